@@ -1,6 +1,6 @@
 """The calls that scripts, the operators and the command line all go through."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from inspect import cleandoc
 from textwrap import fill
 from typing import Any, TypeVar
@@ -11,23 +11,17 @@ from .core.checking import check_values
 from .core.errors import ThrowError
 from .core.result import Throw
 from .core.settings import SETTINGS, Setting
-from .scene import records, refusals, volleys
+from .scene import parsing, records, refusals, trees, volleys
 from .scene.change import Change
+from .scene.copies import copies_of, make_copies
 from .scene.drafts import Draft, best_release_frame, lowest_free_height, solve_once
 from .scene.editing import Editor
 from .scene.history import read_history
 from .scene.stored import StoredThrow
 from .scene.subjects import Subject, as_subject
 from .scene.throwing import Request
-from .scene.trees import drop_caches
 from .scene.upkeep import clear_throws, update_throws
-from .scene.volley_requests import (
-    as_subjects,
-    check_options,
-    copies_of,
-    make_copies,
-    volley_requests,
-)
+from .scene.volley_requests import as_subjects, check_options, volley_requests
 from .scene.volleys import Progress
 from .scene.world import scene_of, scene_of_all
 
@@ -44,6 +38,7 @@ __all__ = [
     "solve",
     "stored",
     "throw",
+    "throw_each",
     "thrown_in",
     "update",
     "volley",
@@ -83,11 +78,23 @@ def throw(obj: Any, target: Any = None, **settings: Any) -> Throw:
 
     Returns a Throw. Raises ThrowError, and changes nothing, if the throw cannot be made.
     """
-    subject = as_subject(obj)
-    scene = scene_of(subject)
-    request = Request.of(scene, target, settings)
+    return throw_each([obj], target, **settings)[0]
+
+
+def throw_each(objects: Sequence[Any], target: Any = None, **settings: Any) -> list[Throw]:
+    """Give each of the objects or pose bones a throw of its own: all of them, or none."""
+    results = []
     with Change() as change:
-        return Editor(change, subject, scene).add(request)
+        for subject in map(as_subject, objects):
+            try:
+                scene = scene_of(subject)
+                request = Request.of(scene, target, settings)
+                results.append(Editor(change, subject, scene, request.frame).add(request))
+            except ThrowError as error:
+                if len(objects) == 1:
+                    raise
+                raise ThrowError(f'"{subject.name}": {error}') from error
+    return results
 
 
 def solve(obj: Any, target: Any = None, **settings: Any) -> Throw:
@@ -155,10 +162,9 @@ def volley(
     count = options.get("copies", len(subjects))
     requests = volley_requests(subjects, count, scene, target, options, settings)
     with Change() as change:
-        if "copies" in options:
-            frame = min(request.frame for request in requests)
-            clear_throws(change, scene, copies_of(subjects[0], frame), None)
-            subjects = make_copies(change, subjects[0], count, scene, frame)
+        if "copies" in options and (member := requests[0].member):
+            clear_throws(change, scene, copies_of(subjects[0], member.volley.frame), None)
+            subjects = make_copies(change, subjects[0], count, scene, member.volley)
         jobs = list(zip(subjects, requests, strict=True))
         volleys.lift_replaced(change, scene, jobs)
         return volleys.launch(change, scene, jobs, volleys.Counter(progress, 2 * count))
@@ -205,13 +211,14 @@ def forget(obj: Any, frame: float | None = None) -> None:
     with Change() as change:
         for subject in _thrown(obj)[0] if frame is None else [as_subject(obj)]:
             refusals.check_editable(subject)
-            try:
-                editor = Editor(change, subject, scene_of(subject))
-            except ThrowError:
-                if records.is_newer(subject):
-                    raise
+            if (
+                not records.is_newer(subject)
+                and records.has_records(subject)
+                and not records.readable(subject)
+            ):
                 records.save(change, subject, [])  # the way out for damaged records
                 continue
+            editor = Editor(change, subject, scene_of(subject))
             editor.forget(editor.history if frame is None else [editor.find(_frame(frame))])
 
 
@@ -221,7 +228,7 @@ def stored(obj: Any) -> list[StoredThrow]:
     if not records.has_records(subject):
         return []
     history = read_history(subject, scene_of(subject))
-    throws = [StoredThrow.of(subject, history[index:]) for index in range(len(history))]
+    throws = [StoredThrow.of(subject, history, index) for index in range(len(history))]
     return sorted(throws, key=lambda found: found.frame)
 
 
@@ -256,6 +263,12 @@ def lowest_clear_height(obj: Any, target: Any = None, **settings: Any) -> float:
     subject = as_subject(obj)
     scene = scene_of(subject)
     return lowest_free_height(subject, scene, Request.of(scene, target, settings))
+
+
+def drop_caches() -> None:
+    """Free what is kept between calls: search trees, and stored throws as they were read."""
+    trees.drop_caches()
+    parsing.drop_parsed()
 
 
 def _frame(value: Any) -> float:

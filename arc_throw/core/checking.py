@@ -29,9 +29,9 @@ def check_settings(given: Mapping[str, Any]) -> Settings:
     return combine(check_values(given))
 
 
-def combine(checked: Mapping[str, Any]) -> Settings:
-    """Do the part of `check_settings` that follows `check_values`."""
-    values = with_preset(checked)
+def combine(checked: Mapping[str, Any], metres: float = 1.0) -> Settings:
+    """Do the part of `check_settings` that follows `check_values`, in units of so many metres."""
+    values = with_preset(checked, metres)
     if "turns" in values or values.get("land_rotation", "ANY") != "ANY":
         values.setdefault("spin", "TUMBLE")
     settings = Settings(**values)

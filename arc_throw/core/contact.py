@@ -16,7 +16,7 @@ class Contact:
         self, settings: Settings, world: World, release: Release, turn_factor: Numbers
     ) -> None:
         self._release, self._up = release, world.up
-        self.spins = SpinChooser(settings, release, world.frame_time, turn_factor)
+        self.spins = SpinChooser(settings, release, world, turn_factor)
         self.is_ball = settings.is_trick_shot or settings.ending == "BOUNCE"
         # Blender's rigid bodies turn about their origin, whatever their mesh.
         uses_mass = settings.pivot == "MASS" and settings.ending != "SIMULATE"

@@ -2,131 +2,154 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections import defaultdict
 from dataclasses import dataclass, replace
 
-from .keys import MERGE_GAP, Interpolation, Key, same_frame, same_point
+import numpy as np
+
+from .key_lists import NO_KEYS, KeyList, Retiming
+from .keys import Key, same_frame, same_point, same_value
 from .splice import Splice
+from .vectors import Indices
 
 
 @dataclass(frozen=True)
 class CurveEdit:
-    own: list[Key]  # the keys that the throw added
-    removed: list[Key]  # the keys that they replaced
-    changed: list[tuple[Key, Key]]  # kept keys before and after: the neighbours, and any frozen
-    rest: float | None  # the property's value, if it had no keys
+    own: KeyList  # the keys that the throw added
+    removed: KeyList = NO_KEYS  # the keys that they replaced
+    # The kept keys that it changed, before and after: its neighbours, and any that were frozen.
+    before: KeyList = NO_KEYS
+    after: KeyList = NO_KEYS
+    rest: float | None = None  # the property's value, if it had no keys
+    covered: KeyList = NO_KEYS  # keys set after the landing, which a longer flight has replaced
 
     @classmethod
-    def between(cls, old: Sequence[Key], new: Splice, rest: float) -> "CurveEdit":
-        kept = len(old) - len(new.tail)
-        before = list(zip(old, new.head, strict=False))
-        after = list(zip(old[kept:], new.tail, strict=True))
-        changed = [pair for pair in before[:-1] if pair[0] != pair[1]] + before[-1:] + after[:1]
-        changed += [pair for pair in after[1:] if pair[0] != pair[1]]
-        return cls(new.own, list(old[len(new.head) : kept]), changed, None if old else rest)
+    def between(cls, old: KeyList, new: Splice, rest: float) -> "CurveEdit":
+        first, last = len(new.head), len(old) - len(new.tail)
+        before, after = old[:first] + old[last:], new.head + new.tail
+        is_changed = (before.rows != after.rows).any(axis=1)
+        is_changed[max(first - 1, 0) : first + 1] = True
+        changed = before[is_changed], after[is_changed]
+        return cls(new.own, old[first:last], *changed, None if old else rest)
 
-    def is_intact(self, keys: Sequence[Key], shift: float = 0.0) -> bool:
-        """Tell whether the curve has the throw's keys, so many frames on, and none among them."""
-        own = [key.shifted(shift) for key in self.own]
-        found = _within(keys, own[0].frame, own[-1].frame)
+    @property
+    def start(self) -> float:
+        return float(self.own.frames[0])
+
+    @property
+    def end(self) -> float:
+        return float(self.own.frames[-1])
+
+    def is_intact(self, keys: KeyList, through: float) -> bool:
+        """Tell whether the curve has the throw's keys, and no other among them or up to a frame."""
+        span = keys.span(self.start, max(self.end, through))
+        found, own = keys[span], self.own
         if len(found) != len(own):
             return False
-        # The outer handles belong to the motion on either side.
-        found[0] = found[0]._replace(left=own[0].left)
-        found[-1] = found[-1]._replace(right=own[-1].right, interpolation=own[-1].interpolation)
-        return all(mine.matches(theirs) for mine, theirs in zip(own, found, strict=True))
-
-    def possible_shifts(self, keys: Sequence[Key]) -> list[float]:
-        """Return how far the keys may have been slid, nearest first."""
-        first = self.own[0]
-        alike = [key for key in keys if same_point((0.0, key.value), (0.0, first.value))]
-        return sorted((round(key.frame - first.frame, 3) for key in alike), key=abs)
-
-    def neighbours_at(self, keys: Sequence[Key], shift: float) -> int:
-        """Count the kept keys that are found so many frames on."""
-        return sum(_find(keys, after.shifted(shift)) is not None for _, after in self.changed)
-
-    def slid(self, shift: float, with_the_rest: bool) -> "CurveEdit":
-        """Follow a slide of the throw's keys, alone or with all the others."""
-        edit = replace(self, own=[key.shifted(shift) for key in self.own])
-        if not with_the_rest:
-            return edit
-        return replace(
-            edit,
-            removed=[key.shifted(shift) for key in self.removed],
-            changed=[(old.shifted(shift), new.shifted(shift)) for old, new in self.changed],
+        # The last handle belongs to what follows. Blender shortens the first for a key set by it.
+        last = own[-1]
+        found = found.replacing(
+            -1, found[-1]._replace(right=last.right, interpolation=last.interpolation)
         )
+        if not span.start or not self._knows(keys[span.start - 1]):
+            found = found.replacing(0, found[0]._replace(left=own[0].left))
+        return bool(own.matching(found).all())
 
-    def undone(self, keys: Sequence[Key]) -> list[Key]:
+    def _knows(self, key: Key) -> bool:
+        return bool(same_frame(self.after.frames, key.frame).any())
+
+    def lies_in(self, keys: KeyList) -> bool:
+        """Tell whether the curve has the throw's points, whatever became of their handles."""
+        return _count_points(keys, self.own) == len(self.own)
+
+    def possible_retimings(self, keys: KeyList) -> list[Retiming]:
+        """Return the moves that take its ends onto keys with their values, the latest first."""
+        count = len(self.own)
+        if count > len(keys):
+            return []
+        is_first = same_value(keys.values[: len(keys) - count + 1], self.own.values[0])
+        is_last = same_value(keys.values[count - 1 :], self.own.values[-1])
+        found = []
+        for index in np.flatnonzero(is_first & is_last)[::-1].tolist():
+            start, end = keys.frames[[index, index + count - 1]].tolist()
+            if same_frame(end, start + self.end - self.start):
+                found.append(Retiming(1.0, round(start - self.start, 3)))
+            else:
+                scale = (end - start) / (self.end - self.start)
+                found.append(Retiming(scale, start - scale * self.start))
+        return found
+
+    def neighbours_in(self, keys: KeyList, retiming: Retiming) -> int:
+        """Count the kept keys that are found, if they were moved so."""
+        return _count_points(keys, self.after.retimed(retiming))
+
+    def retimed(self, retiming: Retiming, with_the_rest: bool) -> "CurveEdit":
+        """Follow a move of the throw's keys, alone or with all the others."""
+        others = ("removed", "before", "after") if with_the_rest else ()
+        moved = {
+            name: getattr(self, name).retimed(retiming) for name in ("own", "covered", *others)
+        }
+        return replace(self, **moved)
+
+    def added_after(self, keys: KeyList) -> KeyList:
+        """Return the keys that were set since, between the throw and the key that followed it."""
+        later, following = keys.after(self.end), self.after.after(self.end)
+        if following:
+            # If that key has been moved, it cannot be told from a new one.
+            is_there = later.find(following.frames[:1])[1][0]
+            later = later.before(following[0].frame) if is_there else NO_KEYS
+        return later
+
+    def undone(self, keys: KeyList) -> KeyList:
         """Return the keys without the throw. What the user did outside it since is kept."""
-        kept = list(keys)
-        neighbours = set()
-        for before, after in self.changed:
-            if (index := _find(kept, after)) is not None:
-                kept[index] = before
-                neighbours.add(before)
-        inside = set(_within(kept, self.own[0].frame, self.own[-1].frame))
-        doomed = (inside | self._strays(kept, inside)) - neighbours
-        kept = [key for key in kept if key not in doomed]
-        kept += [key for key in self.removed if not _within(kept, key.frame, key.frame)]
-        return sorted(kept)
+        rows, is_kept = keys.rows.copy(), np.ones(len(keys), dtype=bool)
+        inside = keys.span(self.start, self.end)
+        is_kept[inside] = False
+        if not self.lies_in(keys):
+            is_kept[self._strays(keys, inside)] = False
+        neighbours, unchanged = self._neighbours(keys)
+        rows[neighbours], is_kept[neighbours] = self.before.rows[unchanged], True
+        return KeyList(rows[is_kept]).merged(self.removed).merged(self.covered)
 
-    def undone_from(self, keys: Sequence[Key], release: float) -> list[Key]:
-        """Return the keys to solve the throw again from.
+    def _neighbours(self, keys: KeyList) -> tuple[Indices, Indices]:
+        """Return the changed keys that are as the throw left them: in the curve, and in `after`."""
+        index, is_there = keys.find(self.after.frames)
+        known = np.flatnonzero(is_there)
+        found, left = keys[index[known]], self.after[known]
+        if self.added_after(keys) and (following := len(left.before(self.end))) < len(left):
+            # Blender shortened this handle when the key before it was set.
+            found = found.replacing(following, found[following]._replace(left=left[following].left))
+        known = known[left.matching(found)]
+        return index[known], known
 
-        Keys that the user has added beside it since would pull the release pose toward them, so
-        then the throw's own lead-in stays.
-        """
-        plain = self.undone(keys)
-        lead = [key for key in self.own if key.frame < release - MERGE_GAP]
-        if not lead or lead[-1].interpolation != Interpolation.CONSTANT:
-            lead = self.own[: len(lead) + 1]
-        end = lead[-1].frame + MERGE_GAP
-        following = next((key.frame for key in plain if key.frame > end), None)
-        known = [key.frame for key in self.removed] + [before.frame for before, _ in self.changed]
-        is_shielded = any(abs(key.frame - release) < MERGE_GAP for key in self.removed)
-        is_new = following is not None and not any(same_frame(following, at) for at in known)
-        if is_shielded or not plain or not (is_new or self.rest is not None):
-            return plain
-        last = lead[-1]._replace(interpolation=Interpolation.CONSTANT)
-        lead[-1] = last if self.rest is None else last._replace(value=self.rest)
-        earlier = [
-            key for key in keys if key.frame < lead[0].frame - MERGE_GAP and key not in self.own
-        ]
-        return [*earlier, *lead, *(key for key in plain if key.frame > end)]
-
-    def _strays(self, keys: Sequence[Key], inside: set[Key]) -> set[Key]:
-        """Return the throw's keys that were dragged out of its range, as by scaling them."""
-        start, end = self.own[0].frame, self.own[-1].frame
-        others = [after.frame for _, after in self.changed]
-        low = max((frame for frame in others if frame < start), default=-math.inf)
-        high = min((frame for frame in others if frame > end), default=math.inf)
-        candidates = [key for key in keys if low < key.frame < high and key not in inside]
-        unclaimed, strays = list(inside), set()
+    def _strays(self, keys: KeyList, inside: slice) -> list[int]:
+        """Return the indices of the throw's keys, among them any dragged out of its range."""
+        neighbours = self.after.frames[keys.find(self.after.frames)[1]]
+        low = neighbours[neighbours < self.start].max(initial=-math.inf)
+        high = neighbours[neighbours > self.end].min(initial=math.inf)
+        pools: dict[tuple[object, ...], list[int]] = defaultdict(list)
+        for index, key in enumerate(keys):
+            if low < key.frame < high:
+                pools[_likeness(key)].append(index)
+        strays = []
         for own in self.own:
-            for pool in unclaimed, candidates:
-                twins = [key for key in pool if _is_twin(key, own)]
-                if twins:
-                    twin = min(twins, key=lambda key: abs(key.frame - own.frame))
-                    pool.remove(twin)
-                    strays.add(twin)
-                    break
+            if pool := pools[_likeness(own)]:
+                # A like key within the range is the throw's before any outside it.
+                place = bisect_left(pool, inside.start)
+                is_inside = place < len(pool) and pool[place] < inside.stop
+                strays.append(pool.pop(place if is_inside else min(place, len(pool) - 1)))
         return strays
 
 
-def _is_twin(key: Key, own: Key) -> bool:
-    same_handles = (key.left_type, key.right_type) == (own.left_type, own.right_type)
-    return same_handles and same_point((0.0, key.value), (0.0, own.value))
+def _likeness(key: Key) -> tuple[object, ...]:
+    """Return what stays the same when a key is moved in time."""
+    return float(np.float32(key.value)), key.left_type, key.right_type
 
 
-def _within(keys: Sequence[Key], start: float, end: float) -> list[Key]:
-    slack = MERGE_GAP * 0.9
-    first = bisect_left(keys, start - slack, key=lambda key: key.frame)
-    return list(keys[first : bisect_left(keys, end + slack, key=lambda key: key.frame)])
-
-
-def _find(keys: Sequence[Key], wanted: Key) -> int | None:
-    index = bisect_left(keys, wanted.frame - MERGE_GAP / 2, key=lambda key: key.frame)
-    if index < len(keys) and same_frame(keys[index].frame, wanted.frame):
-        return index if keys[index].matches(wanted) else None
-    return None
+def _count_points(keys: KeyList, wanted: KeyList) -> int:
+    index, is_there = keys.find(wanted.frames)
+    if not is_there.any():
+        return 0
+    found = keys[index]
+    is_same = same_point((wanted.frames, wanted.values), (found.frames, found.values))
+    return int(is_same.sum())

@@ -1,8 +1,9 @@
 """A keyframe as plain data, with the Bezier arithmetic that Blender plays it by."""
 
-from collections.abc import Sequence
 from enum import IntEnum
 from typing import NamedTuple
+
+from .vectors import Numbers
 
 Point = tuple[float, float]
 
@@ -50,38 +51,27 @@ class Key(NamedTuple):
         left, right = (frame - 1, value), (frame + 1, value)
         return cls(frame, value, left, right, interpolation=Interpolation.CONSTANT)
 
+    @classmethod
+    def level(cls, frame: float, value: float) -> "Key":
+        """Return a key from which the curve eases into the next one."""
+        return cls(frame, value, (frame - 1, value), (frame + 1, value))
+
     def frozen(self) -> "Key":
         """Return the key with handles that Blender will not compute again."""
         return self._replace(left_type=Handle.FREE, right_type=Handle.FREE)
 
-    def shifted(self, frames: float) -> "Key":
-        return self._replace(
-            frame=self.frame + frames,
-            left=(self.left[0] + frames, self.left[1]),
-            right=(self.right[0] + frames, self.right[1]),
-        )
 
-    def matches(self, other: "Key") -> bool:
-        """Tell whether two keys are the same, as far as single precision keeps them."""
-        if self.interpolation != other.interpolation:
-            return False
-        mine = (self.frame, self.value), self.left, self.right
-        theirs = (other.frame, other.value), other.left, other.right
-        return all(same_point(a, b) for a, b in zip(mine, theirs, strict=True))
+def same_point(a: tuple[Numbers, Numbers], b: tuple[Numbers, Numbers]) -> Numbers:
+    """Compare as far as single precision keeps them. Like the next two, it takes arrays too."""
+    return same_frame(a[0], b[0]) & same_value(a[1], b[1])
 
 
-def same_point(a: Point, b: Point) -> bool:
-    return same_frame(a[0], b[0]) and abs(a[1] - b[1]) <= 2e-5 + 2e-6 * abs(a[1])
-
-
-def same_frame(a: float, b: float) -> bool:
+def same_frame(a: Numbers, b: Numbers) -> Numbers:
     return abs(a - b) <= 1e-3 + 3e-7 * abs(a)
 
 
-def is_flat(keys: Sequence[Key]) -> bool:
-    """Tell whether the keys all hold one value."""
-    heights = [height for key in keys for height in (key.value, key.left[1], key.right[1])]
-    return not heights or max(heights) - min(heights) < 1e-6
+def same_value(a: Numbers, b: Numbers) -> Numbers:
+    return abs(a - b) <= 2e-5 + 2e-6 * abs(a)
 
 
 def split_bezier(first: Key, second: Key, frame: float) -> tuple[Key, Key, Key]:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from .arcs import EARTH_GRAVITY
-from .settings import ARC_SETTINGS
+from .settings import ARC_SETTINGS, SETTINGS, Kind
 
 _COMPETITION_SPEED = 12.5  # m/s, for thrown knives and axes
 _AIR_DENSITY = 1.204  # kg/m³ at 20 °C
@@ -39,9 +39,12 @@ PRESETS: Mapping[str, Mapping[str, Any]] = {
 }
 
 
-def with_preset(given: Mapping[str, Any]) -> dict[str, Any]:
-    """Add the preset's settings, but for those that would clash with the given ones."""
-    preset = PRESETS.get(given.get("preset", ""), {})
+def with_preset(given: Mapping[str, Any], metres: float = 1.0) -> dict[str, Any]:
+    """Add the preset's settings, in units of so many metres, unless the given ones clash."""
+    preset = {
+        name: value / metres if SETTINGS[name].kind in (Kind.LENGTH, Kind.SPEED) else value
+        for name, value in PRESETS.get(given.get("preset", ""), {}).items()
+    }
     overruled: set[str] = set()
     if any(name in given for name in ARC_SETTINGS):
         overruled |= {*ARC_SETTINGS, "height_from"}

@@ -21,6 +21,7 @@ class World:
     key_scale: float  # curve frames in one frame of the timeline: time remapping
     frame_range: tuple[int, int]
     substeps: int = 10  # of the rigid-body world in each frame
+    metres: float = 1.0  # in one Blender unit
 
 
 @dataclass(frozen=True)

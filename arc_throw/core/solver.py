@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from .arcs import EARTH_GRAVITY
 from .ball import Motion
 from .bouncing import bounce_to_rest, centre_on_arrival, restless_supports
 from .errors import figure
@@ -37,6 +38,7 @@ def solve_flight(
     check_spin_rate(flight)
     per_frame = abs(flight.turns) / float(flight.joints[1] - flight.release_frame)
     notes = timing_notes(world, flight.release_frame, flight.end_frame, per_frame)
+    notes += gravity_notes(settings, world)
     if isinstance(flight.spin, FreeSpin) and flight.spin.lean > _NOTICED_LEAN:
         notes.append(
             f"To land that way, it starts turning {math.degrees(flight.spin.lean):.0f}° off the "
@@ -149,3 +151,19 @@ def timing_notes(world: World, start: float, end: float, turns_per_frame: float)
             "exporters that sample each frame lose the direction."
         )
     return notes
+
+
+def gravity_notes(settings: Settings, world: World) -> list[str]:
+    """Warn if gravity is about right for metres, in a scene whose unit is something else."""
+    is_timed = settings.apex_time is not None or settings.land_frame is not None
+    used = world.gravity * settings.gravity_scale
+    if not used or 0.5 <= world.metres <= 2 or (is_timed and settings.max_height is not None):
+        return []
+    if abs(math.log(used / EARTH_GRAVITY)) >= abs(math.log(used * world.metres / EARTH_GRAVITY)):
+        return []
+    meant = EARTH_GRAVITY / (world.gravity * world.metres)
+    return [
+        f"Blender's gravity ignores the Unit Scale of {figure(world.metres)}, so it is "
+        f"{figure(used * world.metres)} m/s² here; for the Earth's, set Gravity Scale to "
+        f"{figure(meant)} (gravity_scale={figure(meant)})."
+    ]

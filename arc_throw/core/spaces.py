@@ -46,6 +46,12 @@ class Space:
         stretch = np.linalg.svd(self.axes, compute_uv=False)
         return bool(stretch[0] - stretch[-1] <= 1e-4 * stretch[0])
 
+    def matrix_of(self, location: Array, axes: Array) -> Array:
+        """Return the world matrix of a location, with a 3×3 rotation and scale, in this space."""
+        matrix = np.eye(4)
+        matrix[:3, :3], matrix[:3, 3] = self.axes @ axes, self.placement[:3] @ [*location, 1.0]
+        return matrix
+
     def locations(self, origins: Array) -> Array:
         if self.is_world:
             return origins

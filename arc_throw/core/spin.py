@@ -16,7 +16,7 @@ from .arcs import Arc
 from .free_landing import LandingSearch
 from .free_spin import FreeSpin, Inertia
 from .settings import MAX_TURNS, Settings
-from .situation import Release
+from .situation import Release, World
 from .vectors import Array, Numbers, across, cross, dot, lengths, unit
 
 _METRES_PER_TURN = 2.0  # as knives and axes are thrown in competition
@@ -138,12 +138,10 @@ class _Pointer:
 class SpinChooser:
     """Makes the spin that the settings ask for, for any arc that the solver tries."""
 
-    def __init__(
-        self, settings: Settings, release: Release, frame_time: float, factor: Numbers
-    ) -> None:
+    def __init__(self, settings: Settings, release: Release, world: World, factor: Numbers) -> None:
         """`factor` varies the turns within a volley."""
-        self._settings, self._release, self._frame_time = settings, release, frame_time
-        self._factor = factor
+        self._settings, self._release, self._frame_time = settings, release, world.frame_time
+        self._factor, self._turn_length = factor, _METRES_PER_TURN / world.metres
         self.tip = release.axes[..., 1, :]
         if settings.spin != "NONE" or settings.contact == "TIP":
             self.tip = release.tip(settings.tip_axis)[0]
@@ -227,7 +225,7 @@ class SpinChooser:
     def _natural_turns(self, arc: Path, travel: Array) -> Numbers:
         # Past a quarter turn in a frame, the eye loses the direction.
         fastest = arc.duration * min(_FASTEST_TURNS_PER_SECOND, 0.25 / self._frame_time)
-        turns = np.minimum(np.minimum(lengths(travel) / _METRES_PER_TURN, fastest), MAX_TURNS)
+        turns = np.minimum(np.minimum(lengths(travel) / self._turn_length, fastest), MAX_TURNS)
         return np.maximum(np.rint(turns), 1.0)
 
 

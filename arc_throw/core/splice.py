@@ -1,7 +1,6 @@
 """Set new keys into an existing curve without changing its earlier motion."""
 
 import math
-from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -9,8 +8,10 @@ import numpy as np
 
 from . import rotation_modes
 from .fitting import KEY_GAP, Timeline, fit
+from .key_lists import NO_KEYS, KeyList
 from .keys import MERGE_GAP, Interpolation, Key, split_bezier
 
+STEP_DELAY = 1.5 * KEY_GAP
 _SAME_FRAME = 1e-4  # Blender plays a key's own value this near to it
 _EASING_TOLERANCE = 2e-5
 # Where the Bounce equation hits the floor, as fractions of its segment.
@@ -22,7 +23,7 @@ _EASE_IN, _EASE_IN_OUT = 1, 3
 class Curve:
     """A channel as it is: its keys, if any, and what Blender plays on any frame."""
 
-    keys: Sequence[Key]
+    keys: KeyList
     evaluate: Callable[[float], float]
 
     def holds_still(self, start: float, end: float) -> bool:
@@ -34,9 +35,9 @@ class Curve:
 class Splice:
     """A curve's keys after the change: the user's earlier ones, the new ones, the later ones."""
 
-    head: list[Key]
-    own: list[Key]
-    tail: list[Key]
+    head: KeyList
+    own: KeyList
+    tail: KeyList
 
 
 def splice(curve: Curve, new: Sequence[Key], through: float, is_touchy: bool = False) -> Splice:
@@ -52,17 +53,20 @@ def splice(curve: Curve, new: Sequence[Key], through: float, is_touchy: bool = F
         head, own = _hold_until(curve, first.frame)
         own += new
     elif not curve.keys:
-        head, own = [], list(new)
+        head, own = NO_KEYS, list(new)
     else:
         head, own = _cut(curve, first.frame)
         own = own[:-1] + _joined(own[-1], new)
 
-    tail = [key for key in curve.keys if key.frame > max(through, new[-1].frame) + MERGE_GAP]
+    tail = curve.keys.after(max(through, new[-1].frame))
     if tail:
         last = own[-1]
         reach = last.frame + (tail[0].frame - last.frame) / 3
-        own[-1], tail[0] = last._replace(right=(reach, last.value)), tail[0].frozen()
-    return Splice(head, own, tail)
+        own[-1], tail = (
+            last._replace(right=(reach, last.value)),
+            tail.replacing(0, tail[0].frozen()),
+        )
+    return Splice(head, KeyList.of(own), tail)
 
 
 def _joined(end: Key, new: Sequence[Key]) -> list[Key]:
@@ -78,24 +82,25 @@ def _joined(end: Key, new: Sequence[Key]) -> list[Key]:
     return [first._replace(value=end.value, left=end.left), *rest]
 
 
-def _hold_until(curve: Curve, frame: float) -> tuple[list[Key], list[Key]]:
+def _hold_until(curve: Curve, frame: float) -> tuple[KeyList, list[Key]]:
     """End the earlier motion with a held key, on the frame before if nothing moves by then."""
-    earlier = [key.frame for key in curve.keys if key.frame < frame - MERGE_GAP]
+    earlier = curve.keys.before(frame).frames[-1:].tolist()
     hold = max([math.ceil(frame - 1 - MERGE_GAP), *earlier])
     if not curve.holds_still(hold, frame):
         hold = frame - KEY_GAP
     if not curve.keys:
-        return [], [Key.step(hold, curve.evaluate(hold))]
+        return NO_KEYS, [Key.step(hold, curve.evaluate(hold))]
     head, own = _cut(curve, hold)
     own[-1] = own[-1]._replace(interpolation=Interpolation.CONSTANT)
     return head, own
 
 
-def _cut(curve: Curve, frame: float) -> tuple[list[Key], list[Key]]:
+def _cut(curve: Curve, frame: float) -> tuple[KeyList, list[Key]]:
     """Return the keys to keep, and the new ones that end the same motion on the frame."""
     keys, value = curve.keys, curve.evaluate(frame)
-    count = bisect_right(keys, frame + _SAME_FRAME, key=lambda key: key.frame)
-    head = list(keys[:count])
+    count = int(keys.frames.searchsorted(frame + _SAME_FRAME, side="right"))
+    untouched = keys[: max(count - 2, 0)]
+    head = list(keys[len(untouched) : count])
     if head and frame - head[-1].frame < MERGE_GAP:
         own = [head.pop().frozen()]
     elif not head:
@@ -121,7 +126,7 @@ def _cut(curve: Curve, frame: float) -> tuple[list[Key], list[Key]]:
         # The first key's left handle is what a curve extrapolates along.
         before = own[0].frame - 1
         own[0] = own[0]._replace(left=(before, curve.evaluate(before)))
-    return head, own
+    return untouched + KeyList.of(head), own
 
 
 def _trace_easing(curve: Curve, first: Key, second: Key, frame: float) -> list[Key]:
@@ -149,7 +154,7 @@ def _trace_easing(curve: Curve, first: Key, second: Key, frame: float) -> list[K
 def unwound(mode: str, new: list[list[Key]], curves: Sequence[Curve]) -> list[list[Key]]:
     """End a spin with an unseen step, so that it does not wind back to the user's next pose."""
     end = new[0][-1].frame
-    later = [key.frame for curve in curves for key in curve.keys if key.frame > end + 3 * KEY_GAP]
+    later = [key.frame for curve in curves for key in curve.keys.after(end + 2 * KEY_GAP)[:1]]
     if not later:
         return new
     landed = np.array([keys[-1].value for keys in new])
@@ -158,12 +163,17 @@ def unwound(mode: str, new: list[list[Key]], curves: Sequence[Curve]) -> list[li
     nearest = rotation_modes.nearest_values(mode, rotation, next_pose)
     if np.abs(nearest - next_pose).sum() > np.abs(landed - next_pose).sum() - 1e-3:
         return new
-    frame = end + 1.5 * KEY_GAP
+    return stepping_to(nearest.tolist(), new)
+
+
+def stepping_to(values: Sequence[float], new: list[list[Key]]) -> list[list[Key]]:
+    """End each channel's keys with a step to a value, as soon as Blender can keep one."""
+    frame = new[0][-1].frame + STEP_DELAY
     return [
         [
             *keys[:-1],
             keys[-1]._replace(interpolation=Interpolation.CONSTANT),
             Key(frame, value, (frame - KEY_GAP / 2, value), (frame + 1, value)),
         ]
-        for keys, value in zip(new, nearest.tolist(), strict=True)
+        for keys, value in zip(new, values, strict=True)
     ]

@@ -14,7 +14,8 @@ _NOTE = "_arc_throw"
 
 
 def _note(action: Any) -> dict[str, Any]:
-    return dict(action[_NOTE].to_dict()) if action and _NOTE in action else {}
+    note = action.get(_NOTE) if action else None
+    return dict(note.to_dict()) if note and hasattr(note, "to_dict") else {}
 
 
 def _amend(action: Any, **fields: Any) -> None:
@@ -49,6 +50,11 @@ def new_curve(owner: Any, path: str, index: int, group: str) -> Any:
     return curve
 
 
+def is_made(action: Any) -> bool:
+    """Tell whether the object had no action before its first throw."""
+    return bool(_note(action).get("made"))
+
+
 def throws_in(action: Any) -> list[str]:
     """Return the tokens of the throws whose keys the action has."""
     return str(_note(action).get("throws", "")).split()
@@ -68,7 +74,8 @@ def tidy(owner: Any) -> None:
     slot = versions.slot_number(animation)
     if note.get(f"slot {slot}") and not versions.played_curves(animation):
         action.slots.remove(animation.action_slot)
-    original = bpy.data.actions.get((note.get("original", ""), note.get("library") or None))
+    name, library = str(note.get("original", "")), str(note.get("library", ""))
+    original = bpy.data.actions.get((name, library or None)) if name else None
     if original not in (None, action) and _contents(original) == _contents(action):
         versions.assign_action(animation, original, slot)
     elif note.get("made") and not versions.all_curves(action):
@@ -82,6 +89,10 @@ def tidy(owner: Any) -> None:
 def _contents(action: Any) -> tuple[list[str], list[Any]]:
     curves = versions.all_curves(action)
     return throws_in(action), [
-        (curve.data_path, curve.array_index, curve.mute, len(curve.modifiers), read_keys(curve))
+        (
+            (curve.data_path, curve.array_index, curve.mute, curve.lock, curve.extrapolation),
+            len(curve.modifiers),
+            read_keys(curve).rows.tobytes(),
+        )
         for curve in curves
     ]

@@ -1,25 +1,57 @@
-"""The helpers and constraints that a throw adds, and taking them away again."""
+"""The constraints that a throw adds: making them, checking them and taking them away again."""
 
+import re
+from collections.abc import Collection
 from typing import Any
 
-import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ..core import quaternions
-from ..core.spaces import Orientation, decompose
 from ..core.vectors import Array
 from .change import Change
-from .channels import vector_channels
 from .subjects import Subject
 
-_HELPER_SIZE = 0.1
-_HELPER_NOTE = "_arc_throw_helper"
-# All that tells one of our constraints from a new one of its type.
-_CONSTRAINT_SETTINGS = ("name", "target", "subtarget", "owner_space", "influence", "mute")
+# The ways to follow a helper, with each one's type of constraint.
+FOLLOWS = {
+    "ALL": "COPY_TRANSFORMS",  # in place of the subject's own transform
+    "ON_TOP": "COPY_TRANSFORMS",  # in place of its parent, so that its own keys still play
+    "LOCATION": "COPY_LOCATION",  # its own rotation and scale play
+}
+_GIVEN_NAME = re.compile(r"((.* )?Flight|Catch) -?[\d.e+-]+|Child Of")
+# What a catch and a Copy Location have until the user changes it.
+_SWITCHES: dict[str, dict[str, Any]] = {
+    "CHILD_OF": {
+        f"use_{p}_{axis}": True for p in ("location", "rotation", "scale") for axis in "xyz"
+    },
+    "COPY_LOCATION": {"use_offset": False}
+    | {f"{name}_{axis}": name == "use" for name in ("use", "invert") for axis in "xyz"},
+}
 
 
-def add_constraint(change: Change, holder: Subject, kind: str, name: str, target: Subject) -> Any:
+def is_given_name(name: str) -> bool:
+    """Tell the name that we gave a helper or a constraint from one that the user chose."""
+    return bool(_GIVEN_NAME.fullmatch(name))
+
+
+def add_follow(change: Change, holder: Subject, name: str, followed: Subject, way: str) -> Any:
+    constraint = _add_constraint(change, holder, FOLLOWS[way], name, followed)
+    if way == "ON_TOP" and (parent := holder.parent):
+        constraint.space_object, constraint.space_subtarget = parent.owner, parent.bone
+        constraint.owner_space = constraint.target_space = "CUSTOM"
+    if way == "ON_TOP":
+        constraint.mix_mode = "BEFORE_FULL"
+    return constraint
+
+
+def add_catch(change: Change, holder: Subject, name: str, target: Subject, inverse: Array) -> Any:
+    constraint = _add_constraint(change, holder, "CHILD_OF", name, target)
+    # Blender's default for bones would count the armature's own transform wrongly.
+    constraint.owner_space = "WORLD"
+    constraint.inverse_matrix, constraint.set_inverse_pending = Matrix(inverse.tolist()), False
+    return constraint
+
+
+def _add_constraint(change: Change, holder: Subject, kind: str, name: str, target: Subject) -> Any:
     """Add a constraint that does nothing until its influence is keyed."""
     constraints = holder.data.constraints
     active = constraints.active
@@ -34,121 +66,71 @@ def add_constraint(change: Change, holder: Subject, kind: str, name: str, target
     return constraint
 
 
-def add_catch(change: Change, holder: Subject, name: str, target: Subject, landing: Array) -> Any:
-    """Add a Child Of that changes nothing while the target is as it is on landing."""
-    constraint = add_constraint(change, holder, "CHILD_OF", name, target)
-    # Blender's default for bones would count the armature's own transform wrongly.
-    constraint.owner_space = "WORLD"
-    _set_inverse(constraint, Matrix(np.linalg.inv(landing).tolist()))
-    return constraint
+def move_before(holder: Subject, name: str, others: Collection[str]) -> None:
+    """Move a constraint up the stack, until none of the others comes before it."""
+    stack = holder.data.constraints
+    position = stack.find(name)
+    first = min((place for other in others if (place := stack.find(other)) >= 0), default=position)
+    if first < position:
+        stack.move(position, first)
 
 
-def _set_inverse(constraint: Any, inverse: Any) -> None:
-    constraint.inverse_matrix, constraint.set_inverse_pending = inverse, False
+def is_follow_as_made(constraint: Any, way: str) -> bool:
+    wanted = _SWITCHES.get(constraint.type, {"mix_mode": "REPLACE"}) | {"mute": False}
+    if way == "ON_TOP":
+        wanted["mix_mode"] = "BEFORE_FULL"
+    spaces = ("WORLD", "CUSTOM") if way == "ON_TOP" else ("WORLD",)
+    is_in_space = constraint.owner_space in spaces and constraint.target_space in spaces
+    return constraint.type == FOLLOWS.get(way) and is_in_space and _has(constraint, wanted)
+
+
+def is_catch_as_made(constraint: Any, target: Any, inverse: list[float] | None) -> bool:
+    """`target` is None once it is gone, and older files have no `inverse`."""
+    wanted: dict[str, Any] = _SWITCHES["CHILD_OF"] | {"mute": False}
+    if isinstance(target, Subject):
+        wanted |= {"target": target.owner, "subtarget": target.bone}
+    if constraint.type != "CHILD_OF" or not _has(constraint, wanted):
+        return False
+    found = [value for row in constraint.inverse_matrix for value in row]
+    return inverse is None or found == np.array(inverse, dtype=np.float32).tolist()
+
+
+def _has(constraint: Any, settings: dict[str, Any]) -> bool:
+    return all(getattr(constraint, name) == value for name, value in settings.items())
 
 
 def remove_constraint(change: Change, holder: Subject, name: str) -> None:
     constraints = holder.data.constraints
     constraint, position = constraints[name], constraints.find(name)
-    kind, settings = (
-        constraint.type,
-        {key: getattr(constraint, key) for key in _CONSTRAINT_SETTINGS},
-    )
-    inverse = constraint.inverse_matrix.copy() if kind == "CHILD_OF" else None
+    kind = constraint.type
+    settings = {
+        key: value.copy() if isinstance(value := getattr(constraint, key), Matrix) else value
+        for key, about in constraint.bl_rna.properties.items()
+        if not about.is_readonly and key != "active"
+    }
 
     def restore() -> None:
         stack = holder.data.constraints
         again = stack.new(kind)
-        for key, value in settings.items():
-            setattr(again, key, value)
-        if inverse:
-            _set_inverse(again, inverse)
+        # A bone's name can only be set once there is a target.
+        for key in sorted(settings, key=lambda key: key.endswith("subtarget")):
+            setattr(again, key, settings[key])
         if position != len(stack) - 1:
             stack.move(len(stack) - 1, position)
 
+    _remove_drivers(change, holder.owner, f"{constraint.path_from_id()}.")
     change.on_rollback(restore)
     constraints.remove(constraint)
 
 
-def add_helper(
-    change: Change, subject: Subject, scene: Any, name: str, pose: Array
-) -> tuple[Subject, Subject, Orientation]:
-    """Return an empty to key, the one to follow, and the rotation that the keys start from.
+def _remove_drivers(change: Change, owner: Any, prefix: str) -> None:
+    def drivers_on(obj: Any) -> list[Any]:
+        drivers = obj.animation_data.drivers if obj.animation_data else ()
+        return [driver for driver in drivers if driver.data_path.startswith(prefix)]
 
-    They are one and the same unless the pose is sheared, which takes a child to hold.
-    """
-    helper = change.spare_helpers.pop() if change.spare_helpers else None
-    if helper is None:
-        helper = _new_empty(change, subject, scene, name)
-        helper.rotation_mode = "QUATERNION"
-    elif helper.name != name:
-        old_name = helper.name
-        change.on_rollback(lambda: setattr(helper, "name", old_name))
-        helper.name = name
-    carrier = followed = Subject(helper)
-    rigid = decompose(pose[:3, :3], np.ones(3))
-    rotation, scale = rigid or (quaternions.IDENTITY, np.ones(3))
-    for name_, values in (
-        ("location", pose[:3, 3]),
-        ("rotation_quaternion", rotation),
-        ("scale", scale),
-    ):
-        for channel, value in zip(vector_channels(carrier, name_), values.tolist(), strict=True):
-            change.set_value(channel, value)
-    if rigid is None:
-        child = _new_empty(change, subject, scene, f"{name} Shape")
-        child.parent = helper
-        child.matrix_parent_inverse = Matrix(pose[:3, :3].tolist()).to_4x4()
-        followed = Subject(child)
-    return carrier, followed, Orientation("QUATERNION", rotation, rotation)
-
-
-def _new_empty(change: Change, subject: Subject, scene: Any, name: str) -> Any:
-    empty = bpy.data.objects.new(name, None)
-    change.on_rollback(lambda: change.delete(empty))
-    empty.empty_display_size = _HELPER_SIZE
-    empty[_HELPER_NOTE] = True
-    # Beside the object, so that appending or hiding its collection takes the helper along.
-    rigid_bodies = scene.rigidbody_world.collection if scene.rigidbody_world else None
-    homes = [
-        collection
-        for collection in subject.owner.users_collection
-        if collection.is_editable and not collection.override_library and collection != rigid_bodies
-    ]
-    (homes[0] if homes else scene.collection).objects.link(empty)
-    return empty
-
-
-def is_helper(obj: Any) -> bool:
-    return _HELPER_NOTE in obj
-
-
-def is_followed_by_others(helper: Any, subject: Subject) -> bool:
-    """Tell whether a duplicate of the thrown object still flies on the helper."""
-    family = {helper, *filter(is_helper, helper.children)}
-    return any(
-        getattr(constraint, "target", None) in family
-        for obj in bpy.data.objects
-        if obj != subject.owner and obj.users
-        for holder in (obj, *(obj.pose.bones if obj.pose else ()))
-        for constraint in holder.constraints
-    )
-
-
-def retire_helper(change: Change, helper: Any) -> None:
-    """Offer the helper to the next throw in this change, and delete it if none takes it."""
-    children = list(filter(is_helper, helper.children))
-    # One that the user has rigged to something else would not play the new keys as they are.
-    is_reusable = not (helper.parent or helper.constraints or helper.rotation_mode != "QUATERNION")
-    if is_reusable:
-        change.spare_helpers.append(helper)
-
-    def delete_if_spare() -> None:
-        for child in children:
-            change.delete(child)
-        if not is_reusable or helper in change.spare_helpers:
-            if is_reusable:
-                change.spare_helpers.remove(helper)
-            change.delete(helper)
-
-    change.on_commit(delete_if_spare)
+    if doomed := drivers_on(owner):
+        spare, drivers = owner.copy(), owner.animation_data.drivers
+        change.delete(spare)
+        change.on_rollback(lambda: [drivers.from_existing(src_driver=d) for d in drivers_on(spare)])
+        for driver in doomed:
+            drivers.remove(driver)

@@ -14,8 +14,9 @@ from ..core.flight import Flight
 from ..core.motions import EachFlight, Motions
 from ..core.result import LAND_FRAME_FIGURE, Throw, Triple, from_figures, to_figures
 from ..core.salvo import Salvo, is_plain, solve_salvo
+from ..core.settings import Settings
 from ..core.situation import Destination, Variation
-from ..core.solver import solve_flight, timing_notes
+from ..core.solver import gravity_notes, solve_flight, timing_notes
 from ..core.vectors import Array, Indices, triple
 from .bulk_writing import BulkWriter, Stack, catch_keys
 from .change import Change
@@ -53,7 +54,8 @@ class BulkThrow:
         self, crowd: Crowd, requests: Sequence[Request], sampler: Sampler, everyone: set[Any]
     ) -> None:
         self._crowd, self._requests, self._sampler = crowd, requests, sampler
-        self._settings, self._world = requests[0].settings, read_world(sampler.scene)
+        self._settings = requests[0].settings
+        self._world = read_world(sampler.scene, requests[0].gravity_frame)
         members = [request.member for request in requests if request.member]
         self._volley, self._members = members[0].volley, members
         self._shares = np.array([(*member.offset, *member.variation) for member in members])
@@ -119,7 +121,7 @@ class BulkThrow:
                 self._settings, self._world, release, targets[still], variation
             )
             for chunk in _chunks(np.flatnonzero(is_good)):
-                self._solved.append(_of_salvo(salvo.only(chunk), still[chunk]))
+                self._solved.append(_of_salvo(salvo.only(chunk), still[chunk], self._settings))
             is_still[still[~is_good]] = False
         return np.flatnonzero(~is_still)
 
@@ -215,8 +217,8 @@ class BulkThrow:
         places = (self._requests[i].place for i in indices)
         extras = [pointers(place if isinstance(place, Subject) else None) for place in places]
         extras = [
-            extra | {"warnings": "\n".join(notes)} if notes else extra
-            for extra, notes in zip(extras, solved.notes, strict=True)
+            extra | self._own_fields(i, notes)
+            for i, extra, notes in zip(indices, extras, solved.notes, strict=True)
         ]
         writer.write(objects, stack, np.hstack(rests), numbers, extras)
         for row, (i, figures) in enumerate(zip(indices, solved.figures.tolist(), strict=True)):
@@ -224,6 +226,14 @@ class BulkThrow:
                 i,
                 from_figures(figures, solved.notes[row], partial(solved.locate, row), objects[row]),
             )
+
+    def _own_fields(self, index: int, notes: list[str]) -> dict[str, Any]:
+        fields = {
+            "name": self._members[index].name,
+            "warnings": "\n".join(notes),
+            "catch_inverse": [value for row in self._inverses.get(index, ()) for value in row],
+        }
+        return {name: value for name, value in fields.items() if value}
 
 
 def _chunks(index: Indices) -> list[Indices]:
@@ -237,7 +247,7 @@ def _by_place(requests: Sequence[Request]) -> dict[Place, list[int]]:
     return found
 
 
-def _of_salvo(salvo: Salvo, index: Indices) -> _Solved:
+def _of_salvo(salvo: Salvo, index: Indices, settings: Settings) -> _Solved:
     starts, ends = salvo.release_frames, salvo.land_frames
     timings = zip(
         starts.tolist(),
@@ -245,7 +255,8 @@ def _of_salvo(salvo: Salvo, index: Indices) -> _Solved:
         (np.abs(salvo.turns) / (ends - starts)).tolist(),
         strict=True,
     )
-    notes = [timing_notes(salvo.world, *timing) for timing in timings]
+    common = gravity_notes(settings, salvo.world)
+    notes = [timing_notes(salvo.world, *timing) + common for timing in timings]
 
     def locate(row: int, frame: float) -> Triple:
         return triple(salvo.position(row, frame))

@@ -15,7 +15,8 @@ from ..core.keys import MERGE_GAP, Interpolation
 from ..core.vectors import Array
 from . import actions, attachments, records, versions
 from .change import Change
-from .channels import write_keys
+from .channels import is_muted, write_keys
+from .encoding import packed_place
 from .packing import CATCH_NAME, KEY_WIDTH, Header, Packed, unpack_keys
 from .subjects import Subject
 
@@ -165,21 +166,30 @@ def is_as_written(obj: Any, packed: Packed) -> bool:
         or [len(curve.keyframe_points) for curve in versions.all_curves(action)] != packed.counts
         or len(curves) != len(packed.counts)
         or obj.constraints.keys() != [CATCH_NAME] * has_catch
-        or any(curve.modifiers or curve.mute or curve.lock for curve in curves)
+        or any(c.modifiers or c.mute or c.lock or c.extrapolation != "CONSTANT" for c in curves)
+        or (curves[0].group and (curves[0].group.lock or is_muted(curves[0])))
     ):
         return False
+    if has_catch:
+        catch = obj.constraints[0]
+        place = packed_place(packed, present={getattr(catch, "target", None)})
+        if not attachments.is_catch_as_made(catch, place, packed.catch_inverse):
+            return False
     wanted = packed.key_rows()
-    found, kinds = np.empty((3, 2 * len(wanted)), dtype=np.float32), np.empty(len(wanted), np.int32)
+    found = np.empty((3, 2 * len(wanted)), dtype=np.float32)
+    kinds, marks = np.empty((2, len(wanted)), dtype=np.int32)
     at = 0
     for curve, count in zip(curves, packed.counts, strict=True):
         read = curve.keyframe_points.foreach_get
         for part, name in zip(found, _PARTS, strict=True):
             read(name, part[2 * at : 2 * (at + count)])
         read("interpolation", kinds[at : at + count])
+        read("type", marks[at : at + count])
         at += count
     is_bezier = (kinds[: len(kinds) - 2 * has_catch] == Interpolation.BEZIER).all()
     return bool(
         is_bezier
+        and not marks.any()
         and (found.reshape(3, -1, 2).transpose(1, 0, 2).reshape(-1, 6) == wanted[:, :6]).all()
     )
 

@@ -1,17 +1,20 @@
 """A change to Blender's data that either happens whole or not at all."""
 
 from collections.abc import Callable
+from functools import cached_property
 from types import TracebackType
 from typing import Any
 
 import bpy
+from mathutils import Matrix
 
-from ..core.keys import Key
+from ..core.key_lists import KeyList
 from . import actions, versions
 from .channels import Channel, read_keys, write_keys
 
 # Removing an action takes time in proportion to the file. Blender does not save unused ones.
 _MOST_REMOVED = 2000
+_CONTAINERS = ("COLLECTION", "SCENE", "SCREEN", "WINDOWMANAGER", "WORKSPACE")
 
 
 class Change:
@@ -24,7 +27,8 @@ class Change:
         self._doomed: set[Any] = set()
         self._unneeded: set[Any] = set()
         self.lifted: dict[Any, Any] = {}  # by object, the volley actions that were taken off
-        self.spare_helpers: list[Any] = []
+        self.retired: set[Any] = set()  # the helpers of the throws that were undone
+        self.spare_helpers: set[Any] = set()  # those that no throw has taken up again
 
     def __enter__(self) -> "Change":
         return self
@@ -82,6 +86,21 @@ class Change:
         self.on_rollback(lambda: channel.set_value(old))
         channel.set_value(value)
 
+    def set_attribute(self, holder: Any, name: str, value: Any) -> None:
+        old = getattr(holder, name)
+        old = old.copy() if isinstance(old, Matrix) else old
+        self.on_rollback(lambda: setattr(holder, name, old))
+        setattr(holder, name, value)
+
+    def users_of(self, obj: Any) -> set[Any]:
+        """Return what pointed to an object when this was first asked, but for mere containers."""
+        users = self._users.get(obj, ())
+        return {user for user in users if user.id_type not in _CONTAINERS and user.users}
+
+    @cached_property
+    def _users(self) -> dict[Any, set[Any]]:
+        return dict(bpy.data.user_map(key_types={"OBJECT"}))
+
     def set_throws(self, owner: Any, tokens: list[str]) -> None:
         self.touch(owner)
         action = actions.active_action(owner)
@@ -89,7 +108,7 @@ class Change:
         self.on_rollback(lambda: actions.set_throws(action, old))
         actions.set_throws(action, tokens)
 
-    def set_keys(self, channel: Channel, keys: list[Key]) -> list[Key]:
+    def set_keys(self, channel: Channel, keys: KeyList) -> KeyList:
         """Write a curve and return its keys as Blender keeps them. An empty one goes at the end."""
         subject, path = channel.subject, channel.path()
         self.touch(subject.owner)

@@ -1,31 +1,35 @@
 """One animatable number, and reading its curve."""
 
+import builtins
+import math
 from dataclasses import dataclass
 from typing import Any
 
 import bpy
 import numpy as np
 
-from ..core.keys import Handle, Key
+from ..core.key_lists import NO_KEYS, WIDTH, KeyList
+from ..core.keys import MERGE_GAP, Handle
 from ..core.splice import Curve
 from ..core.vectors import Array
 from . import versions
 from .subjects import Subject
 
-# Keyframe attributes in the order of `Key`, with their widths and types.
-KEY_ATTRIBUTES: tuple[tuple[str, int, type], ...] = (
-    ("co", 2, np.float32),
-    ("handle_left", 2, np.float32),
-    ("handle_right", 2, np.float32),
-    ("handle_left_type", 1, np.int32),
-    ("handle_right_type", 1, np.int32),
-    ("interpolation", 1, np.int32),
-    ("easing", 1, np.int32),
-    ("type", 1, np.int32),
-    ("back", 1, np.float32),
-    ("amplitude", 1, np.float32),
-    ("period", 1, np.float32),
+# Keyframe attributes, with their columns in a `KeyList` and their types.
+_KEY_ATTRIBUTES: tuple[tuple[str, int | slice, type], ...] = (
+    ("co", slice(0, 2), np.float32),
+    ("handle_left", slice(2, 4), np.float32),
+    ("handle_right", slice(4, 6), np.float32),
+    ("handle_left_type", 6, np.int32),
+    ("handle_right_type", 7, np.int32),
+    ("interpolation", 8, np.int32),
+    ("easing", 9, np.int32),
+    ("type", 10, np.int32),
+    ("back", 11, np.float32),
+    ("amplitude", 12, np.float32),
+    ("period", 13, np.float32),
 )
+_COLUMNS = {name: columns for name, columns, _kind in _KEY_ATTRIBUTES}
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,10 @@ class Channel:
     property: str
     index: int = 0
     constraint: str = ""
+
+    @builtins.property
+    def is_pose(self) -> bool:
+        return self.property.startswith(("location", "rotation", "scale"))
 
     def path(self) -> str:
         name = bpy.utils.escape_identifier(self.constraint)
@@ -58,15 +66,35 @@ class Channel:
         driver = animation.drivers.find(self.path(), index=self.index) if animation else None
         return driver if driver and not driver.mute else None
 
-    def keys(self) -> list[Key]:
+    def keys(self) -> KeyList:
         fcurve = self.fcurve()
-        return read_keys(fcurve) if fcurve else []
+        return read_keys(fcurve) if fcurve else NO_KEYS
+
+    def key_frames(self) -> Array:
+        """Return only the frames of its keys, which is many times quicker than reading them."""
+        fcurve = self.fcurve()
+        return read_points(fcurve, "co")[:, 0] if fcurve else np.empty(0)
+
+    def modifiers(self, start: float, end: float = math.inf) -> list[Any]:
+        """Return the curve's modifiers that would change keys set between two curve frames."""
+        fcurve = self.fcurve()
+        return [
+            modifier
+            for modifier in (fcurve.modifiers if fcurve else ())
+            if not modifier.mute
+            # A cycle repeats all the keys, so new ones change it wherever it plays.
+            and (
+                modifier.type == "CYCLES"
+                or not modifier.use_restricted_range
+                or (modifier.frame_end >= start and modifier.frame_start <= end)
+            )
+        ]
 
     def curve(self) -> Curve:
         if keys := self.keys():
             return Curve(keys, self.fcurve().evaluate)
         value = self.value()
-        return Curve([], lambda _frame: value)
+        return Curve(NO_KEYS, lambda _frame: value)
 
     def value_at(self, frame: float) -> float:
         """Return the value on a curve frame, as the active action plays it."""
@@ -100,6 +128,11 @@ def vector_channels(subject: Subject, name: str) -> list[Channel]:
     return [Channel(subject, name, index) for index in range(len(getattr(subject.data, name)))]
 
 
+def pose_channels(subject: Subject) -> list[Channel]:
+    names = "location", subject.rotation_property, "scale"
+    return [channel for name in names for channel in vector_channels(subject, name)]
+
+
 def vector_at(subject: Subject, name: str, frame: float) -> Array:
     return np.array([channel.value_at(frame) for channel in vector_channels(subject, name)])
 
@@ -120,36 +153,53 @@ def is_playing(fcurve: Any) -> bool:
     return not fcurve.is_empty and not is_muted(fcurve)
 
 
-def read_keys(fcurve: Any) -> list[Key]:
+def varies(fcurve: Any, start: float = -math.inf) -> bool:
+    """Tell whether a curve's value may change after a curve frame."""
+    if fcurve.driver or fcurve.sampled_points or any(not m.mute for m in fcurve.modifiers):
+        return True
+    points = read_points(fcurve, "co")
+    if not len(points):
+        return False
+    first = max(int(points[:, 0].searchsorted(start + MERGE_GAP, side="right")) - 1, 0)
+    if np.ptp(points[first:, 1]) >= 1e-6:
+        return True
+    lefts, rights = read_points(fcurve, "handle_left"), read_points(fcurve, "handle_right")
+    if np.ptp(np.r_[points[first, 1], lefts[first + 1 :, 1], rights[first:-1, 1]]) >= 1e-6:
+        return True
+    outside = points[-1, 0] + 100, max(start, points[0, 0] - 100)
+    return any(abs(fcurve.evaluate(frame) - points[-1, 1]) >= 1e-6 for frame in outside)
+
+
+def read_points(fcurve: Any, name: str) -> Array:
+    """Return a row of frame and value for each key's "co", "handle_left" or "handle_right"."""
+    points = np.empty((len(fcurve.keyframe_points), 2), dtype=np.float32)
+    fcurve.keyframe_points.foreach_get(name, points.ravel())
+    return points.astype(float)
+
+
+def read_keys(fcurve: Any) -> KeyList:
     points = fcurve.keyframe_points
-    columns = []
-    for name, width, kind in KEY_ATTRIBUTES:
-        column: Any = np.empty(len(points) * width, dtype=kind)
-        points.foreach_get(name, column)
-        columns.append((column.reshape(-1, 2) if width == 2 else column).tolist())
-    return [
-        Key(co[0], co[1], tuple(left), tuple(right), *rest)
-        for co, left, right, *rest in zip(*columns, strict=True)
-    ]
+    rows = np.empty((len(points), WIDTH))
+    for name, columns, kind in _KEY_ATTRIBUTES:
+        part: Any = np.empty(rows[:, columns].shape, dtype=kind)
+        points.foreach_get(name, part.ravel())
+        rows[:, columns] = part
+    return KeyList(rows)
 
 
-def write_keys(fcurve: Any, keys: list[Key]) -> None:
+def write_keys(fcurve: Any, keys: KeyList) -> None:
     points = fcurve.keyframe_points
     points.clear()
     if not keys:
         return
     points.add(len(keys))
-    frames, values, *columns = zip(*keys, strict=True)
-    for (name, _, kind), column in zip(
-        KEY_ATTRIBUTES, [np.c_[frames, values], *columns], strict=True
-    ):
-        points.foreach_set(name, np.array(column, dtype=kind).ravel())
+    for name, columns, kind in _KEY_ATTRIBUTES:
+        points.foreach_set(name, keys.rows[:, columns].astype(kind).ravel())
     fcurve.update()
     # That computed the automatic handles, but also nudged the aligned ones by a rounding error.
-    for side in "left", "right":
-        is_aligned = np.array([getattr(key, f"{side}_type") == Handle.ALIGNED for key in keys])
+    for name in "handle_left", "handle_right":
+        is_aligned = keys.rows[:, _COLUMNS[f"{name}_type"]] == Handle.ALIGNED
         if is_aligned.any():
-            handles = np.empty((len(keys), 2), dtype=np.float32)
-            points.foreach_get(f"handle_{side}", handles.ravel())
-            handles[is_aligned] = np.array([getattr(key, side) for key in keys])[is_aligned]
-            points.foreach_set(f"handle_{side}", handles.ravel())
+            handles = read_points(fcurve, name)
+            handles[is_aligned] = keys.rows[is_aligned, _COLUMNS[name]]
+            points.foreach_set(name, handles.astype(np.float32).ravel())

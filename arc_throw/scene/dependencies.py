@@ -1,15 +1,25 @@
 """What a subject's pose depends on, and whether any of that moves."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
 import bpy
+import numpy as np
 
-from ..core.keys import is_flat
 from . import versions
-from .channels import is_playing, kinematic, read_keys
+from .channels import (
+    Channel,
+    influence,
+    is_playing,
+    kinematic,
+    read_points,
+    varies,
+    vector_channels,
+)
 from .subjects import Subject, subject_in
 
+HOLDING_CONSTRAINTS = {"ARMATURE", "CHILD_OF", "COPY_LOCATION", "COPY_TRANSFORMS"}
 # These follow time or a surface, so they can move while their targets stand still.
 _RESTLESS_CONSTRAINTS = {
     "ACTION",
@@ -26,7 +36,26 @@ _RESTLESS_CONSTRAINTS = {
 
 
 def live_constraints(subject: Subject) -> list[Any]:
-    return [constraint for constraint in subject.data.constraints if not constraint.mute]
+    """Return the constraints that may act on some frame."""
+    return [
+        constraint
+        for constraint in subject.data.constraints
+        if not constraint.mute or _keyed_switch(subject, constraint)
+    ]
+
+
+def _keyed_switch(subject: Subject, constraint: Any) -> Channel | None:
+    channels = (Channel(subject, name, 0, constraint.name) for name in ("enabled", "mute"))
+    return next((channel for channel in channels if channel.fcurve()), None)
+
+
+def acts_on(subject: Subject, constraint: Any, frame: float) -> bool:
+    """Tell whether a live constraint has any influence on a curve frame. A driven one may."""
+    strength = influence(subject, constraint)
+    if not (strength.value_at(frame) > 0 or strength.driver()):
+        return False
+    switch = _keyed_switch(subject, constraint)
+    return switch is None or bool(switch.value_at(frame)) == (switch.property == "enabled")
 
 
 def ancestors(subject: Subject) -> Iterator[Subject]:
@@ -68,7 +97,7 @@ def is_bare(subject: Subject) -> bool:
         or link.data.constraints
         or has_odd_parent(link)
         or link.owner.parent_type == "BONE"
-        or _animation(link)
+        or any(_animation(link))
         or nla_strips(link)
         for link in (subject, *ancestors(subject))
     )
@@ -83,6 +112,36 @@ def has_odd_parent(subject: Subject) -> bool:
         bone = owner.parent.data.bones.get(owner.parent_bone)
         return bone is None or bone.use_relative_parent
     return owner.parent_type.startswith("VERTEX") or getattr(owner.parent.data, "use_path", False)
+
+
+def rides_on_parent(subject: Subject) -> bool:
+    """Tell whether it keeps its place on its parent, which never shrinks to nothing."""
+    bone = subject.data.bone if subject.bone else None
+    if bone and bone.parent and not (bone.use_inherit_rotation and bone.inherit_scale == "FULL"):
+        return False
+    if bone and not bone.use_local_location:
+        return False
+    scales = (c.fcurve() for link in ancestors(subject) for c in vector_channels(link, "scale"))
+    return all(np.abs(read_points(c, "co")[:, 1]).min(initial=1) > 1e-3 for c in scales if c)
+
+
+def is_animated(subject: Subject, name: str, start: float) -> bool:
+    """Tell whether its own "location", "rotation" or "scale" may change after a curve frame."""
+    names = name, f"delta_{name}"
+    paths = tuple(subject.prefix + name for name in names)
+    return has_varying_curve(subject, names, start) or any(
+        curve.data_path.startswith(paths)
+        for strip in nla_strips(subject)
+        if strip.frame_end > start
+        for curve in versions.played_curves(strip)
+        if strip.frame_start > start or varies(curve)
+    )
+
+
+def has_varying_curve(subject: Subject, names: tuple[str, ...], start: float = -math.inf) -> bool:
+    """Tell whether a key or a driver changes a property, whose name starts so, after a frame."""
+    paths = tuple(subject.prefix + name for name in names)
+    return any(varies(c, start) for c in _animation(subject, paths))
 
 
 def in_rigid_body_world(subject: Subject, scene: Any) -> bool:
@@ -127,21 +186,24 @@ def nla_strips(subject: Subject) -> list[Any]:
     ]
 
 
-def _drivers(subject: Subject) -> list[Any]:
+def drivers_of(subject: Subject) -> list[Any]:
     animation = subject.owner.animation_data
     drivers = animation.drivers if animation else ()
     return [driver for driver in drivers if not driver.mute and subject.animates(driver.data_path)]
 
 
 def _driver_variables(subject: Subject) -> list[Any]:
-    return [variable for curve in _drivers(subject) for variable in curve.driver.variables]
+    return [variable for curve in drivers_of(subject) for variable in curve.driver.variables]
 
 
-def _animation(subject: Subject) -> list[Any]:
-    """Return the playing curves and the drivers."""
-    curves = versions.played_curves(subject.owner.animation_data)
-    curves = [curve for curve in curves if subject.animates(curve.data_path) and is_playing(curve)]
-    return curves + _drivers(subject)
+def _animation(subject: Subject, paths: tuple[str, ...] | None = None) -> Iterator[Any]:
+    """Yield the playing curves and the drivers that move it, or those whose paths start so."""
+    animation, paths = subject.owner.animation_data, paths or subject.pose_paths
+    for curve in (*versions.played_curves(animation), *(animation.drivers if animation else ())):
+        if curve.data_path.startswith(paths) and (
+            not curve.mute if curve.driver else is_playing(curve)
+        ):
+            yield curve
 
 
 def _moves_itself(subject: Subject) -> bool:
@@ -151,10 +213,7 @@ def _moves_itself(subject: Subject) -> bool:
         or has_odd_parent(subject)
         or any(map(_is_restless, live_constraints(subject)))
         or nla_strips(subject)
-        or any(
-            curve.driver or curve.modifiers or curve.sampled_points or not is_flat(read_keys(curve))
-            for curve in _animation(subject)
-        )
+        or any(map(varies, _animation(subject)))
     )
 
 

@@ -23,9 +23,9 @@ from .world import current_frame, read_world, scene_of
 
 @contextmanager
 def _planning(subject: Subject, scene: Any, request: Request) -> Iterator[tuple[Planner, Release]]:
-    history = read_history(subject, scene)
+    history = read_history(subject, scene, request.frame)
     lifted = history[first_from(history, request.frame) :]
-    with without(subject, lifted) as mover, Sampler(scene) as sampler:
+    with without(subject, lifted) as (mover, _), Sampler(scene) as sampler:
         yield Planner(subject, request, sampler), release_of(subject, mover, sampler, request.frame)
 
 
@@ -55,11 +55,13 @@ class Draft:
         self._subject = subject = as_subject(obj)
         self._scene = scene = scene_of(subject)
         frame = current_frame(scene) if frame is None else frame
-        history = read_history(subject, scene)
-        lifted = history[
-            first_from(history, frame if instead_of is None else min(frame, instead_of)) :
-        ]
-        with without(subject, lifted) as mover, Sampler(scene, may_step_scene=False) as sampler:
+        since = frame if instead_of is None else min(frame, instead_of)
+        history = read_history(subject, scene, since)
+        lifted = history[first_from(history, since) :]
+        with (
+            without(subject, lifted) as (mover, _),
+            Sampler(scene, may_step_scene=False) as sampler,
+        ):
             self.release = release_of(subject, mover, sampler, frame)
 
     def flight(self, target: Any = None, *, clearance: bool = False, **settings: Any) -> Flight:
@@ -79,7 +81,7 @@ def best_release_frame(subject: Subject, scene: Any, request: Request, within: i
         # It must have been caught before it can be let go again.
         first = max(first, min(math.ceil(history[index - 1].record.result["end_frame"]), last))
     mismatches, refusal = {}, None
-    with without(subject, history[index:]) as mover, Sampler(scene) as sampler:
+    with without(subject, history[index:]) as (mover, _), Sampler(scene) as sampler:
         planner = Planner(subject, request, sampler)
         track = sampler.track(mover, last)
         for frame in range(first, last + 1):

@@ -4,6 +4,7 @@ Each throw starts from what the ones before it left. So to change one, it and al
 undone, last first, and then made again in order.
 """
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -13,12 +14,13 @@ from ..core.errors import ThrowError, figure
 from ..core.keys import MERGE_GAP
 from ..core.result import Throw
 from . import actions, records, refusals, simulation
+from .carryover import Carryover
 from .change import Change
 from .encoding import Record
 from .history import Entry, State, read_history
 from .subjects import Subject
 from .throwing import Request, perform
-from .undoing import disown, undo
+from .undoing import Undoer, disown
 from .world import key_scale
 
 
@@ -35,10 +37,13 @@ def first_from(history: Sequence[Entry], frame: float) -> int:
 class Editor:
     """Edits one subject's throws within a change."""
 
-    def __init__(self, change: Change, subject: Subject, scene: Any) -> None:
+    def __init__(
+        self, change: Change, subject: Subject, scene: Any, since: float = -math.inf
+    ) -> None:
+        """`since` promises that nothing released before that frame will be changed."""
         refusals.check_editable(subject)
         self._change, self.subject, self._scene = change, subject, scene
-        self.history = read_history(subject, scene)
+        self.history = read_history(subject, scene, since)
 
     def find(self, frame: float) -> Entry:
         for entry in self.history:
@@ -63,12 +68,12 @@ class Editor:
                     f'action "{action.name}"; make it the active one again, or Forget the throw.'
                 )
         if entries:
-            self._rewrite(min(map(self.history.index, entries)), entries, None, for_good=True)
+            self._rewrite(min(map(self.history.index, entries)), entries, None)
 
     def forget(self, entries: Sequence[Entry]) -> None:
         for entry in entries:
             disown(self._change, self.subject, entry.record)
-        kept = [entry.record for entry in self.history if entry not in entries]
+        kept = [entry.as_stored for entry in self.history if entry not in entries]
         records.save(self._change, self.subject, kept)
         if any(_simulates(entry.record) for entry in entries):
             simulation.keep_for_good(self.subject, self._scene)
@@ -81,12 +86,7 @@ class Editor:
         return self.history[: last + 1], list(results.values())
 
     def _rewrite(
-        self,
-        first: int,
-        dropped: Sequence[Entry],
-        new: Request | None,
-        overwrite: bool = False,
-        for_good: bool = False,
+        self, first: int, dropped: Sequence[Entry], new: Request | None, overwrite: bool = False
     ) -> dict[float, Throw]:
         subject, scene = self.subject, self._scene
         kept, lifted = self.history[:first], self.history[first:]
@@ -98,22 +98,32 @@ class Editor:
                     "has keys edited by hand, and would have to be solved again; "
                     "Forget it or delete it first."
                 )
-        requests = [Request.again(entry.record, subject, scene) for entry in again]
+        requests = {entry: Request.again(entry.record, subject, scene) for entry in again}
+        if new and (replaced := _replaced_by(new, dropped, again)):
+            requests[replaced] = new
+        jobs = (
+            [(new, Carryover())]
+            if new and not any(request is new for request in requests.values())
+            else []
+        )
+        undoer = Undoer(self._change, subject, self.history, scene)
         for entry in reversed(lifted):
+            if entry in requests:
+                jobs.append((requests[entry], undoer.lift(entry)))
             # Keys in an action that is put away, as in the NLA, may still need their helper.
-            if entry.state is not State.DETACHED or (entry in dropped and for_good):
-                is_final = for_good and entry in dropped
-                undo(self._change, subject, entry, None if is_final else key_scale(scene))
+            elif entry.state is not State.DETACHED or (entry in dropped and new is None):
+                undoer.remove(entry)
             elif entry not in dropped:
                 kept.append(entry)
 
-        stored = [entry.record for entry in kept]
+        stored = [entry.as_stored for entry in kept]
         earlier = [entry.record for entry in kept if entry.state is not State.DETACHED]
         results = {}
-        for request in sorted(filter(None, [*requests, new]), key=lambda request: request.frame):
+        for request, carryover in sorted(jobs, key=lambda job: job[0].frame):
             try:
+                carryover.put_back_before(self._change, subject, request.frame * key_scale(scene))
                 record, results[request.frame] = perform(
-                    self._change, subject, scene, request, earlier
+                    self._change, subject, scene, request, earlier, carryover
                 )
             except ThrowError as error:
                 if request is new:
@@ -126,6 +136,16 @@ class Editor:
         if not any(map(_simulates, stored)):
             simulation.discharge_on_commit(self._change, subject, scene)
         return results
+
+
+def _replaced_by(new: Request, dropped: Sequence[Entry], others: Sequence[Entry]) -> Entry | None:
+    """Return the throw whose place the new one takes, with no other throw between the two."""
+    for entry in dropped:
+        early, late = sorted([entry.record.frame, new.frame])
+        is_next = not any(early < other.record.frame < late for other in others)
+        if is_next and entry.state is not State.DETACHED:
+            return entry
+    return None
 
 
 def _simulates(record: Record) -> bool:

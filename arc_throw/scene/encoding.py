@@ -2,17 +2,16 @@
 
 import json
 from collections.abc import Container
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from ..core.journal import CurveEdit
-from ..core.keys import Key
 from ..core.result import from_figures
-from ..core.situation import Variation
-from ..core.vectors import triple
+from . import parsing
 from .channels import Channel
-from .members import Member, Volley
+from .members import Member
 from .packing import Packed
+from .parsing import ChannelData, Parsed, PlaceData
 from .subjects import Place, Subject
 
 
@@ -35,6 +34,17 @@ class Record:
     helper: Any
     member: Member | None = None
     is_broken: bool = False  # its helper has been deleted
+    follow: str = "ALL"  # how the subject follows the helper: one of `attachments.FOLLOWS`
+    catch_inverse: list[float] | None = None
+    # The subject's own channels that had no keys after the release, with their values there.
+    idle: dict[Channel, float] = field(default_factory=dict)
+    # Its JSON and pointers, while those are known to be true. A changed copy has none.
+    encoded: tuple[str, dict[str, Any]] | None = field(default=None, init=False, compare=False)
+
+    def follows_helper_by(self, channel: Channel) -> bool:
+        """Tell the constraint that follows the helper from the catch."""
+        has_helper = self.helper is not None or self.is_broken
+        return has_helper and channel.subject.owner != self.helper
 
 
 def packed_pointers(place: Subject | None, colliders: Any) -> dict[str, Any]:
@@ -48,9 +58,9 @@ def packed_pointers(place: Subject | None, colliders: Any) -> dict[str, Any]:
 
 def packed_place(packed: Packed, present: Container[Any] = ()) -> Place | None:
     """`present` are objects known to be in a scene, which saves looking for each."""
-    if "place" not in packed.stored:
+    if packed.place is None:
         return packed.point
-    return _decode_place(json.loads(packed.stored["place"]), packed.stored["objects"], present)
+    return _decode_place(packed.place, packed.stored["objects"], present)
 
 
 def unpack(packed: Packed, subject: Subject) -> Record:
@@ -61,7 +71,7 @@ def unpack(packed: Packed, subject: Subject) -> Record:
         token=header.token,
         frame=packed.frame,
         place=packed_place(packed),
-        place_name=json.loads(stored.get("place", "{}")).get("name", "the target"),
+        place_name=packed.place.name if packed.place else "the target",
         is_apex=header.is_apex,
         settings=_decode_settings(
             header.settings | {"colliders": "colliders"}, stored.get("objects", {})
@@ -74,13 +84,19 @@ def unpack(packed: Packed, subject: Subject) -> Record:
         constraints=[channel for channel in edits if channel.constraint],
         helper=None,
         member=packed.member,
+        catch_inverse=packed.catch_inverse,
     )
 
 
-def encode(record: Record, objects: dict[str, Any]) -> dict[str, Any]:
-    def pointer(obj: Any) -> str:
-        objects[str(len(objects))] = obj
-        return str(len(objects) - 1)
+def encode(record: Record) -> tuple[str, dict[str, Any]]:
+    """Return its JSON, and the data-blocks that this names."""
+    if record.encoded:
+        return record.encoded
+    objects: dict[str, Any] = {}
+
+    def pointer(role: str, block: Any) -> str:
+        objects[name := f"{role} {record.token}"] = block
+        return name
 
     def channel_data(channel: Channel) -> dict[str, Any]:
         data = {
@@ -100,13 +116,14 @@ def encode(record: Record, objects: dict[str, Any]) -> dict[str, Any]:
 
     settings = dict(record.settings)
     if colliders := settings.pop("colliders", None):
-        settings["colliders"] = pointer(colliders)
+        settings["colliders"] = pointer("colliders", colliders)
     place: dict[str, Any] = {"name": record.place_name, "is_apex": record.is_apex}
     if isinstance(record.place, Subject):
-        place |= _encode_subject(record.place, pointer(record.place.owner))
+        place |= _encode_subject(record.place, pointer("place", record.place.owner))
     elif record.place:
         place["point"] = record.place
-    return {
+    helper = "gone" if record.is_broken else None
+    data = {
         "token": record.token,
         "frame": record.frame,
         "place": place,
@@ -116,9 +133,23 @@ def encode(record: Record, objects: dict[str, Any]) -> dict[str, Any]:
         "pivot": record.pivot,
         "rotation_mode": record.rotation_mode,
         "member": record.member,
-        "helper": pointer(record.helper) if record.helper else "gone" if record.is_broken else None,
+        "helper": pointer("helper", record.helper) if record.helper else helper,
+        "follow": record.follow,
+        "catch_inverse": record.catch_inverse,
         "constraints": [channel_data(channel) for channel in record.constraints],
-        "curves": [channel_data(channel) | vars(edit) for channel, edit in record.edits.items()],
+        "curves": [channel_data(c) | _encode_edit(edit) for c, edit in record.edits.items()],
+        "idle": [channel_data(channel) | {"rest": rest} for channel, rest in record.idle.items()],
+    }
+    return parsing.compact_json(data), objects
+
+
+def _encode_edit(edit: CurveEdit) -> dict[str, Any]:
+    return {
+        "own": list(edit.own),
+        "removed": list(edit.removed),
+        "changed": list(zip(edit.before, edit.after, strict=True)),
+        "rest": edit.rest,
+        "covered": list(edit.covered),
     }
 
 
@@ -127,41 +158,41 @@ def _encode_subject(subject: Subject, pointer: str) -> dict[str, Any]:
     return {"object": pointer, **bone}
 
 
-def _decode_member(data: list[Any] | None) -> Member | None:
-    return Member(Volley(*data[0]), triple(data[1]), Variation(*data[2])) if data else None
+def decode(
+    parsed: Parsed, subject: Subject, objects: dict[str, Any], present: Container[Any]
+) -> Record:
+    """`present` are objects known to be in a scene, which saves looking for each."""
+    helper = objects.get(parsed.helper)
+    parsing.require(helper is None or helper.id_type == "OBJECT")
+    holders = {False: subject, True: Subject(helper)}
+    is_as_named = True
 
+    def channel(data: ChannelData) -> Channel:
+        nonlocal is_as_named
+        holder, name = holders[data.on_helper], ""
+        if data.constraint:
+            name = _constraint_name(holder, *data.constraint)
+            is_as_named &= name == data.constraint[0]
+        return Channel(holder, data.property, data.axis, name)
 
-def decode(data: dict[str, Any], subject: Subject, objects: Any) -> Record:
-    helper = objects.get(data["helper"] or "")
-
-    def channels(entries: list[dict[str, Any]]) -> list[tuple[Channel, dict[str, Any]]]:
-        found = []
-        for entry in entries:
-            if helper or not entry["on_helper"]:
-                holder = Subject(helper) if entry["on_helper"] else subject
-                name = (
-                    _constraint_name(holder, *entry["constraint"]) if "constraint" in entry else ""
-                )
-                found.append((Channel(holder, entry["property"], entry["index"], name), entry))
-        return found
-
-    return Record(
-        token=data["token"],
-        frame=data["frame"],
-        place=_decode_place(data["place"], objects),
-        place_name=data["place"]["name"],
-        is_apex=data["place"]["is_apex"],
-        settings=_decode_settings(data["settings"], objects),
-        result=data["result"],
-        poses=data["poses"],
-        pivot=data["pivot"],
-        rotation_mode=data["rotation_mode"],
-        edits={channel: _decode_edit(entry) for channel, entry in channels(data["curves"])},
-        constraints=[channel for channel, _ in channels(data["constraints"])],
+    place = _decode_place(parsed.place, objects, present)
+    record = Record(
+        **parsed.plain,
+        place=place,
+        place_name=parsed.place.name,
+        settings=_decode_settings(parsed.settings, objects),
+        edits={channel(data): edit for data, edit in parsed.edits if helper or not data.on_helper},
+        constraints=[channel(data) for data in parsed.constraints if helper or not data.on_helper],
         helper=helper,
-        member=_decode_member(data["member"]),
-        is_broken=bool(data["helper"]) and helper is None,
+        is_broken=bool(parsed.helper) and helper is None,
+        idle={channel(data): rest for data, rest in parsed.idle if not data.on_helper},
     )
+    bone = parsed.place.bone[0] if parsed.place.bone else ""
+    if is_as_named and place is not None and getattr(place, "bone", "") == bone:
+        names = parsed.helper, parsed.place.pointer, parsed.settings.get("colliders", "")
+        pointers = {name: objects[name] for name in names if objects.get(name)}
+        object.__setattr__(record, "encoded", (parsed.text, pointers))
+    return record
 
 
 def _decode_settings(data: dict[str, Any], objects: Any) -> dict[str, Any]:
@@ -171,34 +202,23 @@ def _decode_settings(data: dict[str, Any], objects: Any) -> dict[str, Any]:
     return settings
 
 
-def _decode_edit(data: dict[str, Any]) -> CurveEdit:
-    def key(fields: list[Any]) -> Key:
-        return Key(fields[0], fields[1], tuple(fields[2]), tuple(fields[3]), *fields[4:])
-
-    return CurveEdit(
-        own=list(map(key, data["own"])),
-        removed=list(map(key, data["removed"])),
-        changed=[(key(before), key(after)) for before, after in data["changed"]],
-        rest=data["rest"],
-    )
-
-
-def _decode_place(data: dict[str, Any], objects: Any, present: Container[Any] = ()) -> Place | None:
-    if "point" in data:
-        return triple(data["point"])
-    owner = objects.get(data.get("object", ""))
+def _decode_place(data: PlaceData, objects: Any, present: Container[Any]) -> Place | None:
+    if data.point:
+        return data.point
+    owner = objects.get(data.pointer)
+    parsing.require(owner is None or owner.id_type == "OBJECT")
     # Our own pointer keeps a deleted object in the file, in no collection.
     if owner and not (owner in present or owner.library or owner.users_collection):
         return None
-    if owner is None or "bone" not in data:
+    if owner is None or data.bone is None:
         return Subject(owner) if owner else None
-    name, rest = data["bone"]
+    name, rest = data.bone
     bones = owner.data.bones
+    if name in bones:
+        return Subject(owner, name)
     # Blender does not tell custom properties of a renamed bone, but it still lies where it did.
-    renamed = [bone.name for bone in bones if name not in bones and _rest_position(bone) == rest]
-    if name in bones or len(renamed) == 1:
-        return Subject(owner, renamed[0] if renamed else name)
-    return None
+    renamed = [bone.name for bone in bones if _rest_position(bone) == rest]
+    return Subject(owner, renamed[0]) if len(renamed) == 1 else None
 
 
 def _rest_position(bone: Any) -> list[float]:

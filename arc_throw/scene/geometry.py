@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..core.shape import Part
-from .dependencies import live_constraints
-from .routes import HOLDING_CONSTRAINTS
+from .dependencies import HOLDING_CONSTRAINTS, live_constraints
 from .sampling import Sampler
 from .subjects import Subject
 

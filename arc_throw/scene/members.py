@@ -1,12 +1,16 @@
 """What a throw keeps of being part of a volley."""
 
-from typing import Any, NamedTuple
+from collections import Counter
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from ..core.result import Triple
 from ..core.situation import Destination, Variation
 from ..core.vectors import Array
+
+_Thing = TypeVar("_Thing")
 
 
 class Volley(NamedTuple):
@@ -28,6 +32,7 @@ class Member(NamedTuple):
     volley: Volley
     offset: Triple
     variation: Variation
+    name: str = ""  # the object's when it joined, which its duplicates do not have
 
     def aimed(self, destination: Destination) -> Destination:
         """Return the destination moved to this throw's own spot."""
@@ -45,3 +50,18 @@ def offset_by(matrices: Array, offsets: Array, on_surface: bool) -> Array:
         (matrices[..., :3, :3] @ offsets[..., None])[..., 0] if on_surface else offsets
     )
     return moved
+
+
+def originals(
+    claims: Mapping[_Thing, tuple[str, ...]], name_of: Callable[[_Thing], str]
+) -> list[_Thing]:
+    """Leave out the duplicates among things that have each noted a name, first in their claim.
+
+    Blender copies notes along. Of those with the same claim, the original still has the name.
+    """
+    counts = Counter(claims.values())
+    return [
+        thing
+        for thing, claim in claims.items()
+        if counts[claim] == 1 or claim[0] in ("", name_of(thing))
+    ]

@@ -10,11 +10,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..core.journal import CurveEdit
+from ..core.key_lists import KeyList
 from ..core.key_tables import keys_from
 from ..core.keys import Key
-from ..core.result import FIGURE_COUNT
+from ..core.result import FIGURE_COUNT, LAND_FRAME_FIGURE
 from ..core.situation import Variation
 from ..core.vectors import Array, Indices, triple
+from . import parsing
 from .channels import Channel
 from .members import Member, Volley
 from .subjects import Subject
@@ -41,7 +43,7 @@ class Header(NamedTuple):
     curves: list[tuple[str, int]]  # property and index
 
     def text(self) -> str:
-        return json.dumps(self, separators=(",", ":"))
+        return parsing.compact_json(self)
 
     def channels(self, subject: Subject) -> list[Channel]:
         return [
@@ -53,7 +55,21 @@ class Header(NamedTuple):
 @lru_cache(maxsize=64)
 def _header(text: str) -> Header:
     token, volley, settings, is_apex, mode, curves = json.loads(text)
-    return Header(token, Volley(*volley), settings, is_apex, mode, list(map(tuple, curves)))
+    for name, axis in curves:
+        parsing.check_channel(name, axis)
+    return Header(
+        parsing.typed(token, str),
+        parsing.volley(*volley),
+        parsing.settings(settings),
+        parsing.typed(is_apex, bool),
+        parsing.rotation_mode(mode),
+        list(map(tuple, curves)),
+    )
+
+
+@lru_cache(maxsize=64)
+def _place(text: str) -> parsing.PlaceData:
+    return parsing.place(json.loads(text))
 
 
 def pack_numbers(
@@ -64,19 +80,33 @@ def pack_numbers(
 
 
 class Packed:
-    """Reads one object's compact throw."""
+    """Reads one object's compact throw. A damaged one raises one of `parsing.DAMAGE`."""
 
     def __init__(self, stored: Any) -> None:
         self.stored, self.header = stored, _header(stored["header"])
         numbers = stored["numbers"].to_list()
         self.frame, self.point = numbers[_FRAME], triple(numbers[_POINT])
+        self.place = _place(stored["place"]) if "place" in stored else None
         self.member = Member(
-            self.header.volley, triple(numbers[_OFFSET]), Variation(*numbers[_VARIATION])
+            self.header.volley,
+            triple(numbers[_OFFSET]),
+            Variation(*numbers[_VARIATION]),
+            parsing.typed(stored.get("name", ""), str),
         )
         self.figures, self.poses, self.pivot = numbers[_FIGURES], numbers[_POSES], numbers[_PIVOT]
         counts_from = _PIVOT.stop + len(self.header.curves)
         self.rests: list[float] = numbers[_PIVOT.stop : counts_from]
         self.counts = list(map(int, numbers[counts_from:]))
+        parsing.require(
+            abs(sum(numbers)) < 1e30
+            and min(*numbers[_VARIATION], min(self.counts) - 1) >= 0
+            and len(self.counts) == len(self.header.curves) >= 3
+            and len(stored["keys"].to_list()) == KEY_WIDTH * sum(self.counts)
+            and self.frame < self.figures[LAND_FRAME_FIGURE] <= self.figures[LAND_FRAME_FIGURE + 1]
+            and (self.place is None or hasattr(stored["objects"], "to_dict"))
+        )
+        inverse = stored.get("catch_inverse")
+        self.catch_inverse = None if inverse is None else parsing.numbers(list(inverse), 16)
 
     def key_rows(self) -> Any:
         return np.array(self.stored["keys"], dtype=np.float32).reshape(-1, KEY_WIDTH)
@@ -84,14 +114,16 @@ class Packed:
     def edits(self, subject: Subject) -> dict[Channel, CurveEdit]:
         parts = np.split(self.key_rows(), np.cumsum(self.counts)[:-1])
         return {
-            channel: CurveEdit(unpack_keys(rows, bool(channel.constraint)), [], [], rest)
+            channel: CurveEdit(
+                parsing.checked_keys(unpack_keys(rows, bool(channel.constraint))), rest=rest
+            )
             for channel, rows, rest in zip(
                 self.header.channels(subject), parts, self.rests, strict=True
             )
         }
 
 
-def unpack_keys(rows: Any, are_steps: bool) -> list[Key]:
+def unpack_keys(rows: Any, are_steps: bool) -> KeyList:
     if are_steps:
-        return [Key.step(frame, value) for frame, value in rows[:, :2].tolist()]
-    return keys_from(rows.tolist(), rows[:, 6].tolist())
+        return KeyList.of(Key.step(frame, value) for frame, value in rows[:, :2].tolist())
+    return KeyList.of(keys_from(rows.tolist(), rows[:, 6].tolist()))

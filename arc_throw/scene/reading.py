@@ -8,6 +8,7 @@ from ..core.errors import ThrowError, figure
 from ..core.shape import Part, Shape
 from ..core.situation import Destination, Release, World
 from ..core.vectors import Array, lengths
+from .channels import Channel
 from .dependencies import ancestors, moves
 from .geometry import read_parts
 from .sampling import Sampler, Track
@@ -34,7 +35,7 @@ def read_release(subject: Subject, track: Track, scene: Any, world: World, frame
         frame=frame,
         matrix=matrix,
         motion=_rate_before(track, frame) / world.frame_time,
-        mass=body.mass if body else 1.0,
+        mass=Channel(subject, "rigid_body.mass").value_at(frame * world.key_scale) if body else 1.0,
         read_shape=read_shape,
     )
 

@@ -4,9 +4,10 @@ A custom property holds `version`, `throws` (JSON) and `objects` (pointers, whic
 and are followed on append). docs/architecture.md describes the format.
 """
 
-import json
 import math
 import zlib
+from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 from ..core.errors import ThrowError
@@ -14,7 +15,9 @@ from ..core.result import LAND_FRAME_FIGURE
 from . import actions, versions
 from .change import Change
 from .encoding import Record, decode, encode, unpack
+from .members import Member
 from .packing import Packed
+from .parsing import DAMAGE, SEPARATOR, parse_throws
 from .subjects import Subject
 
 FORMAT_VERSION = 1
@@ -52,49 +55,97 @@ def volleys_on(subject: Subject) -> list[str]:
 
 
 def packed_on(subject: Subject) -> Packed | None:
+    """Return its throw if that is in the packed form, and whole."""
     stored = subject.data.get(PROPERTY)
-    is_packed = (
-        hasattr(stored, "get") and "header" in stored and stored.get("version") == FORMAT_VERSION
-    )
-    return Packed(stored) if is_packed and not subject.owner.override_library else None
+    if stored is None or subject.owner.override_library:
+        return None
+    with suppress(*DAMAGE):
+        if "header" in stored and stored["version"] == FORMAT_VERSION and not _is_imported(stored):
+            return Packed(stored)
+    return None
 
 
 def last_frame(subject: Subject) -> float:
     """Return the frame on which its last throw ends."""
-    if not has_records(subject):
-        return -math.inf
     if packed := packed_on(subject):
         return float(packed.figures[LAND_FRAME_FIGURE + 1])
-    return max((record.result["end_frame"] for record in load(subject)), default=-math.inf)
+    return max((record.result["end_frame"] for record in readable(subject)), default=-math.inf)
+
+
+def members_on(subject: Subject) -> list[Member]:
+    """Return its shares in volleys."""
+    if packed := packed_on(subject):
+        return [packed.member]
+    found = readable(subject) if volleys_on(subject) else []
+    return [record.member for record in found if record.member]
+
+
+def readable(subject: Subject) -> list[Record]:
+    """Return the throws of a bystander, whose damage must not stop work on something else."""
+    try:
+        return load(subject)
+    except ThrowError:
+        return []
 
 
 def load(subject: Subject) -> list[Record]:
     stored = _stored(subject)
     if stored is None:
         return []
+    if is_newer(subject):
+        raise ThrowError(
+            f'The throws on "{subject.name}" were stored by a newer Arc Throw (format '
+            f"{stored['version']}, where this one reads {FORMAT_VERSION}); "
+            "upgrade the add-on to change them."
+        )
     try:
-        if stored["version"] > FORMAT_VERSION:
-            raise ThrowError(
-                f'The throws on "{subject.name}" were stored by a newer Arc Throw (format '
-                f"{stored['version']}, where this one reads {FORMAT_VERSION}); "
-                "upgrade the add-on to change them."
-            )
+        if _is_imported(stored):
+            return []
+        if stored["version"] != FORMAT_VERSION:
+            raise ValueError("there is no such format")
         if "header" in stored:
             return [unpack(Packed(stored), subject)]
-        return [decode(data, subject, stored["objects"]) for data in json.loads(stored["throws"])]
-    except (KeyError, IndexError, TypeError, AttributeError, ValueError) as error:
-        if isinstance(error, ThrowError):
-            raise
+        throws, objects = parse_throws(stored["throws"]), stored["objects"].to_dict()
+        targets = {objects.get(parsed.place.pointer) for parsed in throws} - {None}
+        present = {target for target in targets if target.users_collection}
+        return [decode(parsed, subject, objects, present) for parsed in throws]
+    except DAMAGE as error:
         raise ThrowError(
             f'The throws stored on "{subject.name}" are damaged; '
             "Forget drops them and keeps the keys."
         ) from error
 
 
+def _is_imported(stored: Any) -> bool:
+    """Tell what FBX or glTF has made of a record, which says nothing of the imported keys."""
+    if isinstance(stored, str):
+        return stored.startswith("<bpy id prop")
+    pointers = stored.get("objects")
+    return pointers is not None and any(hasattr(value, "to_dict") for value in pointers.values())
+
+
+def names(subject: Subject, obj: Any) -> bool:
+    """Tell whether the object is the helper of one of the subject's throws."""
+    return any(record.helper == obj for record in readable(subject))
+
+
+def is_duplicate_among(subject: Subject, others: Sequence[Subject]) -> bool:
+    """Tell whether its throws were stored on one of the others, and came to it by copying."""
+    return any(other.owner.name == _stored(subject).get("name") for other in others)
+
+
+def repoint(change: Change, subject: Subject, old: Any, new: Any) -> None:
+    """Make the subject's throws name one object in place of another."""
+    holder, name = next(home for home in _homes(subject) if home[1] in home[0])
+    stored = holder[name].to_dict()
+    objects = {key: new if block == old else block for key, block in stored["objects"].items()}
+    _replace(change, holder, name, stored | {"objects": objects})
+
+
 def is_newer(subject: Subject) -> bool:
-    stored = [holder[name] for holder, name in _homes(subject) if name in holder]
-    found = [entry.get("version") for entry in stored if hasattr(entry, "get")]
-    return any(isinstance(version, int) and version > FORMAT_VERSION for version in found)
+    stored = _stored(subject)
+    version = stored.get("version") if hasattr(stored, "get") else None
+    return isinstance(version, int) and version > FORMAT_VERSION
 
 
 def save(change: Change, subject: Subject, records: list[Record]) -> None:
@@ -105,14 +156,15 @@ def save(change: Change, subject: Subject, records: list[Record]) -> None:
         if name in holder:
             _replace(change, holder, name, None)
     if records:
-        objects: dict[str, Any] = {}
-        volleys = " ".join(record.member.volley.token for record in records if record.member)
-        throws = json.dumps([encode(record, objects) for record in records], separators=(",", ":"))
-        _replace(
-            change,
-            *homes[0],
-            {"version": FORMAT_VERSION, "throws": throws, "objects": objects, "volleys": volleys},
-        )
+        texts, pointers = zip(*map(encode, records), strict=True)
+        stored = {
+            "version": FORMAT_VERSION,
+            "name": subject.owner.name,
+            "throws": f"[{SEPARATOR.join(texts)}]",
+            "objects": {name: block for own in pointers for name, block in own.items()},
+            "volleys": " ".join(record.member.volley.token for record in records if record.member),
+        }
+        _replace(change, *homes[0], stored)
 
 
 def _replace(change: Change, holder: Any, name: str, value: dict[str, Any] | None) -> None:
@@ -124,5 +176,6 @@ def _replace(change: Change, holder: Any, name: str, value: dict[str, Any] | Non
 
     old = holder.get(name)
     old = old.to_dict() if hasattr(old, "to_dict") else old
+    old = old.to_list() if hasattr(old, "to_list") else old
     change.on_rollback(lambda: put(old))
     put(value)

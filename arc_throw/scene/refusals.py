@@ -72,18 +72,12 @@ def check_writable(channel: Channel) -> None:
 
 
 def check_modifiers(channel: Channel, start: float, end: float) -> None:
-    fcurve = channel.fcurve()
-    for modifier in fcurve.modifiers if fcurve else ():
-        is_elsewhere = modifier.use_restricted_range and (
-            modifier.frame_end < start or modifier.frame_start > end
+    for modifier in channel.modifiers(start, end):
+        raise ThrowError(
+            f'The curve of {channel.label()} on "{channel.subject.name}" has a '
+            f"{modifier.type.title()} modifier that would change the throw's keys; "
+            "mute it, or bake the channel first."
         )
-        # A cycle repeats all the keys, so new ones change it wherever it plays.
-        if not modifier.mute and (modifier.type == "CYCLES" or not is_elsewhere):
-            raise ThrowError(
-                f'The curve of {channel.label()} on "{channel.subject.name}" has a '
-                f"{modifier.type.title()} modifier that would change the flight; "
-                "mute it, or bake the channel first."
-            )
 
 
 def check_stickable(subject: Subject, target: Place) -> None:

@@ -24,15 +24,16 @@ _DEFAULT_FRICTION = 0.5
 
 
 class Surface(NamedTuple):
-    """A throw's bounciness and friction, by the rigid body's names."""
+    """A throw's bounciness, friction and mass, by the rigid body's names."""
 
     restitution: float
     friction: float
+    mass: float
 
     @classmethod
-    def of(cls, hand_over: HandOver) -> "Surface":
+    def of(cls, hand_over: HandOver, mass: float) -> "Surface":
         # Blender multiplies the two bodies' frictions.
-        return cls(hand_over.bounciness, hand_over.friction / _DEFAULT_FRICTION)
+        return cls(hand_over.bounciness, hand_over.friction / _DEFAULT_FRICTION, mass)
 
 
 def check_simulable(subject: Subject, scene: Any) -> None:
@@ -70,7 +71,7 @@ def _run(operator: Any, scene: Any, owner: Any = None) -> None:
         operator()
 
 
-def enlist(change: Change, subject: Subject, scene: Any, mass: float, surface: Surface) -> None:
+def enlist(change: Change, subject: Subject, scene: Any, surface: Surface) -> None:
     """Make sure that there is a world, and that the subject is a body in it."""
     owner = subject.owner
     if _NOTE not in owner:
@@ -93,7 +94,6 @@ def enlist(change: Change, subject: Subject, scene: Any, mass: float, surface: S
     elif not in_rigid_body_world(subject, scene):
         _run(bpy.ops.rigidbody.object_add, scene, owner)
     if owner[_NOTE] == "made":
-        change.set_value(Channel(subject, "rigid_body.mass"), mass)
         _pass_on(change, subject, surface)
 
 
@@ -103,7 +103,7 @@ def _pass_on(change: Change, subject: Subject, surface: Surface) -> None:
     body, noted = owner.rigid_body, list(owner.get(_SURFACE_NOTE, ()))
     for index, (name, value) in enumerate(surface._asdict().items()):
         is_untouched = getattr(body, name) == body.bl_rna.properties[name].default
-        is_due = value != noted[index] if noted else is_untouched
+        is_due = value != noted[index] if index < len(noted) else is_untouched or name == "mass"
         if is_due:
             change.set_value(Channel(subject, f"rigid_body.{name}"), value)
     _note_surface(owner, surface)

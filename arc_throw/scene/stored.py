@@ -15,6 +15,7 @@ from .dependencies import is_simulated
 from .encoding import Record
 from .history import Entry, State
 from .sampling import Sampler
+from .staleness import plays_flight
 from .subjects import Subject
 from .throwing import Planner, Request, end_poses, release_of, strikes_target
 from .undoing import without
@@ -49,11 +50,12 @@ class StoredThrow:
     helper: Any
     volley: dict[str, Any] | None
     _subject: Subject = field(repr=False, compare=False)
-    _from_here: Sequence[Entry] = field(repr=False, compare=False)
+    _history: Sequence[Entry] = field(repr=False, compare=False)
+    _index: int = field(repr=False, compare=False)
 
     @classmethod
-    def of(cls, subject: Subject, from_here: Sequence[Entry]) -> "StoredThrow":
-        entry = from_here[0]
+    def of(cls, subject: Subject, history: Sequence[Entry], index: int) -> "StoredThrow":
+        entry = history[index]
         record = entry.record
         place = record.place.data if isinstance(record.place, Subject) else record.place
         settings = {**record.settings, "frame": record.frame}
@@ -68,45 +70,55 @@ class StoredThrow:
             helper=record.helper,
             volley=record.member.volley.options if record.member else None,
             _subject=subject,
-            _from_here=from_here,
+            _history=history,
+            _index=index,
         )
+
+    @property
+    def _record(self) -> Record:
+        return self._history[self._index].record
 
     def flight(self, clearance: bool = False) -> Flight:
         """Solve it for the scene as it is now, changing nothing. Raises ThrowError if it fails."""
         subject, scene = self._subject, scene_of(self._subject)
-        request = Request.again(self._from_here[0].record, subject, scene)
+        request = Request.again(self._record, subject, scene)
         request = replace(request, strikes_after=self._strikes_after())
         # A stand-in is not simulated, so where the simulation left it is taken from its keys.
         was_loose = is_simulated(subject, scene, request.frame * key_scale(scene) - 1)
-        lifted = [] if was_loose else self._from_here
-        with without(subject, lifted) as mover, Sampler(scene) as sampler:
+        lifted = [] if was_loose else self._history[self._index :]
+        with without(subject, lifted) as (mover, _), Sampler(scene) as sampler:
             planner = Planner(subject, request, sampler)
             return planner.flight(release_of(subject, mover, sampler, request.frame), clearance)
 
     def matches(self, flight: Flight) -> bool:
-        """Tell whether the keys were made for this very flight."""
-        record, result = self._from_here[0].record, flight.result().as_dict()
+        """Tell whether the keys were made for this very flight, and still play it."""
+        record, result = self._record, flight.result().as_dict()
         names = "velocity", "impact_velocity", "land_frame", "end_frame", "turns"
         old = np.hstack([record.poses, *(record.result[name] for name in names)])
         new = np.hstack([end_poses(flight), *(result[name] for name in names)])
         if flight.hand_over and flight.hand_over.frame != self._hand_over_frame():
             return False
         slack = _UNNOTICED if self._strikes_after() is None else _UNNOTICED_IF_STRUCK
-        return bool(np.allclose(old, new, rtol=1e-6, atol=slack))
+        if not np.allclose(old, new, rtol=1e-6, atol=slack):
+            return False
+        if self.edited or self.detached or self._strikes_after() is not None:
+            return True
+        scene = scene_of(self._subject)
+        return plays_flight(self._subject, scene, self._history, self._index, flight)
 
     def _hand_over_frame(self) -> float | None:
-        record = self._from_here[0].record
+        record = self._record
         edit = record.edits.get(kinematic(self._subject))
         return edit.own[-1].frame - 1 if edit and not edit.own[-1].value else None
 
     def _strikes_after(self) -> float | None:
         """Return the frame of the hand-over, if the simulation then lets it move its target."""
-        record, scene = self._from_here[0].record, scene_of(self._subject)
+        record, scene = self._record, scene_of(self._subject)
         strikes = strikes_target(record.settings.get("ending"), record.place, scene)
         return self._hand_over_frame() if strikes else None
 
     def is_stale(self) -> bool:
-        """Tell whether update() would change it, or fail. This solves it again."""
+        """Tell whether update() would change how it plays, or fail. This solves it again."""
         try:
             return not self.matches(self.flight())
         except ThrowError:

@@ -51,13 +51,14 @@ class Subject:
             return None
         return subject_in(owner.parent, owner.parent_bone if owner.parent_type == "BONE" else "")
 
+    @property
+    def pose_paths(self) -> tuple[str, ...]:
+        """What the paths start with of the curves and drivers that bear on where it is."""
+        prefix, names = self.prefix, ("location", "rotation_", "scale", "delta_", "constraints[")
+        return tuple(prefix + name for name in names)
+
     def animates(self, path: str) -> bool:
-        """Tell whether a curve or driver with this path bears on where the subject is."""
-        if not path.startswith(self.prefix):
-            return False
-        return path[len(self.prefix) :].startswith(
-            ("location", "rotation_", "scale", "delta_", "constraints[")
-        )
+        return path.startswith(self.pose_paths)
 
 
 Place = Subject | Triple

@@ -17,18 +17,21 @@ from ..core.settings import Settings
 from ..core.situation import UNVARIED, Release
 from ..core.solver import solve_flight
 from . import actions, refusals, simulation
+from .carryover import Carryover
 from .change import Change
 from .colliders import Colliders
 from .dependencies import closure, is_simulated
 from .encoding import Record
+from .keying import leftovers_of
 from .members import Member
 from .reading import is_flattened, read_destination, read_release
-from .routes import choose_route
+from .returns import hand_back_note, jump_notes
+from .routes import Router, ViaHelper
 from .sampling import Sampler
 from .subjects import Place, Subject, as_collection, as_place
 from .verifying import verify
-from .world import current_frame, read_world
-from .writing import Writer, leftovers_of
+from .world import current_frame, metres_per_unit, read_world
+from .writing import Writer
 
 
 @dataclass(frozen=True)
@@ -44,10 +47,15 @@ class Request:
     fellows: Set[Any] = frozenset()  # the objects that fly in the same volley
     strikes_after: float | None = None  # the frame from which its own keys disturb the target
 
+    @property
+    def gravity_frame(self) -> float:
+        """The frame on which keyed gravity is read."""
+        return self.member.volley.frame if self.member else self.frame
+
     @classmethod
     def of(cls, scene: Any, target: Any, given: Mapping[str, Any]) -> "Request":
         values = check_values(given)
-        settings = combine(values)
+        settings = combine(values, metres_per_unit(scene))
         is_apex = settings.apex is not None
         if is_apex and target is not None:
             raise ThrowError("Apex and a target clash: give one of them.")
@@ -88,7 +96,9 @@ def strikes_target(ending: str | None, place: Place | None, scene: Any) -> bool:
 def release_of(subject: Subject, mover: Subject, sampler: Sampler, frame: float) -> Release:
     """Read the release. `mover` is the subject, or a stand-in that moves as it would unthrown."""
     scene = sampler.scene
-    return read_release(subject, sampler.track(mover, frame), scene, read_world(scene), frame)
+    return read_release(
+        subject, sampler.track(mover, frame), scene, read_world(scene, frame), frame
+    )
 
 
 class Planner:
@@ -98,7 +108,7 @@ class Planner:
         self, subject: Subject, request: Request, sampler: Sampler, clearance: bool = False
     ) -> None:
         """With `clearance`, the colliders are sure to be needed, and are read first."""
-        self.world = read_world(sampler.scene)
+        self.world = read_world(sampler.scene, request.gravity_frame)
         self._colliders = Colliders(
             subject,
             request.place,
@@ -137,7 +147,12 @@ def end_poses(flight: Flight) -> list[float]:
 
 
 def perform(
-    change: Change, subject: Subject, scene: Any, request: Request, earlier: Sequence[Record]
+    change: Change,
+    subject: Subject,
+    scene: Any,
+    request: Request,
+    earlier: Sequence[Record],
+    carryover: Carryover,
 ) -> tuple[Record, Throw]:
     """Make one throw, after the earlier ones and before any later one is in place."""
     refusals.check_playable(subject)
@@ -153,26 +168,30 @@ def perform(
         destination = planner.destination
         release = release_of(subject, subject, sampler, request.frame)
         flight = planner.flight(release, clearance=request.member is None)
-        route = choose_route(subject, flight, sampler, leftovers_of(earlier), sticks)
+        router = Router(subject, flight, sampler, leftovers_of(earlier), carryover, sticks)
+        route = router.choose()
+        idle = router.idle(route)
         landing = destination.matrix_at(flight.land_frame)
+    if sticks and target and is_flattened(landing):
+        raise ThrowError(f'"{target.name}" has a scale of 0 on arrival; give it some size.')
 
-    writer = Writer(change, subject, scene, flight, earlier)
-    keys = writer.write(route)
-    if sticks and target:
-        if is_flattened(landing):
-            raise ThrowError(f'"{target.name}" has a scale of 0 on arrival; give it some size.')
-        writer.stick(target, landing)
-    may_flee = target is not None and subject in closure(target)
-    writer.notes += verify(
-        subject, scene, flight, keys, (target, landing) if target and may_flee else None
-    )
+    writer = Writer(change, subject, scene, flight, earlier, carryover)
+    keys = writer.write(route, (target, landing) if sticks and target else None)
+    edits, via_helper = writer.keyer.edits, route if isinstance(route, ViaHelper) else None
+    may_flee = (target, landing) if target and subject in closure(target) else None
+    with Sampler(scene, may_step_scene=False) as sampler:
+        track, notes = verify(subject, sampler, flight, keys, writer.constraints, may_flee)
+        if via_helper and not (last := edits[writer.constraints[0]].own[-1]).value:
+            notes.append(hand_back_note(flight, track, last.frame))
+        elif not (via_helper or sticks or flight.hand_over):
+            notes += jump_notes(subject, flight, track, {c: e.end for c, e in edits.items()})
 
     token = uuid.uuid4().hex[:12]
     change.touch(subject.owner)
     change.set_throws(
         subject.owner, [*actions.throws_in(actions.active_action(subject.owner)), token]
     )
-    result = replace(flight.result(*writer.notes), object=subject.data)
+    result = replace(flight.result(*writer.notes, *notes), object=subject.data)
     record = Record(
         token=token,
         frame=request.frame,
@@ -184,9 +203,14 @@ def perform(
         poses=end_poses(flight),
         pivot=np.linalg.solve(release.matrix[:3, :3], flight.pivot).tolist(),
         rotation_mode=subject.data.rotation_mode,
-        edits=writer.edits,
+        edits=edits,
         constraints=writer.constraints,
         helper=writer.helper,
         member=request.member,
+        follow=via_helper.follow if via_helper else "ALL",
+        catch_inverse=writer.catch_inverse,
+        idle={
+            channel: rest for channel, rest in idle.items() if via_helper or channel not in edits
+        },
     )
     return record, result

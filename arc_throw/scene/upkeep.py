@@ -5,14 +5,14 @@ from typing import Any
 
 from ..core.errors import figure
 from ..core.result import Throw
-from . import records, volleys
+from . import actions, records, versions, volleys
 from .change import Change
+from .copies import delete_copies
 from .dependencies import closure
 from .editing import Editor
 from .history import Entry, State
 from .stored import keyed_result
 from .subjects import Place, Subject
-from .volley_requests import delete_copies
 
 
 def update_throws(
@@ -47,7 +47,7 @@ def _why_left(entry: Entry, last: Entry) -> str:
     if entry.state is State.DETACHED:
         return "Not updated: its keys are in an action that is not the active one."
     if entry.state is State.EDITED:
-        return "Not updated: its keys were edited by hand. Update with Overwrite replaces them."
+        return "Not updated: it was edited by hand. Update with Overwrite replaces the edits."
     return f"Not updated: the throw from frame {figure(last.record.frame)} starts from it."
 
 
@@ -65,7 +65,9 @@ class _DependencyOrder:
             for source in reversed(closure(place)):
                 if source in self._waiting:
                     self._waiting.remove(source)
-                    ordered += self.needed_by([source, *(r.place for r in records.load(source))])
+                    ordered += self.needed_by(
+                        [source, *(r.place for r in records.readable(source))]
+                    )
                     ordered.append(source)
         return ordered
 
@@ -79,6 +81,7 @@ def clear_throws(
     copies = [
         subject.owner for subject, packed in packs.items() if packed.member.volley.made_copies
     ]
+    keyed: set[Any] = set()
     volleys.lift(change, scene, packs)
     advance(len(packs))
     for subject, tokens in chosen.items():
@@ -90,12 +93,22 @@ def clear_throws(
             for entry in editor.history
             if tokens is None or ((member := entry.record.member) and member.volley.token in tokens)
         ]
-        editor.remove(doomed)
-        is_copy = any(
-            e.record.member and e.record.member.volley.made_copies for e in editor.history
-        )
-        if is_copy and len(doomed) == len(editor.history):
+        entries = editor.history
+        if any(entry.record.member and entry.record.member.volley.made_copies for entry in entries):
             copies.append(subject.owner)
+            if len(doomed) < len(entries) or _has_users_keys(subject, entries):
+                keyed.add(subject.owner)
+        editor.remove(doomed)
         advance(1)
     if copies:
-        delete_copies(change, copies)
+        delete_copies(change, copies, keyed)
+
+
+def _has_users_keys(subject: Subject, entries: Sequence[Entry]) -> bool:
+    """Tell whether a volley's copy has been keyed since it was thrown."""
+    edits = entries[-1].record.edits
+    curves = versions.played_curves(subject.owner.animation_data)
+    if len(entries) == 1 and actions.is_made(actions.active_action(subject.owner)):
+        own = [edit.undone(c.keys()) for c, edit in edits.items() if c.subject == subject]
+        return len(curves) > len(own) or any(own)
+    return any(edit.added_after(channel.keys()) for channel, edit in edits.items())

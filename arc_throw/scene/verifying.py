@@ -1,6 +1,7 @@
 """Play a written flight back, so that a throw never succeeds while the object does otherwise."""
 
 import math
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,10 +10,10 @@ from ..core.channels import ANGLE_PROMISE, POSITION_PROMISE, FlightKeys
 from ..core.errors import ThrowError, figure, listed
 from ..core.fitting import KEY_GAP
 from ..core.flight import Flight
-from ..core.vectors import Array, lengths, unit
-from .channels import influence
-from .dependencies import live_constraints
-from .sampling import Sampler
+from ..core.vectors import Array, Mask, lengths, unit
+from . import dependencies
+from .channels import Channel, pose_channels
+from .sampling import Sampler, Track
 from .subjects import Subject
 
 _MOST_SAMPLES = 400
@@ -21,53 +22,75 @@ _EPSILON = float(np.finfo(np.float32).eps)
 
 def verify(
     subject: Subject,
-    scene: Any,
+    sampler: Sampler,
     flight: Flight,
     keys: FlightKeys,
+    added: Sequence[Channel],
     target: tuple[Subject, Array] | None,
-) -> list[str]:
-    """Refuse if playback leaves the flight, or return warnings.
+) -> tuple[Track, list[str]]:
+    """Refuse if playback leaves the flight. Otherwise return the playback, and any warnings.
 
-    `target` comes with its matrix on landing.
+    `added` are the throw's own constraints, and `target` comes with its matrix on landing.
     """
-    start, end = flight.release_frame, flight.end_frame
-    count = min(math.ceil(2 * (end - start)) + 2, _MOST_SAMPLES)
-    # A key just before the release blurs its first instant, and a catch takes over its last.
-    margin = min(2 * KEY_GAP / flight.world.key_scale, (end - start) / 4)
-    frames = np.linspace(start + margin, end - margin / 8, count)
-    with Sampler(scene, may_step_scene=False) as sampler:
-        track = sampler.track(subject)
-        played = np.array([track(frame) for frame in frames.tolist()])
-        if target:
-            _check_target(subject, sampler.track(target[0])(flight.land_frame), *target)
+    frames = frames_to_check(flight, flight.end_frame, _MOST_SAMPLES)
+    track = sampler.track(subject)
+    played = np.array([track(frame) for frame in frames.tolist()])
+    if target:
+        _check_target(subject, sampler.track(target[0])(flight.land_frame), *target)
 
-    wanted = flight.matrices(frames)
-    misses = lengths(played[:, :3, 3] - wanted[:, :3, 3])
-    bad = misses > _allowance(
-        POSITION_PROMISE, float(keys.position_errors[0]), frames, wanted[:, :3, 3]
+    def misses(matrices: Array) -> Mask:
+        errors = float(keys.position_errors[0]), float(keys.angle_errors[0])
+        return off_flight(flight, frames, matrices, bool(keys.rotation), *errors)
+
+    if (bad := misses(played)).any():
+        index = int(bad.argmax())
+
+        def is_cured() -> bool:
+            again = played.copy()
+            again[index] = sampler.track(subject)(frames[index])
+            return not misses(again)[index]
+
+        raise ThrowError(_blame(subject, flight, float(frames[index]), added, is_cured))
+    size, first_size = (
+        lengths(m[..., :3, :3].swapaxes(-1, -2)) for m in (played, flight.release.matrix)
     )
-    if keys.rotation:
-        axes, played_axes = (unit(m[:, :3, :3].transpose(0, 2, 1)) for m in (wanted, played))
-        rate = float(flight.turn_rates().max())
-        slack = max(ANGLE_PROMISE, 1.5 * float(keys.angle_errors[0])) + 8 * _EPSILON * rate * (
-            abs(end) + count
-        )
-        bad |= lengths(played_axes - axes).max(axis=1) > slack
-    if bad.any():
-        raise ThrowError(_blame(subject, float(frames[bad.argmax()]), flight.world.key_scale))
-    size, first_size = (lengths(m[:, :3, :3].transpose(0, 2, 1)) for m in (played, wanted))
     if flight.sets_rotation and not np.allclose(size, first_size, rtol=0.01, atol=0):
-        return [
+        return track, [
             "Its scale changes in flight, but its centre, tip and radius are those at the release."
         ]
-    return []
+    return track, []
 
 
-def _allowance(promise: float, fitted: float, frames: Array, points: Array) -> float:
-    """Far from the origin or from frame 0, single precision is the limit."""
+def frames_to_check(flight: Flight, end: float, most: int) -> Array:
+    start = flight.release_frame
+    # A key just before the release blurs its first instant, and a catch takes over its last.
+    margin = min(2 * KEY_GAP / flight.world.key_scale, (end - start) / 4)
+    count = min(math.ceil(2 * (end - start)) + 2, most)
+    return np.linspace(start + margin, end - margin / 8, count)
+
+
+def off_flight(
+    flight: Flight,
+    frames: Array,
+    played: Array,
+    turns: bool,
+    position_error: float = 0.0,
+    angle_error: float = 0.0,
+) -> Mask:
+    """Tell on which frames the played matrices are off the flight, beyond the fit's errors."""
+    wanted = flight.matrices(frames)
+    points = wanted[:, :3, 3]
+    # Far from the origin or from frame 0, single precision is the limit.
     speed = float((lengths(np.diff(points, axis=0)) / np.diff(frames)).max())
     rounding = 8 * _EPSILON * (np.abs(points).max() + speed * np.abs(frames).max())
-    return max(promise, 1.5 * fitted) + float(rounding)
+    allowance = max(POSITION_PROMISE, 1.5 * position_error) + rounding
+    is_on = lengths(played[:, :3, 3] - points) <= allowance
+    if turns:
+        axes, played_axes = (unit(m[:, :3, :3].transpose(0, 2, 1)) for m in (wanted, played))
+        rounding = 8 * _EPSILON * flight.turn_rates().max() * (abs(frames[-1]) + len(frames))
+        allowance = max(ANGLE_PROMISE, 1.5 * angle_error) + rounding
+        is_on &= lengths(played_axes - axes).max(axis=1) <= allowance
+    return np.asarray(~is_on)
 
 
 def _check_target(subject: Subject, now: Array, target: Subject, before: Array) -> None:
@@ -78,17 +101,61 @@ def _check_target(subject: Subject, now: Array, target: Subject, before: Array) 
         )
 
 
-def _blame(subject: Subject, frame: float, key_scale: float) -> str:
-    culprits = [
-        f'"{constraint.name}"'
-        for constraint in live_constraints(subject)
-        if influence(subject, constraint).driver()
-        or influence(subject, constraint).value_at(frame * key_scale) > 0
-    ]
+def _blame(
+    subject: Subject,
+    flight: Flight,
+    frame: float,
+    added: Sequence[Channel],
+    is_cured: Callable[[], bool],
+) -> str:
+    """Name what takes the subject off its flight, by switching each suspect off in turn."""
+
+    def cures(switches: Sequence[Any], name: str = "mute") -> bool:
+        before = [getattr(switch, name) for switch in switches]
+        try:
+            for switch in switches:
+                setattr(switch, name, True)
+            return bool(switches) and is_cured()
+        finally:
+            for switch, value in zip(switches, before, strict=True):
+                setattr(switch, name, value)
+
+    key_frame, ours = frame * flight.world.key_scale, {channel.constraint for channel in added}
     where = f'"{subject.name}" off its flight on frame {figure(round(frame, 1))}'
-    if culprits:
+    acting = [
+        constraint
+        for constraint in dependencies.live_constraints(subject)
+        if constraint.name not in ours and dependencies.acts_on(subject, constraint, key_frame)
+    ]
+    culprits = [c for c in acting if cures([c])] or (acting if cures(acting) else [])
+    if not culprits:
+        if dependencies.has_varying_curve(subject, ("scale", "delta_scale")) and any(
+            channel.value_at(key_frame)
+            * channel.value_at(flight.release_frame * flight.world.key_scale)
+            <= 0
+            for channel in pose_channels(subject)[-3:]
+        ):
+            return f"A scale of 0 or a change of its sign takes {where}; keep its scale as it is."
+        for driver in dependencies.drivers_of(subject):
+            if cures([driver]):
+                name = driver.data_path.removeprefix(subject.prefix)
+                return f"The driver of {name} pulls {where}; delete or mute it."
+        for strip in dependencies.nla_strips(subject):
+            if cures([strip]):
+                return f'The NLA strip "{strip.name}" pulls {where}; mute it, or end it earlier.'
+        for parent in dependencies.ancestors(subject):
+            if subject in dependencies.closure(parent):
+                return (
+                    f'"{parent.name}" both carries and follows it, which takes {where}; '
+                    "remove that constraint or driver."
+                )
+    if culprits := culprits or acting:
+        names = listed([f'"{constraint.name}"' for constraint in culprits], "or")
         return (
-            f"The constraint {listed(culprits, 'or')} pulls {where}; "
+            f"The constraint {names} pulls {where}; "
             "disable it, or key its influence to 0 for the throw."
         )
-    return f"Its other animation pulls {where}; mute its NLA tracks and drivers to find which."
+    return (
+        f"Blender's single precision puts {where}; "
+        "apply its parents' scale, or bring them nearer to the origin."
+    )

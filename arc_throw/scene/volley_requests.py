@@ -13,9 +13,6 @@ from ..core.errors import ThrowError
 from ..core.situation import Variation
 from ..core.variety import MAX_OBJECTS, VOLLEY_SETTINGS, Draws
 from ..core.vectors import Array
-from . import records
-from .change import Change
-from .crowds import children_by_parent
 from .dependencies import ancestors
 from .geometry import read_parts
 from .members import Member, Volley
@@ -23,8 +20,6 @@ from .sampling import Sampler
 from .subjects import Place, Subject, as_place, as_subject
 from .throwing import Request
 from .world import read_world
-
-_COPY_NOTE = "_arc_throw_copy"
 
 
 def as_subjects(objects: Any) -> list[Subject]:
@@ -89,14 +84,14 @@ def volley_requests(
     if scatters:
         offsets = _on_surface(draws, None if is_paired else place, scene, first.frame)
     else:
-        offsets = draws.in_disc(options.get("spread", 0.0), read_world(scene).up)
+        offsets = draws.in_disc(options.get("spread", 0.0), read_world(scene, first.frame).up)
 
     volley = Volley(uuid.uuid4().hex[:12], first.frame, options, scatters)
     frames = first.frame + draws.delays(options.get("stagger", 0.0))
     arcs, turns = draws.factors(options.get("variation", 0.0))
-    shares = zip(
-        map(tuple, offsets.tolist()), map(Variation, arcs.tolist(), turns.tolist()), strict=True
-    )
+    names = [""] * count if "copies" in options else [subject.owner.name for subject in subjects]
+    variations = map(Variation, arcs.tolist(), turns.tolist())
+    shares = zip(map(tuple, offsets.tolist()), variations, names, strict=True)
     return [
         Request(frame, place, first.is_apex, first.given, first.settings, Member(volley, *share))
         for frame, place, share in zip(frames.tolist(), places, shares, strict=True)
@@ -132,56 +127,3 @@ def _on_surface(draws: Draws, place: Place | None, scene: Any, frame: float) -> 
     with Sampler(scene, may_step_scene=False) as sampler:
         stretch = sampler.track(place)(frame)[:3, :3]
     return draws.on_surface(np.concatenate(triangles), stretch)
-
-
-def make_copies(
-    change: Change, subject: Subject, count: int, scene: Any, frame: float
-) -> list[Subject]:
-    """Return linked copies, children included, in a collection of their own."""
-    if subject.bone:
-        raise ThrowError(f'"{subject.name}" is a bone, which cannot be copied; give an object.')
-    collection = bpy.data.collections.new(f"{subject.name} Volley")
-    collection[_COPY_NOTE] = {"source": subject.owner, "frame": frame}
-    made, children = [collection], children_by_parent()
-    change.on_rollback(lambda: change.delete(*made))
-
-    def copy(obj: Any) -> Any:
-        twin = obj.copy()
-        made.append(twin)
-        collection.objects.link(twin)
-        for child in children.get(obj, ()):
-            copy(child).parent = twin
-        return twin
-
-    copies = [Subject(copy(subject.owner)) for _ in range(count)]
-    # Linked last, as Blender goes through a scene's objects for each one that is added to it.
-    scene.collection.children.link(collection)
-    return copies
-
-
-def copies_of(source: Subject, frame: float | None = None) -> list[Subject]:
-    """Return the copies of an object that fly in its volleys, or in the one from a frame."""
-    notes = ((home, home.get(_COPY_NOTE)) for home in bpy.data.collections if not source.bone)
-    return [
-        Subject(obj)
-        for home, note in notes
-        if note and note.get("source") == source.owner and frame in (None, note["frame"])
-        for obj in home.objects
-        if records.volleys_on(Subject(obj))
-    ]
-
-
-def delete_copies(change: Change, objects: Sequence[Any]) -> None:
-    """Delete copies that a volley made, and their collection once that is empty."""
-    children, doomed = children_by_parent(), list(objects)
-    homes = [collection for collection in bpy.data.collections if collection.get(_COPY_NOTE)]
-    at_home = {obj for home in homes for obj in home.objects}
-    for obj in doomed:
-        doomed += [child for child in children.get(obj, ()) if child in at_home]
-    gone = set(doomed)
-    emptied = [
-        home
-        for home in homes
-        if home.objects and gone.issuperset(home.objects) and not home.children
-    ]
-    change.on_commit(lambda: change.delete(*doomed, *emptied))

@@ -9,18 +9,20 @@ from typing import Any
 
 from ..core.errors import ThrowError, listed
 from ..core.keys import MERGE_GAP
-from ..core.result import Throw
+from ..core.result import LAND_FRAME_FIGURE, Throw
 from . import bulk_writing, records
 from .bulk_throwing import BulkThrow
 from .change import Change
+from .copies import all_copies
 from .crowds import Crowd, Sorter
 from .editing import Editor
 from .encoding import packed_place
-from .history import shown_frame
+from .members import originals
 from .packing import Packed
 from .sampling import Sampler
 from .subjects import Subject
 from .throwing import Request
+from .unkeyed_moves import is_near, shown_frame, unkeyed_values
 
 Progress = Callable[[float], object]
 Job = tuple[Subject, Request]
@@ -121,18 +123,20 @@ def as_written(subjects: Iterable[Subject]) -> dict[Subject, Packed]:
 def lift(change: Change, scene: Any, packs: dict[Subject, Packed]) -> None:
     shown = shown_frame(scene) if packs else None
     for subject, packed in packs.items():
-        obj = subject.owner
-        # Before its release, an object shows its resting pose, or where the user has put it since.
-        is_moved = (
-            shown is not None
-            and shown <= packed.frame
-            and obj.visible_get()
-            and any(
-                abs(now - rest) > 1e-5 * (1 + abs(rest))
-                for now, rest in zip(obj.location, packed.rests, strict=False)
-            )
-        )
-        bulk_writing.lift(change, obj, packed, is_moved)
+        bulk_writing.lift(change, subject.owner, packed, is_moved(subject, packed, scene, shown))
+
+
+def is_moved(subject: Subject, packed: Packed, scene: Any, shown: float | None) -> bool:
+    """Tell whether the user has put a member somewhere else, before its release."""
+    obj, curves = subject.owner, packed.header.curves
+    if shown is None or shown > packed.frame:
+        return False
+    turned = getattr(obj, curves[3][0], ()) if len(curves) > 3 else ()
+    if all(map(is_near, (*obj.location, *turned), packed.rests)):
+        return False  # nearly always, and much quicker to tell
+    channels = [channel for channel in packed.header.channels(subject) if channel.is_pose]
+    end = packed.figures[LAND_FRAME_FIGURE + 1]
+    return bool(unkeyed_values(channels, scene, packed.frame, end))
 
 
 def lift_replaced(change: Change, scene: Any, jobs: Sequence[Job]) -> None:
@@ -164,13 +168,32 @@ def jobs_again(scene: Any, packs: dict[Subject, Packed]) -> list[Job]:
 
 
 def with_fellows(subjects: Sequence[Subject], scene: Any) -> dict[Subject, set[str] | None]:
-    """Return the subjects, then the others in their volleys, with the volleys that they share."""
+    """Return the subjects, then the others in their volleys, with the volleys that they share.
+
+    A duplicate of a member is in no volley: it has no fellows, and is nobody's.
+    """
     chosen: dict[Subject, set[str] | None] = dict.fromkeys(subjects)
     tokens = {token for subject in subjects for token in records.volleys_on(subject)}
-    for owner in scene.objects if tokens else ():
-        for subject in records.subjects_with_records(owner):
-            if subject not in chosen and (
-                shared := tokens.intersection(records.volleys_on(subject))
-            ):
-                chosen[subject] = shared
+    members = _members_of(tokens, scene) if tokens else []
+    tokens = {token for subject, token in members if subject in chosen}
+    for subject, token in members:
+        if token in tokens and (shared := chosen.setdefault(subject, set())) is not None:
+            shared.add(token)
     return chosen
+
+
+def _members_of(tokens: set[str], scene: Any) -> list[tuple[Subject, str]]:
+    made = all_copies()
+    claims: dict[tuple[Subject, str], tuple[str, ...]] = {}
+    for owner in scene.objects:
+        for subject in records.subjects_with_records(owner):
+            shared = tokens.intersection(records.volleys_on(subject))
+            if owner in made:
+                claims |= {(subject, token): ("",) for token in shared}
+            elif shared:
+                claims |= {
+                    (subject, member.volley.token): (member.name, member.volley.token, subject.bone)
+                    for member in records.members_on(subject)
+                    if member.volley.token in shared and not member.volley.made_copies
+                }
+    return originals(claims, lambda claim: str(claim[0].owner.name))

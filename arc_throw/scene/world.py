@@ -9,6 +9,8 @@ import numpy as np
 from ..core.errors import ThrowError
 from ..core.situation import World
 from ..core.vectors import length
+from . import versions
+from .channels import is_playing
 from .subjects import Subject
 
 
@@ -34,20 +36,31 @@ def scene_of_all(subjects: Sequence[Subject]) -> Any:
     return scene
 
 
-def read_world(scene: Any) -> World:
-    pull = np.array(scene.gravity, dtype=float)
-    strength = length(pull)
+def read_world(scene: Any, frame: float | None = None) -> World:
+    """Keyed gravity is read on the frame, or else as it is shown."""
     scale = key_scale(scene)
+    values = {"gravity": list(scene.gravity), "use_gravity": [scene.use_gravity]}
+    for curve in versions.played_curves(scene.animation_data) if frame is not None else ():
+        if curve.data_path in values and is_playing(curve):
+            values[curve.data_path][curve.array_index] = curve.evaluate((frame or 0.0) * scale)
+    pull = np.array(values["gravity"], dtype=float)
+    strength = length(pull)
     return World(
         up=-pull / strength + 0.0 if strength else np.array([0.0, 0.0, 1.0]),
         # Single precision would report the default as 9.8100004.
-        gravity=float(f"{strength:.7g}") if scene.use_gravity else 0.0,
+        gravity=float(f"{strength:.7g}") if values["use_gravity"][0] else 0.0,
         # Time remapping is slow motion: it slows a throw as it slows a simulation.
         frame_time=scale * float(f"{scene.render.fps_base:.7g}") / scene.render.fps,
         key_scale=scale,
         frame_range=(scene.frame_start, scene.frame_end),
         substeps=scene.rigidbody_world.substeps_per_frame if scene.rigidbody_world else 10,
+        metres=metres_per_unit(scene),
     )
+
+
+def metres_per_unit(scene: Any) -> float:
+    units = scene.unit_settings
+    return 1.0 if units.system == "NONE" else float(f"{units.scale_length:.7g}")
 
 
 def key_scale(scene: Any) -> float:

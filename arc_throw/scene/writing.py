@@ -1,32 +1,28 @@
-"""Write a flight as keys, and keep a journal of all that changed."""
+"""Write a flight as keys, on the subject or on a helper, with the constraints that go with them."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
+from ..core import quaternions, rotation_modes
 from ..core.channels import FlightKeys, flight_keys
 from ..core.errors import figure
 from ..core.flight import Flight, HandOver
-from ..core.journal import CurveEdit
 from ..core.keys import MERGE_GAP, Key
 from ..core.motions import EachFlight
 from ..core.spaces import Space
-from ..core.splice import Curve, Splice, splice, unwound
+from ..core.splice import STEP_DELAY, stepping_to, unwound
 from ..core.vectors import Array
-from . import attachments, refusals, simulation
+from . import attachments, helpers, simulation
+from .carryover import Carryover, OldConstraint
 from .change import Change
-from .channels import Channel, influence, kinematic, vector_channels
+from .channels import Channel, influence, kinematic, varies, vector_channels
 from .dependencies import in_rigid_body_world
 from .encoding import Record
+from .keying import Keyer
 from .routes import Direct, ViaHelper, is_layered
 from .subjects import Subject
-
-
-def leftovers_of(earlier: Sequence[Record]) -> dict[Channel, float]:
-    """Return each channel of the earlier throws, with the frame of their last key on it."""
-    return {
-        channel: edit.own[-1].frame for record in earlier for channel, edit in record.edits.items()
-    }
 
 
 class Writer:
@@ -39,167 +35,187 @@ class Writer:
         scene: Any,
         flight: Flight,
         earlier: Sequence[Record],
+        carryover: Carryover,
     ) -> None:
         self._change, self._subject, self._scene = change, subject, scene
         self._flight = flight = flight.as_keyed()
-        self._earlier, self._leftovers = earlier, leftovers_of(earlier)
+        self._earlier, self._carryover = earlier, carryover
         self._start = flight.release_frame * flight.world.key_scale
         self._end = flight.end_frame * flight.world.key_scale
         self._carrier = subject
-        self.edits: dict[Channel, CurveEdit] = {}
+        self._rebasing: Array | None = None  # from where its keys leave it to where it lands
+        self.keyer = Keyer(change, scene, self._start, self._end, earlier, carryover)
         self.constraints: list[Channel] = []
         self.helper: Any = None
+        self.catch_inverse: list[float] | None = None
         self.notes: list[str] = []
 
-    def write(self, route: Direct | ViaHelper) -> FlightKeys:
-        keys = self._direct(route) if isinstance(route, Direct) else self._via_helper(route)
+    def write(self, route: Direct | ViaHelper, catch: tuple[Subject, Array] | None) -> FlightKeys:
+        """`catch` is the target to stick to, with its matrix on landing."""
+        if isinstance(route, Direct):
+            keys = self._direct(route, sticks=catch is not None)
+        else:
+            keys = self._via_helper(route)
         self._end_earlier_throws()
         if self._flight.hand_over:
             self._hand_to_simulation(self._flight.hand_over)
         else:
             self._take_from_simulation()
-        self.notes += keys.notes().values()
-        self._note_replaced_keys()
+        if catch:
+            self._stick(*catch)
+        self.keyer.put_back_sequels(route.resting if isinstance(route, ViaHelper) else set())
+        self.notes += [*keys.notes().values(), *self.keyer.notes()]
         return keys
 
-    def stick(self, target: Subject, landing: Array) -> None:
-        name = f"Catch {figure(round(self._flight.land_frame, 1))}"
-        catch = attachments.add_catch(self._change, self._carrier, name, target, landing)
-        self._switch_on(influence(self._carrier, catch), self._end, None)
+    def _stick(self, target: Subject, landing: Array) -> None:
+        old, inverse, frame = self._carryover.catch, np.linalg.inv(landing), self._end
+        if self._rebasing is not None:
+            inverse, frame = inverse @ self._rebasing, frame + STEP_DELAY
+        name = _name(old, f"Catch {figure(round(self._flight.land_frame, 1))}")
+        catch = attachments.add_catch(self._change, self._carrier, name, target, inverse)
+        self.catch_inverse = inverse.ravel().tolist()
+        self._switch_on(influence(self._carrier, catch), old, frame, None)
+        if old and old.channel.subject == self._carrier:
+            attachments.move_before(self._carrier, catch.name, old.successors)
 
-    def _direct(self, route: Direct) -> FlightKeys:
+    def _direct(self, route: Direct, sticks: bool) -> FlightKeys:
         subject = self._subject
         keys = flight_keys(EachFlight([self._flight]), route.space, route.orientation)
-        self._key_transform(subject, keys, route.is_held)
+        self._key_transform(subject, keys, route.is_held, route.space if sticks else None)
         if route.scale is not None:
             for channel, value in zip(vector_channels(subject, "scale"), route.scale, strict=True):
-                self._key(channel, [Key.step(self._start, float(value))])
+                self.keyer.key(channel, [Key.step(self._start, float(value))])
         for grip in route.grips:
-            self._key(grip, [Key.step(self._start, 0.0)])
+            self.keyer.key(grip, [Key.step(self._start, 0.0)])
+        for channel in vector_channels(subject, subject.rotation_property) if sticks else ():
+            # Its own rotation may be extrapolated, and would go on turning it in the catch.
+            if not keys.rotation and channel.fcurve() and varies(channel.fcurve(), self._end):
+                self.keyer.key(channel, [Key.level(self._end, channel.value_at(self._end))])
         return keys
 
     def _via_helper(self, route: ViaHelper) -> FlightKeys:
-        subject, flight = self._subject, self._flight
-        name = f"Flight {figure(flight.release_frame)}"
-        self._carrier, followed, orientation = attachments.add_helper(
-            self._change,
-            subject,
-            self._scene,
-            f"{subject.bone or subject.name} {name}",
-            flight.release.matrix,
+        change, subject, scene, flight = self._change, self._subject, self._scene, self._flight
+        frame, pose = figure(flight.release_frame), flight.release.matrix
+        stem, old = subject.bone or subject.name, self._carryover.follow
+        self._carrier, orientation = helpers.place_helper(
+            change, subject, scene, f"{stem} Flight {frame}", pose, self._carryover.helper
         )
         self.helper = self._carrier.owner
         keys = flight_keys(
             EachFlight([flight]), Space.world(), orientation if flight.sets_rotation else None
         )
-        self._key_transform(self._carrier, keys, is_held=False)
-        follow = attachments.add_constraint(
-            self._change, subject, "COPY_TRANSFORMS", name, followed
+        self._key_transform(self._carrier, keys, is_held=False, caught_in=None)
+        followed = helpers.followed_for(
+            change, subject, scene, f"{stem} Grip {frame}", self.helper, pose, route.grip
         )
-        self._switch_on(influence(subject, follow), self._start, route.hand_back)
-        if route.hand_back is not None:
-            frame = figure(route.hand_back / flight.world.key_scale)
-            self.notes.append(f"On frame {frame} it returns to your own animation.")
-        elif route.hides_keys:
+        name = _name(old, f"Flight {frame}")
+        follow = attachments.add_follow(change, subject, name, followed, route.follow)
+        channel = influence(subject, follow)
+        attachments.move_before(subject, channel.constraint, route.successors)
+        self._switch_on(channel, old, self._start, route.hand_back)
+        if route.hides_keys and route.hand_back is None and not self.keyer.has_sequel(channel):
             self.notes.append(
                 f"Its later keys are kept but do not play; to return to them, key the influence "
-                f'of its constraint "{follow.name}" to 0.'
+                f'of its constraint "{channel.constraint}" to 0.'
             )
         return keys
 
-    def _key_transform(self, holder: Subject, keys: FlightKeys, is_held: bool) -> None:
-        for channel, table in zip(vector_channels(holder, "location"), keys.location, strict=True):
-            self._key(channel, table.bezier_keys())
-        if not keys.rotation:
-            return
-        channels = vector_channels(holder, holder.rotation_property)
-        curves = [channel.curve() for channel in channels]
-        # At a pole, other numbers may start the same rotation; unkeyed, none need holding.
-        may_leap = not is_held and not any(curve.keys for curve in curves)
-        rotation = unwound(
-            holder.data.rotation_mode, [table.bezier_keys() for table in keys.rotation], curves
-        )
-        for channel, new in zip(channels, rotation, strict=True):
-            self._key(channel, new, may_leap)
+    def _key_transform(
+        self, holder: Subject, keys: FlightKeys, is_held: bool, caught_in: Space | None
+    ) -> None:
+        """`caught_in` is the space of the channels, if they play on beneath a catch."""
+        channels = vector_channels(holder, "location")
+        new = [table.bezier_keys() for table in keys.location]
+        may_leap = False
+        if keys.rotation:
+            rotations = vector_channels(holder, holder.rotation_property)
+            curves = [channel.curve() for channel in rotations]
+            # At a pole, other numbers may start the same rotation; unkeyed, none need holding.
+            may_leap = not is_held and not any(curve.keys for curve in curves)
+            turning = [table.bezier_keys() for table in keys.rotation]
+            channels, new = (
+                channels + rotations,
+                new + unwound(holder.data.rotation_mode, turning, curves),
+            )
+        if caught_in and any(map(self.keyer.has_sequel, channels)):
+            new = self._rebased(channels, new, caught_in)
+        for channel, channel_keys in zip(channels, new, strict=True):
+            self.keyer.key(channel, channel_keys, may_leap and channel.property != "location")
 
-    def _switch_on(self, channel: Channel, frame: float, until: float | None) -> None:
+    def _rebased(
+        self, channels: list[Channel], new: list[list[Key]], space: Space
+    ) -> list[list[Key]]:
+        """Step back to the old landing values, from which the user's later keys were set.
+
+        The catch makes up the difference, so those keys play where the object now sticks.
+        """
+        landed = np.array([keys[-1].value for keys in new])
+        sequels = [self._carryover.sequels.get(channel) for channel in channels]
+        old = np.array(
+            [
+                s.landing.value if s and s.landing else v
+                for s, v in zip(sequels, landed, strict=True)
+            ]
+        )
+        if not self._carryover.catch or np.abs(old - landed).max() < 1e-5:
+            return new
+
+        def matrix(values: Array) -> Array:
+            mode = self._subject.data.rotation_mode
+            turn = rotation_modes.to_quaternions(mode, values[3:]) if len(values) > 3 else None
+            axes = np.eye(3) if turn is None else quaternions.to_matrix(turn)
+            return space.matrix_of(values[:3], axes)
+
+        self._rebasing = matrix(landed) @ np.linalg.inv(matrix(old))
+        return stepping_to(old.tolist(), new)
+
+    def _switch_on(
+        self, channel: Channel, old: OldConstraint | None, frame: float, until: float | None
+    ) -> None:
         on = 1.0
         if is_layered(channel.subject):
             on /= channel.subject.owner.animation_data.action_influence
-        keys = [Key.step(frame, on)] + ([] if until is None else [Key.step(until, 0.0)])
+        if old:
+            self.keyer.redirect(old.channel, channel)
+        is_left_to_user = until is None or self.keyer.has_sequel(channel, before=until)
+        keys = [Key.step(frame, on)] + ([] if is_left_to_user else [Key.step(until or 0.0, 0.0)])
         self.constraints.append(channel)
-        self._key(channel, keys)
+        self.keyer.key(channel, keys)
 
     def _end_earlier_throws(self) -> None:
         """Switch off their constraints, among them a catch that now never happens."""
         for record in self._earlier:
             for channel in record.constraints:
-                if (
-                    channel.subject != self._subject
-                    or channel in self.edits
-                    or not channel.exists()
-                ):
+                if channel.subject != self._subject or channel in self.keyer.edits:
                     continue
-                is_pending = self._leftovers[channel] > self._start + MERGE_GAP
-                if is_pending or channel.value_at(self._start) > 0:
-                    self._key(channel, [Key.step(self._start, 0.0)])
+                is_pending = self.keyer.leftovers[channel] > self._start + MERGE_GAP
+                if channel.exists() and (is_pending or channel.value_at(self._start) > 0):
+                    self.keyer.key(channel, [Key.step(self._start, 0.0)])
 
     def _take_from_simulation(self) -> None:
         """Key Animated on, or the rigid-body world would ignore the flight."""
         if not in_rigid_body_world(self._subject, self._scene):
             return
         switch = kinematic(self._subject)
-        end = max(self._end, self._leftovers.get(switch, self._end))
+        end = max(self._end, self.keyer.leftovers.get(switch, self._end))
         during = [key.value for key in switch.curve().keys if self._start < key.frame <= end]
         if not all([switch.value_at(self._start), *during]):
-            self._key(switch, [Key.step(self._start, 1.0)])
+            self.keyer.key(switch, [Key.step(self._start, 1.0)])
             self.notes.append("Its rigid body is keyed to Animated from the release on.")
         if self._scene.rigidbody_world.point_cache.is_baked:
             self.notes.append("The rigid-body bake predates this throw; delete it and bake again.")
 
     def _hand_to_simulation(self, hand_over: HandOver) -> None:
         subject = self._subject
-        surface = simulation.Surface.of(hand_over)
-        simulation.enlist(self._change, subject, self._scene, self._flight.mass, surface)
+        surface = simulation.Surface.of(hand_over, self._flight.mass)
+        simulation.enlist(self._change, subject, self._scene, surface)
         self.notes += simulation.cover(self._change, self._scene, hand_over.frame)
         # One frame later and the body would inherit no velocity at all.
         keys = [Key.step(self._start, 1.0), Key.step(hand_over.frame + 1, 0.0)]
-        self._key(kinematic(subject), keys)
-
-    def _note_replaced_keys(self) -> None:
-        frames = {
-            key.frame
-            for channel, edit in self.edits.items()
-            for key in edit.removed
-            if key.frame > max(self._start, self._leftovers.get(channel, self._start)) + MERGE_GAP
-        }
-        if frames:
-            count = f"{len(frames)} frames" if len(frames) > 1 else f"frame {figure(min(frames))}"
-            self.notes.append(f"The flight replaces your keys on {count}; Clear brings them back.")
-
-    def _key(self, channel: Channel, new: list[Key], may_leap: bool = False) -> None:
-        refusals.check_writable(channel)
-        refusals.check_modifiers(channel, self._start, self._end)
-        curve, rest = channel.curve(), channel.value()
-        if may_leap:
-            curve = Curve([], lambda _frame: new[0].value)
-        through = max(self._end, self._leftovers.get(channel, self._end))
-        # The least change to an earlier flight alters the simulation that this one starts from.
-        is_touchy = bool(self._earlier) and in_rigid_body_world(channel.subject, self._scene)
-        planned = splice(curve, new, through, is_touchy)
-        written = self._write(channel, planned)
-        if not all(a.matches(b) for a, b in zip(_kept(planned), _kept(written), strict=True)):
-            # Automatic handles further off have moved in answer, and the motion with them.
-            head, tail = ([key.frozen() for key in part] for part in (planned.head, planned.tail))
-            planned = Splice(head, planned.own, tail)
-            written = self._write(channel, planned)
-        self.edits[channel] = CurveEdit.between(curve.keys, replace(planned, own=written.own), rest)
-
-    def _write(self, channel: Channel, planned: Splice) -> Splice:
-        keys = self._change.set_keys(channel, planned.head + planned.own + planned.tail)
-        first, last = len(planned.head), len(keys) - len(planned.tail)
-        return Splice(keys[:first], keys[first:last], keys[last:])
+        self.keyer.key(kinematic(subject), keys)
 
 
-def _kept(keys: Splice) -> list[Key]:
-    return keys.head + keys.tail
+def _name(old: OldConstraint | None, given: str) -> str:
+    """Return the name for a constraint: the user's, if they renamed the one that it replaces."""
+    is_renamed = old and not attachments.is_given_name(old.channel.constraint)
+    return old.channel.constraint if old and is_renamed else given

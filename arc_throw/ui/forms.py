@@ -5,7 +5,7 @@ A form shows every value in force, a preset's included. An aim has only those th
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Any
 
 import bpy
@@ -16,6 +16,7 @@ from ..core.errors import ThrowError, did_you_mean
 from ..core.presets import with_preset
 from ..core.settings import ARC_ROWS, ARC_SETTINGS, Kind, Setting
 from ..scene.subjects import Subject
+from ..scene.world import metres_per_unit
 from .aims import Aim, is_alive
 from .properties import FIELDS, NO_CHOICE, PROPERTY_NAMES, has_switch
 
@@ -114,14 +115,18 @@ def is_being_filled() -> bool:
 
 def in_force(aim: Aim) -> dict[str, Any]:
     """Return every setting's value, with the preset and the defaults filled in."""
-    values = with_preset(aim.given)
+    values = with_preset(aim.given, metres_per_unit(bpy.context.scene))
     if "turns" in values or values.get("land_rotation", "ANY") != "ANY":
         values.setdefault("spin", "TUMBLE")
     return {name: _rounded(value) for name, value in (_DEFAULTS | values).items()}
 
 
-@cache
 def _preset_alone(preset: str | None) -> Mapping[str, Any]:
+    return _preset_in_units(preset, metres_per_unit(bpy.context.scene))
+
+
+@lru_cache
+def _preset_in_units(preset: str | None, _metres: float) -> Mapping[str, Any]:
     return in_force(Aim.of(preset=preset))
 
 

@@ -85,7 +85,7 @@ def mark_of(listed: Listed) -> tuple[str, str, str]:
     if stored.detached:
         return "Inactive", "NLA", "Its keys are in an action that is not the active one."
     if stored.edited:
-        return "Edited", "GREASEPENCIL", "Its keys were edited by hand, so updates leave them."
+        return "Edited", "GREASEPENCIL", "It was edited by hand, so updates leave it."
     if listed.preview and listed.preview.refusal:
         return "Fails", "ERROR", ""
     if listed.is_stale:

@@ -13,7 +13,7 @@ from typing import Any
 from .. import api
 from ..scene.records import subjects_with_records
 from ..scene.subjects import Subject
-from ..scene.world import current_frame, key_scale
+from ..scene.world import current_frame, key_scale, metres_per_unit
 from . import forms, selection
 from .aims import Aim, exists, is_alive
 from .previews import Preview
@@ -221,7 +221,7 @@ class Session:
     def _take_in_changes(self, scene: Any) -> None:
         render = scene.render
         physics = (*scene.gravity, scene.use_gravity, render.fps, render.fps_base, key_scale(scene))
-        physics += (scene.frame_start, scene.frame_end)
+        physics += (scene.frame_start, scene.frame_end, metres_per_unit(scene))
         count, frame = len(scene.objects), current_frame(scene)
         if not self.is_for(scene):
             changed = self._changed

@@ -13,11 +13,11 @@ from ..core.flight import Flight
 from ..core.keys import MERGE_GAP
 from ..core.situation import Release
 from ..scene import records, volleys
-from ..scene.history import shown_frame
 from ..scene.reading import read_release
 from ..scene.sampling import Sampler, bare_matrix
 from ..scene.subjects import Subject
 from ..scene.throwing import Planner, Request
+from ..scene.unkeyed_moves import shown_frame
 from ..scene.world import read_world
 
 
@@ -27,9 +27,8 @@ def release_for(subject: Subject, scene: Any, frame: float) -> Release:
         return api.Draft(subject.data, frame).release
     # It has no other animation, so it rests where the throw began, unless it has just been moved.
     matrix = np.vstack([np.reshape(packed.poses[:12], (3, 4)), (0, 0, 0, 1)])
-    shown = shown_frame(scene)
-    if shown is not None and shown <= frame and subject.owner.visible_get():
-        matrix[:3, 3] = bare_matrix(subject)[:3, 3]
+    if volleys.is_moved(subject, packed, scene, shown_frame(scene)):
+        matrix = bare_matrix(subject)
     return read_release(subject, lambda _frame: matrix, scene, read_world(scene), frame)
 
 

@@ -97,7 +97,6 @@ def test_bad_objects():
         (lambda obj: obj.driver_add("location", 2), "A driver controls Z Location"),
         (lambda obj: setattr(curves(obj)[2], "lock", True), 'Z Location on "Box" is locked'),
         (lambda obj: setattr(curves(obj)[1], "mute", True), "is muted"),
-        (lambda obj: curves(obj)[2].modifiers.new("NOISE"), "Noise modifier"),
         (lambda obj: curves(obj)[2].convert_to_samples(1, 5), "baked to samples"),
         (
             lambda obj: vars_of(obj.constraints.new("LIMIT_LOCATION"), use_max_z=True, max_z=1.5),

@@ -7,7 +7,17 @@ from pytest import approx  # noqa: PT013
 
 import arc_throw
 from arc_throw import ThrowError
-from tests.support.building import box, constrain, curves, empty, key, push_down, swinging_rig
+from tests.support.building import (
+    box,
+    constrain,
+    curves,
+    empty,
+    held_prop,
+    key,
+    push_down,
+    swinging_rig,
+)
+from tests.support.editing import reload, slide
 from tests.support.playback import (
     gap,
     keys_of,
@@ -21,30 +31,6 @@ from tests.support.playback import (
 )
 
 pytestmark = pytest.mark.usefixtures("scene")
-
-
-def reload(tmp_path):
-    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"))
-    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "shot.blend"))
-
-
-def slide(obj, frames, after=-1e9):
-    for curve in curves(obj):
-        for point in curve.keyframe_points:
-            if point.co.x >= after:
-                for part in point.co, point.handle_left, point.handle_right:
-                    part.x += frames
-        curve.update()
-
-
-def held_prop(grip):
-    prop, thrower = box("Prop"), swinging_rig()
-    if grip == "parent":
-        prop.parent, prop.parent_type, prop.parent_bone = thrower, "BONE", "hand"
-    else:
-        key(prop, "location", {1: (0, 0, 0), 5: (0.1, 0, 0)})
-        constrain(prop, "CHILD_OF", thrower, "hand")
-    return prop
 
 
 both_grips = pytest.mark.parametrize("grip", ["parent", "constraint"])

@@ -142,3 +142,14 @@ def add_rigid_body(obj, kind="ACTIVE"):
     with bpy.context.temp_override(object=obj, active_object=obj):
         bpy.ops.rigidbody.object_add(type=kind)
     return obj.rigid_body
+
+
+def held_prop(grip):
+    """A box in the swinging rig's hand, held by its "parent" or by a "constraint"."""
+    prop, thrower = box("Prop"), swinging_rig()
+    if grip == "parent":
+        prop.parent, prop.parent_type, prop.parent_bone = thrower, "BONE", "hand"
+    else:
+        key(prop, "location", {1: (0, 0, 0), 5: (0.1, 0, 0)})
+        constrain(prop, "CHILD_OF", thrower, "hand")
+    return prop

@@ -93,14 +93,14 @@ def snapshot():
             for blocks in (bpy.data.scenes, bpy.data.actions, bpy.data.collections)
         ],
         "frame": scene.frame_current,
-        "notes": [_ours(block) for block in (scene, *bpy.data.actions)],
+        "notes": [_ours(block) for block in (scene, *bpy.data.actions, *bpy.data.collections)],
         "slots": [len(getattr(action, "slots", ())) for action in bpy.data.actions],
     }
     for obj in bpy.data.objects:
         animation = obj.animation_data
         state[obj.name] = {
             "action": animation and animation.action and animation.action.name,
-            "curves": {(c.data_path, c.array_index): keys_of(c) for c in curves(obj)},
+            "curves": {(c.data_path, c.array_index): _curve(c) for c in curves(obj)},
             "parent": obj.parent and obj.parent.name,
             "body": obj.rigid_body and obj.rigid_body.kinematic,
             "parts": [_part(part) for part in (obj, *(obj.pose.bones if obj.pose else ()))],
@@ -108,8 +108,33 @@ def snapshot():
     return state
 
 
+def _curve(curve):
+    return keys_of(curve), curve.extrapolation, curve.mute, [m.type for m in curve.modifiers]
+
+
 def _ours(holder):
-    return [name for name in holder.keys() if "arc_throw" in name]  # noqa: SIM118
+    return {name: _plain(value) for name, value in holder.items() if "_arc_throw" in name}
+
+
+def _plain(value):
+    """Return a custom property's whole content, with data-blocks by name."""
+    if isinstance(value, bpy.types.ID):
+        return value.name
+    if hasattr(value, "items"):
+        return {name: _plain(part) for name, part in value.items()}
+    if isinstance(value, list) or hasattr(value, "to_list"):
+        return list(map(_plain, value))
+    return repr(value)
+
+
+def _constraint(constraint):
+    target, inverse = getattr(constraint, "target", None), getattr(constraint, "inverse_matrix", ())
+    return (
+        *(getattr(constraint, name) for name in ("name", "type", "mute", "owner_space")),
+        round(constraint.influence, 5),
+        target and target.name,
+        [tuple(row) for row in inverse],
+    )
 
 
 def _part(part):
@@ -117,6 +142,6 @@ def _part(part):
     return (
         part.rotation_mode,
         [round(value, 5) for name in names for value in getattr(part, name)],
-        [(c.name, c.type, round(c.influence, 5), c.mute) for c in part.constraints],
+        list(map(_constraint, part.constraints)),
         _ours(part),
     )

@@ -156,6 +156,17 @@ def test_throws_all_the_selected_or_none(ball, hoop):
     assert [only_throw(obj).target for obj in (ball, near, far)] == [hoop] * 3
 
 
+def test_a_refusal_spares_the_throws_of_a_selected_rigs_bones(ball, hoop):
+    rig = building.rig(location=(0, 0, 3))
+    arc_throw.throw(rig.pose.bones["free"], (1, 4, 0))
+    hoop.location.z = 3
+    select(rig, ball)
+    before = playback.snapshot()
+    with pytest.raises(RuntimeError, match=r'"Ball".*Max Height'):
+        ops.throw(target="Hoop", max_height=1, use_selected=True)
+    assert playback.snapshot() == before
+
+
 def test_is_one_undo_step(ball):
     bpy.ops.ed.undo_push()
     ops.throw("EXEC_DEFAULT", True, target="Hoop")

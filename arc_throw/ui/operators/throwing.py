@@ -75,7 +75,8 @@ class ARC_THROW_OT_throw(Refusing, bpy.types.Operator):
         subject = subject_of(self, context)
         aim = aim_of(self, context, subject)
         others = selection.companions(context, subject, aim.place) if self.use_selected else ()
-        results = _throw_all([subject, *(s for s in others if not api.has_throws(s.data))], aim)
+        things = [subject.data, *(s.data for s in others if not api.has_throws(s.data))]
+        results = api.throw_each(things, **aim.arguments())
         spell_out(self, context, aim, results[0])
         if session.focus and session.focus.subject == subject:
             session.pick(results[0].release_frame)
@@ -129,22 +130,6 @@ def _solved(result: Throw, aim: Aim, scene: Any) -> dict[str, float]:
     frames = result.release_frame, result.apex_frame, result.land_frame
     levels = levels_of([result.position(frame) for frame in frames], read_world(scene).up)
     return settings_that_give(result, levels, forms.in_force(aim)["height_from"])
-
-
-def _throw_all(subjects: list[Subject], aim: Aim) -> list[Throw]:
-    """Throw all or none. The first goes last, as only it may have a throw to replace."""
-    results: list[Throw] = []
-    order = subjects[::-1]
-    try:
-        for subject in order:
-            results.append(api.throw(subject.data, **aim.arguments()))
-    except ThrowError as error:
-        for subject in order[: len(results)]:
-            api.clear(subject.data)
-        if len(subjects) == 1:
-            raise
-        raise ThrowError(f'"{order[len(results)].name}": {error}') from error
-    return results[::-1]
 
 
 def confirm_overwrite(operator: Any, context: Any, event: Any, frame: float) -> Status:

@@ -1,0 +1,73 @@
+"""What the user has built on a throw, carried from its undoing to the throw that takes its place.
+
+Keys set after the landing are out of the curves in between. They were set where the object lay,
+and would pull its release toward them, or pass for animation in the hand to return to.
+"""
+
+from collections.abc import Set
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+from ..core.key_lists import KeyList
+from ..core.keys import MERGE_GAP, Interpolation
+from ..core.sequels import Sequel
+from .change import Change
+from .channels import Channel
+from .encoding import Record
+from .subjects import Subject
+
+
+class OldConstraint(NamedTuple):
+    channel: Channel  # its influence
+    successors: Set[str]  # the user's constraints that came after it in the stack
+
+
+class LeadIn(NamedTuple):
+    """A key that stands in for the release pose, once the user has keyed the way up to it."""
+
+    frame: float
+    rest: float
+
+
+@dataclass
+class Carryover:
+    sequels: dict[Channel, Sequel] = field(default_factory=dict)
+    lead_ins: dict[Channel, LeadIn] = field(default_factory=dict)
+    follow: OldConstraint | None = None
+    catch: OldConstraint | None = None
+    helper: Any = None
+    needs_helper: bool = False  # something of the user's points to it
+    was_direct: bool = False  # the flight was on the subject's own channels
+
+    def added_keys(self) -> dict[Channel, KeyList]:
+        return {channel: sequel.added for channel, sequel in self.sequels.items() if sequel.added}
+
+    def put_back_before(self, change: Change, subject: Subject, release: float) -> None:
+        """Restore the subject's keys that now lead up to the release, as that has moved later."""
+        for channel, keys in self.added_keys().items():
+            if channel.subject == subject and channel.exists() and (early := keys.before(release)):
+                change.set_keys(channel, early.merged(channel.keys()))
+                self.sequels[channel] = replace(self.sequels[channel], added=keys[len(early) :])
+
+    def set_aside(self, record: Record, channel: Channel, key_scale: float) -> KeyList:
+        """Return the keys to solve the throw again from, and keep the ones set after it."""
+        keys, edit, release = channel.keys(), record.edits.get(channel), record.frame * key_scale
+        if edit is None:
+            later = keys.after(record.result["end_frame"] * key_scale - 2 * MERGE_GAP)
+            if not later or len(keys.after(release)) > len(later):
+                return keys
+            self.sequels[channel] = Sequel(later)
+            return keys[: len(keys) - len(later)]
+
+        plain, self.sequels[channel] = Sequel.split_off(edit, keys)
+        if channel.subject.owner == record.helper:
+            lag = release - record.edits[Channel(channel.subject, "location")].start
+            self.sequels[channel] = self.sequels[channel].shifted(round(lag, 3))
+        elif (
+            plain and edit.rest is not None and channel.is_pose and edit.start < release + MERGE_GAP
+        ):
+            first = next(iter(keys[keys.span(edit.start, edit.start)]), edit.own[0])
+            lead_in = first._replace(value=edit.rest, interpolation=Interpolation.CONSTANT)
+            self.lead_ins[channel] = LeadIn(first.frame, edit.rest)
+            return plain.merged(KeyList.of([lead_in]))
+        return plain

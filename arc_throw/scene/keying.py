@@ -1,0 +1,127 @@
+"""Set one throw's keys into the curves that are there, and keep a journal of all that changed."""
+
+import math
+from collections.abc import Sequence, Set
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ..core.errors import figure
+from ..core.journal import CurveEdit
+from ..core.key_lists import NO_KEYS, KeyList
+from ..core.keys import Key, same_value
+from ..core.splice import Curve, Splice, splice
+from . import refusals
+from .carryover import Carryover
+from .change import Change
+from .channels import Channel
+from .dependencies import in_rigid_body_world
+from .encoding import Record
+
+# A key's pull on automatic handles fades to rounding within this many keys.
+_HANDLE_REACH = 16
+
+
+def leftovers_of(earlier: Sequence[Record]) -> dict[Channel, float]:
+    """Return each channel of the earlier throws, with the frame of their last key on it."""
+    return {channel: edit.end for record in earlier for channel, edit in record.edits.items()}
+
+
+def reaches_back(channel: Channel, later: KeyList, end: float) -> bool:
+    """Tell whether adding keys after a curve frame would change the channel up to it."""
+    return later[0].frame > end and not same_value(channel.value_at(end), later[0].value)
+
+
+class Keyer:
+    """Keys a flight that runs between two curve frames. `edits` is the journal."""
+
+    def __init__(
+        self,
+        change: Change,
+        scene: Any,
+        start: float,
+        end: float,
+        earlier: Sequence[Record],
+        carryover: Carryover,
+    ) -> None:
+        self._change, self._scene, self._start, self._end = change, scene, start, end
+        self._has_earlier, self.leftovers = bool(earlier), leftovers_of(earlier)
+        self._sequels, self._lead_ins = dict(carryover.sequels), carryover.lead_ins
+        self.edits: dict[Channel, CurveEdit] = {}
+
+    def key(self, channel: Channel, new: list[Key], may_leap: bool = False) -> None:
+        refusals.check_writable(channel)
+        refusals.check_modifiers(channel, self._start, self._end)
+        curve, rest = channel.curve(), channel.value()
+        if may_leap:
+            curve = Curve(NO_KEYS, lambda _frame: new[0].value)
+        through = max(self._end, self.leftovers.get(channel, self._end))
+        # The least change to an earlier flight alters the simulation that this one starts from.
+        is_touchy = self._has_earlier and in_rigid_body_world(channel.subject, self._scene)
+        planned = splice(curve, new, through, is_touchy)
+        written = self._write(channel, planned)
+        if not (planned.head + planned.tail).matching(written.head + written.tail).all():
+            # Automatic handles further off have moved in answer, and the motion with them.
+            head, own, tail = planned.head, planned.own, planned.tail
+            head = head.frozen(np.arange(len(head)) >= len(head) - _HANDLE_REACH)
+            planned = Splice(head, own, tail.frozen(np.arange(len(tail)) < _HANDLE_REACH))
+            written = self._write(channel, planned)
+        edit = CurveEdit.between(curve.keys, replace(planned, own=written.own), rest)
+        if lead_in := self._lead_ins.get(channel):
+            # That key was never the user's, so clearing must not bring it back.
+            span = edit.removed.span(lead_in.frame, lead_in.frame)
+            if span.stop > span.start:
+                removed = edit.removed[: span.start] + edit.removed[span.stop :]
+                edit = replace(edit, removed=removed, rest=lead_in.rest)
+        self.edits[channel] = edit
+
+    def _write(self, channel: Channel, planned: Splice) -> Splice:
+        keys = self._change.set_keys(channel, planned.head + planned.own + planned.tail)
+        first, last = len(planned.head), len(keys) - len(planned.tail)
+        return Splice(keys[:first], keys[first:last], keys[last:])
+
+    def redirect(self, old: Channel, new: Channel) -> None:
+        """Hand the user's keys on one of our constraints to the one that replaces it."""
+        if old in self._sequels:
+            self._sequels[new] = self._sequels.pop(old)
+
+    def has_sequel(self, channel: Channel, before: float = math.inf) -> bool:
+        """Tell whether the user has keys to put back on a channel."""
+        return channel in self._sequels and bool(self._sequels[channel].added.before(before))
+
+    def put_back_sequels(self, resting: Set[Channel]) -> None:
+        """Restore what the user had keyed after the throw that this one replaces.
+
+        On the `resting` channels, a key at the landing keeps theirs out of the flight and the hand.
+        """
+        for channel, sequel in self._sequels.items():
+            if not (sequel.added or sequel.is_reshaped) or not channel.exists():
+                continue
+            if channel not in self.edits and sequel.added:
+                if reaches_back(channel, sequel.added, self._end) and (
+                    channel in resting or not channel.is_pose
+                ):
+                    hold = Key.level if channel.is_pose else Key.step
+                    self.key(channel, [hold(self._end, channel.value_at(self._end))])
+                else:
+                    self._change.set_keys(channel, sequel.added.merged(channel.keys()))
+            if channel in self.edits:
+                keys, edit = sequel.put_back(self.edits[channel], channel.keys(), self._end)
+                self._change.set_keys(channel, keys)
+                self.edits[channel] = edit
+
+    def notes(self) -> list[str]:
+        frames = {
+            frame
+            for channel, edit in self.edits.items()
+            for keys in (
+                edit.removed.after(max(self._start, self.leftovers.get(channel, self._start))),
+                edit.covered,
+            )
+            for frame in keys.frames.tolist()
+        }
+        if not frames:
+            return []
+        count = f"{len(frames)} frames" if len(frames) > 1 else f"frame {figure(min(frames))}"
+        return [f"The flight replaces your keys on {count}; Clear brings them back."]
