@@ -14,12 +14,13 @@ from ..core.errors import ThrowError
 from ..core.settings import SETTINGS
 from ..core.variety import VOLLEY_SETTINGS
 from .arguments import parse
+from .claiming import claimed
 from .demo import demo_shot
 from .errors import ShotError, UsageError, describe_os_error
 from .farm import farm_runner
-from .files import locked, remove_partials
-from .folders import REPORT, check_output, safe_name
-from .pipeline import Pipeline, Plan
+from .folders import REPORT, safe_name
+from .pipeline import Pipeline
+from .plan import Plan
 from .progress import Progress
 from .report import write_report
 from .runners import Runner, local_runner
@@ -74,15 +75,6 @@ def _run(call: argparse.Namespace, progress: Progress) -> int:
         if call.dry_run:  # only the demo's scene needs somewhere to be
             out = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         shots = _shots(call, out)
-        check_output(out, shots)
-        _claim(out, stack)
-        if call.scheduler and not call.dry_run:
-            inputs = sorted(file for file in {shot.file for shot in shots} if file.exists())
-            runner = stack.enter_context(farm_runner(call.scheduler, out, inputs))
-        else:
-            runner = stack.enter_context(local_runner(call.jobs or 1))
-        if call.command == "demo":
-            _build_demo_scene(shots[0].file, runner)
         plan = Plan(
             shots,
             out,
@@ -91,7 +83,16 @@ def _run(call: argparse.Namespace, progress: Progress) -> int:
             dry_run=call.dry_run,
             allow_scripts=call.allow_scripts,
             contact_sheet=call.command == "batch",
+            builds_source=call.command == "demo",
         )
+        stack.enter_context(claimed(plan))
+        if call.scheduler and not call.dry_run:
+            inputs = sorted(file for file in {shot.file for shot in shots} if file.exists())
+            runner = stack.enter_context(farm_runner(call.scheduler, out, inputs))
+        else:
+            runner = stack.enter_context(local_runner(call.jobs or 1))
+        if plan.builds_source:
+            _build_demo_scene(shots[0].file, runner)
         pipeline = Pipeline(plan, runner, progress)
         try:
             pipeline.run()
@@ -123,15 +124,6 @@ def _shots(call: argparse.Namespace, out: Path) -> list[Shot]:
 
 def _given(call: argparse.Namespace, names: Iterable[str]) -> dict[str, Any]:
     return {name: value for name in names if (value := getattr(call, name)) is not None}
-
-
-def _claim(out: Path, stack: ExitStack) -> None:
-    try:
-        out.mkdir(parents=True, exist_ok=True)
-        stack.enter_context(locked(out))
-        remove_partials(out)
-    except OSError as error:
-        raise UsageError(f"Cannot write to --out. {describe_os_error(error)}") from None
 
 
 def _build_demo_scene(path: Path, runner: Runner) -> None:

@@ -1,20 +1,24 @@
-"""Write files so that they are either whole or absent, whatever stops the process."""
+"""Tell whole files from unfinished ones, and lock a folder."""
 
 import errno
-import json
+import hashlib
 import os
+import re
 import secrets
 import shutil
 import struct
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 from .errors import UsageError
 
+LOCK = ".lock"
+
 _PARTIAL = ".partial-"
+# Blender adds "@" to the name of a .blend file while it saves.
+_PARTIAL_NAME = re.compile(r"\.partial-[0-9a-f]{12}(\.[a-z0-9]+@?)?")
 _PNG_START = b"\x89PNG\r\n\x1a\n"
 _PNG_END = b"IEND\xaeB`\x82"
 
@@ -24,36 +28,21 @@ def partial_name() -> str:
     return _PARTIAL + secrets.token_hex(6)
 
 
-def publish(partial: Path, path: Path) -> None:
-    """Give a finished file its real name."""
-    with partial.open("r+b") as file:
+def flush_to_disk(path: Path) -> None:
+    with path.open("r+b") as file:
         os.fsync(file.fileno())
-    partial.replace(path)
 
 
-@contextmanager
-def atomically(path: Path) -> Iterator[Path]:
-    """Yield a path to write to, which becomes `path` if the block succeeds."""
-    partial = path.with_name(partial_name() + path.suffix)
-    try:
-        yield partial
-        publish(partial, path)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror or str(error), str(path)) from error
-    finally:
-        with suppress(OSError):
-            partial.unlink()
-
-
-def write_json(path: Path, content: Any) -> None:
-    with atomically(path) as partial, partial.open("w", encoding="utf-8") as file:
-        json.dump(content, file, indent=2)
-        file.write("\n")
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def remove_partials(folder: Path) -> None:
     """Remove what a stopped process left unfinished."""
     for path in folder.glob(f"{_PARTIAL}*"):
+        if not _PARTIAL_NAME.fullmatch(path.name):
+            continue
         if path.is_dir():
             shutil.rmtree(path, ignore_errors=True)
         else:
@@ -66,6 +55,15 @@ def is_whole_png(path: Path) -> bool:
             start = file.read(len(_PNG_START))
             file.seek(-len(_PNG_END), os.SEEK_END)
             return start == _PNG_START and file.read() == _PNG_END
+    except OSError:
+        return False
+
+
+def is_cut_off_png(path: Path) -> bool:
+    """Tell whether the file is the start of a PNG, or empty like a farm's placeholder."""
+    try:
+        with path.open("rb") as file:
+            return _PNG_START.startswith(file.read(len(_PNG_START))) and not is_whole_png(path)
     except OSError:
         return False
 
@@ -96,7 +94,7 @@ def is_whole_mp4(path: Path) -> bool:
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
     """Keep other runs out of a folder. The system drops the lock when this process ends."""
-    with (folder / ".lock").open("ab") as file:
+    with (folder / LOCK).open("ab") as file:
         try:
             if sys.platform == "win32":
                 import msvcrt

@@ -11,6 +11,10 @@ from .shots import Shot
 
 REPORT = "report.json"
 
+_RECEIPTS = ".arc-throw-receipts"
+_FRAMES = "frames"
+_FRAME_NAME = re.compile(r"[0-9]{4,}\.png")
+_SHEET_NAME = re.compile(r"contact_sheet(_[0-9]+)?\.png")
 _LONGEST_NAME = 200  # bytes; file systems allow 255, and suffixes need some
 # Windows' rules hold everywhere, as a farm's storage is shared between systems.
 _FORBIDDEN = re.compile(r'[<>:"/\\|?*\x00-\x1f\x7f]|^[. ]|[. ]\Z')
@@ -22,6 +26,16 @@ _RESERVED = re.compile(
 
 def contact_sheet_path(out: Path, page: int) -> Path:
     return out / ("contact_sheet.png" if page == 1 else f"contact_sheet_{page}.png")
+
+
+def contact_sheet_paths(out: Path) -> list[Path]:
+    """Return the files there that are named like contact sheets, whoever made them."""
+    return sorted(path for path in out.glob("*.png") if _SHEET_NAME.fullmatch(path.name))
+
+
+def receipts_folder(path: Path) -> Path:
+    """Return where a file's receipt is kept. Other tools read frames/, so it holds none."""
+    return (path.parent.parent if _FRAME_NAME.fullmatch(path.name) else path.parent) / _RECEIPTS
 
 
 @dataclass(frozen=True)
@@ -50,10 +64,15 @@ class ShotFolder:
 
     @property
     def frames(self) -> Path:
-        return self.path / "frames"
+        return self.path / _FRAMES
 
     def frame(self, number: int) -> Path:
         return self.frames / f"{number:04d}.png"
+
+    def frame_files(self) -> list[Path]:
+        """Return the files there that are named like frames, whoever made them."""
+        paths = self.frames.iterdir() if self.frames.is_dir() else ()
+        return sorted(path for path in paths if _FRAME_NAME.fullmatch(path.name))
 
 
 def safe_name(name: str) -> str:

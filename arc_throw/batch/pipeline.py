@@ -5,19 +5,19 @@ import time
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
-from functools import cache, partial
-from pathlib import Path
+from dataclasses import replace
+from functools import partial
 
 from . import records
 from .dispatch import Dispatcher
 from .errors import ShotError, describe_os_error
 from .files import is_whole_mp4, is_whole_png, remove_partials
-from .folders import ShotFolder, contact_sheet_path
+from .folders import ShotFolder, contact_sheet_path, contact_sheet_paths
+from .ownership import atomically, is_ours, remove
+from .plan import SHOTS_PER_SHEET, Plan
 from .progress import Progress
 from .report import ShotState, write_report
 from .runners import Runner
-from .shots import RenderOptions, Shot
 from .sources import check_source
 from .tasks import (
     Bake,
@@ -30,20 +30,8 @@ from .tasks import (
     Task,
 )
 
-_SHOTS_PER_SHEET = 100
 _REPORT_SECONDS = 10
 _LONGEST_RANGE = 25  # frames; so that one heavy shot does not leave the other slots idle
-
-
-@dataclass(frozen=True)
-class Plan:
-    shots: Sequence[Shot]
-    out: Path
-    options: RenderOptions
-    render: bool = False
-    dry_run: bool = False
-    allow_scripts: bool = False
-    contact_sheet: bool = False
 
 
 def split_frames(frames: Sequence[int], step: int, longest: int) -> Iterator[range]:
@@ -63,7 +51,6 @@ class Pipeline:
         self._slots = runner.slots
         self._dispatcher = Dispatcher(runner)
         self._progress = progress
-        self._digest = cache(records.file_digest)
         self._reported = -math.inf
         self._shots_checked = 0
         self._frames_done = 0  # but for those of the ranges in hand
@@ -115,10 +102,10 @@ class Pipeline:
         check_source(shot.file)
         recipe = None
         if not plan.dry_run:
-            digest = self._digest(shot.file)
-            recipe = records.recipe_for(shot, digest, plan.options, plan.allow_scripts)
+            recipe = plan.recipe(shot)
             folder.path.mkdir(exist_ok=True)
             remove_partials(folder.path)
+            _start_log(folder)
             if baked := records.reusable_bake(folder, recipe):
                 self._shots_checked += 1
                 self._accept_bake(state, baked)
@@ -184,7 +171,7 @@ class Pipeline:
             for frames in ranges
         ]
         if tasks:
-            folder.movie.unlink(missing_ok=True)
+            remove(folder.movie)
         if not is_whole_png(folder.strobe):
             throws = (baked.throws[index] for index in baked.pictured)
             flights = tuple((t["object"], t["release_frame"], t["end_frame"]) for t in throws)
@@ -233,19 +220,24 @@ class Pipeline:
         def note_error(outcome: Outcome) -> None:
             self.sheet_error = self.sheet_error or outcome.error
 
-        starts = range(0, len(self.states), _SHOTS_PER_SHEET)
-        for page, start in enumerate(starts, 1):
+        sheets = [contact_sheet_path(self._plan.out, page) for page in self._plan.sheet_pages]
+        for index, sheet in enumerate(sheets):
+            start = index * SHOTS_PER_SHEET
             tiles = tuple(
                 (state.shot.name, state.folder.strobe if state.done else None)
-                for state in self.states[start : start + _SHOTS_PER_SHEET]
+                for state in self.states[start : start + SHOTS_PER_SHEET]
             )
-            task = DrawContactSheet(path=contact_sheet_path(self._plan.out, page), tiles=tiles)
-            self._dispatcher.add(task, note_error)
+            self._dispatcher.add(DrawContactSheet(path=sheet, tiles=tiles), note_error)
         self._dispatcher.drain(self._report_now_and_then)
-        page = len(starts) + 1
-        while (left_by_longer_list := contact_sheet_path(self._plan.out, page)).exists():
-            left_by_longer_list.unlink()
-            page += 1
+        for path in contact_sheet_paths(self._plan.out):
+            if path not in sheets and is_ours(path):  # left by a longer list
+                remove(path)
+
+
+def _start_log(folder: ShotFolder) -> None:
+    if not folder.log.exists():
+        with atomically(folder.log) as log:
+            log.write_text("Blender's output, as Arc Throw worked on this shot:\n")
 
 
 def _range_length(frames: int, slots: int) -> int:

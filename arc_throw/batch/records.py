@@ -2,12 +2,11 @@
 
 import hashlib
 import json
-import re
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
-from .files import write_json
 from .folders import ShotFolder
+from .ownership import remove, write_json
 from .shots import RenderOptions, Shot
 from .tasks import Baked
 from .version import version
@@ -31,10 +30,10 @@ class Record:
     def has_look(self, recipe: Recipe) -> bool:
         return self.recipe.look == recipe.look and self.stamps == _stamps(self.baked)
 
-
-def file_digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    def holds(self, recipe: Recipe, folder: ShotFolder) -> bool:
+        """Tell whether the shot needs no new bake."""
+        is_same = self.recipe == recipe and self.has_look(recipe)
+        return is_same and self.blend_is_current and folder.blend.is_file()
 
 
 def recipe_for(shot: Shot, digest: str, options: RenderOptions, allow_scripts: bool) -> Recipe:
@@ -47,10 +46,10 @@ def recipe_for(shot: Shot, digest: str, options: RenderOptions, allow_scripts: b
 
 def reusable_bake(folder: ShotFolder, recipe: Recipe) -> Baked | None:
     """Return the earlier bake if it still holds. If not, mark its file as about to change."""
-    record = _read(folder)
+    record = read(folder)
     if record is None or not record.blend_is_current:
         return None
-    if record.recipe == recipe and record.has_look(recipe) and folder.blend.is_file():
+    if record.holds(recipe, folder):
         return record.baked
     write_json(folder.record, asdict(replace(record, blend_is_current=False)))
     return None
@@ -58,23 +57,23 @@ def reusable_bake(folder: ShotFolder, recipe: Recipe) -> Baked | None:
 
 def record_bake(folder: ShotFolder, recipe: Recipe, baked: Baked) -> None:
     """Remove the renders that a new bake has outdated, and only then vouch for the folder."""
-    old = _read(folder)
+    old = read(folder)
     same_look = old is not None and old.has_look(recipe)
     if not same_look:
-        folder.strobe.unlink(missing_ok=True)
-        for path in folder.frames.glob("*.png"):
-            if re.fullmatch("[0-9]{4,}", path.stem):
-                path.unlink()
+        for path in folder.strobe, *folder.frame_files():
+            remove(path)
     if not (old and same_look and old.baked.frames == baked.frames):
-        folder.movie.unlink(missing_ok=True)
+        remove(folder.movie)
     write_json(folder.record, asdict(Record(recipe, _stamps(baked), baked)))
 
 
-def _read(folder: ShotFolder) -> Record | None:
+def read(folder: ShotFolder) -> Record | None:
     try:
         fields = json.loads(folder.record.read_bytes())
         nested = {"recipe": Recipe(**fields["recipe"]), "baked": Baked(**fields["baked"])}
-        return Record(**fields | nested)
+        record = Record(**fields | nested)
+        range(*record.baked.frames)  # raises if they are damaged
+        return record
     except (OSError, ValueError, TypeError, KeyError):
         return None
 

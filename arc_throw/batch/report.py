@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from .files import write_json
 from .folders import REPORT, ShotFolder
+from .ownership import write_json
 from .shots import Shot
 from .tasks import Baked
 

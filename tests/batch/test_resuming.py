@@ -8,6 +8,7 @@ import pytest
 from arc_throw.batch import records
 from arc_throw.batch.files import is_whole_png
 from arc_throw.batch.folders import ShotFolder
+from arc_throw.batch.ownership import adopt
 from arc_throw.batch.shots import RenderOptions, Shot, ThrowRequest
 from arc_throw.batch.tasks import Baked
 from tests.batch.commands import (
@@ -88,6 +89,7 @@ def test_what_outdates_a_render(tmp_path, change, kept):
     renders = [folder.frame(1), folder.movie, folder.strobe]
     for path in *renders, folder.blend:
         path.touch()
+        adopt(path)
     if "texture" in change:
         texture.write_bytes(change["texture"])
     bake(change.get("options"), change.get("allow_scripts", False))

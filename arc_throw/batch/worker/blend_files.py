@@ -7,7 +7,7 @@ from bpy.types import Scene
 
 from ...core.errors import listed
 from ..errors import ShotError
-from ..files import atomically
+from ..ownership import atomically
 
 _NAMES_SHOWN = 3
 

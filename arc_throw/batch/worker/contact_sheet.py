@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...scene import versions
-from ..files import atomically, png_size
+from ..files import png_size
+from ..ownership import atomically
 from ..tasks import DrawContactSheet
 from .render_settings import check_png, render_still, write_pngs
 from .sequencer import sequencer_scene

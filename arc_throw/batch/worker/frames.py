@@ -6,7 +6,8 @@ import bpy
 from bpy.types import Scene
 
 from ..errors import ShotError
-from ..files import is_whole_png, partial_name, publish
+from ..files import is_whole_png, partial_name
+from ..ownership import publish
 from ..tasks import RenderFrames
 from .blend_files import open_blend
 from .render_settings import write_pngs
@@ -27,7 +28,10 @@ def render_frames(task: RenderFrames) -> None:
 
     def publish_whole_frames(*_: Scene) -> None:
         for path in filter(is_whole_png, sorted(staging.iterdir())):
-            publish(path, folder.frames / path.name)
+            if is_whole_png(folder.frames / path.name):  # another machine was faster
+                path.unlink()
+            else:
+                publish(path, folder.frames / path.name)
 
     # One animation render and not a still for each frame, so that Persistent Data works.
     bpy.app.handlers.render_write.append(publish_whole_frames)

@@ -9,7 +9,8 @@ import bpy
 
 from ...scene import versions
 from ..errors import ShotError
-from ..files import atomically, is_whole_mp4, png_size
+from ..files import is_whole_mp4, png_size
+from ..ownership import atomically
 from ..tasks import EncodeMovie
 from .sequencer import sequencer_scene
 

@@ -11,7 +11,7 @@ from bpy.types import Object, Scene
 from mathutils import Matrix
 
 from ...scene import versions
-from ..files import atomically
+from ..ownership import atomically
 from ..tasks import RenderStrobe
 from .blend_files import open_blend
 from .camera import show_whole_flights

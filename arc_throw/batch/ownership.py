@@ -1,0 +1,109 @@
+"""Tell the files that we made from everyone else's, and replace or delete only ours.
+
+Each file that we make gets a receipt: an empty file named after it and a digest of its content.
+The receipt is written before the file gets its name, so no kill leaves a file of ours without one,
+and the machines of a farm never write to a shared list.
+"""
+
+import errno
+import glob
+import hashlib
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from .files import file_digest, flush_to_disk, partial_name
+from .folders import receipts_folder
+
+_DIGEST_LENGTH = 32
+_LONGEST_LOG_LINE = 1000
+
+
+def is_ours(path: Path) -> bool:
+    """Tell whether we made this file and nobody has changed it. We make no links."""
+    return _valid_receipt(path) is not None
+
+
+def is_foreign(path: Path) -> bool:
+    return os.path.lexists(path) and not is_ours(path)
+
+
+def has_any_receipt(path: Path) -> bool:
+    """Tell whether we made a file of this name, whatever has become of it."""
+    return any(receipts_folder(path).glob(f"{glob.escape(path.name)}.*"))
+
+
+def adopt(path: Path) -> None:
+    """Make an existing file ours."""
+    _write_receipt(_receipt(path, path))
+
+
+def publish(partial: Path, path: Path) -> None:
+    """Give a finished file its real name, unless a file that is not ours has that name."""
+    flush_to_disk(partial)
+    old, new = _receipt_to_give_up(path), _receipt(path, partial)
+    _write_receipt(new)
+    partial.replace(path)
+    if old and old != new:
+        old.unlink(missing_ok=True)
+
+
+def remove(path: Path) -> None:
+    if receipt := _receipt_to_give_up(path):
+        path.unlink(missing_ok=True)
+        receipt.unlink(missing_ok=True)
+
+
+@contextmanager
+def atomically(path: Path) -> Iterator[Path]:
+    """Yield a path to write to, which becomes `path` if the block succeeds."""
+    partial = path.with_name(partial_name() + path.suffix)
+    try:
+        yield partial
+        publish(partial, path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror or str(error), str(path)) from error
+    finally:
+        with suppress(OSError):
+            partial.unlink()
+
+
+def write_json(path: Path, content: Any) -> None:
+    with atomically(path) as partial, partial.open("w", encoding="utf-8") as file:
+        json.dump(content, file, indent=2)
+        file.write("\n")
+
+
+def _receipt_to_give_up(path: Path) -> Path | None:
+    """Return the receipt of a file that is about to go, or None if there is no such file."""
+    if not os.path.lexists(path):
+        return None
+    # Checked at the start of the run too, but the user may have saved a file since.
+    if (receipt := _valid_receipt(path)) is None:
+        cause = "Arc Throw did not make this file, or it has been changed, so move it away"
+        raise FileExistsError(errno.EEXIST, cause, str(path))
+    return receipt
+
+
+def _valid_receipt(path: Path) -> Path | None:
+    with suppress(OSError):
+        if path.is_file() and not path.is_symlink() and (receipt := _receipt(path, path)).exists():
+            return receipt
+    return None
+
+
+def _receipt(path: Path, content: Path) -> Path:
+    if path.suffix == ".log":  # it keeps growing, so its first line stands for it
+        with content.open("rb") as file:
+            digest = hashlib.sha256(file.readline(_LONGEST_LOG_LINE)).hexdigest()
+    else:
+        digest = file_digest(content)
+    return receipts_folder(path) / f"{path.name}.{digest[:_DIGEST_LENGTH]}"
+
+
+def _write_receipt(receipt: Path) -> None:
+    receipt.parent.mkdir(exist_ok=True)
+    receipt.touch()
