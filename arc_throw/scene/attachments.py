@@ -14,6 +14,7 @@ from .subjects import Subject
 # The ways to follow a helper, with each one's type of constraint.
 FOLLOWS = {
     "ALL": "COPY_TRANSFORMS",  # in place of the subject's own transform
+    "UNTIL_KEYS": "COPY_TRANSFORMS",  # the same, up to keys that were set after an earlier solve
     "ON_TOP": "COPY_TRANSFORMS",  # in place of its parent, so that its own keys still play
     "LOCATION": "COPY_LOCATION",  # its own rotation and scale play
 }

@@ -4,12 +4,12 @@ Keys set after the landing are out of the curves in between. They were set where
 and would pull its release toward them, or pass for animation in the hand to return to.
 """
 
-from collections.abc import Set
+from collections.abc import Container, Set
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from ..core.key_lists import KeyList
-from ..core.keys import MERGE_GAP, Interpolation
+from ..core.key_lists import KeyList, Retiming
+from ..core.keys import MERGE_GAP, Interpolation, Key
 from ..core.sequels import Sequel
 from .change import Change
 from .channels import Channel
@@ -22,28 +22,33 @@ class OldConstraint(NamedTuple):
     successors: Set[str]  # the user's constraints that came after it in the stack
 
 
-class LeadIn(NamedTuple):
-    """A key that stands in for the release pose, once the user has keyed the way up to it."""
-
-    frame: float
-    rest: float
-
-
 @dataclass
 class Carryover:
     sequels: dict[Channel, Sequel] = field(default_factory=dict)
-    lead_ins: dict[Channel, LeadIn] = field(default_factory=dict)
+    # Where the user has keyed the way up to a release that had no key, ours at its end.
+    lead_ins: dict[Channel, Key] = field(default_factory=dict)
+    release: float = 0.0  # the curve frame on which the old throw began
     follow: OldConstraint | None = None
     catch: OldConstraint | None = None
     helper: Any = None
     needs_helper: bool = False  # something of the user's points to it
-    was_direct: bool = False  # the flight was on the subject's own channels
+    was_direct: bool = False  # the keys were set after a flight on the subject's own channels
 
     def added_keys(self) -> dict[Channel, KeyList]:
         return {channel: sequel.added for channel, sequel in self.sequels.items() if sequel.added}
 
-    def put_back_before(self, change: Change, subject: Subject, release: float) -> None:
-        """Restore the subject's keys that now lead up to the release, as that has moved later."""
+    def lead_up_to(
+        self, change: Change, subject: Subject, release: float, taken: Container[Channel] = ()
+    ) -> None:
+        """Put in the keys that bear on the new release, but on channels that others have taken."""
+        lead_ins, self.lead_ins = self.lead_ins, {}
+        for channel, key in lead_ins.items():
+            lead_in = KeyList.of([key]).retimed(Retiming(shift=release - self.release))
+            keys = channel.keys()
+            if channel not in taken and len(keys.before(lead_in[0].frame)) == len(keys):
+                change.set_keys(channel, keys + lead_in)
+                self.lead_ins[channel] = lead_in[0]
+        # If the release has moved later, some keys that came after the flight now come before it.
         for channel, keys in self.added_keys().items():
             if channel.subject == subject and channel.exists() and (early := keys.before(release)):
                 change.set_keys(channel, early.merged(channel.keys()))
@@ -67,7 +72,6 @@ class Carryover:
             plain and edit.rest is not None and channel.is_pose and edit.start < release + MERGE_GAP
         ):
             first = next(iter(keys[keys.span(edit.start, edit.start)]), edit.own[0])
-            lead_in = first._replace(value=edit.rest, interpolation=Interpolation.CONSTANT)
-            self.lead_ins[channel] = LeadIn(first.frame, edit.rest)
-            return plain.merged(KeyList.of([lead_in]))
+            held = first._replace(value=edit.rest, interpolation=Interpolation.CONSTANT)
+            self.lead_ins[channel] = held
         return plain

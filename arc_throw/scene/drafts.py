@@ -11,7 +11,7 @@ from ..core.errors import ThrowError, figure
 from ..core.flight import Flight
 from ..core.situation import Release
 from ..core.vectors import length
-from .editing import first_from
+from .editing import first_from, is_on
 from .history import read_history
 from .reading import read_release
 from .sampling import Sampler
@@ -22,10 +22,21 @@ from .world import current_frame, read_world, scene_of
 
 
 @contextmanager
+def _unthrown(
+    subject: Subject, scene: Any, frame: float, instead_of: float | None
+) -> Iterator[Subject]:
+    """Yield a stand-in that moves as the subject would up to a new throw from the frame."""
+    since = frame if instead_of is None else min(frame, instead_of)
+    history = read_history(subject, scene, since)
+    lifted = history[first_from(history, since) :]
+    is_replacing = bool(lifted) and is_on(lifted[0], frame if instead_of is None else instead_of)
+    with without(subject, lifted, frame if is_replacing else None) as (mover, _carryover):
+        yield mover
+
+
+@contextmanager
 def _planning(subject: Subject, scene: Any, request: Request) -> Iterator[tuple[Planner, Release]]:
-    history = read_history(subject, scene, request.frame)
-    lifted = history[first_from(history, request.frame) :]
-    with without(subject, lifted) as (mover, _), Sampler(scene) as sampler:
+    with _unthrown(subject, scene, request.frame, None) as mover, Sampler(scene) as sampler:
         yield Planner(subject, request, sampler), release_of(subject, mover, sampler, request.frame)
 
 
@@ -55,12 +66,9 @@ class Draft:
         self._subject = subject = as_subject(obj)
         self._scene = scene = scene_of(subject)
         frame = current_frame(scene) if frame is None else frame
-        since = frame if instead_of is None else min(frame, instead_of)
-        history = read_history(subject, scene, since)
-        lifted = history[first_from(history, since) :]
         with (
-            without(subject, lifted) as (mover, _),
-            Sampler(scene, may_step_scene=False) as sampler,
+            _unthrown(subject, scene, frame, instead_of) as mover,
+            Sampler(scene, False) as sampler,
         ):
             self.release = release_of(subject, mover, sampler, frame)
 
@@ -81,7 +89,7 @@ def best_release_frame(subject: Subject, scene: Any, request: Request, within: i
         # It must have been caught before it can be let go again.
         first = max(first, min(math.ceil(history[index - 1].record.result["end_frame"]), last))
     mismatches, refusal = {}, None
-    with without(subject, history[index:]) as (mover, _), Sampler(scene) as sampler:
+    with without(subject, history[index:], None) as (mover, _), Sampler(scene) as sampler:
         planner = Planner(subject, request, sampler)
         track = sampler.track(mover, last)
         for frame in range(first, last + 1):

@@ -21,7 +21,6 @@ from .history import Entry, State, read_history
 from .subjects import Subject
 from .throwing import Request, perform
 from .undoing import Undoer, disown
-from .world import key_scale
 
 
 def is_on(entry: Entry, frame: float) -> bool:
@@ -121,7 +120,6 @@ class Editor:
         results = {}
         for request, carryover in sorted(jobs, key=lambda job: job[0].frame):
             try:
-                carryover.put_back_before(self._change, subject, request.frame * key_scale(scene))
                 record, results[request.frame] = perform(
                     self._change, subject, scene, request, earlier, carryover
                 )

@@ -10,7 +10,7 @@ import numpy as np
 from ..core.errors import figure
 from ..core.journal import CurveEdit
 from ..core.key_lists import NO_KEYS, KeyList
-from ..core.keys import Key, same_value
+from ..core.keys import MERGE_GAP, Key, same_value
 from ..core.splice import Curve, Splice, splice
 from . import refusals
 from .carryover import Carryover
@@ -67,14 +67,7 @@ class Keyer:
             head = head.frozen(np.arange(len(head)) >= len(head) - _HANDLE_REACH)
             planned = Splice(head, own, tail.frozen(np.arange(len(tail)) < _HANDLE_REACH))
             written = self._write(channel, planned)
-        edit = CurveEdit.between(curve.keys, replace(planned, own=written.own), rest)
-        if lead_in := self._lead_ins.get(channel):
-            # That key was never the user's, so clearing must not bring it back.
-            span = edit.removed.span(lead_in.frame, lead_in.frame)
-            if span.stop > span.start:
-                removed = edit.removed[: span.start] + edit.removed[span.stop :]
-                edit = replace(edit, removed=removed, rest=lead_in.rest)
-        self.edits[channel] = edit
+        self.edits[channel] = CurveEdit.between(curve.keys, replace(planned, own=written.own), rest)
 
     def _write(self, channel: Channel, planned: Splice) -> Splice:
         keys = self._change.set_keys(channel, planned.head + planned.own + planned.tail)
@@ -110,6 +103,20 @@ class Keyer:
                 keys, edit = sequel.put_back(self.edits[channel], channel.keys(), self._end)
                 self._change.set_keys(channel, keys)
                 self.edits[channel] = edit
+
+    def claim_lead_ins(self) -> None:
+        """Journal those keys as the throw's own, so that clearing does not leave them behind."""
+        for channel, key in self._lead_ins.items():
+            keys, edit = channel.keys(), self.edits.get(channel, CurveEdit(KeyList.of([key])))
+            is_theirs = np.abs(edit.before.frames - key.frame) > MERGE_GAP
+            self.edits[channel] = replace(
+                edit,
+                own=keys[keys.span(min(key.frame, edit.start), edit.start - MERGE_GAP)] + edit.own,
+                removed=edit.removed.before(key.frame) + edit.removed.after(key.frame),
+                before=edit.before[is_theirs],
+                after=edit.after[is_theirs],
+                rest=key.value,
+            )
 
     def notes(self) -> list[str]:
         frames = {

@@ -88,7 +88,10 @@ class Router:
 
     def _direct(self) -> Direct | None:
         subject, start, carryover = self._subject, self._start, self._carryover
-        is_built_on = carryover.needs_helper or (carryover.follow and carryover.added_keys())
+        is_built_on = carryover.needs_helper or any(
+            carryover.follow and not (carryover.was_direct and channel.is_pose)
+            for channel in carryover.added_keys()
+        )
         if is_built_on or is_carried(subject) or self._is_modified(self._locations):
             return None
         # Later keys would go on moving it beneath the catch.
@@ -168,10 +171,14 @@ class Router:
             if constraint.name not in successors
             and influence(subject, constraint) not in self._leftovers
         ]
-        added = [keys for channel, keys in carryover.added_keys().items() if channel.is_pose]
+        added = [
+            keys
+            for channel, keys in carryover.added_keys().items()
+            if channel.is_pose and channel.subject == subject
+        ]
         # Keys that were set after a flight on its own channels are in its parent's space.
         returns = [keys[0].frame for keys in added if carryover.was_direct]
-        follow, grip = ("ALL", np.eye(4)) if returns else self._way_to_follow(theirs)
+        follow, grip = ("UNTIL_KEYS", np.eye(4)) if returns else self._way_to_follow(theirs)
         hand_back, hides_keys = self._hand_back(theirs, [f for f in returns if f > self._end])
         if follow == "ALL":
             is_frozen = not self._flight.sets_rotation and is_animated(subject, "rotation", start)

@@ -85,7 +85,10 @@ def _has_same_route(
     earlier = [entry.record for entry in history[:index] if entry.state is not State.DETACHED]
     follow = next(filter(record.follows_helper_by, record.constraints))
     sticks = record.settings.get("ending") == "STICK"
-    with without(subject, history[index:]) as (twin, carryover), Sampler(scene, False) as sampler:
+    with (
+        without(subject, history[index:], record.frame) as (twin, carryover),
+        Sampler(scene, False) as sampler,
+    ):
         leftovers = {
             replace(channel, subject=twin): frame
             for channel, frame in leftovers_of(earlier).items()

@@ -86,7 +86,7 @@ class StoredThrow:
         # A stand-in is not simulated, so where the simulation left it is taken from its keys.
         was_loose = is_simulated(subject, scene, request.frame * key_scale(scene) - 1)
         lifted = [] if was_loose else self._history[self._index :]
-        with without(subject, lifted) as (mover, _), Sampler(scene) as sampler:
+        with without(subject, lifted, request.frame) as (mover, _), Sampler(scene) as sampler:
             planner = Planner(subject, request, sampler)
             return planner.flight(release_of(subject, mover, sampler, request.frame), clearance)
 

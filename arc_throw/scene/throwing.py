@@ -30,7 +30,7 @@ from .routes import Router, ViaHelper
 from .sampling import Sampler
 from .subjects import Place, Subject, as_collection, as_place
 from .verifying import verify
-from .world import current_frame, metres_per_unit, read_world
+from .world import current_frame, key_scale, metres_per_unit, read_world
 from .writing import Writer
 
 
@@ -163,12 +163,14 @@ def perform(
     if sticks:
         refusals.check_stickable(subject, request.place)
 
+    leftovers = leftovers_of(earlier)
+    carryover.lead_up_to(change, subject, request.frame * key_scale(scene), leftovers)
     with Sampler(scene) as sampler:
         planner = Planner(subject, request, sampler, clearance=request.member is None)
         destination = planner.destination
         release = release_of(subject, subject, sampler, request.frame)
         flight = planner.flight(release, clearance=request.member is None)
-        router = Router(subject, flight, sampler, leftovers_of(earlier), carryover, sticks)
+        router = Router(subject, flight, sampler, leftovers, carryover, sticks)
         route = router.choose()
         idle = router.idle(route)
         landing = destination.matrix_at(flight.land_frame)

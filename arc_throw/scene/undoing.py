@@ -44,7 +44,11 @@ class Undoer:
         return carryover
 
     def lift_record(self, record: Record) -> Carryover:
-        carryover = Carryover(was_direct=not any(map(record.follows_helper_by, record.constraints)))
+        is_on_helper = any(map(record.follows_helper_by, record.constraints))
+        carryover = Carryover(
+            release=record.frame * self._key_scale,
+            was_direct=not is_on_helper or record.follow == "UNTIL_KEYS",
+        )
         for channel in record.constraints:
             names = channel.subject.data.constraints.keys()
             later = names[names.index(channel.constraint) :] if channel.exists() else []
@@ -195,10 +199,12 @@ def _own_part(record: Record, subject: Subject, onto: Subject) -> Record:
 
 
 @contextmanager
-def without(subject: Subject, entries: Sequence[Entry]) -> Iterator[tuple[Subject, Carryover]]:
+def without(
+    subject: Subject, entries: Sequence[Entry], release: float | None
+) -> Iterator[tuple[Subject, Carryover]]:
     """Yield a stand-in that moves as the subject would without these, its latest, throws.
 
-    With it comes what the first of them would carry over.
+    With it comes what the first of them would carry over to a throw in its place, from `release`.
     """
     entries = [entry for entry in entries if entry.state is not State.DETACHED]
     if not entries:
@@ -210,6 +216,8 @@ def without(subject: Subject, entries: Sequence[Entry]) -> Iterator[tuple[Subjec
             undoer = Undoer(change, twin, entries, scene_of(subject))
             for entry in reversed(entries):
                 carryover = undoer.lift_record(_own_part(entry.record, subject, twin))
+            if release is not None:
+                carryover.lead_up_to(change, twin, release * key_scale(scene_of(subject)))
         yield twin, carryover
     finally:
         action = actions.active_action(twin.owner)

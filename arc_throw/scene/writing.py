@@ -64,6 +64,7 @@ class Writer:
         if catch:
             self._stick(*catch)
         self.keyer.put_back_sequels(route.resting if isinstance(route, ViaHelper) else set())
+        self.keyer.claim_lead_ins()
         self.notes += [*keys.notes().values(), *self.keyer.notes()]
         return keys
 
