@@ -34,9 +34,15 @@ def is_given_name(name: str) -> bool:
     return bool(_GIVEN_NAME.fullmatch(name))
 
 
+def space_parent(subject: Subject) -> Subject | None:
+    """Return the parent that a constraint can cancel. A bone's cannot name its own armature."""
+    parent = subject.parent
+    return parent if parent and (parent.bone or not subject.bone) else None
+
+
 def add_follow(change: Change, holder: Subject, name: str, followed: Subject, way: str) -> Any:
     constraint = _add_constraint(change, holder, FOLLOWS[way], name, followed)
-    if way == "ON_TOP" and (parent := holder.parent):
+    if way == "ON_TOP" and (parent := space_parent(holder)):
         constraint.space_object, constraint.space_subtarget = parent.owner, parent.bone
         constraint.owner_space = constraint.target_space = "CUSTOM"
     if way == "ON_TOP":

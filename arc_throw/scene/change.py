@@ -65,6 +65,9 @@ class Change:
         """Delete data-blocks at the very end, whatever the outcome."""
         self._doomed.update(blocks)
 
+    def is_deleted(self, block: Any) -> bool:
+        return block in self._doomed
+
     def discard(self, action: Any) -> None:
         """Delete an action at the very end, if nothing uses it by then."""
         self._unneeded.add(action)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Set
+from functools import partial
 from typing import Any
 
 import bpy
@@ -92,13 +93,13 @@ def copies_of(source: Subject, frame: float | None = None) -> list[Subject]:
     return [Subject(obj) for obj in made if obj in present and records.volleys_on(Subject(obj))]
 
 
-def delete_copies(change: Change, cleared: Iterable[Any], keyed: Set[Any]) -> None:
-    """Delete those of the objects that a volley made, and their collection once that is empty.
+def delete_copies(change: Change, cleared: Iterable[Any]) -> set[Any]:
+    """Delete those of the objects that a volley made, but for any that the user has built on.
 
-    One that the user has built on stays. `keyed` are those on which they have keys of their own.
+    Returns them. Their collection goes once it is empty.
     """
-    roots = set(cleared) - keyed
-    for home, note in _homes().items():
+    roots, everything = set(cleared), set()
+    for home, note in _homes().items() if roots else ():
         made = set(_made_in(home, note))
         families: dict[Any, list[Any]] = {root: [] for root in roots & made}
         for obj in made:
@@ -114,9 +115,15 @@ def delete_copies(change: Change, cleared: Iterable[Any], keyed: Set[Any]) -> No
             if not _is_built_on(change, root, family, source, made)
             for obj in family
         }
-        if doomed and doomed.issuperset(home.objects) and not home.children:
-            doomed.add(home)
-        change.on_commit(lambda doomed=doomed: change.delete(*doomed))  # type: ignore[misc]
+        everything |= doomed
+        change.on_commit(partial(_delete, change, home, doomed))
+    return everything
+
+
+def _delete(change: Change, home: Any, doomed: Set[Any]) -> None:
+    change.delete(*doomed)
+    if doomed and not home.children and all(map(change.is_deleted, home.objects)):
+        change.delete(home)
 
 
 def _is_built_on(change: Change, root: Any, family: list[Any], source: Any, made: Set[Any]) -> bool:

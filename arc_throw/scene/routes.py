@@ -19,6 +19,7 @@ from ..core.spaces import Orientation, Space, decompose
 from ..core.spin import NoSpin
 from ..core.vectors import Array
 from . import dependencies
+from .attachments import space_parent
 from .carryover import Carryover
 from .channels import Channel, influence, pose_channels, varies, vector_at, vector_channels
 from .dependencies import HOLDING_CONSTRAINTS, acts_on, is_animated
@@ -226,7 +227,7 @@ class Router:
             dependencies.is_simulated(subject, self._sampler.scene, self._start)
         ):
             return None
-        unconstrained = self._flight.release.matrix
+        grip = self._flight.release.matrix
         if is_constrained:
             if dependencies.nla_strips(subject) or any(c.driver() for c in pose_channels(subject)):
                 return None
@@ -235,12 +236,14 @@ class Router:
                 subject.data.rotation_mode,
             )
             turn = rotation_modes.to_quaternions(mode, self._own(subject.rotation_property))
-            unconstrained = space.matrix_of(
+            grip = space.matrix_of(
                 self._own("location"),
                 quaternions.to_matrix(turn) * self._own("scale") * self._delta_scale(),
             )
-        parent = self._sampler.track(subject.parent)(frame) if subject.parent else np.eye(4)
-        grip = np.linalg.pinv(parent) @ unconstrained
+        if parent := space_parent(subject):
+            grip = np.linalg.pinv(self._sampler.track(parent)(frame)) @ grip
+        elif subject.parent and dependencies.moves(subject.parent):
+            return None
         return grip if np.linalg.cond(grip[:3, :3]) < 1e6 else None
 
     def _hand_back(self, theirs: list[Any], resumes: list[float]) -> tuple[float | None, bool]:

@@ -80,7 +80,7 @@ def _catch_fits(record: Record, sampler: Sampler) -> bool:
 def _has_same_route(
     subject: Subject, scene: Any, history: Sequence[Entry], index: int, flight: Flight
 ) -> bool:
-    """Tell whether it would still return to the user's animation on the same frame, or stay."""
+    """Tell whether it would still leave the user's animation, and return to it, as it does."""
     record = history[index].record
     earlier = [entry.record for entry in history[:index] if entry.state is not State.DETACHED]
     follow = next(filter(record.follows_helper_by, record.constraints))
@@ -103,6 +103,11 @@ def _has_same_route(
             and reaches_back(channel, keys, flight.end_frame * flight.world.key_scale)
             for channel, keys in carryover.added_keys().items()
         ):
+            return False
+        # A key set anywhere on a channel that had none also moves it in the hand.
+        before = record.frame - 0.25
+        held, wanted = (sampler.track(one)(before) for one in (subject, twin))
+        if not np.allclose(held, wanted, rtol=1e-5, atol=1e-3):
             return False
         added = carryover.sequels.get(replace(follow, subject=twin))
     hand_back, last = route.hand_back, record.edits[follow].own[-1]

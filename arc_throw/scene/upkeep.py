@@ -78,30 +78,28 @@ def clear_throws(
     chosen = volleys.with_fellows(subjects, scene)
     advance = volleys.Counter(progress, len(chosen))
     packs = volleys.as_written(chosen)
-    copies = [
-        subject.owner for subject, packed in packs.items() if packed.member.volley.made_copies
-    ]
-    keyed: set[Any] = set()
-    volleys.lift(change, scene, packs)
+    copies = [s.owner for s, packed in packs.items() if packed.member.volley.made_copies]
+    doomed = delete_copies(change, copies)
+    # Blender is slower to delete objects the more of them have just been changed.
+    volleys.lift(change, scene, {s: packed for s, packed in packs.items() if s.owner not in doomed})
+    copies = []
     advance(len(packs))
     for subject, tokens in chosen.items():
         if subject in packs:
             continue
         editor = Editor(change, subject, scene)
-        doomed = [
+        entries = editor.history
+        cleared = [
             entry
-            for entry in editor.history
+            for entry in entries
             if tokens is None or ((member := entry.record.member) and member.volley.token in tokens)
         ]
-        entries = editor.history
-        if any(entry.record.member and entry.record.member.volley.made_copies for entry in entries):
+        is_copy = any(e.record.member and e.record.member.volley.made_copies for e in entries)
+        if is_copy and len(cleared) == len(entries) and not _has_users_keys(subject, entries):
             copies.append(subject.owner)
-            if len(doomed) < len(entries) or _has_users_keys(subject, entries):
-                keyed.add(subject.owner)
-        editor.remove(doomed)
+        editor.remove(cleared)
         advance(1)
-    if copies:
-        delete_copies(change, copies, keyed)
+    delete_copies(change, copies)
 
 
 def _has_users_keys(subject: Subject, entries: Sequence[Entry]) -> bool:

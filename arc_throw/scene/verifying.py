@@ -10,9 +10,9 @@ from ..core.channels import ANGLE_PROMISE, POSITION_PROMISE, FlightKeys
 from ..core.errors import ThrowError, figure, listed
 from ..core.fitting import KEY_GAP
 from ..core.flight import Flight
-from ..core.vectors import Array, Mask, lengths, unit
+from ..core.vectors import Array, Mask, dot, lengths, unit
 from . import dependencies
-from .channels import Channel, pose_channels
+from .channels import Channel
 from .sampling import Sampler, Track
 from .subjects import Subject
 
@@ -86,7 +86,13 @@ def off_flight(
     allowance = max(POSITION_PROMISE, 1.5 * position_error) + rounding
     is_on = lengths(played[:, :3, 3] - points) <= allowance
     if turns:
-        axes, played_axes = (unit(m[:, :3, :3].transpose(0, 2, 1)) for m in (wanted, played))
+        axes, played_axes = (m[:, :3, :3].transpose(0, 2, 1) for m in (wanted, played))
+        sizes = lengths(played_axes) / lengths(axes)
+        axes, played_axes = unit(axes), unit(played_axes)
+        # A keyed scale may shrink an axis to nothing or reverse it, and neither is a turn.
+        if not np.allclose(sizes, 1, atol=0.01):
+            played_axes *= np.copysign(1.0, dot(axes, played_axes))[..., None]
+            played_axes = np.where(sizes[..., None] < 1e-3, axes, played_axes)
         rounding = 8 * _EPSILON * flight.turn_rates().max() * (abs(frames[-1]) + len(frames))
         allowance = max(ANGLE_PROMISE, 1.5 * angle_error) + rounding
         is_on &= lengths(played_axes - axes).max(axis=1) <= allowance
@@ -108,17 +114,14 @@ def _blame(
     added: Sequence[Channel],
     is_cured: Callable[[], bool],
 ) -> str:
-    """Name what takes the subject off its flight, by switching each suspect off in turn."""
+    """Name what takes the subject off its flight, by muting each suspect in turn."""
 
-    def cures(switches: Sequence[Any], name: str = "mute") -> bool:
-        before = [getattr(switch, name) for switch in switches]
+    def cures(suspect: Any) -> bool:
+        was_muted, suspect.mute = suspect.mute, True
         try:
-            for switch in switches:
-                setattr(switch, name, True)
-            return bool(switches) and is_cured()
+            return is_cured()
         finally:
-            for switch, value in zip(switches, before, strict=True):
-                setattr(switch, name, value)
+            suspect.mute = was_muted
 
     key_frame, ours = frame * flight.world.key_scale, {channel.constraint for channel in added}
     where = f'"{subject.name}" off its flight on frame {figure(round(frame, 1))}'
@@ -127,35 +130,27 @@ def _blame(
         for constraint in dependencies.live_constraints(subject)
         if constraint.name not in ours and dependencies.acts_on(subject, constraint, key_frame)
     ]
-    culprits = [c for c in acting if cures([c])] or (acting if cures(acting) else [])
-    if not culprits:
-        if dependencies.has_varying_curve(subject, ("scale", "delta_scale")) and any(
-            channel.value_at(key_frame)
-            * channel.value_at(flight.release_frame * flight.world.key_scale)
-            <= 0
-            for channel in pose_channels(subject)[-3:]
-        ):
-            return f"A scale of 0 or a change of its sign takes {where}; keep its scale as it is."
-        for driver in dependencies.drivers_of(subject):
-            if cures([driver]):
-                name = driver.data_path.removeprefix(subject.prefix)
-                return f"The driver of {name} pulls {where}; delete or mute it."
-        for strip in dependencies.nla_strips(subject):
-            if cures([strip]):
-                return f'The NLA strip "{strip.name}" pulls {where}; mute it, or end it earlier.'
-        for parent in dependencies.ancestors(subject):
-            if subject in dependencies.closure(parent):
-                return (
-                    f'"{parent.name}" both carries and follows it, which takes {where}; '
-                    "remove that constraint or driver."
-                )
-    if culprits := culprits or acting:
-        names = listed([f'"{constraint.name}"' for constraint in culprits], "or")
-        return (
-            f"The constraint {names} pulls {where}; "
-            "disable it, or key its influence to 0 for the throw."
-        )
-    return (
-        f"Blender's single precision puts {where}; "
-        "apply its parents' scale, or bring them nearer to the origin."
-    )
+    if culprits := list(filter(cures, acting)):
+        return _blame_constraints(culprits, where)
+    for driver in filter(cures, dependencies.drivers_of(subject)):
+        name = driver.data_path.removeprefix(subject.prefix)
+        return f"The driver of {name} pulls {where}; delete or mute it."
+    for strip in filter(cures, dependencies.nla_strips(subject)):
+        return f'The NLA strip "{strip.name}" pulls {where}; mute it, or end it earlier.'
+    if Channel(subject, "rotation_mode").fcurve():
+        return f"The keys on its rotation mode take {where}; delete them."
+    for parent in dependencies.ancestors(subject):
+        if subject in dependencies.closure(parent):
+            return (
+                f'"{parent.name}" both carries and follows it, which takes {where}; '
+                "remove that constraint or driver."
+            )
+    # Muting cures nothing if the release pose itself came from them.
+    if acting:
+        return _blame_constraints(acting, where)
+    return f"Blender plays {where}, for no cause that could be found; throw an unrigged copy."
+
+
+def _blame_constraints(constraints: Sequence[Any], where: str) -> str:
+    names = listed([f'"{constraint.name}"' for constraint in constraints], "or")
+    return f"The constraint {names} pulls {where}; disable it, or key its influence to 0."

@@ -448,3 +448,20 @@ def test_a_change_of_scale_in_flight_is_pointed_out():
     obj = box()
     key(obj, "scale", {1: (1, 1, 1), 20: (3, 3, 3)})
     assert "scale changes" in arc_throw.throw(obj, TARGET, contact="BOTTOM").warnings[0]
+
+
+@pytest.mark.parametrize("name", ["prop", "free"])
+@pytest.mark.parametrize("walks", [False, True])
+def test_bones_of_a_stretched_rig(name, walks):
+    obj = swinging_rig(scale=(1, 2, 1))
+    key(obj, "location", {1: (0, 0, 0), 60: (0, 3, 0)} if walks else {})
+    bone = obj.pose.bones[name]
+    check_throw(bone, centre=(0, bone.bone.length / 2, 0), max_height=2, turns=1)
+
+
+def test_it_may_shrink_to_nothing_in_flight():
+    obj = box()
+    key(obj, "scale", {15: (1, 1, 1), 20: (0, 0, 0)})
+    throw = arc_throw.throw(obj, TARGET, turns=1)
+    assert "scale changes" in throw.warnings[0]
+    assert parabola_error(obj, throw) < 1e-3

@@ -144,3 +144,13 @@ def test_a_target_that_cannot_be_caught():
     for curve in curves(target):
         curve.extrapolation = "LINEAR"
     assert re.search("never catches|out of reach", refusal(box(), target, speed=10))
+
+
+def test_only_the_true_cause_is_named():
+    obj = box()
+    obj.constraints.new("LIMIT_SCALE")
+    vars_of(obj.constraints.new("LIMIT_LOCATION"), use_max_z=True, max_z=1.5)
+    assert refusal(obj, max_height=2).startswith('The constraint "Limit Location" pulls')
+    switching = box()
+    key(switching, "rotation_mode", {1: "XYZ", 20: "QUATERNION"})
+    assert "keys on its rotation mode" in refusal(switching, turns=1)
