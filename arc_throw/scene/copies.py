@@ -31,12 +31,14 @@ def make_copies(
     def copy(obj: Any) -> Any:
         twin = obj.copy()
         made.append(twin)
-        home.objects.link(twin)
         for child in children.get(obj, ()):
             copy(child).parent = twin
         return twin
 
     copies = [Subject(copy(subject.owner)) for _ in range(count)]
+    # In a loop of its own, for the reason given in `BulkWriter.write`.
+    for obj in made:
+        home.objects.link(obj)
     # Only a pointer from outside tells a renamed copy from the user's duplicate of one.
     home[_NOTE] = {"source": subject.owner, "frame": volley.frame, "name": home.name, "made": made}
     # Linked last, as Blender goes through a scene's objects for each one that is added to it.

@@ -73,13 +73,11 @@ def assign_action(animation: Any, action: Any, slot: int) -> None:
         animation.action_slot = next((s for s in action.slots if s.handle == slot), None)
 
 
-def assign_copy(animation: Any, action: Any) -> Any:
-    """Assign a copy of an action that has one slot, and return the copy's curves."""
-    animation.action = copy = action.copy()
+def single_slot(action: Any) -> tuple[Any, Any]:
+    """Return the one slot of an action, or None before Blender 4.4, and its curves."""
     if not HAS_SLOTS:
-        return copy.fcurves
-    animation.action_slot = copy.slots[0]
-    return copy.layers[0].strips[0].channelbags[0].fcurves
+        return None, action.fcurves
+    return action.slots[0], action.layers[0].strips[0].channelbags[0].fcurves
 
 
 def eevee_engine() -> str:
