@@ -30,12 +30,11 @@ class Passage:
 
     def __init__(self, flight: Flight, start: float, end: float, count: int | None = None) -> None:
         shape, axes = flight.release.shape, flight.release.axes
-        spans = shape.points @ axes.T
-        low, high = spans.min(axis=0), spans.max(axis=0)
+        low, high = shape.extent(axes)
         middle = np.linalg.solve(axes, (low + high) / 2)
         least = 0.0 if shape.radius else _SMALLEST
         self._halves = np.maximum((high - low) / 2, least) * _SQUEEZE
-        self._radius = max(float(lengths(shape.points - middle).max()), least) * _SQUEEZE
+        self._radius = max(shape.reach_from(middle), least) * _SQUEEZE
 
         if count is None:
             rough = flight.positions(np.linspace(start, end, 17))
