@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from .errors import ThrowError, figure, listed
-from .flight import Flight
-from .passage import Passage, motion_frames
+from .flight import Flight, Obstacle
+from .passage import Passage
 from .settings import Settings
 from .surfaces import Body
 from .vectors import lengths
@@ -21,12 +21,11 @@ def with_obstacles(flight: Flight, bodies: Sequence[Body]) -> Flight:
     if not bodies:
         return flight
     passage = Passage(flight, flight.release_frame, flight.land_frame)
-    # Frame by frame, so that the moving bodies share one evaluation of each.
-    for frame in motion_frames(flight.release_frame, flight.land_frame).tolist():
-        for body in bodies:
-            if body.motion:
-                body.motion(frame)
-    found = sorted(filter(None, map(passage.first_hit, bodies)), key=lambda hit: hit.frame)
+    # One object may be several bodies: its instances, or its shapes over time.
+    firsts: dict[str, Obstacle] = {}
+    for hit in sorted(filter(None, map(passage.first_hit, bodies)), key=lambda hit: hit.frame):
+        firsts.setdefault(hit.name, hit)
+    found = list(firsts.values())
     notes = [
         f'It passes through "{hit.name}" on frame {figure(round(hit.frame))}.' for hit in found
     ]

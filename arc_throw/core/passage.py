@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import filterfalse
+from itertools import filterfalse, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from .flight import Flight, Obstacle
 from .surfaces import Body, Mesh, box_distances
-from .vectors import Array, Indices, cross, lengths, triple, unit
+from .vectors import Array, Indices, Mask, cross, dot, lengths, triple, unit
 
 _SMALLEST = 0.005  # an empty counts as this big
 _SQUEEZE = 0.97  # grazing and resting contacts are no collisions
@@ -32,7 +32,7 @@ class Passage:
         shape, axes = flight.release.shape, flight.release.axes
         low, high = shape.extent(axes)
         middle = np.linalg.solve(axes, (low + high) / 2)
-        least = 0.0 if shape.radius else _SMALLEST
+        least = 0.0 if (high > low).any() else _SMALLEST
         self._halves = np.maximum((high - low) / 2, least) * _SQUEEZE
         self._radius = max(shape.reach_from(middle), least) * _SQUEEZE
 
@@ -56,7 +56,8 @@ class Passage:
         near = self._encounter(body)
         for run in near.runs:
             if not near.is_departure(run) and not near.is_arrival(run):
-                hit = next(filter(near.touches, run.tolist()), None)
+                there = run[body.is_there(self._frames[run])] if body.is_there else run
+                hit = next(filter(near.touches, there.tolist()), None)
                 if hit is not None:
                     return Obstacle(body.name, float(self._frames[hit]), triple(self._centres[hit]))
         return None
@@ -83,25 +84,31 @@ class Passage:
 
     def _encounter(self, body: Body) -> "_Encounter":
         # The flight is moved against a moving body, so that one tree serves every frame.
-        centres, axes = self._seen_from(body) if body.motion else (self._centres, self._axes)
+        still = self._centres, self._axes, True
+        centres, axes, has_size = self._seen_from(body) if body.motion else still
         steps = np.gradient(centres, axis=0)
         # Samples that lie further apart than the object is wide must still meet a thin wall.
         radius = max(self._radius, float(lengths(steps).max()) * 0.51)
-        close = np.flatnonzero(box_distances(centres, body.box) <= radius)
+        close = np.flatnonzero((box_distances(centres, body.box) <= radius) & has_size)
         runs = list(_runs(_within(body.load(), centres, close, radius))) if len(close) else []
         return _Encounter(
             body, centres, axes, steps, radius, self._halves, runs, list(_runs(close))
         )
 
-    def _seen_from(self, body: Body) -> tuple[Array, Array]:
+    def _seen_from(self, body: Body) -> tuple[Array, Array, Mask]:
+        """Return the centres and axes, and where the body's scale is not 0."""
         assert body.motion
         frames = self._frames
         known = motion_frames(frames[0], frames[-1])
-        back = np.linalg.pinv(np.array([body.motion(frame) for frame in known.tolist()]))
-        columns = [np.interp(frames, known, column) for column in back.reshape(-1, 16).T]
-        moves = np.stack(columns, axis=1).reshape(-1, 4, 4)
-        centres = (moves[:, :3, :3] @ self._centres[..., None])[..., 0] + moves[:, :3, 3]
-        return centres, unit(self._axes @ moves[:, :3, :3].transpose(0, 2, 1))
+        motions = body.motion(known)
+        back = _inverses(motions)
+        at = np.interp(frames, known, np.arange(len(known)))
+        before, after = np.floor(at).astype(int), np.ceil(at).astype(int)
+        moves = back[before] + (back[after] - back[before]) * (at - before)[:, None, None]
+        centres = (moves[:, :, :3] @ self._centres[..., None])[..., 0] + moves[:, :, 3]
+        has_size = np.abs(motions[:, :3, :3]).max(axis=(1, 2)) > 0
+        axes = unit(self._axes @ moves[:, :, :3].transpose(0, 2, 1))
+        return centres, axes, has_size[before] & has_size[after]
 
 
 @dataclass(frozen=True)
@@ -135,6 +142,17 @@ class _Encounter:
         return _meets_box((triangles - centre) @ axes.T, self.halves, axes @ self.steps[index])
 
 
+def _inverses(matrices: Array) -> Array:
+    """Return their top three rows. LAPACK would start threads for each of these small matrices."""
+    columns = matrices[:, :3, :3].transpose(0, 2, 1)
+    rows = cross(columns[:, [1, 2, 0]], columns[:, [2, 0, 1]])
+    determinants = dot(rows[:, 0], columns[:, 0])
+    if (np.abs(determinants) < 1e-9).any():
+        return np.linalg.pinv(matrices)[:, :3]
+    rows /= determinants[:, None, None]
+    return np.concatenate([rows, -rows @ matrices[:, :3, 3:]], axis=2)
+
+
 def motion_frames(start: float, end: float) -> Array:
     return np.linspace(start, end, min(int(end - start) + 2, 200))
 
@@ -153,7 +171,8 @@ def _within(mesh: Mesh, centres: Array, close: Indices, radius: float) -> Indice
 
 
 def _runs(indices: Indices) -> Iterator[Indices]:
-    return (run for run in np.split(indices, np.flatnonzero(np.diff(indices) > 1) + 1) if len(run))
+    breaks = (np.flatnonzero(indices[1:] - indices[:-1] > 1) + 1).tolist()
+    return (indices[a:b] for a, b in pairwise([0, *breaks, len(indices)]) if b > a)
 
 
 def _meets_box(triangles: Array, halves: Array, step: Array) -> bool:

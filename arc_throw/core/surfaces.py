@@ -10,9 +10,11 @@ import numpy as np
 from . import triples
 from .facets import Facet, offset_from
 from .result import Triple
-from .vectors import Array, lengths
+from .vectors import Array, Mask, Numbers, lengths
 
 _FEW_BODIES = 16  # fewer than this are quicker to go through than to hand to NumPy
+
+Motion = Callable[[Numbers], Array]  # a matrix for a frame, or one for each of several
 
 
 class Mesh(Protocol):
@@ -50,9 +52,10 @@ class Body:
     name: str
     box: Array  # its least and greatest corner
     load: Callable[[], Mesh]  # called only for bodies that a flight comes near
-    motion: Callable[[float], Array] | None = None  # by frame, the move since then
+    motion: Motion | None = None  # the move since then
     rigid: Rigid | None = None
     is_unsteady: bool = False  # it changes in ways that `motion` does not tell
+    is_there: Callable[[Array], Mask] | None = None  # by frames, if it is an obstacle only on some
 
 
 def box_distances(points: Array, boxes: Array) -> Array:

@@ -1,58 +1,33 @@
-"""The meshes that a flight bounces on and is checked against."""
+"""The bodies that a flight bounces on and is checked against."""
 
+import math
 from collections.abc import Iterator, Sequence, Set
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
-import bpy
 import numpy as np
 
 from ..core.flight import Flight
-from ..core.result import Triple
-from ..core.surfaces import Body, Rigid, box_distances
-from ..core.vectors import Array, length
+from ..core.passage import motion_frames
+from ..core.surfaces import Body, Motion, Rigid, box_distances
+from ..core.vectors import Array, Mask, Numbers, length, lengths
 from . import records
-from .channels import Channel
 from .dependencies import closure, is_simulated, moves
+from .meshes import check_matrix
+from .poses import Poses
 from .sampling import Sampler, Track
+from .scenery import Piece, Scenery
 from .subjects import Place, Subject
 from .trees import Tree, tree_of
-from .world import key_scale
+from .visibility import shown_on
 
 # Following each moving object through a flight would be stepping the whole scene.
 _MOST_FOLLOWED = 16
-_MOST_PLACED = 200
-_DEFORMERS = {"ARMATURE", "HOOK", "LATTICE", "MESH_CACHE", "MESH_SEQUENCE_CACHE", "WAVE"}
-
-
-@dataclass
-class _Found:
-    """A mesh as Blender last evaluated it."""
-
-    owner: Any  # the object in the scene, which may only be its instancer
-    matrix: Array
-    bounds: tuple[Triple, Triple]  # its least and greatest corner, in its own space
-    mesh: Any
-    _tree: Tree | None = None
-
-    @classmethod
-    def of(cls, owner: Any, matrix: Array, shown: Any) -> "_Found":
-        corners = shown.bound_box
-        return cls(owner, matrix, (corners[0][:], corners[6][:]), shown.data)
-
-    def tree(self) -> Tree:
-        self._tree = self._tree or tree_of(self.mesh, self.matrix)
-        return self._tree
-
-
-def _boxes(found: Sequence[_Found]) -> Array:
-    """Return the least and greatest corner of each, in world space."""
-    matrices = np.array([item.matrix for item in found]).reshape(-1, 4, 4)
-    bounds = np.array([item.bounds for item in found]).reshape(-1, 2, 3)
-    ends = matrices[:, None, :3, :3] * bounds[:, :, None, :]
-    sides = np.stack([ends.min(axis=1), ends.max(axis=1)], axis=1)
-    return np.asarray(sides.sum(axis=-1) + matrices[:, None, :3, 3])
+_RANKING_FRAMES = 5
+_MOST_SHAPES = 8  # of an obstacle that deforms, over one flight
+_FRAMES_A_SHAPE = 4
 
 
 class Colliders:
@@ -70,42 +45,64 @@ class Colliders:
         """`fellows` fly in the same volley, and so are no colliders."""
         self._fellows = fellows
         self._subject, self._place, self._frame = subject, place, frame
-        self._collection, self._sampler = collection, sampler
-        self._seen: list[_Found] | None = None
+        self._collection, self._sampler, self._poses = collection, sampler, Poses(sampler)
+        self._seen: Scenery | None = None
         self._placed: dict[int, list[Body]] = {}
         self._rigids: dict[Any, Rigid] = {}
+
+    def look(self) -> None:
+        """Read the scene now. Once the scratch scene is made, Blender's update costs far more."""
+        self._scenery()
+
+    def _scenery(self) -> Scenery:
+        if self._seen is None or self._sampler.steps_scene:
+            spared = _with_meshes(self._subject) | self._fellows
+            if self._fellows:
+                spared |= {obj for obj in self._sampler.scene.objects if obj.parent in spared}
+            self._seen = Scenery(self._collection, spared, self._sampler, self._poses)
+        return self._seen
 
     def to_bounce_on(self, frame: float, target: Track | None = None) -> list[Body]:
         """Return the bodies as they are near a frame, but for things still to be thrown."""
         if round(frame) not in self._placed:
-            self._placed[round(frame)] = self._place_all(round(frame), target)
+            self._placed[round(frame)] = list(self._place_all(round(frame), target))
         return self._placed[round(frame)]
 
-    def _place_all(self, frame: int, target: Track | None) -> list[Body]:
+    def _place_all(self, frame: int, target: Track | None) -> Iterator[Body]:
         # Only the target is followed through the simulation, and that may free what was found.
-        place, known = self._place, {}
+        place, struck = self._place, None
         if target and isinstance(place, Subject) and self._is_loose(place.owner):
             target(frame)
-            known[place.owner] = target
+            struck = place.owner
+        scenery = self._scenery()
         rigs = [source for source in closure(self._subject) if source.owner.type == "ARMATURE"]
-        actors = {obj for rig in rigs for obj in _with_meshes(rig)}
-        found = [
-            item
-            for item in self._found
-            if item.owner not in actors
-            and not self._is_still_to_fly(item.owner)
-            and (self._collection or not self._is_keyed_hidden(item.owner, frame))
+        absent = {obj for rig in rigs for obj in _with_meshes(rig)}
+        shown = shown_on(self._sampler.scene, scenery.hidden_at_times, [frame])
+        absent |= {obj for obj, is_shown in shown.items() if not is_shown[0]}
+        pieces = [
+            piece
+            for piece in (*scenery.steady, *scenery.staged_on(frame))
+            if piece.owner not in absent and not self._is_still_to_fly(piece.owner)
         ]
-        changing = [i for i, item in enumerate(found) if _deforms(item.owner)][:_MOST_FOLLOWED]
-        deformed = [self._deformed(found[index].owner, frame) for index in changing]
-        found = [item for index, item in enumerate(found) if index not in changing]
-        placed = [index for index, item in enumerate(found) if _may_move(item.owner)]
-        loose = {index for index, item in enumerate(found) if self._is_loose(item.owner)}
-        bodies = self._bodies(found, {*placed[:_MOST_PLACED], *loose}, frame, known)
-        for index in loose:
-            if found[index].owner not in known:
-                bodies[index] = replace(bodies[index], motion=None, is_unsteady=True)
-        return bodies + deformed
+        matrices = self._matrices(pieces, [frame])[:, 0]
+        for index, piece in enumerate(pieces):
+            if target and piece.owner == struck and piece.is_carried:
+                matrices[index] = target(frame) @ piece.matrix
+        # There is no telling where a damaged one was meant to be, and it may be the floor.
+        for index in np.flatnonzero(~np.isfinite(matrices).all(axis=(1, 2))).tolist():
+            check_matrix(matrices[index], pieces[index].owner.name)
+        for piece, matrix, box in zip(pieces, matrices, _boxes(pieces, matrices), strict=True):
+            owner = piece.owner
+            is_unsteady, motion = owner in scenery.changing, None
+            if target and owner == struck:
+                motion = partial(_motion, np.vectorize(target, signature="()->(4,4)"), frame)
+            elif piece.is_carried and self._poses.moves(owner):
+                is_unsteady |= self._is_loose(owner)
+                motion = (
+                    None if is_unsteady else partial(_motion, partial(self._track, owner), frame)
+                )
+            body = self._body(piece, matrix, box, motion)
+            yield replace(body, is_unsteady=True) if is_unsteady else body
 
     def _is_loose(self, obj: Any) -> bool:
         """Tell whether the rigid-body world moves it. It then counts where it starts."""
@@ -121,138 +118,134 @@ class Colliders:
         return self._rigids[obj]
 
     def _is_still_to_fly(self, obj: Any) -> bool:
+        if not (obj.animation_data or obj.constraints):
+            return False
         is_struck = obj.rigid_body and Subject(obj) == self._place
         return not is_struck and records.last_frame(Subject(obj)) >= self._frame
 
-    def _is_keyed_hidden(self, obj: Any, frame: float) -> bool:
-        if not obj.animation_data:
-            return False
-        switch = Channel(Subject(obj), "hide_viewport")
-        return bool(switch.value_at(frame * key_scale(self._sampler.scene)))
-
-    def _deformed(self, obj: Any, frame: float) -> Body:
-        with Sampler(self._sampler.scene, may_step_scene=False) as sampler:
-            shown = sampler.link(obj).evaluated_get(sampler.evaluate(frame))
-            tree = tree_of(shown.data, np.array(shown.matrix_world))
-        box = np.array([tree.triangles.min(axis=(0, 1)), tree.triangles.max(axis=(0, 1))])
-        return Body(obj.name, box, lambda: tree, None, self._rigid(obj), is_unsteady=True)
-
     def to_avoid(self, flight: Flight) -> list[Body]:
         """Return the bodies near enough to matter, but for the thrower and the target."""
-        spared = _thrower(self._subject)
+        scenery = self._scenery()
+        start, end = flight.release_frame, flight.land_frame
+        frames = range(math.floor(start), math.ceil(end) + 1)
+        shown = shown_on(self._sampler.scene, scenery.hidden_at_times, frames)
+        spared = _thrower(self._subject) | {obj for obj in shown if not shown[obj].any()}
         spared |= _with_meshes(self._place) if isinstance(self._place, Subject) else set()
-        found = [f for f in self._found if f.owner not in spared]
-        if not found:
-            return []
-        path = flight.positions(np.linspace(flight.release_frame, flight.land_frame, 33))
-        distances = box_distances(path[:, None], _boxes(found)).min(axis=0)
-        stride = float(np.linalg.norm(np.diff(path, axis=0), axis=1).max())
-        margin = stride + 2 * flight.release.shape.radius + length(flight.release.shape.centre)
-        near: list[_Found] = []
-        followed: set[int] = set()
-        for index in np.argsort(distances).tolist():
-            candidate = found[index]
-            if _may_move(candidate.owner) and len(followed) < _MOST_FOLLOWED:
-                followed.add(len(near))
-            elif distances[index] > margin or moves(Subject(candidate.owner)):
-                continue
-            near.append(candidate)
-        return self._bodies(near, followed, self._frame, {})
 
-    def _bodies(
-        self, found: list[_Found], suspects: set[int], frame: float, known: dict[Any, Track]
-    ) -> list[Body]:
-        # All tracks are asked for first, as each new one makes Blender rebuild the scratch scene.
-        tracks = {
-            index: known.get(found[index].owner)
-            or self._sampler.track(Subject(found[index].owner), quietly=True)
-            for index in suspects
-            if moves(Subject(found[index].owner))
-        }
-        placed, motions = list(found), {}
-        for index, item in enumerate(found):
-            if track := tracks.get(index):
-                start, now = track(frame), np.array(item.owner.matrix_world)
-                is_itself = np.array_equal(now, item.matrix)
-                matrix = start if is_itself else start @ np.linalg.pinv(now) @ item.matrix
-                placed[index] = _Found(item.owner, matrix, item.bounds, item.mesh)
-                motions[index] = partial(_motion, track, np.linalg.pinv(start))
-            if self._sampler.steps_scene:
-                placed[index].tree()
-        return [
-            Body(item.owner.name, box, item.tree, motions.get(index), self._rigid(item.owner))
-            for index, (item, box) in enumerate(zip(placed, _boxes(placed), strict=True))
-        ]
+        def bodies_among(pieces: list[Piece], first: float, last: float) -> Iterator[Body]:
+            pieces = [p for p in pieces if p.owner not in spared and not self._falls(p.owner)]
+            for owner, body in self._near(pieces, flight, first, last) if pieces else ():
+                is_there = partial(_is_there, first, last, frames[0], shown.get(owner))
+                yield replace(body, is_there=is_there)
 
-    def look(self) -> None:
-        """Read the scene now. Once the scratch scene is made, Blender's update costs far more."""
-        self._seen = self._find()
+        bodies = list(bodies_among(scenery.steady, start, end))
+        count = math.ceil((end - start) / _FRAMES_A_SHAPE) if scenery.changing - spared else 1
+        for first, last in pairwise(np.linspace(start, end, min(count, _MOST_SHAPES) + 1).tolist()):
+            bodies += bodies_among(scenery.staged_on((first + last) / 2), first, last)
+        return bodies
 
-    @property
-    def _found(self) -> list[_Found]:
-        if self._seen is None or self._sampler.steps_scene:
-            self._seen = self._find()
-        return self._seen
+    def _falls(self, obj: Any) -> bool:
+        """Tell whether only the simulation knows where it is by the time of the flight."""
+        return self._is_loose(obj) and not (obj.animation_data or obj.parent or obj.constraints)
 
-    def _find(self) -> list[_Found]:
-        scene, collection = self._sampler.scene, self._collection
-        spared = _with_meshes(self._subject) | self._fellows
-        spared |= {obj for obj in scene.objects if obj.parent in spared} if self._fellows else set()
-        objects = collection.all_objects if collection else scene.objects
-        # Most scenes that a script builds have nothing to hit, and need no update to show it.
-        if all(obj in spared or not _has_surface(obj) for obj in objects):
-            return []
-        layer: Any = bpy.context.view_layer if scene == bpy.context.scene else scene.view_layers[0]
-        layer.update()
-        members = set(objects) if collection else None
-        found = [
-            item
-            for item in _visible_meshes(layer.depsgraph)
-            if item.owner not in spared and (members is None or item.owner in members)
-        ]
-        # A collection of colliders counts even when hidden, as stand-in geometry usually is.
-        # So does one that is hidden only for now, by its keys.
-        if members is None:
-            hidden = (obj for obj in objects if obj.hide_viewport and obj.animation_data)
-            members = {obj for obj in hidden if not self._is_keyed_hidden(obj, self._frame)}
-        for obj in sorted(members - spared - {f.owner for f in found}, key=_name):
-            if obj.type == "MESH" and len(obj.data.polygons):
-                matrix = self._sampler.track(Subject(obj), quietly=True)(self._frame)
-                found.append(_Found.of(obj, matrix, obj.evaluated_get(layer.depsgraph)))
-        return found
+    def _near(
+        self, pieces: list[Piece], flight: Flight, start: float, end: float
+    ) -> Iterator[tuple[Any, Body]]:
+        """Yield the owners and bodies of the pieces that a stretch of the flight may meet."""
+        path = flight.positions(np.linspace(start, end, 33))
+        size = length(np.abs(flight.release.shape.extent(np.eye(3))).max(axis=0))
+        margin = float(lengths(np.diff(path, axis=0)).max()) + 3 * size
+        still: list[Piece] = []
+        moving: list[Piece] = []
+        for piece in pieces:
+            (moving if piece.is_carried and self._poses.moves(piece.owner) else still).append(piece)
+        if len(moving) > _MOST_FOLLOWED:
+            moving, resting = self._nearest(moving, path, start, end, margin)
+            still += resting
 
+        matrices = self._matrices(still, [start])[:, 0]
+        boxes = _boxes(still, matrices)
+        for index in np.flatnonzero(box_distances(path[:, None], boxes).min(axis=0) <= margin):
+            yield still[index].owner, self._body(still[index], matrices[index], boxes[index])
 
-def _name(obj: Any) -> str:
-    return str(obj.name_full)
+        frames = motion_frames(flight.release_frame, flight.land_frame)
+        followed = self._matrices(moving, frames.tolist())
+        sound = np.flatnonzero(np.isfinite(followed).all(axis=(1, 2, 3)))
+        moving, followed = [moving[index] for index in sound], followed[sound]
+        # Each is taken where it is largest, as no motion leads on from a scale of 0.
+        sizes = np.abs(np.linalg.det(followed)).round(6)
+        matrices = followed[np.arange(len(moving)), sizes.argmax(axis=1)]
+        motions = followed @ np.linalg.pinv(matrices)[:, None]
+        boxes = _boxes(moving, matrices)
+        for piece, matrix, box, motion in zip(moving, matrices, boxes, motions, strict=True):
+            yield piece.owner, self._body(piece, matrix, box, partial(_sampled, frames, motion))
 
+    def _nearest(
+        self, pieces: list[Piece], path: Array, start: float, end: float, margin: float
+    ) -> tuple[list[Piece], list[Piece]]:
+        """Return the pieces to follow, and the others that are near and seem to be at rest."""
+        with Sampler(self._sampler.scene) as sampler:
+            frames = np.linspace(start, end, _RANKING_FRAMES).tolist()
+            boxes = _boxes(pieces, self._matrices(pieces, frames, sampler).swapaxes(0, 1))
+        at = np.linspace(0, len(frames) - 1, len(path))
+        shares = np.maximum(1 - np.abs(at[:, None] - np.arange(len(frames))), 0)
+        gaps = box_distances(path[:, None], np.tensordot(shares, boxes, 1)).min(axis=0)
+        is_resting = (boxes == boxes[0]).all(axis=(0, 2, 3))
+        order = np.lexsort((gaps, is_resting)).tolist()
+        resting = (i for i in order[_MOST_FOLLOWED:] if is_resting[i] and gaps[i] <= margin)
+        return [pieces[i] for i in order[:_MOST_FOLLOWED]], [pieces[i] for i in resting]
 
-def _motion(track: Track, start_inverse: Array, frame: float) -> Array:
-    return track(frame) @ start_inverse
+    def _matrices(
+        self, pieces: Sequence[Piece], frames: Sequence[float], sampler: Sampler | None = None
+    ) -> Array:
+        """Return their world matrices, by piece and frame."""
+        own = np.array([piece.matrix for piece in pieces]).reshape(-1, 1, 4, 4)
+        matrices = own.repeat(len(frames), axis=1)
+        if carried := [index for index, piece in enumerate(pieces) if piece.is_carried]:
+            owners = [pieces[index].owner for index in carried]
+            matrices[carried] = self._poses.matrices(owners, frames, sampler) @ own[carried]
+        return matrices
 
+    def _track(self, obj: Any, frames: Numbers) -> Array:
+        matrices = self._poses.matrices([obj], np.ravel(frames).tolist())
+        check_matrix(matrices, obj.name)
+        return matrices.reshape(*np.shape(frames), 4, 4)
 
-def _has_surface(obj: Any) -> bool:
-    return obj.type in ("MESH", "CURVE", "SURFACE", "FONT", "META") or obj.instance_type != "NONE"
+    def _body(self, piece: Piece, matrix: Array, box: Array, motion: Motion | None = None) -> Body:
+        name, tree = piece.owner.name, None
 
+        def load() -> Tree:
+            nonlocal tree
+            tree = tree or tree_of(piece.mesh(), matrix, name)
+            return tree
 
-def _deforms(obj: Any) -> bool:
-    if obj.type != "MESH" or obj.hide_viewport or obj.instance_type != "NONE":
-        return False
-    is_keyed = obj.data.shape_keys and obj.data.shape_keys.animation_data
-    return bool(is_keyed or any(m.type in _DEFORMERS for m in obj.modifiers))
+        if self._sampler.steps_scene and piece.mesh().is_evaluated:
+            load()  # the next step frees the mesh
+        return Body(name, box, load, motion, self._rigid(piece.owner))
 
 
-def _may_move(obj: Any) -> bool:
-    return bool(obj.animation_data or obj.parent or obj.constraints)
+def _motion(track: Motion, start: float, frames: Numbers) -> Array:
+    return np.asarray(track(frames) @ np.linalg.pinv(track(start)))
 
 
-def _visible_meshes(depsgraph: Any) -> Iterator[_Found]:
-    for instance in depsgraph.object_instances:
-        obj = instance.object
-        if obj.type == "MESH" and (instance.is_instance or instance.show_self):
-            owner = (instance.parent if instance.is_instance else obj).original
-            if len(obj.data.polygons):
-                # NumPy reads tuples four times as fast as it reads a Matrix.
-                yield _Found.of(owner, np.array([row[:] for row in instance.matrix_world]), obj)
+def _sampled(known: Array, values: Array, frames: Numbers) -> Array:
+    return np.asarray(values[np.searchsorted(known, frames)])
+
+
+def _boxes(pieces: Sequence[Piece], matrices: Array) -> Array:
+    """Return the least and greatest corner of each in world space, for a matrix each or several."""
+    bounds = np.array([piece.bounds for piece in pieces]).reshape(-1, 2, 3)
+    # One whose turn or scale is damaged still gets a box, so that a flight near it is refused.
+    axes = np.where(np.isfinite(matrices[..., :3, :3]), matrices[..., :3, :3], np.eye(3))
+    low, high = axes * bounds[:, :1], axes * bounds[:, 1:]
+    sides = np.stack([np.minimum(low, high), np.maximum(low, high)], axis=-3)
+    return np.asarray(sides @ np.ones(3) + matrices[..., None, :3, 3])
+
+
+def _is_there(start: float, end: float, first: int, shown: Mask | None, frames: Array) -> Mask:
+    """`shown` has a value for each whole frame from the first."""
+    is_within = (start <= frames) & (frames <= end)
+    return is_within if shown is None else is_within & shown[(frames - first).astype(int)]
 
 
 def _with_meshes(subject: Subject) -> set[Any]:

@@ -1,7 +1,7 @@
 """Read many unanimated objects at once, measuring each mesh that they share only once."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -14,12 +14,12 @@ from ..core.situation import Release
 from ..core.spaces import Orientation, Space
 from ..core.vectors import Array
 from .dependencies import has_odd_parent, is_bare
-from .geometry import read_parts
+from .geometry import read_parts, varies
+from .poses import has_deltas
 from .records import PROPERTY
 from .sampling import bare_matrix
 from .subjects import Subject
-
-_NO_DELTAS = ((0.0, 0.0, 0.0), (0.0, 0.0, 0.0), (1.0, 0.0, 0.0, 0.0), (1.0, 1.0, 1.0))
+from .time_dependence import ShapeChanges
 
 
 class Sorter:
@@ -40,10 +40,8 @@ class Sorter:
             or obj.override_library
             or obj.mode != "OBJECT"
             or PROPERTY in obj
+            or has_deltas(obj)
         ):
-            return None
-        deltas = obj.delta_location, obj.delta_rotation_euler, obj.delta_rotation_quaternion
-        if (deltas[0][:], deltas[1][:], deltas[2][:], obj.delta_scale[:]) != _NO_DELTAS:
             return None
         scale = obj.scale
         if not abs(scale[0] * scale[1] * scale[2]) > 0:
@@ -91,14 +89,12 @@ class Crowd:
         matrices[:, :3, :3] = self._turns * self._scales[:, None, :]
         matrices[:, :3, 3] = self.locations @ self.space.axes.T + self.space.placement[:3, 3]
         matrices[:, 3, 3] = 1.0
-        return Release(
-            "", frames, matrices, np.zeros((4, 4)), mass, lambda: self._shapes(float(frames[0]))
-        )
+        return Release("", frames, matrices, np.zeros((4, 4)), mass, lambda: self._shapes(frames))
 
     def orientation(self, index: Any) -> Orientation:
         return Orientation(self.mode, self.rotations[index], self._quaternions[index])
 
-    def _shapes(self, frame: float) -> Shapes:
+    def _shapes(self, frames: Array) -> Shapes:
         sizes = np.abs(self._scales).max(axis=1)
         proportions = (np.abs(self._scales) / sizes[:, None]).round(6)
         placements = self._turns * (np.sign(self._scales) * sizes[:, None])[:, None, :]
@@ -106,34 +102,47 @@ class Crowd:
         known: dict[Hashable, int] = {}
         models: list[Shape] = []
         model_of = []
-        for obj, proportion in zip(self.objects, proportions.tolist(), strict=True):
+        changes = ShapeChanges()
+        varying: dict[Hashable, bool] = {}
+        rows = zip(self.objects, frames.tolist(), proportions.tolist(), strict=True)
+        for obj, frame, proportion in rows:
             geometry = self._geometry(obj)
+            if geometry not in varying:
+                varying[geometry] = varies(obj, list(self._descendants(obj)), changes)
+            geometry = geometry, frame if varying[geometry] else None
             key = geometry, *proportion
             if key not in known:
                 if geometry not in meshes:
-                    children = self._children.get(obj, [])
-                    meshes[geometry] = read_parts(Subject(obj), self._scene, frame, children)
+                    below = list(self._descendants(obj))
+                    meshes[geometry] = read_parts(Subject(obj), self._scene, frame, below)
                 known[key] = len(models)
-                parts = meshes[geometry]
-                models.append(Shape.of([Part(p.points * proportion, p.triangles) for p in parts]))
+                stretch = np.diag(proportion)
+                models.append(Shape.of([part.transformed(stretch) for part in meshes[geometry]]))
             model_of.append(known[key])
         return Shapes(models, np.array(model_of, dtype=np.intp), placements)
 
     def _geometry(self, obj: Any) -> Hashable:
-        """Return what is equal for objects whose geometry is sure to be."""
-        if obj.modifiers and not self._are_copies:
+        """Return what is equal for objects whose geometry is sure to be, on the same frame."""
+        if not self._are_copies and (obj.modifiers or obj.animation_data or obj.constraints):
             return obj  # type: ignore[no-any-return]
-        own = obj.data, obj.instance_collection if obj.instance_type != "NONE" else None
+        own = obj.data, obj.instance_type, obj.instance_collection
         if obj not in self._children:
             return own
         children = [
             (
                 self._geometry(child),
+                child.hide_render,
+                child.display_type,
                 np.array(child.matrix_parent_inverse @ child.matrix_basis).tobytes(),
             )
             for child in self._children[obj]
         ]
         return (*own, *children)
+
+    def _descendants(self, obj: Any) -> Iterator[Any]:
+        for child in self._children.get(obj, ()):
+            yield child
+            yield from self._descendants(child)
 
     @cached_property
     def _children(self) -> dict[Any, list[Any]]:

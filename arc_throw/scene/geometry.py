@@ -1,59 +1,80 @@
 """The evaluated meshes that make up a thrown object or bone."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..core.shape import Part
 from .dependencies import live_constraints
+from .meshes import as_array, check_matrix, fingerprint, is_plain_mesh, mesh_instances, read_mesh
 from .routes import HOLDING_CONSTRAINTS
 from .sampling import Sampler
 from .subjects import Subject
+from .time_dependence import ShapeChanges, is_animated
+from .visibility import read_on_frames
+
+_STATE_PATHS = "hide_", "display_type", "constraints["
+
+
+class _State(NamedTuple):
+    """What decides whether a child is a part of the thing."""
+
+    is_shown: bool
+    is_held: bool  # by something else, so that it stays behind
 
 
 def read_parts(
-    subject: Subject, scene: Any, frame: float, children: Sequence[Any] | None = None
+    subject: Subject, scene: Any, frame: float, descendants: Sequence[Any] | None = None
 ) -> list[Part]:
     """Return the meshes on a frame, children and instances included, in the subject's space.
 
-    A caller that knows the object's children saves a search for them.
+    A caller that knows the object's descendants saves a search for them.
     """
     owner = subject.owner
-    riders = list(_riders(subject, owner.children if children is None else children))
-    if riders == [owner] and not owner.modifiers and owner.instance_type == "NONE":
-        if owner.type == "EMPTY":
+    descendants = owner.children_recursive if descendants is None else descendants
+    riders = list(_riders(subject, descendants, scene, frame))
+    if riders == [owner]:
+        if owner.type == "EMPTY" and owner.instance_type == "NONE":
             return []
-        if owner.type == "MESH" and not owner.data.shape_keys:
-            return [mesh_part(owner.data, np.eye(4))]
-
-    family = _bone_family(subject)
-    with Sampler(scene, may_step_scene=False) as sampler:
-        track = sampler.track(subject)
-        linked = [_link_visibly(sampler, rider) for rider in riders]
-        to_local = np.linalg.inv(track(frame))
-        parts = []
-        for instance in sampler.evaluate(frame).object_instances if linked else ():
-            obj = instance.object
-            # Curves and text come by again as instanced meshes.
-            if obj.type != "MESH" or not (instance.is_instance or instance.show_self):
-                continue
-            part = mesh_part(obj.data, to_local @ np.array(instance.matrix_world))
-            parts.append(
-                _skinned_to(part, obj, family) if _is_skin(obj.original, subject) else part
-            )
-    if subject.bone and not any(len(part.points) for part in parts):
+        if is_plain_mesh(owner):
+            return [read_mesh(owner.data, owner.name)]
+    parts = _evaluated_parts(subject, riders, scene, frame) if riders else []
+    if subject.bone and not any(len(part.vertices) for part in parts):
         ends = np.array([[0.0, 0.0, 0.0], [0.0, subject.data.bone.length, 0.0]])
         return [Part(ends, np.empty((0, 3), dtype=np.intp))]
     return parts
 
 
-def _link_visibly(sampler: Sampler, obj: Any) -> Any:
-    if not obj.hide_viewport:
-        return sampler.link(obj)
-    twin = obj.copy()
-    twin.hide_viewport = False
-    return sampler.link(twin, temporary=True)
+def varies(owner: Any, descendants: Sequence[Any], changes: ShapeChanges) -> bool:
+    """Tell whether `read_parts` may give other parts on another frame."""
+    return owner in changes or any(
+        child.constraints or child.parent_bone or is_animated(child) or child in changes
+        for child in descendants
+    )
+
+
+def _evaluated_parts(subject: Subject, riders: list[Any], scene: Any, frame: float) -> list[Part]:
+    family, parts = _bone_family(subject), []
+    meshes: dict[Hashable, Part] = {}
+    with Sampler(scene, may_step_scene=False) as sampler:
+        track = sampler.track(subject)
+        originals = sampler.show(riders)
+        check_matrix(track(frame), subject.name)
+        # A scatter target may have a scale of 0.
+        to_local = np.linalg.pinv(track(frame)[:3, :3]) @ np.c_[np.eye(3), -track(frame)[:3, 3]]
+        for instance, shown in mesh_instances(sampler.evaluate(frame)):
+            obj, matrix = instance.object, as_array(instance.matrix_world)
+            name = originals[shown.original].name
+            check_matrix(matrix, name)
+            if (key := fingerprint(obj.data)) not in meshes:
+                meshes[key] = read_mesh(obj.data, name)
+            mesh = meshes[key]
+            if _is_skin(obj.original, subject):
+                mesh = _skinned_to(mesh, obj, family)
+            parts.append(Part(mesh.vertices, mesh.triangles, to_local @ matrix))
+    return parts
 
 
 def _bone_family(subject: Subject) -> set[str]:
@@ -67,50 +88,52 @@ def _is_skin(obj: Any, subject: Subject) -> bool:
     return bool(subject.bone) and obj.parent_type != "BONE" and subject.owner in rigs
 
 
-def _riders(subject: Subject, children: Sequence[Any]) -> Iterator[Any]:
-    """Yield the objects that fly along."""
-    family = _bone_family(subject)
-    if not subject.bone:
-        yield subject.owner
-    for child in children:
-        on_bone = child.parent_type == "BONE" and child.parent_bone in family
-        weighted = _is_skin(child, subject) and family & set(child.vertex_groups.keys())
-        if subject.bone and not (on_bone or weighted):
-            continue
-        rider = Subject(child)
-        if any(c.type in HOLDING_CONSTRAINTS and c.influence for c in live_constraints(rider)):
-            continue
-        # Boolean cutters and cages are children too, but no part of the thing.
-        if child.hide_render or child.display_type in ("WIRE", "BOUNDS"):
-            yield from list(_riders(rider, child.children))[1:]
-        else:
-            yield from _riders(rider, child.children)
-
-
-def mesh_points(mesh: Any) -> Any:
-    points = np.empty(len(mesh.vertices) * 3, dtype=np.float32)
-    # The attribute is one block of memory, and many times quicker to read than the vertices.
-    if (positions := mesh.attributes.get("position")) and len(positions.data) * 3 == len(points):
-        positions.data.foreach_get("vector", points)
+def _riders(
+    subject: Subject, descendants: Sequence[Any], scene: Any, frame: float
+) -> Iterator[Any]:
+    """Yield the objects that fly along, parents first."""
+    children = defaultdict(list)
+    for obj in descendants:
+        children[obj.parent].append(obj)
+    waiting = children[subject.owner]
+    if subject.bone:
+        family = _bone_family(subject)
+        waiting = [child for child in waiting if _follows_bones(child, subject, family)]
     else:
-        mesh.vertices.foreach_get("co", points)
-    return points
+        yield subject.owner
+    animated = [obj for obj in descendants if is_animated(obj, _STATE_PATHS)]
+    # A prop that appears as it is thrown may be keyed on either of these frames.
+    played = read_on_frames(scene, animated, [frame, frame + 1], _played_state)
+    for child in waiting:
+        states = played.get(child) or [_state(child)]
+        if not states[0].is_held:
+            waiting.extend(children[child])
+            if any(state.is_shown for state in states):
+                yield child
 
 
-def mesh_part(mesh: Any, matrix: Any) -> Part:
-    points = mesh_points(mesh)
-    triangles = np.empty(len(mesh.loop_triangles) * 3, dtype=np.int32)
-    mesh.loop_triangles.foreach_get("vertices", triangles)
-    return Part(
-        points.reshape(-1, 3) @ matrix[:3, :3].T + matrix[:3, 3],
-        triangles.reshape(-1, 3).astype(np.intp),
-    )
+def _follows_bones(child: Any, subject: Subject, bones: set[str]) -> bool:
+    if child.parent_type == "BONE":
+        return child.parent_bone in bones
+    return _is_skin(child, subject) and not bones.isdisjoint(child.vertex_groups.keys())
 
 
-def _skinned_to(part: Part, obj: Any, bones: set[str]) -> Part:
+def _state(obj: Any) -> _State:
+    # Boolean cutters and cages are children too, but no part of the thing.
+    is_shown = not obj.hide_render and obj.display_type not in ("WIRE", "BOUNDS")
+    constraints = live_constraints(Subject(obj))
+    return _State(is_shown, any(c.type in HOLDING_CONSTRAINTS and c.influence for c in constraints))
+
+
+def _played_state(obj: Any) -> _State:
+    state = _state(obj)
+    return state._replace(is_shown=state.is_shown and not obj.hide_viewport)
+
+
+def _skinned_to(mesh: Part, obj: Any, bones: set[str]) -> Part:
     """Keep the vertices that mostly follow the bones."""
     groups = {group.index for group in obj.vertex_groups if group.name in bones}
     weights = [sum(g.weight for g in v.groups if g.group in groups) for v in obj.data.vertices]
     kept = np.array(weights) >= 0.5
-    triangles = part.triangles[kept[part.triangles].all(axis=1)]
-    return Part(part.points[kept], (np.cumsum(kept) - 1)[triangles])
+    triangles = mesh.triangles[kept[mesh.triangles].all(axis=1)]
+    return Part(mesh.vertices[kept], (np.cumsum(kept) - 1)[triangles])

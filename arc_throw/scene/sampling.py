@@ -1,7 +1,7 @@
 """World matrices on any frame, without stepping the user's scene."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from typing import Any
 
@@ -11,6 +11,7 @@ import numpy as np
 from ..core.vectors import Array
 from .dependencies import ancestors, closure, is_bare, is_inert, is_simulated, reads_the_scene
 from .subjects import Subject
+from .time_dependence import is_animated, is_instanced_by_parent
 from .world import current_frame, key_scale
 
 SCRATCH_NAME = ".Arc Throw Scratch"
@@ -74,6 +75,40 @@ class Sampler(ExitStack):
         self._scratch.collection.objects.link(obj)
         self._scratch_frame = None
         return obj
+
+    def link_copy(self, obj: Any) -> Any:
+        """Put a copy in the scratch scene, which is hidden only when its animation hides it."""
+        copy = obj.copy()
+        copy.hide_viewport = False
+        self.link(copy, temporary=True)
+        drivers = copy.animation_data.drivers if copy.animation_data else ()
+        for target in (t for curve in drivers for v in curve.driver.variables for t in v.targets):
+            # The user's scene stays on the playhead's frame.
+            if target.id == self.scene and target.data_path.startswith(("frame_c", "frame_f")):
+                target.id = self._scratch
+        return copy
+
+    def show(self, objects: Iterable[Any]) -> dict[Any, Any]:
+        """Put objects in the scratch scene, parents first, so that they show on every frame.
+
+        Return each by what stands for it there: Blender skips a hidden one, so that is copied.
+        """
+        copies: dict[Any, Any] = {}
+        originals = {}
+        for obj in objects:
+            instancer = copies.get(obj.parent) if is_instanced_by_parent(obj) else None
+            if not (obj.hide_viewport or instancer or is_animated(obj, "hide_viewport")):
+                originals[self.link(obj)] = obj
+                continue
+            copies[obj] = copy = self.link_copy(obj)
+            originals[copy] = obj
+            if instancer:
+                copy.parent = instancer
+            if copy.animation_data:
+                # A driver overrules keys and strips.
+                copy.driver_remove("hide_viewport")
+                copy.driver_add("hide_viewport").driver.expression = "0"
+        return originals
 
     def evaluate(self, frame: float) -> Any:
         """Return the scratch scene's dependency graph on a frame of the timeline."""

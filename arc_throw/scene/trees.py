@@ -1,7 +1,6 @@
 """Search trees for colliders, kept until their mesh or its place changes."""
 
 import math
-import zlib
 from collections.abc import Hashable
 from functools import cached_property
 from typing import Any, cast
@@ -13,7 +12,7 @@ from ..core.facets import Facet, offset_from
 from ..core.result import Triple
 from ..core.shape import Part
 from ..core.vectors import Array, cross, lengths, unit
-from .geometry import mesh_part, mesh_points
+from .meshes import check_matrix, drop_bounds, fingerprint, read_mesh
 from .planar import merged
 
 _MOST_TRIANGLES = 4_000_000
@@ -24,8 +23,8 @@ _FEW_TRIANGLES = 24
 class Tree:
     """A mesh in world space."""
 
-    def __init__(self, mesh: Any, matrix: Array) -> None:
-        own = merged(mesh_part(mesh, np.eye(4)))
+    def __init__(self, mesh: Part, matrix: Array) -> None:
+        own = merged(mesh)
         part = Part(own.points @ matrix[:3, :3].T + matrix[:3, 3], own.triangles)
         self._part, self._facets = part, np.empty((len(part.triangles), 4, 3))
         self.triangles = self._facets[:, :3]
@@ -69,16 +68,13 @@ def _listed(facets: Any) -> list[Facet]:
 _trees: dict[Hashable, Tree] = {}  # the least recently used first
 
 
-def tree_of(mesh: Any, matrix: Array) -> Tree:
+def tree_of(mesh: Any, matrix: Array, name: str) -> Tree:
     """Return the mesh's tree. It is found by content, so no edit or undo leaves it stale."""
-    corners = np.empty(len(mesh.loops), dtype=np.int32)
-    if len(corners):
-        mesh.attributes[".corner_vert"].data.foreach_get("value", corners)
-    content = zlib.crc32(mesh_points(mesh).data), zlib.crc32(corners.data)
-    key = content, len(mesh.polygons), matrix.tobytes()
+    key = fingerprint(mesh), matrix.tobytes()
     tree = _trees.pop(key, None)
     if tree is None:
-        tree = Tree(mesh, matrix)
+        check_matrix(matrix, name)
+        tree = Tree(read_mesh(mesh, name), matrix)
         total = len(tree.triangles) + sum(len(kept.triangles) for kept in _trees.values())
         while _trees and (total > _MOST_TRIANGLES or len(_trees) >= _MOST_TREES):
             total -= len(_trees.pop(next(iter(_trees))).triangles)
@@ -89,3 +85,4 @@ def tree_of(mesh: Any, matrix: Array) -> Tree:
 def drop_caches() -> None:
     """Free the search trees that were built for bounces and clearance."""
     _trees.clear()
+    drop_bounds()

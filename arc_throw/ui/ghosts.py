@@ -5,9 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from ..core.errors import ThrowError
 from ..core.vectors import Array, Indices
-from ..scene.geometry import read_parts
+from ..scene.geometry import read_parts, varies
 from ..scene.subjects import Subject
+from ..scene.time_dependence import ShapeChanges
 
 MOST_TRIANGLES = 6000
 _MOST_EDGES = 600  # more would hide the shape
@@ -22,13 +24,19 @@ class Ghost:
     corners: Array  # three to a triangle
     shades: Array  # a brightness for each corner
     lines: Array  # pairs of points: the sharp edges, or the axes of a thing with no surface
+    frame: float | None  # the one that it is true on, if it is not true on all
 
 
 def read_ghost(subject: Subject, scene: Any, frame: float) -> Ghost:
-    parts = read_parts(subject, scene, frame)
-    starts = np.cumsum([0, *(len(part.points) for part in parts)])
+    below = subject.owner.children_recursive
+    true_on = frame if varies(subject.owner, below, ShapeChanges()) else None
+    try:
+        parts = read_parts(subject, scene, frame, below)
+    except ThrowError:
+        parts = []  # a throw that needs the damaged mesh says what is wrong with it
+    starts = np.cumsum([0, *(len(part.vertices) for part in parts)])
     if not any(len(part.triangles) for part in parts):
-        return Ghost(np.empty((0, 3)), np.empty(0), _axes(subject))
+        return Ghost(np.empty((0, 3)), np.empty(0), _axes(subject), true_on)
     points = np.concatenate([part.points for part in parts])
     triangles = np.concatenate([p.triangles + at for p, at in zip(parts, starts, strict=False)])
     cells = 48
@@ -39,7 +47,7 @@ def read_ghost(subject: Subject, scene: Any, frame: float) -> Ghost:
     normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
     normals /= np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-30)
     shades = np.repeat(0.75 + 0.25 * normals @ _LIGHT, 3)
-    return Ghost(corners.reshape(-1, 3), shades, _sharp_edges(corners, normals))
+    return Ghost(corners.reshape(-1, 3), shades, _sharp_edges(corners, normals), true_on)
 
 
 def _sharp_edges(corners: Array, normals: Array) -> Array:

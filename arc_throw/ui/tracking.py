@@ -170,7 +170,7 @@ class Tracked:
         vars(preview).pop("result", None)  # its warnings now name the obstacles
 
     def read_ghost(self, frame: float) -> None:
-        if self.ghost is None or not self._is_ghost_true:
+        if self.ghost is None or not self._is_ghost_true or self.ghost.frame not in (None, frame):
             self.ghost = read_ghost(self.subject, bpy.context.scene, frame)
             self._is_ghost_true = True
 

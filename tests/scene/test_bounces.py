@@ -35,6 +35,7 @@ def peaks(obj, throw, frames=60):
 
 
 def least_distance(points):
+    bpy.context.view_layer.update()
     trees = [
         BVHTree.FromPolygons(
             [obj.matrix_world @ vertex.co for vertex in obj.data.vertices],

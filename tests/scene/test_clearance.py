@@ -1,12 +1,17 @@
 """Passing through other geometry is noticed, and can be cleared."""
 
 import math
+from functools import partial
 
 import bpy
 import pytest
 
 import arc_throw
-from tests.support.building import ball, box, empty, floor, key, swinging_rig
+from arc_throw.core.shape import Part, Shape
+from arc_throw.scene.geometry import read_parts
+from arc_throw.scene.subjects import Subject
+from arc_throw.ui.ghosts import read_ghost
+from tests.support.building import add, ball, box, empty, floor, key, knife, swinging_rig
 
 pytestmark = pytest.mark.usefixtures("scene")
 TARGET = (8, 0, 0)
@@ -82,3 +87,71 @@ def test_lowest_clear_height():
 def test_ending_inside_the_surface_that_is_landed_on():
     box("Board", (0.2, 2, 2), (8, 0, 0))
     assert not arc_throw.solve(empty(), TARGET).warnings
+
+
+def damage(obj, value, vertex=0):
+    obj.data.vertices[vertex].co = (value, value, value)
+    obj.data.update()
+    return obj
+
+
+damages = pytest.mark.parametrize("value", [math.nan, math.inf])
+
+
+@damages
+@pytest.mark.parametrize("is_child", [False, True])
+def test_a_damaged_thrown_mesh_is_named(scene, value, is_child):
+    root = empty() if is_child else None
+    part = damage(box("Broken", parent=root), value)
+    thrown = root or part
+    assert len(read_ghost(Subject(thrown), scene, 1).lines) == 2 * 3
+    for call in arc_throw.throw, partial(arc_throw.volley, copies=3):
+        with pytest.raises(arc_throw.ThrowError, match=r'"Broken.*" has a vertex'):
+            call(thrown, TARGET, preset="KNIFE")
+    with pytest.raises(arc_throw.ThrowError, match='"Broken" has a vertex'):
+        arc_throw.volley(empty(), thrown, copies=3, scatter=True)
+
+
+@pytest.mark.parametrize("is_child", [False, True])
+def test_a_scatter_target_or_a_part_with_a_damaged_transform_is_named(is_child):
+    root = empty() if is_child else None
+    part = box("Broken", location=(math.nan, 0, 0), parent=root)
+    with pytest.raises(arc_throw.ThrowError, match='"Broken" has a transform'):
+        arc_throw.volley(empty(), root or part, copies=3, scatter=True)
+
+
+@damages
+@pytest.mark.parametrize("vertex", [0, 6, 7])
+@pytest.mark.parametrize("has_modifier", [False, True])
+def test_a_damaged_collider_is_named_only_if_it_is_near(value, vertex, has_modifier):
+    obstacle, obj = damage(wall(3), value, vertex), ball()
+    if has_modifier:
+        obstacle.modifiers.new("Triangles", "TRIANGULATE")
+    with pytest.raises(arc_throw.ThrowError, match='"Wall" has a vertex'):
+        arc_throw.throw(obj, TARGET, max_height=2)
+    with pytest.raises(arc_throw.ThrowError, match='"Wall" has a vertex'):
+        arc_throw.throw(obj, (3, 0, 1), ending="BOUNCE")
+    obstacle.location.y = 50
+    assert not arc_throw.throw(obj, TARGET, max_height=2).warnings
+
+
+@pytest.mark.parametrize("is_keyed", [False, True])
+def test_a_collider_that_is_nowhere_stops_a_bounce_but_not_a_plain_throw(is_keyed):
+    ground, obj = floor(location=(math.nan, 0, 0)), ball(location=(0, 0, 1))
+    if is_keyed:
+        key(ground, "scale", {1: (1, 1, 1), 9: (2, 2, 2)})
+    assert not arc_throw.throw(obj, TARGET).warnings
+    with pytest.raises(arc_throw.ThrowError, match='"Floor" has a transform'):
+        arc_throw.throw(obj, TARGET, ending="BOUNCE")
+
+
+def test_copies_of_a_mesh_weigh_what_separate_meshes_do(scene):
+    root, meshes = empty(), [knife(location=(0, 9, 0)).data, floor(size=1).data]
+    for index, scale in enumerate([(1, 1, 1), (3, 3, 3), (-2, 2, 2), (1, 2, 3), (0, 0, 0)] * 2):
+        turn = (index, 2 * index, 0.5)
+        add("Part", meshes[index % 2], turn, parent=root, scale=scale, rotation_euler=turn)
+    parts = read_parts(Subject(root), scene, 1)
+    assert len({id(part.vertices) for part in parts}) == 2
+    shared, apart = Shape.of(parts), Shape.of([Part(p.points, p.triangles) for p in parts])
+    assert shared.centre == pytest.approx(apart.centre, abs=1e-5)
+    assert shared.spread == pytest.approx(apart.spread, abs=1e-5)

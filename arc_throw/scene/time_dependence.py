@@ -1,0 +1,147 @@
+"""Tell, without evaluating anything, whether an object's settings or shape change with time."""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+import bpy
+
+from . import versions
+from .dependencies import moves
+from .subjects import Subject
+
+# These follow time or a rig, with no keys of their own.
+_TIMED_MODIFIERS = {
+    "ARMATURE",
+    "BUILD",
+    "CLOTH",
+    "DYNAMIC_PAINT",
+    "EXPLODE",
+    "FLUID",
+    "HOOK",
+    "LATTICE",
+    "MESH_CACHE",
+    "MESH_SEQUENCE_CACHE",
+    "SOFT_BODY",
+    "WAVE",
+}
+_TIMED_NODES = {"GeometryNodeInputSceneTime", "GeometryNodeSimulationOutput"}
+_Object, _Collection, _NodeTree = bpy.types.Object, bpy.types.Collection, bpy.types.NodeTree
+_INPUT_TYPES = _Object, _Collection, _NodeTree, bpy.types.Key, bpy.types.Texture
+
+
+def is_animated(block: Any, paths: str | tuple[str, ...] = "") -> bool:
+    """Tell whether keys, a strip or a driver may set a property whose path starts like this."""
+    animation = getattr(block, "animation_data", None)
+    if animation is None:
+        return False
+    strips = [strip for track in animation.nla_tracks for strip in track.strips]
+    for strip in strips:
+        strips.extend(strip.strips)  # those inside meta strips, in their turn
+    curves = [curve for user in (animation, *strips) for curve in versions.played_curves(user)]
+    return any(curve.data_path.startswith(paths) for curve in (*curves, *animation.drivers))
+
+
+def plays_only_keys(obj: Any) -> bool:
+    """Tell whether the active action's curves give the animated values just as they play."""
+    animation = obj.animation_data
+    return animation is None or not (animation.drivers or animation.nla_tracks)
+
+
+def is_instanced_by_parent(obj: Any) -> bool:
+    return obj.parent is not None and obj.parent.instance_type in ("VERTS", "FACES")
+
+
+class ShapeChanges:
+    """Answers for many objects, going only once through what they share."""
+
+    def __init__(self) -> None:
+        self._known: dict[Any, bool] = {}
+
+    def __contains__(self, obj: Any) -> bool:
+        """Tell whether the object's geometry, in its own space, may change. In doubt, it may."""
+        return self._changes(obj)
+
+    def _changes(self, block: Any) -> bool:
+        if block not in self._known:
+            self._known[block] = False  # for inputs that lead back to it
+            is_object = isinstance(block, _Object)
+            self._known[block] = (self._object_changes if is_object else self._data_changes)(block)
+        return self._known[block]
+
+    def _object_changes(self, obj: Any) -> bool:
+        modifiers = obj.modifiers[:]
+        if (
+            obj.parent_type in ("ARMATURE", "LATTICE")
+            or is_animated(obj, ("modifiers[", "instance_"))
+            or any(map(_is_timed, modifiers))
+            or (obj.data and self._changes(obj.data))
+            or any(map(self._moves_or_changes, _instanced(obj)))
+        ):
+            return True
+        inputs = [block for modifier in modifiers for block in _modifier_inputs(modifier)]
+        # A modifier sees another object from its own, so it is enough that either one moves.
+        return any(
+            self._moves_or_changes(block)
+            or (isinstance(block, _Object | _Collection) and moves(Subject(obj)))
+            for block in inputs
+        )
+
+    def _data_changes(self, block: Any) -> bool:
+        if isinstance(block, _NodeTree):
+            if any(node.bl_idname in _TIMED_NODES for node in block.nodes):
+                return True
+            inputs = list(_node_inputs(block))
+        else:
+            inputs = block.all_objects[:] if isinstance(block, _Collection) else _pointers(block)
+        return is_animated(block) or any(map(self._moves_or_changes, inputs))
+
+    def _moves_or_changes(self, block: Any) -> bool:
+        return self._changes(block) or (
+            isinstance(block, _Object)
+            and (moves(Subject(block)) or is_animated(block, "hide_viewport"))
+        )
+
+
+def _is_timed(modifier: Any) -> bool:
+    if modifier.type == "PARTICLE_SYSTEM":
+        return bool(modifier.particle_system.settings.type == "EMITTER")
+    return modifier.type in _TIMED_MODIFIERS
+
+
+def _instanced(obj: Any) -> list[Any]:
+    if obj.instance_type == "COLLECTION":
+        return [obj.instance_collection] if obj.instance_collection else []
+    return [] if obj.instance_type == "NONE" else list(obj.children)
+
+
+@cache
+def _pointer_names(kind: Any) -> list[str]:
+    pointers = (p for p in kind.bl_rna.properties if p.type == "POINTER")
+    return [p.identifier for p in pointers if isinstance(p.fixed_type, _INPUT_TYPES)]
+
+
+def _pointers(struct: Any) -> list[Any]:
+    kind: Any = type(struct)
+    return [value for name in _pointer_names(kind) if (value := getattr(struct, name))]
+
+
+def _modifier_inputs(modifier: Any) -> list[Any]:
+    if modifier.type != "NODES":
+        is_placed = getattr(modifier, "texture_coords", "") == "GLOBAL"
+        return _pointers(modifier) + [modifier.id_data] * is_placed
+    # Newer Blenders keep a node group's inputs in `properties`, and older ones as custom ones.
+    if hasattr(modifier, "properties"):
+        sockets = getattr(modifier.properties, "inputs", None)
+        names = [socket.identifier for socket in sockets.bl_rna.properties] if sockets else []
+        values = [getattr(getattr(sockets, name), "value", None) for name in names]
+    else:
+        values = modifier.values()
+    return [value for value in (modifier.node_group, *values) if isinstance(value, _INPUT_TYPES)]
+
+
+def _node_inputs(tree: Any) -> Iterator[Any]:
+    for node in tree.nodes:
+        sockets = (socket for socket in node.inputs if socket.type in ("OBJECT", "COLLECTION"))
+        named = [getattr(node, name, None) for name in ("node_tree", "object", "collection")]
+        yield from filter(None, [*named, *(socket.default_value for socket in sockets)])
