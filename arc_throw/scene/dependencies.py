@@ -125,7 +125,7 @@ def rides_on_parent(subject: Subject) -> bool:
     return all(np.abs(read_points(c, "co")[:, 1]).min(initial=1) > 1e-3 for c in scales if c)
 
 
-def is_animated(subject: Subject, name: str, start: float) -> bool:
+def changes_after(subject: Subject, name: str, start: float) -> bool:
     """Tell whether its own "location", "rotation" or "scale" may change after a curve frame."""
     names = name, f"delta_{name}"
     paths = tuple(subject.prefix + name for name in names)

@@ -22,7 +22,7 @@ from . import dependencies
 from .attachments import space_parent
 from .carryover import Carryover
 from .channels import Channel, influence, pose_channels, varies, vector_at, vector_channels
-from .dependencies import HOLDING_CONSTRAINTS, acts_on, is_animated
+from .dependencies import HOLDING_CONSTRAINTS, acts_on, changes_after
 from .sampling import Sampler
 from .spaces import read_space
 from .subjects import Subject
@@ -182,8 +182,8 @@ class Router:
         follow, grip = ("UNTIL_KEYS", np.eye(4)) if returns else self._way_to_follow(theirs)
         hand_back, hides_keys = self._hand_back(theirs, [f for f in returns if f > self._end])
         if follow == "ALL":
-            is_frozen = not self._flight.sets_rotation and is_animated(subject, "rotation", start)
-            hides_keys |= bool(added) or is_frozen or is_animated(subject, "scale", start)
+            is_frozen = not self._flight.sets_rotation and changes_after(subject, "rotation", start)
+            hides_keys |= bool(added) or is_frozen or changes_after(subject, "scale", start)
         resting = {
             channel
             for channel in pose_channels(subject)
@@ -203,12 +203,12 @@ class Router:
             c in self._acting or any(switch.fcurve() for switch in _switches(subject, c))
             for c in theirs
         )
-        spoils_spin = (flight.sets_rotation and is_animated(subject, "rotation", start)) or (
-            self._sticks and is_animated(subject, "rotation", self._end)
+        spoils_spin = (flight.sets_rotation and changes_after(subject, "rotation", start)) or (
+            self._sticks and changes_after(subject, "rotation", self._end)
         )
         if is_constrained or spoils_spin or dependencies.has_odd_parent(subject):
             return "ALL", np.eye(4)
-        if not is_animated(subject, "location", start):
+        if not changes_after(subject, "location", start):
             if (grip := self._grip(is_constrained=bool(acting))) is not None:
                 return "ON_TOP", grip
         elif not (
