@@ -4,6 +4,7 @@ import math
 from bisect import bisect_left
 from collections import defaultdict
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -32,11 +33,11 @@ class CurveEdit:
         changed = before[is_changed], after[is_changed]
         return cls(new.own, old[first:last], *changed, None if old else rest)
 
-    @property
+    @cached_property
     def start(self) -> float:
         return float(self.own.frames[0])
 
-    @property
+    @cached_property
     def end(self) -> float:
         return float(self.own.frames[-1])
 

@@ -10,6 +10,7 @@ from . import rotation_modes
 from .fitting import KEY_GAP, Timeline, fit
 from .key_lists import NO_KEYS, KeyList
 from .keys import MERGE_GAP, Interpolation, Key, split_bezier
+from .vectors import Array
 
 STEP_DELAY = 1.5 * KEY_GAP
 _SAME_FRAME = 1e-4  # Blender plays a key's own value this near to it
@@ -151,14 +152,9 @@ def _trace_easing(curve: Curve, first: Key, second: Key, frame: float) -> list[K
     return [key.frozen() for key in traced.tables[0].bezier_keys()]
 
 
-def unwound(mode: str, new: list[list[Key]], curves: Sequence[Curve]) -> list[list[Key]]:
+def unwound(mode: str, new: list[list[Key]], next_pose: Array) -> list[list[Key]]:
     """End a spin with an unseen step, so that it does not wind back to the user's next pose."""
-    end = new[0][-1].frame
-    later = [key.frame for curve in curves for key in curve.keys.after(end + 2 * KEY_GAP)[:1]]
-    if not later:
-        return new
     landed = np.array([keys[-1].value for keys in new])
-    next_pose = np.array([curve.evaluate(min(later)) for curve in curves])
     rotation = rotation_modes.to_quaternions(mode, landed)
     nearest = rotation_modes.nearest_values(mode, rotation, next_pose)
     if np.abs(nearest - next_pose).sum() > np.abs(landed - next_pose).sum() - 1e-3:

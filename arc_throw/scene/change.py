@@ -111,17 +111,17 @@ class Change:
         self.on_rollback(lambda: actions.set_throws(action, old))
         actions.set_throws(action, tokens)
 
-    def set_keys(self, channel: Channel, keys: KeyList) -> KeyList:
-        """Write a curve and return its keys as Blender keeps them. An empty one goes at the end."""
+    def set_keys(self, channel: Channel, keys: KeyList, old: KeyList | None = None) -> Any:
+        """Write a curve and return it. An empty one goes at the end. `old` saves reading it."""
         subject, path = channel.subject, channel.path()
         self.touch(subject.owner)
         self._paths[subject.owner].add((path, channel.index))
         group = subject.bone or "Object Transforms"
         fcurve = channel.fcurve() or actions.new_curve(subject.owner, path, channel.index, group)
-        old = read_keys(fcurve)
-        self.on_rollback(lambda: write_keys(fcurve, old))
+        before = read_keys(fcurve) if old is None else old
+        self.on_rollback(lambda: write_keys(fcurve, before))
         write_keys(fcurve, keys)
-        return read_keys(fcurve)
+        return fcurve
 
 
 def _remove_empty_curves(owner: Any, paths: set[tuple[str, int]]) -> None:

@@ -15,6 +15,7 @@ from ..core.surfaces import Body, Motion, Rigid, box_distances
 from ..core.vectors import Array, Mask, Numbers, length, lengths
 from . import records
 from .dependencies import closure, is_simulated, moves
+from .helpers import is_helper
 from .meshes import check_matrix
 from .poses import Poses
 from .sampling import Sampler, Track
@@ -257,7 +258,7 @@ def _thrower(subject: Subject) -> set[Any]:
     spared = _with_meshes(subject)
     for source in closure(subject):
         # A still parent may be a whole set, of which only it is the thrower.
-        if source.owner not in spared:
+        if source.owner not in spared and not is_helper(source.owner):
             is_actor = source.owner.type == "ARMATURE" or moves(source)
             spared |= _with_meshes(source) if is_actor else {source.owner}
     return spared

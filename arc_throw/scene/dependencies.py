@@ -1,7 +1,7 @@
 """What a subject's pose depends on, and whether any of that moves."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import Any
 
 import bpy
@@ -112,6 +112,12 @@ def has_odd_parent(subject: Subject) -> bool:
         bone = owner.parent.data.bones.get(owner.parent_bone)
         return bone is None or bone.use_relative_parent
     return owner.parent_type.startswith("VERTEX") or getattr(owner.parent.data, "use_path", False)
+
+
+def is_rigged(subject: Subject, ours: Container[str]) -> bool:
+    """Tell whether a driver, a strip or a constraint other than those named acts on it."""
+    theirs = (c for c in live_constraints(subject) if c.name not in ours)
+    return bool(any(theirs) or drivers_of(subject) or nla_strips(subject))
 
 
 def rides_on_parent(subject: Subject) -> bool:

@@ -164,7 +164,7 @@ def decode(
     """`present` are objects known to be in a scene, which saves looking for each."""
     helper = objects.get(parsed.helper)
     parsing.require(helper is None or helper.id_type == "OBJECT")
-    holders = {False: subject, True: Subject(helper)}
+    holders = subject, Subject(helper)
     is_as_named = True
 
     def channel(data: ChannelData) -> Channel:

@@ -1,7 +1,7 @@
 """Set one throw's keys into the curves that are there, and keep a journal of all that changed."""
 
 import math
-from collections.abc import Sequence, Set
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import replace
 from typing import Any
 
@@ -15,17 +15,23 @@ from ..core.splice import Curve, Splice, splice
 from . import refusals
 from .carryover import Carryover
 from .change import Change
-from .channels import Channel
+from .channels import Channel, read_keys
 from .dependencies import in_rigid_body_world
 from .encoding import Record
+from .subjects import Subject
 
 # A key's pull on automatic handles fades to rounding within this many keys.
 _HANDLE_REACH = 16
 
 
-def leftovers_of(earlier: Sequence[Record]) -> dict[Channel, float]:
-    """Return each channel of the earlier throws, with the frame of their last key on it."""
-    return {channel: edit.end for record in earlier for channel, edit in record.edits.items()}
+def leftovers_of(subject: Subject, earlier: Sequence[Record]) -> dict[Channel, float]:
+    """Return the subject's channels that earlier throws keyed, with the frame of their last key."""
+    return {
+        channel: edit.end
+        for record in earlier
+        for channel, edit in record.edits.items()
+        if channel.subject.owner == subject.owner
+    }
 
 
 def reaches_back(channel: Channel, later: KeyList, end: float) -> bool:
@@ -42,11 +48,11 @@ class Keyer:
         scene: Any,
         start: float,
         end: float,
-        earlier: Sequence[Record],
+        leftovers: Mapping[Channel, float],
         carryover: Carryover,
     ) -> None:
         self._change, self._scene, self._start, self._end = change, scene, start, end
-        self._has_earlier, self.leftovers = bool(earlier), leftovers_of(earlier)
+        self.leftovers = leftovers
         self._sequels, self._lead_ins = dict(carryover.sequels), carryover.lead_ins
         self.edits: dict[Channel, CurveEdit] = {}
 
@@ -58,19 +64,21 @@ class Keyer:
             curve = Curve(NO_KEYS, lambda _frame: new[0].value)
         through = max(self._end, self.leftovers.get(channel, self._end))
         # The least change to an earlier flight alters the simulation that this one starts from.
-        is_touchy = self._has_earlier and in_rigid_body_world(channel.subject, self._scene)
+        is_touchy = bool(self.leftovers) and in_rigid_body_world(channel.subject, self._scene)
         planned = splice(curve, new, through, is_touchy)
-        written = self._write(channel, planned)
+        written = self._write(channel, planned, curve.keys)
         if not (planned.head + planned.tail).matching(written.head + written.tail).all():
             # Automatic handles further off have moved in answer, and the motion with them.
             head, own, tail = planned.head, planned.own, planned.tail
             head = head.frozen(np.arange(len(head)) >= len(head) - _HANDLE_REACH)
             planned = Splice(head, own, tail.frozen(np.arange(len(tail)) < _HANDLE_REACH))
-            written = self._write(channel, planned)
+            written = self._write(channel, planned, curve.keys)
         self.edits[channel] = CurveEdit.between(curve.keys, replace(planned, own=written.own), rest)
 
-    def _write(self, channel: Channel, planned: Splice) -> Splice:
-        keys = self._change.set_keys(channel, planned.head + planned.own + planned.tail)
+    def _write(self, channel: Channel, planned: Splice, old: KeyList) -> Splice:
+        """Return the keys as Blender keeps them."""
+        keys = planned.head + planned.own + planned.tail
+        keys = read_keys(self._change.set_keys(channel, keys, old))
         first, last = len(planned.head), len(keys) - len(planned.tail)
         return Splice(keys[:first], keys[first:last], keys[last:])
 

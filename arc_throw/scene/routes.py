@@ -130,7 +130,7 @@ class Router:
             or any(grip.driver() for grip in grips)
             or any(switch.fcurve() for c in constraints for switch in _switches(subject, c)[1:])
             # The channels must step at the release, which is exact only if they were at rest.
-            or not all(c.curve().holds_still(start - 1 / 32, start) for c in pose_channels(subject))
+            or not all(c.holds_still(start - 1 / 32, start) for c in pose_channels(subject))
         ):
             return None
         own_scale, delta_scale = self._own("scale"), self._delta_scale()

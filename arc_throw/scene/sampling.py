@@ -1,8 +1,8 @@
 """World matrices on any frame, without stepping the user's scene."""
 
 import math
-from collections.abc import Callable, Iterable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import bpy
@@ -61,6 +61,15 @@ class Sampler(ExitStack):
         return _remembering(
             lambda at: np.array(probe.evaluated_get(self.evaluate(at)).matrix_world)
         )
+
+    @contextmanager
+    def briefly(self, subject: Subject, frame: float) -> Iterator[Track]:
+        """Yield a track that later samples need not pay for, with all that it depends on."""
+        count = len(self._temporary)
+        yield self.track(subject, frame)
+        for probe in self._temporary[count:]:
+            if probe != self._scratch:
+                self._scratch.collection.objects.unlink(probe)
 
     def link(self, obj: Any, temporary: bool = False) -> Any:
         """Put an object in the scratch scene. A temporary one is deleted with it."""

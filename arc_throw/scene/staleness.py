@@ -34,9 +34,7 @@ def plays_flight(
     ):
         return False
     ours = {c.constraint for entry in history for c in entry.record.constraints}
-    is_disturbed = dependencies.drivers_of(subject) or any(
-        constraint.name not in ours for constraint in dependencies.live_constraints(subject)
-    )
+    is_disturbed = dependencies.is_rigged(subject, ours)
     later = [e.record.frame for e in history[index + 1 :] if e.state is not State.DETACHED]
     end = min([flight.end_frame, *(frame for frame in later if frame > record.frame)])
     with Sampler(scene, may_step_scene=False) as sampler:
@@ -91,8 +89,7 @@ def _has_same_route(
     ):
         leftovers = {
             replace(channel, subject=twin): frame
-            for channel, frame in leftovers_of(earlier).items()
-            if channel.subject == subject
+            for channel, frame in leftovers_of(subject, earlier).items()
         }
         carryover.needs_helper = True
         route = Router(twin, flight, sampler, leftovers, carryover, sticks).choose()

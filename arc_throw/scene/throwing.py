@@ -96,9 +96,8 @@ def strikes_target(ending: str | None, place: Place | None, scene: Any) -> bool:
 def release_of(subject: Subject, mover: Subject, sampler: Sampler, frame: float) -> Release:
     """Read the release. `mover` is the subject, or a stand-in that moves as it would unthrown."""
     scene = sampler.scene
-    return read_release(
-        subject, sampler.track(mover, frame), scene, read_world(scene, frame), frame
-    )
+    with sampler.briefly(mover, frame) as track:
+        return read_release(subject, track, scene, read_world(scene, frame), frame)
 
 
 class Planner:
@@ -163,7 +162,7 @@ def perform(
     if sticks:
         refusals.check_stickable(subject, request.place)
 
-    leftovers = leftovers_of(earlier)
+    leftovers = leftovers_of(subject, earlier)
     carryover.lead_up_to(change, subject, request.frame * key_scale(scene), leftovers)
     with Sampler(scene) as sampler:
         planner = Planner(subject, request, sampler, clearance=request.member is None)
@@ -177,12 +176,14 @@ def perform(
     if sticks and target and is_flattened(landing):
         raise ThrowError(f'"{target.name}" has a scale of 0 on arrival; give it some size.')
 
-    writer = Writer(change, subject, scene, flight, earlier, carryover)
+    writer = Writer(change, subject, scene, flight, earlier, leftovers, carryover)
     keys = writer.write(route, (target, landing) if sticks and target else None)
     edits, via_helper = writer.keyer.edits, route if isinstance(route, ViaHelper) else None
     may_flee = (target, landing) if target and subject in closure(target) else None
     with Sampler(scene, may_step_scene=False) as sampler:
-        track, notes = verify(subject, sampler, flight, keys, writer.constraints, may_flee)
+        track, notes = verify(
+            subject, sampler, flight, keys, {*leftovers, *writer.constraints}, may_flee
+        )
         if via_helper and not (last := edits[writer.constraints[0]].own[-1]).value:
             notes.append(hand_back_note(flight, track, last.frame))
         elif not (via_helper or sticks or flight.hand_over):

@@ -1,7 +1,7 @@
 """Play a written flight back, so that a throw never succeeds while the object does otherwise."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,7 @@ from .channels import Channel
 from .sampling import Sampler, Track
 from .subjects import Subject
 
-_MOST_SAMPLES = 400
+_MOST_SAMPLES, _FEW_SAMPLES = 400, 12
 _EPSILON = float(np.finfo(np.float32).eps)
 
 
@@ -25,14 +25,17 @@ def verify(
     sampler: Sampler,
     flight: Flight,
     keys: FlightKeys,
-    added: Sequence[Channel],
+    added: Set[Channel],
     target: tuple[Subject, Array] | None,
 ) -> tuple[Track, list[str]]:
     """Refuse if playback leaves the flight. Otherwise return the playback, and any warnings.
 
-    `added` are the throw's own constraints, and `target` comes with its matrix on landing.
+    `added` are the channels that throws have keyed, and `target` comes with its matrix on landing.
     """
-    frames = frames_to_check(flight, flight.end_frame, _MOST_SAMPLES)
+    ours = {channel.constraint for channel in added}
+    # Only a rig can take it off the flight for a moment; any other fault lasts.
+    most = _MOST_SAMPLES if dependencies.is_rigged(subject, ours) else _FEW_SAMPLES
+    frames = frames_to_check(flight, flight.end_frame, most)
     track = sampler.track(subject)
     played = np.array([track(frame) for frame in frames.tolist()])
     if target:
@@ -50,7 +53,7 @@ def verify(
             again[index] = sampler.track(subject)(frames[index])
             return not misses(again)[index]
 
-        raise ThrowError(_blame(subject, flight, float(frames[index]), added, is_cured))
+        raise ThrowError(_blame(subject, flight, float(frames[index]), ours, is_cured))
     size, first_size = (
         lengths(m[..., :3, :3].swapaxes(-1, -2)) for m in (played, flight.release.matrix)
     )
@@ -111,7 +114,7 @@ def _blame(
     subject: Subject,
     flight: Flight,
     frame: float,
-    added: Sequence[Channel],
+    ours: Set[str],
     is_cured: Callable[[], bool],
 ) -> str:
     """Name what takes the subject off its flight, by muting each suspect in turn."""
@@ -123,7 +126,7 @@ def _blame(
         finally:
             suspect.mute = was_muted
 
-    key_frame, ours = frame * flight.world.key_scale, {channel.constraint for channel in added}
+    key_frame = frame * flight.world.key_scale
     where = f'"{subject.name}" off its flight on frame {figure(round(frame, 1))}'
     acting = [
         constraint

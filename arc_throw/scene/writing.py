@@ -1,6 +1,6 @@
 """Write a flight as keys, on the subject or on a helper, with the constraints that go with them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -17,7 +17,7 @@ from ..core.vectors import Array
 from . import attachments, helpers, simulation
 from .carryover import Carryover, OldConstraint
 from .change import Change
-from .channels import Channel, influence, kinematic, varies, vector_channels
+from .channels import Channel, influence, kinematic, varies, vector_at, vector_channels
 from .dependencies import in_rigid_body_world
 from .encoding import Record
 from .keying import Keyer
@@ -35,6 +35,7 @@ class Writer:
         scene: Any,
         flight: Flight,
         earlier: Sequence[Record],
+        leftovers: Mapping[Channel, float],
         carryover: Carryover,
     ) -> None:
         self._change, self._subject, self._scene = change, subject, scene
@@ -44,7 +45,7 @@ class Writer:
         self._end = flight.end_frame * flight.world.key_scale
         self._carrier = subject
         self._rebasing: Array | None = None  # from where its keys leave it to where it lands
-        self.keyer = Keyer(change, scene, self._start, self._end, earlier, carryover)
+        self.keyer = Keyer(change, scene, self._start, self._end, leftovers, carryover)
         self.constraints: list[Channel] = []
         self.helper: Any = None
         self.catch_inverse: list[float] | None = None
@@ -130,14 +131,14 @@ class Writer:
         may_leap = False
         if keys.rotation:
             rotations = vector_channels(holder, holder.rotation_property)
-            curves = [channel.curve() for channel in rotations]
+            frames = np.concatenate([channel.key_frames() for channel in rotations])
             # At a pole, other numbers may start the same rotation; unkeyed, none need holding.
-            may_leap = not is_held and not any(curve.keys for curve in curves)
+            may_leap = not is_held and not len(frames)
             turning = [table.bezier_keys() for table in keys.rotation]
-            channels, new = (
-                channels + rotations,
-                new + unwound(holder.data.rotation_mode, turning, curves),
-            )
+            if len(later := frames[frames > self._end + 2 * STEP_DELAY]):
+                next_pose = vector_at(holder, holder.rotation_property, later.min())
+                turning = unwound(holder.data.rotation_mode, turning, next_pose)
+            channels, new = channels + rotations, new + turning
         if caught_in and any(map(self.keyer.has_sequel, channels)):
             new = self._rebased(channels, new, caught_in)
         for channel, channel_keys in zip(channels, new, strict=True):

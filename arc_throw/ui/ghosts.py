@@ -7,7 +7,7 @@ import numpy as np
 
 from ..core.errors import ThrowError
 from ..core.vectors import Array, Indices
-from ..scene.geometry import read_parts, varies
+from ..scene.geometry import parts_vary, read_parts
 from ..scene.subjects import Subject
 from ..scene.time_dependence import ShapeChanges
 
@@ -29,7 +29,7 @@ class Ghost:
 
 def read_ghost(subject: Subject, scene: Any, frame: float) -> Ghost:
     below = subject.owner.children_recursive
-    true_on = frame if varies(subject.owner, below, ShapeChanges()) else None
+    true_on = frame if parts_vary(subject.owner, below, ShapeChanges()) else None
     try:
         parts = read_parts(subject, scene, frame, below)
     except ThrowError:

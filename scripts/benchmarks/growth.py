@@ -4,21 +4,19 @@ Run it with the Python of a test environment, on an otherwise idle machine.
 """
 
 import math
-import resource
-import sys
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import bpy
 import numpy as np
-from staging import add, context, fresh_scene, seconds
+from staging import add, context, fresh_scene, peak_gigabytes, seconds
 
 import arc_throw
 from arc_throw.scene.versions import played_curves
 
 Work = Callable[[], object]
-ROUNDS = 3
+ROUNDS = 5
 
 
 def cube(name: str, location: Any = (0, 0, 1), size: float = 0.1) -> Any:
@@ -96,7 +94,7 @@ def many_keys(count: int, is_bone: bool) -> Work:
 
 def best_time(prepare: Callable[[int], Work], count: int) -> float:
     times: list[float] = []
-    while len(times) < ROUNDS and sum(times) < 5:
+    while len(times) < ROUNDS and sum(times) < 12:
         fresh_scene()
         times.append(seconds(prepare(count)))
     return min(times)
@@ -122,9 +120,9 @@ def main() -> None:
     # These go first, as the peak of memory is that of the whole process.
     for name, (prepare, count, goal) in LARGE.items():
         time = best_time(prepare, count)
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-        gigabytes = peak / (1e9 if sys.platform == "darwin" else 1e6)
-        print(f"  A throw with {count:,} {name}: {time:.2f} s (goal: {goal}), {gigabytes:.2f} GB")
+        print(
+            f"  A throw with {count:,} {name}: {time:.2f} s (goal: {goal}), {peak_gigabytes():.2f} GB"
+        )
     for name, (prepare, count) in GROWING.items():
         few, many = best_time(prepare, count), best_time(prepare, 10 * count)
         print(

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import bpy
+import psutil
 
 context: Any = bpy.context
 
@@ -43,3 +44,13 @@ def seconds(step: Callable[[], object]) -> float:
     started = time.perf_counter()
     step()
     return time.perf_counter() - started
+
+
+def peak_gigabytes() -> float:
+    if sys.platform == "win32":
+        return float(psutil.Process().memory_info().peak_wset / 1e9)
+    import resource
+
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (
+        1e9 if sys.platform == "darwin" else 1e6
+    )

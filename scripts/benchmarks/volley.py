@@ -6,7 +6,6 @@ Run it with the Python of a test environment, on an otherwise idle machine.
 import gc
 import math
 import random
-import sys
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
@@ -14,9 +13,8 @@ from typing import Any
 
 import bpy
 import numpy as np
-import psutil
 from mathutils import Vector
-from staging import add, context, fresh_scene, seconds, silence
+from staging import add, context, fresh_scene, peak_gigabytes, seconds, silence
 
 import arc_throw
 from arc_throw.scene import versions
@@ -176,16 +174,6 @@ def measure(
                 keys = sum(len(curve.keyframe_points) for curve in curves)
                 results[name] = Result(0.0, keys, *errors(field, starts))
     return {name: replace(result, seconds=best[name]) for name, result in results.items()}
-
-
-def peak_gigabytes() -> float:
-    if sys.platform == "win32":
-        return float(psutil.Process().memory_info().peak_wset / 1e9)
-    import resource
-
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (
-        1e9 if sys.platform == "darwin" else 1e6
-    )
 
 
 def main() -> None:
