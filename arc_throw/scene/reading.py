@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..core.errors import ThrowError, figure
-from ..core.shape import Part, Shape
+from ..core.shape import Shape
 from ..core.situation import Destination, Release, World
 from ..core.vectors import Array, lengths
 from .channels import Channel
@@ -27,7 +27,7 @@ def read_release(subject: Subject, track: Track, scene: Any, world: World, frame
 
     def read_shape() -> Shape:
         parts = read_parts(subject, scene, frame)
-        return Shape.of([Part(part.points @ matrix[:3, :3].T, part.triangles) for part in parts])
+        return Shape.of([part.transformed(matrix[:3, :3]) for part in parts])
 
     body = None if subject.bone else subject.owner.rigid_body
     return Release(

@@ -119,10 +119,15 @@ def _note_surface(owner: Any, values: Sequence[float]) -> None:
 
 def cover(change: Change, scene: Any, frame: int) -> list[str]:
     """Fit the cache to a hand-over on this frame and to what follows. Return any warnings."""
-    _adopt_range_edits(scene)
-    cache = scene.rigidbody_world.point_cache
+    cache, note = scene.rigidbody_world.point_cache, scene[_NOTE].to_dict()
     start, end = cache.frame_start, cache.frame_end
-    change.on_rollback(lambda: _set_range(scene, start, end))
+
+    def restore() -> None:
+        _set_range(scene, start, end)
+        scene[_NOTE] = note
+
+    change.on_rollback(restore)
+    _adopt_range_edits(scene)
     # The body inherits its move over the frame before.
     needed = frame - 1
     is_pre_roll = start != _DEFAULT_START and end >= scene.frame_start

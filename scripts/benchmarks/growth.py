@@ -6,6 +6,7 @@ Run it with the Python of a test environment, on an otherwise idle machine.
 import math
 from collections.abc import Callable
 from functools import partial
+from statistics import median
 from typing import Any
 
 import bpy
@@ -75,7 +76,10 @@ def clearing_copies(count: int) -> Work:
 def many_children(count: int) -> Work:
     cube("Floor", (0, 0, -100), size=200)
     cube("Wall", (10, 0, 2), size=4)
-    mesh, root = cube("Model", (0, -9, 1)).data, add("Root", None, (0, 0, 2))
+    bpy.ops.mesh.primitive_uv_sphere_add(
+        segments=128, ring_count=64, radius=0.05, location=(0, -9, 1)
+    )
+    mesh, root = context.object.data, add("Root", None, (0, 0, 2))
     for index in range(count):
         add("Part", mesh, (index % 13 / 9, index // 13 % 13 / 9, index // 169 / 9)).parent = root
     return partial(arc_throw.throw, root, (20, 0, 2), max_height=2, turns=1)
@@ -92,12 +96,9 @@ def many_keys(count: int, is_bone: bool) -> Work:
     return partial(arc_throw.throw, thing, (8, 0, 0), frame=count / 2, max_height=2, turns=1)
 
 
-def best_time(prepare: Callable[[int], Work], count: int) -> float:
-    times: list[float] = []
-    while len(times) < ROUNDS and sum(times) < 12:
-        fresh_scene()
-        times.append(seconds(prepare(count)))
-    return min(times)
+def timed(prepare: Callable[[int], Work], count: int) -> float:
+    fresh_scene()
+    return seconds(prepare(count))
 
 
 GROWING: dict[str, tuple[Callable[[int], Work], int]] = {
@@ -109,25 +110,25 @@ GROWING: dict[str, tuple[Callable[[int], Work], int]] = {
     "Copies in a volley, for clear()": (clearing_copies, 1000),
 }
 LARGE: dict[str, tuple[Callable[[int], Work], int, float]] = {
-    "child meshes": (many_children, 1900, 2),
+    "child meshes of 8,000 vertices": (many_children, 1900, 2),
     "keys on each channel of a prop": (partial(many_keys, is_bone=False), 10_000, 0.3),
     "keys on each channel of a bone": (partial(many_keys, is_bone=True), 10_000, 0.3),
 }
 
 
 def main() -> None:
-    print(f"Blender {bpy.app.version_string}, the best of up to {ROUNDS} rounds")
+    print(f"Blender {bpy.app.version_string}, medians of {ROUNDS} rounds")
     # These go first, as the peak of memory is that of the whole process.
     for name, (prepare, count, goal) in LARGE.items():
-        time = best_time(prepare, count)
-        print(
-            f"  A throw with {count:,} {name}: {time:.2f} s (goal: {goal}), {peak_gigabytes():.2f} GB"
-        )
+        time, memory = median(timed(prepare, count) for _ in range(ROUNDS)), peak_gigabytes()
+        print(f"  A throw with {count:,} {name}: {time:.2f} s (goal: {goal}), {memory:.2f} GB")
     for name, (prepare, count) in GROWING.items():
-        few, many = best_time(prepare, count), best_time(prepare, 10 * count)
+        rounds = [(timed(prepare, count), timed(prepare, 10 * count)) for _ in range(ROUNDS)]
+        few, many = map(median, zip(*rounds, strict=True))
+        ratio = median(many / few for few, many in rounds)
         print(
             f"  {name:<44}{count:>6,}:{1000 * few:7.1f} ms{10 * count:>7,}:{1000 * many:8.1f} ms"
-            f"{many / few:6.1f}× (goal: 20)"
+            f"{ratio:6.1f}× (goal: 20)"
         )
 
 
