@@ -11,7 +11,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from .core.errors import ThrowError
-from .core.result import Throw
+from .core.motion.result import Throw
 
 if TYPE_CHECKING:
     from .api import (
@@ -57,7 +57,7 @@ def __dir__() -> list[str]:
 def register() -> None:
     """Add the sidebar, the operators and the command to Blender."""
     from . import ui
-    from .batch import blender_command
+    from .batch.cli import blender_command
 
     ui.register()
     blender_command.register()
@@ -66,7 +66,7 @@ def register() -> None:
 def unregister() -> None:
     """Take away all that register() added."""
     from . import ui
-    from .batch import blender_command
+    from .batch.cli import blender_command
 
     blender_command.unregister()
     ui.unregister()

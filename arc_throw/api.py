@@ -7,26 +7,36 @@ from typing import Any, TypeVar
 
 import bpy
 
-from .core.checking import check_values
 from .core.errors import ThrowError
-from .core.result import Throw
-from .core.settings import SETTINGS, Setting
-from .scene import parsing, records, refusals, trees, volleys
-from .scene.change import Change
-from .scene.copies import copies_of, make_copies
-from .scene.drafts import Draft, best_release_frame, lowest_free_height, solve_once
-from .scene.editing import Editor
-from .scene.history import read_history
-from .scene.stored import StoredThrow
-from .scene.subjects import Subject, as_subject
-from .scene.throwing import Request
-from .scene.upkeep import clear_throws, update_throws
-from .scene.volley_requests import as_subjects, check_options, volley_requests
-from .scene.volleys import Progress
-from .scene.world import scene_of, scene_of_all
+from .core.motion.result import Throw
+from .core.settings.declarations import SETTINGS, Setting
+from .core.settings.validation import check_values
+from .scene.commands import volleys
+from .scene.commands.copies import copies_of, make_copies
+from .scene.commands.edit import Editor
+from .scene.commands.preview import (
+    Draft,
+    MemberDraft,
+    best_release_frame,
+    lowest_free_height,
+    solve_once,
+)
+from .scene.commands.request import Request
+from .scene.commands.stored import StoredThrow
+from .scene.commands.update_clear import clear_throws, update_throws
+from .scene.commands.volley_requests import as_subjects, check_options, volley_requests
+from .scene.commands.volleys import Progress
+from .scene.data.change import Change
+from .scene.data.subjects import Subject, as_subject
+from .scene.data.world import scene_of, scene_of_all
+from .scene.read import bvh
+from .scene.store import storage
+from .scene.store.history import read_history
+from .scene.write import preconditions
 
 __all__ = [
     "Draft",
+    "MemberDraft",
     "StoredThrow",
     "clear",
     "drop_caches",
@@ -37,11 +47,14 @@ __all__ = [
     "rethrow",
     "solve",
     "stored",
+    "targets_of",
     "throw",
     "throw_each",
     "thrown_in",
+    "thrown_on",
     "update",
     "volley",
+    "volleys_of",
 ]
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
@@ -93,7 +106,7 @@ def throw_each(objects: Sequence[Any], target: Any = None, **settings: Any) -> l
             except ThrowError as error:
                 if len(objects) == 1:
                     raise
-                raise ThrowError(f'"{subject.name}": {error}') from error
+                raise error.about(f'"{subject.name}"') from error
     return results
 
 
@@ -210,13 +223,13 @@ def forget(obj: Any, frame: float | None = None) -> None:
     """Keep the keys as your own, and drop the stored throws, or only the one from `frame`."""
     with Change() as change:
         for subject in _thrown(obj)[0] if frame is None else [as_subject(obj)]:
-            refusals.check_editable(subject)
+            preconditions.check_editable(subject)
             if (
-                not records.is_newer(subject)
-                and records.has_records(subject)
-                and not records.readable(subject)
+                not storage.is_newer(subject)
+                and storage.has_records(subject)
+                and not storage.readable(subject)
             ):
-                records.save(change, subject, [])  # the way out for damaged records
+                storage.save(change, subject, [])  # the way out for damaged records
                 continue
             editor = Editor(change, subject, scene_of(subject))
             editor.forget(editor.history if frame is None else [editor.find(_frame(frame))])
@@ -225,7 +238,7 @@ def forget(obj: Any, frame: float | None = None) -> None:
 def stored(obj: Any) -> list[StoredThrow]:
     """Return the throws that are stored on an object or a pose bone, in order of release."""
     subject = as_subject(obj)
-    if not records.has_records(subject):
+    if not storage.has_records(subject):
         return []
     history = read_history(subject, scene_of(subject))
     throws = [StoredThrow.of(subject, history, index) for index in range(len(history))]
@@ -234,12 +247,27 @@ def stored(obj: Any) -> list[StoredThrow]:
 
 def has_throws(obj: Any) -> bool:
     """Tell whether any throw is stored on an object or a pose bone, without reading it."""
-    return records.has_records(as_subject(obj))
+    return storage.has_records(as_subject(obj))
 
 
 def thrown_in(scene: Any) -> list[Any]:
     """Return the scene's objects and pose bones that have stored throws."""
-    return [s.data for owner in scene.objects for s in records.subjects_with_records(owner)]
+    return [thing for owner in scene.objects for thing in thrown_on(owner)]
+
+
+def thrown_on(owner: Any) -> list[Any]:
+    """Return an object, if it has stored throws, and those of its pose bones that have."""
+    return [subject.data for subject in storage.subjects_with_records(owner)]
+
+
+def targets_of(obj: Any) -> set[Any]:
+    """Return the objects that something is thrown at, which is quicker than stored()."""
+    return storage.targets_of(as_subject(obj))
+
+
+def volleys_of(obj: Any) -> list[str]:
+    """Return a name for each volley that something flies in, which its fellows share."""
+    return storage.volleys_on(as_subject(obj))
 
 
 def find_release_frame(obj: Any, target: Any = None, *, within: int = 6, **settings: Any) -> int:
@@ -267,8 +295,8 @@ def lowest_clear_height(obj: Any, target: Any = None, **settings: Any) -> float:
 
 def drop_caches() -> None:
     """Free what is kept between calls: search trees, and stored throws as they were read."""
-    trees.drop_caches()
-    parsing.drop_parsed()
+    bvh.drop_caches()
+    storage.drop_cache()
 
 
 def _frame(value: Any) -> float:
@@ -285,8 +313,8 @@ def _thrown(things: Any) -> tuple[list[Subject], Any]:
     subjects = [
         subject
         for one in given
-        for subject in ([one] if one.bone else records.subjects_with_records(one.owner))
-        if records.has_records(subject)
+        for subject in ([one] if one.bone else storage.subjects_with_records(one.owner))
+        if storage.has_records(subject)
     ]
     if len(given) == 1 and not subjects:
         subjects = copies_of(given[0])

@@ -12,9 +12,8 @@ import pytest
 from pytest import approx  # noqa: PT013
 
 import arc_throw
-from arc_throw.core.presets import PRESETS
-from arc_throw.core.settings import ARC_ROWS, SETTINGS
-from arc_throw.core.variety import VOLLEY_SETTINGS
+from arc_throw.core.settings.declarations import ARC_ROWS, SETTINGS, VOLLEY_SETTINGS
+from arc_throw.core.settings.presets import PRESETS
 from tests.support import building
 from tests.support.building import add_rigid_body, ball, box, constrain, empty, swinging_rig
 from tests.support.playback import gap, path, place, pose

@@ -2,17 +2,20 @@
 
 import bpy
 
-from . import activity, gizmos, live, menus, operators, overlay, panels, presets, state
+from . import operators
+from .live import activity, handlers
+from .sidebar import menus, panels, preset_menu, property_groups
+from .viewport import gizmos, overlay
 
 _CLASSES = (
-    *state.CLASSES,
+    *property_groups.CLASSES,
     *activity.CLASSES,
     *operators.CLASSES,
-    *presets.CLASSES,
+    *preset_menu.CLASSES,
     *panels.CLASSES,
     *gizmos.CLASSES,
 )
-_PARTS = (state, menus, overlay, live)
+_PARTS = (property_groups, menus, overlay, handlers)
 
 
 def register() -> None:

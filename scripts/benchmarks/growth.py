@@ -14,7 +14,7 @@ import numpy as np
 from staging import add, context, fresh_scene, peak_gigabytes, seconds
 
 import arc_throw
-from arc_throw.scene.versions import played_curves
+from arc_throw.scene.data.versions import played_curves
 
 Work = Callable[[], object]
 ROUNDS = 5

@@ -14,7 +14,7 @@ import numpy as np
 from staging import add, context, fresh_scene, seconds
 
 from arc_throw import api
-from arc_throw.scene.trees import Tree
+from arc_throw.scene.read.bvh import Tree
 
 FRAME = 1 / 60
 ROUNDS = 25

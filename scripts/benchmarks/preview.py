@@ -16,9 +16,10 @@ import bpy
 sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
 
 from arc_throw import api, ui
-from arc_throw.core.solver import solve_flight
-from arc_throw.ui import live, overlay
-from arc_throw.ui.session import MOST_SHOWN, session
+from arc_throw.core.solve.solver import solve_flight
+from arc_throw.ui.live import handlers
+from arc_throw.ui.live.session import MOST_SHOWN, session
+from arc_throw.ui.viewport import overlay
 
 ROUNDS = 300
 CROWD = 5000
@@ -76,7 +77,7 @@ def keying_by_frame(flight: Any) -> tuple[Step, Step]:
 
 
 def come_to_rest() -> None:
-    while not (live.refresh(bpy.context) and live.settle(bpy.context)):
+    while not (handlers.refresh(bpy.context) and handlers.settle(bpy.context)):
         pass
 
 
@@ -112,7 +113,7 @@ def measure() -> None:
         build_drawing()
 
     def answer(budget: float = float("inf")) -> None:
-        live.refresh(context, budget)
+        handlers.refresh(context, budget)
         build_drawing()
 
     cases = {
@@ -130,9 +131,9 @@ def measure() -> None:
     context.view_layer.update()
     for obj in crowd:
         obj.select_set(True)
-    live.refresh(context)
+    handlers.refresh(context)
     name = f"One step with {CROWD:,} selected"
-    times |= medians({name: (move_target, lambda: answer(live.BUDGET))}, ROUNDS // 10)
+    times |= medians({name: (move_target, lambda: answer(handlers.BUDGET))}, ROUNDS // 10)
     name = f"All {MOST_SHOWN} of their previews"
     times |= medians({name: (move_target, answer)}, ROUNDS // 10)
 

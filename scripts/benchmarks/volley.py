@@ -17,7 +17,7 @@ from mathutils import Vector
 from staging import add, context, fresh_scene, peak_gigabytes, seconds, silence
 
 import arc_throw
-from arc_throw.scene import versions
+from arc_throw.scene.data import versions
 
 GRAVITY, FPS = 9.81, 24
 HEIGHT = 4.9  # about two seconds in the air

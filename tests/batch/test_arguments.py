@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
-from arc_throw.batch.arguments import flag_for, parse
-from arc_throw.core.settings import SETTINGS
+from arc_throw.batch.cli.parser import flag_for, parse
+from arc_throw.core.settings.declarations import SETTINGS
 from tests.batch.commands import ROOT, run
 
 
@@ -16,7 +16,7 @@ def test_help_lists_every_setting(capsys):
 
 
 def test_the_command_itself_does_not_load_blender():
-    code = "import sys, arc_throw.batch.cli; print('bpy' in sys.modules)"
+    code = "import sys, arc_throw.batch.cli.main; print('bpy' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT).strip() == b"False"
 
 

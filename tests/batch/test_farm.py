@@ -10,7 +10,7 @@ from contextlib import ExitStack
 import psutil
 import pytest
 
-from arc_throw.batch.files import is_whole_png
+from arc_throw.batch.common.files import is_whole_png
 from tests.batch.commands import (
     PATIENCE,
     ROOT,

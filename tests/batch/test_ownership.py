@@ -10,10 +10,12 @@ from pathlib import Path
 
 import pytest
 
-from arc_throw.batch import cli, ownership, records
-from arc_throw.batch.files import is_whole_mp4, is_whole_png
-from arc_throw.batch.runners import Runner
-from arc_throw.batch.tasks import Bake
+from arc_throw.batch.cli import main
+from arc_throw.batch.common import ownership
+from arc_throw.batch.common.files import is_whole_mp4, is_whole_png
+from arc_throw.batch.common.tasks import Bake
+from arc_throw.batch.run import resume
+from arc_throw.batch.run.runners import Runner
 from arc_throw.batch.worker import serving
 from tests.batch.commands import build_court, load, report, run, save, stamps, write_list
 
@@ -37,7 +39,7 @@ class AtOnce(Executor):
 
 
 def run_tasks_with(patch, perform):
-    patch.setattr(cli, "local_runner", lambda _: nullcontext(Runner(AtOnce(), perform, 1)))
+    patch.setattr(main, "local_runner", lambda _: nullcontext(Runner(AtOnce(), perform, 1)))
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -288,7 +290,7 @@ def test_a_released_folder_is_resumed_and_can_be_baked_again(batch, out, release
 
 
 def test_a_released_folder_is_baked_again_by_a_newer_version(batch, out, released, monkeypatch):
-    monkeypatch.setattr(records, "version", lambda: "99.0.0")
+    monkeypatch.setattr(resume, "version", lambda: "99.0.0")
     assert batch() == 0
     assert set(stamps(out / "sh010")) == {"sh010.blend"}
 

@@ -4,8 +4,8 @@ import re
 from hypothesis import given
 from hypothesis import strategies as st
 
-from arc_throw.batch.pipeline import split_frames
-from arc_throw.batch.progress import Progress, clock_time
+from arc_throw.batch.run.pipeline import split_frames
+from arc_throw.batch.run.progress_bar import Progress, clock_time
 
 
 class Terminal(io.StringIO):

@@ -1,6 +1,6 @@
 import pytest
 
-from arc_throw.batch.shots import RenderOptions
+from arc_throw.batch.common.shots import RenderOptions
 from arc_throw.batch.worker.render_settings import apply_options
 
 

@@ -5,12 +5,12 @@ import bpy
 import psutil
 import pytest
 
-from arc_throw.batch import records
-from arc_throw.batch.files import is_whole_png
-from arc_throw.batch.folders import ShotFolder
-from arc_throw.batch.ownership import adopt
-from arc_throw.batch.shots import RenderOptions, Shot, ThrowRequest
-from arc_throw.batch.tasks import Baked
+from arc_throw.batch.common.files import is_whole_png
+from arc_throw.batch.common.folders import ShotFolder
+from arc_throw.batch.common.ownership import adopt
+from arc_throw.batch.common.shots import RenderOptions, Shot, ThrowRequest
+from arc_throw.batch.common.tasks import Baked
+from arc_throw.batch.run import resume
 from tests.batch.commands import (
     PATIENCE,
     frame_names,
@@ -76,12 +76,10 @@ def test_what_outdates_a_render(tmp_path, change, kept):
 
     def bake(options=None, allow_scripts=False):
         options = options or RenderOptions()
-        recipe = records.recipe_for(shot, "digest", options, allow_scripts)
-        if records.reusable_bake(folder, recipe) is None:
+        recipe = resume.recipe_for(shot, "digest", options, allow_scripts)
+        if resume.reusable_bake(folder, recipe) is None:
             frames = [1, (options.frames or (1, 1))[1] + 1, 1]
-            records.record_bake(
-                folder, recipe, Baked([], [], [], [], frames, 24, 1, [str(texture)])
-            )
+            resume.record_bake(folder, recipe, Baked([], [], [], [], frames, 24, 1, [str(texture)]))
 
     folder.frames.mkdir(parents=True)
     texture.write_bytes(b"wood")

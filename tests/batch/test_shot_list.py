@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from arc_throw.batch.errors import UsageError
-from arc_throw.batch.folders import safe_name
-from arc_throw.batch.shot_list import read_shot_list
-from arc_throw.batch.tables import COLUMNS
-from arc_throw.core.settings import SETTINGS
+from arc_throw.batch.common.failures import UsageError
+from arc_throw.batch.common.folders import safe_name
+from arc_throw.batch.shot_list.reader import read_shot_list
+from arc_throw.batch.shot_list.tables import COLUMNS
+from arc_throw.core.settings.declarations import SETTINGS
 from tests.batch.commands import write_list
 
 

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from arc_throw.batch.errors import UsageError
-from arc_throw.batch.quantities import Metric, Notation
-from arc_throw.batch.text_values import READERS, read_place, read_setting
-from arc_throw.core.settings import SETTINGS, Kind
+from arc_throw.batch.common.failures import UsageError
+from arc_throw.batch.shot_list.quantities import Metric, Notation
+from arc_throw.batch.shot_list.text_values import READERS, read_place, read_setting
+from arc_throw.core.settings.declarations import SETTINGS, Kind
 
 
 def read(name, text, **notation):

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 from mathutils import Vector
 
-from arc_throw.batch.files import locked
+from arc_throw.batch.common.files import locked
 from tests.batch.commands import (
     build_court,
     frame_names,

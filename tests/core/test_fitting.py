@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from pytest import approx  # noqa: PT013
 from scipy.interpolate import BPoly
 
-from arc_throw.core.fitting import Timeline, fit
+from arc_throw.core.curves.fitting import Timeline, fit
 
 TOLERANCE = 1e-3
 # The fitter sees only its samples, so callers leave it this much of the tolerance.

@@ -11,10 +11,10 @@ from scipy.integrate import solve_ivp
 from scipy.spatial.transform import Rotation
 
 from arc_throw import ThrowError
-from arc_throw.core.checking import check_settings
-from arc_throw.core.shape import Shape
-from arc_throw.core.situation import Destination, Release, World
-from arc_throw.core.solver import solve_flight
+from arc_throw.core.motion.shape import Shape
+from arc_throw.core.motion.situation import Destination, Release, World
+from arc_throw.core.settings.validation import check_settings
+from arc_throw.core.solve.solver import solve_flight
 
 RELEASE_FRAME = 10.0
 

@@ -185,7 +185,7 @@ def test_it_never_enters_a_collider_or_gains_energy(blocks, target, bounciness, 
         terminal_speed=terminal,
     )
     assert least_distance(flight.positions(np.arange(1, flight.end_frame, 0.3))) > 0.15 - 2e-4
-    assert not any("rattling" in note for note in flight.notes)
+    assert not any("rattling" in str(note) for note in flight.notes)
     assert energy_gain(flight, 0.15) < 1e-4
 
 

@@ -3,7 +3,7 @@ import sys
 import tomllib
 import zipfile
 
-from arc_throw.batch.version import version
+from arc_throw.batch.common.version import version
 from tests.batch.commands import ROOT
 
 

@@ -11,8 +11,8 @@ from pathlib import Path
 
 import pytest
 
-from arc_throw.batch.files import is_whole_mp4, is_whole_png
-from arc_throw.batch.version import version
+from arc_throw.batch.common.files import is_whole_mp4, is_whole_png
+from arc_throw.batch.common.version import version
 from tests.batch.commands import ROOT, build_court, report, save, without_checkout
 
 pytestmark = pytest.mark.slow

@@ -2,6 +2,7 @@ import bpy
 import pytest
 
 from arc_throw import ui
+from arc_throw.ui.live.session import session
 from tests.support import building
 from tests.ui.driving import select
 
@@ -11,7 +12,7 @@ def addon():
     """The registered interface in a new file, as if its panel were open."""
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)  # and a new undo history
     ui.register()
-    ui.session.session.wants_trials = True
+    session.wants_trials = True
     assert bpy.context.scene.arc_throw.settings.target is None  # the first look makes the group
     yield
     ui.unregister()

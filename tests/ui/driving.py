@@ -5,8 +5,8 @@ from contextlib import contextmanager
 
 import bpy
 
-from arc_throw.ui import live
-from arc_throw.ui.session import session
+from arc_throw.ui.live import handlers
+from arc_throw.ui.live.session import session
 
 
 def select(*objects):
@@ -22,7 +22,7 @@ def select(*objects):
 
 def look():
     """Do what happens at once after a change, and return the panel's preview."""
-    live.refresh(bpy.context)
+    handlers.refresh(bpy.context)
     return session.preview
 
 
@@ -30,7 +30,7 @@ def wait():
     """Do all that happens once the mouse has come to rest."""
     for _ in range(50):
         look()
-        if live.settle(bpy.context):
+        if handlers.settle(bpy.context):
             return session.preview
     raise AssertionError("It never comes to rest")
 

@@ -9,8 +9,8 @@ from mathutils import Matrix
 
 import arc_throw
 from arc_throw import ui
-from arc_throw.ui import overlay
-from arc_throw.ui.session import session
+from arc_throw.ui.live.session import session
+from arc_throw.ui.viewport import overlay
 from tests.support import building
 from tests.ui.driving import select, wait
 

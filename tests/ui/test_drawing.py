@@ -12,8 +12,9 @@ import gpu
 import numpy as np
 import pytest
 
-from arc_throw.scene.subjects import Subject
-from arc_throw.ui import ghosts, overlay
+from arc_throw.scene.data.subjects import Subject
+from arc_throw.ui.live import ghosts
+from arc_throw.ui.viewport import overlay
 from tests.support import building, playback
 from tests.ui.driving import look
 

@@ -5,10 +5,11 @@ import numpy as np
 import pytest
 
 import arc_throw
-from arc_throw.core import solver
-from arc_throw.ui import live, readout
-from arc_throw.ui.auto_update import auto_update
-from arc_throw.ui.session import MOST_SHOWN, session
+from arc_throw.core.solve import solver
+from arc_throw.ui.live import handlers
+from arc_throw.ui.live.auto_update import auto_update
+from arc_throw.ui.live.session import MOST_SHOWN, session
+from arc_throw.ui.sidebar import readout
 from tests.support import building, playback
 from tests.ui.driving import calls_of, look, select, shown, wait
 
@@ -285,7 +286,7 @@ def test_a_crowd_costs_no_more_than_the_cap(panel, ball):
 
 def test_a_crowd_is_finished_in_steps_however_long_each_takes_to_start(panel, ball):
     select(*(building.box(location=(0, index, 0)) for index in range(600)), ball)
-    assert any(live.refresh(bpy.context, budget=1e-3) for _ in range(20 * MOST_SHOWN))
+    assert any(handlers.refresh(bpy.context, budget=1e-3) for _ in range(20 * MOST_SHOWN))
     assert len(list(session.previews())) == MOST_SHOWN
 
 

@@ -10,7 +10,7 @@ import pytest
 
 import arc_throw
 from arc_throw import ui
-from arc_throw.core.settings import SETTINGS
+from arc_throw.core.settings.declarations import SETTINGS
 from tests.support import building, playback
 from tests.ui.driving import select
 

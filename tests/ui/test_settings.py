@@ -4,17 +4,18 @@ import bpy
 import pytest
 
 import arc_throw
-from arc_throw.core.checking import check_settings
-from arc_throw.core.settings import SETTINGS, Kind
-from arc_throw.ui import fields, forms
-from arc_throw.ui.aims import Aim
-from arc_throw.ui.properties import choice_items, choice_number
+from arc_throw.core.settings.declarations import SETTINGS, Kind
+from arc_throw.core.settings.validation import check_settings
+from arc_throw.ui.forms import conversion
+from arc_throw.ui.forms.arguments import Aim
+from arc_throw.ui.forms.properties import choice_items, choice_number
+from arc_throw.ui.sidebar import fields
 from tests.support import building
 from tests.ui.driving import look, select
 
 
 def given(panel):
-    return {name: value for name, value in forms.read(panel).given.items() if name != "target"}
+    return {name: value for name, value in conversion.read(panel).given.items() if name != "target"}
 
 
 def test_every_setting_has_one_field():
@@ -110,7 +111,7 @@ def test_fields_override_a_preset_and_can_switch_its_settings_off(panel):
     ids=str,
 )
 def test_a_filled_form_means_the_same_throw(panel, settings):
-    forms.fill(panel, Aim.of(**settings))
+    conversion.fill(panel, Aim.of(**settings))
     assert check_settings(given(panel)) == check_settings(settings)
 
 

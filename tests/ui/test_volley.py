@@ -6,8 +6,8 @@ import pytest
 
 import arc_throw
 from arc_throw import api
-from arc_throw.core.variety import VOLLEY_SETTINGS
-from arc_throw.ui.session import MOST_SHOWN, session
+from arc_throw.core.settings.declarations import VOLLEY_SETTINGS
+from arc_throw.ui.live.session import MOST_SHOWN, session
 from tests.support import building, playback
 from tests.ui.driving import calls_of, look, select, shown, wait
 

@@ -7,11 +7,11 @@ from bpy.types import Scene
 
 from ...api import throw
 from ...core.errors import ThrowError
-from ...core.result import Throw
-from ..errors import ShotError
-from ..folders import ShotFolder
-from ..shots import ThrowRequest
-from ..tasks import Bake, Baked
+from ...core.motion.result import Throw
+from ..common.failures import ShotError
+from ..common.folders import ShotFolder
+from ..common.shots import ThrowRequest
+from ..common.tasks import Bake, Baked
 from . import blend_files, volleying
 from .camera import ensure_camera
 from .flights import Flight

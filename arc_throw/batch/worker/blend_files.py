@@ -5,9 +5,9 @@ from pathlib import Path
 import bpy
 from bpy.types import Scene
 
-from ...core.errors import listed
-from ..errors import ShotError
-from ..ownership import atomically
+from ...core.notes import listed
+from ..common.failures import ShotError
+from ..common.ownership import atomically
 
 _NAMES_SHOWN = 3
 

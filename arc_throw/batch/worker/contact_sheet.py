@@ -9,10 +9,10 @@ import bpy
 import numpy as np
 from numpy.typing import NDArray
 
-from ...scene import versions
-from ..files import png_size
-from ..ownership import atomically
-from ..tasks import DrawContactSheet
+from ...scene.data import versions
+from ..common.files import png_size
+from ..common.ownership import atomically
+from ..common.tasks import DrawContactSheet
 from .render_settings import check_png, render_still, write_pngs
 from .sequencer import sequencer_scene
 

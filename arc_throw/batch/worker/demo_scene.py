@@ -9,9 +9,9 @@ from typing import Any
 import bpy
 from mathutils import Matrix, Vector
 
-from ...core.result import Triple
-from ...scene import versions
-from ..tasks import BuildDemo
+from ...core.maths.vectors import Triple
+from ...scene.data import versions
+from ..common.tasks import BuildDemo
 from .blend_files import empty_scene, save_blend
 from .modelling import Prop, add_object, circle
 

@@ -5,10 +5,10 @@ import shutil
 import bpy
 from bpy.types import Scene
 
-from ..errors import ShotError
-from ..files import is_whole_png, partial_name
-from ..ownership import publish
-from ..tasks import RenderFrames
+from ..common.failures import ShotError
+from ..common.files import is_whole_png, partial_name
+from ..common.ownership import publish
+from ..common.tasks import RenderFrames
 from .blend_files import open_blend
 from .render_settings import write_pngs
 

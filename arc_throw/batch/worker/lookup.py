@@ -7,11 +7,11 @@ from typing import Any
 import bpy
 from bpy.types import Collection, Object, PoseBone, Scene
 
-from ...core.errors import ThrowError, did_you_mean
-from ...core.settings import SETTINGS, Kind
-from ...core.variety import VOLLEY_SETTINGS
-from ..quantities import Metric, split_numbers
-from ..shots import Place
+from ...core.errors import ThrowError
+from ...core.notes import did_you_mean
+from ...core.settings.declarations import SETTINGS, VOLLEY_SETTINGS, Kind
+from ..common.shots import Place
+from ..shot_list.quantities import Metric, split_numbers
 
 _DECLARED = {**SETTINGS, **VOLLEY_SETTINGS}
 

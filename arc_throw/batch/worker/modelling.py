@@ -10,8 +10,8 @@ import bpy
 from bpy.types import Material, Object
 from mathutils import Color, Matrix, Vector
 
-from ...core.result import Triple
-from ...scene import versions
+from ...core.maths.vectors import Triple
+from ...scene.data import versions
 from .blend_files import active_scene
 
 Outline = Sequence[tuple[float, float]]

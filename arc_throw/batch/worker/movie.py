@@ -7,11 +7,11 @@ from typing import Any
 
 import bpy
 
-from ...scene import versions
-from ..errors import ShotError
-from ..files import is_whole_mp4, png_size
-from ..ownership import atomically
-from ..tasks import EncodeMovie
+from ...scene.data import versions
+from ..common.failures import ShotError
+from ..common.files import is_whole_mp4, png_size
+from ..common.ownership import atomically
+from ..common.tasks import EncodeMovie
 from .sequencer import sequencer_scene
 
 

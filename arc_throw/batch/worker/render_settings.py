@@ -6,10 +6,10 @@ from typing import Any
 import bpy
 from bpy.types import Scene
 
-from ...scene import versions
-from ..errors import ShotError
-from ..files import is_whole_png
-from ..shots import RenderOptions
+from ...scene.data import versions
+from ..common.failures import ShotError
+from ..common.files import is_whole_png
+from ..common.shots import RenderOptions
 
 _WORKBENCH = "BLENDER_WORKBENCH"
 _WORKBENCH_SAMPLES = (1, 5, 8, 11, 16, 32)  # all that it offers

@@ -4,7 +4,7 @@ from typing import Any
 
 from bpy.types import Scene
 
-from ...scene.versions import sequencer_strips
+from ...scene.data.versions import sequencer_strips
 from .blend_files import empty_scene
 
 

@@ -16,8 +16,8 @@ from typing import Any, NoReturn
 import bpy
 
 from ...core.errors import ThrowError
-from .. import tasks
-from ..errors import ShotError, describe_os_error
+from ..common import tasks
+from ..common.failures import ShotError, describe_os_error
 from .baking import bake
 from .contact_sheet import draw_contact_sheet
 from .demo_scene import build_demo

@@ -10,9 +10,9 @@ import numpy as np
 from bpy.types import Object, Scene
 from mathutils import Matrix
 
-from ...scene import versions
-from ..ownership import atomically
-from ..tasks import RenderStrobe
+from ...scene.data import versions
+from ..common.ownership import atomically
+from ..common.tasks import RenderStrobe
 from .blend_files import open_blend
 from .camera import show_whole_flights
 from .flights import Flight, Points, Still, stills_at, survey

@@ -9,9 +9,9 @@ import numpy as np
 from bpy.types import Scene
 
 from ...api import volley
-from ...core.result import Throw
-from ...scene.subjects import as_subject
-from ..shots import VolleyRequest
+from ...core.motion.result import Throw
+from ...scene.data.subjects import as_subject
+from ..common.shots import VolleyRequest
 from .lookup import find_collection, find_place, find_settings, find_thing
 
 _TYPICAL = 6  # flights that are pictured beside the outermost

@@ -5,10 +5,10 @@ from typing import Any
 import bpy
 
 from ... import api
-from .. import units
-from ..session import session
-from ..state import hold
-from .base import IN_PANEL, NO_TARGET, OnPanel, key_changes, locked_settings, thrown
+from ..forms import units
+from ..live.session import IN_PANEL, NO_TARGET, session
+from ..sidebar.property_groups import hold
+from .base import OnPanel, key_changes, locked_settings, thrown
 
 
 class _Assisting(OnPanel):

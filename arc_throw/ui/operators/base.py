@@ -5,15 +5,14 @@ from typing import Any
 from bpy import props
 
 from ...core.errors import ThrowError
-from ...scene.subjects import Subject
-from .. import forms, live, selection
-from ..auto_update import auto_update
-from ..session import session
+from ...scene.data.subjects import Subject
+from ..forms import conversion
+from ..live import handlers, selection
+from ..live.auto_update import auto_update
+from ..live.session import session
 
 Status = set[Any]
 
-IN_PANEL = "arc_throw_panel"  # a context member that only the panel's buttons have
-NO_TARGET = "Pick a target, or select it together with the object"
 UNSEEN: set[Any] = {"HIDDEN", "SKIP_SAVE"}
 
 
@@ -32,14 +31,16 @@ def subject_of(operator: Any, context: Any) -> Subject:
     """Return the object or bone that the operator names, or else the active one."""
     subject = selection.active(context)
     if operator.object:
-        subject = Subject(forms.named(context.scene.objects, operator.object, "object"))
+        subject = Subject(conversion.named(context.scene.objects, operator.object, "object"))
     if subject is None:
         raise ThrowError("There is no active object; select the one to throw.")
     if not operator.bone:
         return subject
     if subject.owner.pose is None:
         raise ThrowError(f'"{subject.owner.name}" is not an armature, so it has no bones.')
-    return Subject(subject.owner, forms.named(subject.owner.pose.bones, operator.bone, "bone").name)
+    return Subject(
+        subject.owner, conversion.named(subject.owner.pose.bones, operator.bone, "bone").name
+    )
 
 
 class Polling:
@@ -72,7 +73,7 @@ class Refusing(Polling):
             self.report({"ERROR"}, str(error))
             return {"CANCELLED"}
         finally:
-            live.wake()
+            handlers.wake()
 
 
 class OnPanel(Refusing):
@@ -85,7 +86,7 @@ class OnPanel(Refusing):
         return missing_object(context) or super().obstacle(context)
 
     def execute(self, context: Any) -> Status:
-        live.refresh(context, budget=0.0)
+        handlers.refresh(context, budget=0.0)
         return super().execute(context)
 
 
@@ -105,10 +106,10 @@ def thrown() -> Subject:
 
 def key_changes(context: Any) -> None:
     """Let the keys follow at once, so that they are in the operator's own undo step."""
-    live.refresh(context, budget=0.0)
+    handlers.refresh(context, budget=0.0)
     if auto_update.key_edits(context):
-        live.refresh(context, budget=0.0)
+        handlers.refresh(context, budget=0.0)
     if context.scene.arc_throw.auto_update:
         auto_update.follow(deadline=float("inf"))
         auto_update.forget_round()
-    live.wake()
+    handlers.wake()

@@ -10,12 +10,14 @@ import bpy
 from mathutils import Vector
 
 from ...core.errors import ThrowError
-from ...scene.subjects import Subject
-from ...scene.world import read_world
-from .. import forms, live, pointing, targets
-from ..pointing import Pointer
-from ..session import session
-from ..state import hold
+from ...scene.data.subjects import Subject
+from ...scene.data.world import read_world
+from ..forms import conversion
+from ..live import handlers
+from ..live.session import session
+from ..sidebar.property_groups import hold
+from ..viewport import pointing, targets
+from ..viewport.pointing import Pointer
 from .base import Polling, Status, key_changes, locked_settings, missing_object, thrown
 from .targeting import new_target
 
@@ -47,15 +49,15 @@ class _Following(Polling):
         raise NotImplementedError
 
     def put_back(self, context: Any) -> None:
-        forms.restore(session.form(context), self._before)
+        conversion.restore(session.form(context), self._before)
 
     def invoke(self: Any, context: Any, event: Any) -> Status:
-        live.refresh(context, budget=0.0)
+        handlers.refresh(context, budget=0.0)
         self._region = pointing.region_under(context, event)
         self._mouse = pointing.pixel_of(event, self._region)
         self._pixel = self._mouse.copy()
         self._up = Vector(read_world(context.scene).up.tolist())
-        self._before = forms.snapshot(session.form(context))
+        self._before = conversion.snapshot(session.form(context))
         self._has_moved = False
         try:
             self.start(context)
@@ -93,8 +95,8 @@ class _Following(Polling):
         self._pixel += (mouse - self._mouse) * (_PRECISE if event.shift and is_dragged else 1.0)
         self._mouse, self._has_moved = mouse, True
         self.follow(context, event)
-        live.refresh(context, budget=0.0)
-        live.wake()
+        handlers.refresh(context, budget=0.0)
+        handlers.wake()
 
     def _finish(self: Any, context: Any, event: Any) -> Status:
         if self.confirming == "PRESS":
@@ -111,7 +113,7 @@ class _Following(Polling):
             context.workspace.status_text_set(None)
         if context.window:
             context.window.cursor_modal_restore()
-        live.wake()
+        handlers.wake()
 
 
 class _MovingPlace(_Following):
@@ -125,13 +127,15 @@ class _MovingPlace(_Following):
         movers += [self._object] if self._object else []
         self._ignored = {obj for mover in movers for obj in (mover, *mover.children_recursive)}
         is_marker = self._object is None or self._object.type == "EMPTY"
-        self._may_rest = is_marker and not thrown().bone and forms.may_rest(session.aim(context))
+        self._may_rest = (
+            is_marker and not thrown().bone and conversion.may_rest(session.aim(context))
+        )
 
     def put(self, context: Any, point: Any) -> None:
         if self._object:
             targets.move(self._object, point)
         else:
-            forms.fill_place(session.form(context), self._name, tuple(point))
+            conversion.fill_place(session.form(context), self._name, tuple(point))
 
     def snap(self, context: Any, event: Any) -> None:
         pointer = Pointer(self._region, self._pixel)

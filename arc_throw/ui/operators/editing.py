@@ -7,22 +7,12 @@ from bpy import props
 
 from ... import api
 from ...core.errors import ThrowError
-from .. import live
-from ..auto_update import key_picked_throw
-from ..progress import showing_progress
-from ..properties import with_properties
-from ..session import session
-from .base import (
-    IN_PANEL,
-    NO_TARGET,
-    UNSEEN,
-    OnPanel,
-    Refusing,
-    Status,
-    subject_of,
-    subject_properties,
-    thrown,
-)
+from ..forms.properties import with_properties
+from ..live import handlers
+from ..live.auto_update import key_picked_throw
+from ..live.progress import showing_progress
+from ..live.session import IN_PANEL, NO_TARGET, session
+from .base import UNSEEN, OnPanel, Refusing, Status, subject_of, subject_properties, thrown
 from .throwing import confirm_overwrite, report_results
 
 
@@ -129,7 +119,7 @@ class ARC_THROW_OT_edit(OnPanel, bpy.types.Operator):
 
     def run(self, context: Any) -> None:
         session.pick(_given_frame(self))
-        live.refresh(context, budget=0.0)
+        handlers.refresh(context, budget=0.0)
 
 
 class ARC_THROW_OT_apply(OnPanel, bpy.types.Operator):

@@ -5,9 +5,9 @@ from typing import Any
 import bpy
 from mathutils import Vector
 
-from ...scene.world import read_world
-from .. import targets
-from ..session import session
+from ...scene.data.world import read_world
+from ..live.session import session
+from ..viewport import targets
 from .base import OnPanel, key_changes, locked_settings, thrown
 
 

@@ -6,17 +6,20 @@ import bpy
 from bpy import props
 
 from ... import api
-from ...core.errors import ThrowError, figure
-from ...core.keys import MERGE_GAP
-from ...core.result import Throw
-from ...scene.subjects import Subject
-from ...scene.world import current_frame, read_world
-from .. import fields, forms, selection
-from ..aims import Aim
-from ..previews import levels_of, settings_that_give
-from ..properties import PROPERTY_NAMES, operator_properties, with_properties
-from ..session import session
-from .base import IN_PANEL, NO_TARGET, UNSEEN, Refusing, Status, subject_of, subject_properties
+from ...core.curves.keys import MERGE_GAP
+from ...core.errors import ThrowError
+from ...core.motion.result import Throw
+from ...core.notes import figure
+from ...scene.data.subjects import Subject
+from ...scene.data.world import current_frame, read_world
+from ..forms import conversion
+from ..forms.arguments import Aim
+from ..forms.properties import PROPERTY_NAMES, operator_properties, with_properties
+from ..live import selection
+from ..live.previews import levels_of, settings_that_give
+from ..live.session import IN_PANEL, NO_TARGET, session
+from ..sidebar import fields
+from .base import UNSEEN, Refusing, Status, subject_of, subject_properties
 
 _MOST_WARNINGS = 5
 
@@ -92,12 +95,12 @@ def has_settings(operator: Any) -> bool:
 
 def aim_of(operator: Any, context: Any, subject: Subject | None) -> Aim:
     """Return what the operator is asked for. Beside a lone `subject`, a target may be selected."""
-    read = forms.read if operator.is_filled else forms.read_arguments
+    read = conversion.read if operator.is_filled else conversion.read_arguments
     aim = read(operator.properties)
     if operator.use_panel:
-        aim = forms.read(context.scene.arc_throw.settings).changed(**aim.given)
+        aim = conversion.read(context.scene.arc_throw.settings).changed(**aim.given)
     if aim.place is None:
-        in_panel = forms.read(context.scene.arc_throw.settings).given.get("target")
+        in_panel = conversion.read(context.scene.arc_throw.settings).given.get("target")
         second = selection.second(context, subject) if subject else None
         aim = aim.changed(target=second or in_panel)
     if aim.place is None:
@@ -111,13 +114,13 @@ def spell_out(operator: Any, context: Any, aim: Aim, result: Throw) -> None:
     if operator.use_panel:
         panel = context.scene.arc_throw.settings
         panel.use_frame = panel.use_land_frame = False  # no use to the next throw
-    forms.fill(operator.properties, aim, _solved(result, aim, context.scene))
+    conversion.fill(operator.properties, aim, _solved(result, aim, context.scene))
     operator.is_filled, operator.use_panel = True, False
 
 
 def draw_settings(operator: Any, context: Any) -> None:
     layout, form = fields.split(operator.layout), operator.properties
-    fields.place(layout, context, form, "apex" if forms.is_given(form, "apex") else "target")
+    fields.place(layout, context, form, "apex" if conversion.is_given(form, "apex") else "target")
     fields.draw(layout, context, form, ("frame", *fields.MAIN))
     for title, names in fields.SECTIONS.items():
         header, body = layout.panel(f"arc_throw_{title.lower()}", default_closed=True)
@@ -129,7 +132,7 @@ def draw_settings(operator: Any, context: Any) -> None:
 def _solved(result: Throw, aim: Aim, scene: Any) -> dict[str, float]:
     frames = result.release_frame, result.apex_frame, result.land_frame
     levels = levels_of([result.position(frame) for frame in frames], read_world(scene).up)
-    return settings_that_give(result, levels, forms.in_force(aim)["height_from"])
+    return settings_that_give(result, levels, conversion.in_force(aim)["height_from"])
 
 
 def confirm_overwrite(operator: Any, context: Any, event: Any, frame: float) -> Status:

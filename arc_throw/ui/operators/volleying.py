@@ -7,13 +7,15 @@ from bpy import props
 
 from ... import api
 from ...core.errors import ThrowError
-from ...scene.subjects import as_subject
-from .. import fields, forms, selection, volley_form
-from ..aims import Aim
-from ..progress import showing_progress
-from ..properties import operator_properties, with_properties
-from ..session import session
-from .base import IN_PANEL, NO_TARGET, Refusing, Status, subject_of, subject_properties
+from ...scene.data.subjects import as_subject
+from ..forms import conversion
+from ..forms.arguments import Aim
+from ..forms.properties import operator_properties, with_properties
+from ..live import selection
+from ..live.progress import showing_progress
+from ..live.session import IN_PANEL, NO_TARGET, session
+from ..sidebar import fields, volley_form
+from .base import Refusing, Status, subject_of, subject_properties
 from .throwing import (
     aim_of,
     draw_settings,
@@ -84,7 +86,7 @@ class ARC_THROW_OT_volley(Refusing, bpy.types.Operator):
 
     def _crowd(self: Any, context: Any, aim: Aim) -> Any:
         if self.collection:
-            return forms.named(bpy.data.collections, self.collection, "collection")
+            return conversion.named(bpy.data.collections, self.collection, "collection")
         crowd = selection.crowd(context, aim.place)
         if not crowd:
             raise ThrowError("There is nothing to throw; select objects, or give a collection.")

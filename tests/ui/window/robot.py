@@ -25,7 +25,7 @@ def module(name=""):
 
 
 def session():
-    return module("ui.session").session
+    return module("ui.live.session").session
 
 
 def window():
@@ -100,7 +100,7 @@ def drag(start, end, **modifiers):
 
 
 def is_awake():
-    return bpy.app.timers.is_registered(module("ui.live")._tick)
+    return bpy.app.timers.is_registered(module("ui.live.handlers")._tick)
 
 
 def rest():

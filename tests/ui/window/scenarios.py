@@ -214,7 +214,7 @@ def live_changes():
     assert robot.session().preview.is_keyed
     assert not bpy.data.is_dirty
 
-    live = robot.module("ui.live")
+    live = robot.module("ui.live.handlers")
     live.wake()
     bpy.ops.preferences.addon_disable(module=robot.PACKAGE)
     assert not bpy.app.timers.is_registered(live._tick)
@@ -259,7 +259,7 @@ def menus_and_presets():
     settings.shown_preset, settings.shown_turns = "BOTTLE", 3
     with robot.within():
         bpy.ops.arc_throw.preset_add(name="Triple Flip")
-    mine = robot.module("ui.forms").read(settings)
+    mine = robot.module("ui.forms.conversion").read(settings)
     settings.shown_preset = "KNIFE"
     yield from robot.rest()
     menu = robot.region("UI").x + 80, robot.region("UI").y + robot.region("UI").height - 72
@@ -269,7 +269,7 @@ def menus_and_presets():
         yield from robot.send(key, "PRESS", menu)
         yield from robot.send(key, "RELEASE", menu)
     yield from robot.rest()
-    assert robot.module("ui.forms").read(bpy.context.scene.arc_throw.settings) == mine
+    assert robot.module("ui.forms.conversion").read(bpy.context.scene.arc_throw.settings) == mine
 
     yield from robot.click("arc_throw.throw")
     curve = robot.module("scene.versions").all_curves(thing("Cube").animation_data.action)[2]

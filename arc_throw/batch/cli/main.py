@@ -1,0 +1,148 @@
+"""The entry point of `arc-throw`, `python -m arc_throw` and `blender -b -c arc_throw`."""
+
+import argparse
+import io
+import signal
+import sys
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from ...core.errors import ThrowError
+from ...core.settings.declarations import SETTINGS, VOLLEY_SETTINGS
+from ..common.failures import ShotError, UsageError, describe_os_error
+from ..common.folders import REPORT, safe_name
+from ..common.shots import RenderOptions, Shot, ThrowRequest, VolleyRequest, check_request
+from ..common.sources import check_source
+from ..common.tasks import BuildDemo
+from ..run.claiming import claimed
+from ..run.farm import farm_runner
+from ..run.pipeline import Pipeline
+from ..run.plan import Plan
+from ..run.progress_bar import Progress
+from ..run.report import write_report
+from ..run.runners import Runner, local_runner
+from ..shot_list.reader import read_shot_list
+from .demo import demo_shot
+from .parser import parse
+
+DONE, FAILED, WRONG_CALL, INTERRUPTED = 0, 1, 2, 130
+
+
+def main(arguments: Sequence[str] | None = None, program: str = "arc-throw") -> int:
+    """Run a command and return its exit status."""
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")  # a name is no reason to fail on a narrow console
+    progress = Progress(sys.stdout, sys.stderr)
+    try:
+        with _interruptible():
+            return _run(parse(sys.argv[1:] if arguments is None else arguments, program), progress)
+    except SystemExit:  # --help or --version, which Blender would report as an error
+        sys.stdout.flush()
+        return DONE
+    except UsageError as error:
+        progress.problem(f"Error: {error}")
+        return WRONG_CALL
+    except ShotError as error:
+        progress.problem(f"Error: {error}")
+        return FAILED
+    except OSError as error:
+        progress.problem(f"Error: {describe_os_error(error)}")
+        return FAILED
+    except KeyboardInterrupt:
+        progress.problem("Stopped. Run the same command again to go on.")
+        return INTERRUPTED
+
+
+@contextmanager
+def _interruptible() -> Iterator[None]:
+    """Make Ctrl+C and a polite kill raise KeyboardInterrupt. Blender keeps Ctrl+C to itself."""
+    with ExitStack() as stack:
+        for number in signal.SIGINT, signal.SIGTERM:
+            with suppress(ValueError):  # not the main thread
+                previous = signal.signal(number, signal.default_int_handler)
+                stack.callback(signal.signal, number, previous or signal.SIG_DFL)
+        yield
+
+
+def _run(call: argparse.Namespace, progress: Progress) -> int:
+    with ExitStack() as stack:
+        out = call.out
+        if call.dry_run:  # only the demo's scene needs somewhere to be
+            out = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        shots = _shots(call, out)
+        plan = Plan(
+            shots,
+            out,
+            RenderOptions(call.engine, call.resolution, call.samples, call.frames),
+            render=call.render,
+            dry_run=call.dry_run,
+            allow_scripts=call.allow_scripts,
+            contact_sheet=call.command == "batch",
+            builds_source=call.command == "demo",
+        )
+        stack.enter_context(claimed(plan))
+        if call.scheduler and not call.dry_run:
+            inputs = sorted(file for file in {shot.file for shot in shots} if file.exists())
+            runner = stack.enter_context(farm_runner(call.scheduler, out, inputs))
+        else:
+            runner = stack.enter_context(local_runner(call.jobs or 1))
+        if plan.builds_source:
+            _build_demo_scene(shots[0].file, runner)
+        pipeline = Pipeline(plan, runner, progress)
+        try:
+            pipeline.run()
+        finally:
+            if not call.dry_run:
+                write_report(out, pipeline.states)
+    return _sum_up(plan, pipeline, progress)
+
+
+def _shots(call: argparse.Namespace, out: Path) -> list[Shot]:
+    if call.command == "demo":
+        return [demo_shot(out)]
+    if call.command == "batch":
+        return read_shot_list(call.list, call.encoding)
+    name, settings = safe_name(call.file.stem), _given(call, SETTINGS)
+    if call.command == "volley":
+        objects, options = tuple(call.object or ()), _given(call, VOLLEY_SETTINGS)
+        volley = VolleyRequest(objects, call.collection, call.target, options, settings)
+        shot = Shot(name, call.file, (), volley)
+    else:
+        shot = Shot(name, call.file, (ThrowRequest(call.object, call.target, settings),))
+    try:
+        check_request(shot.volley or shot.throws[0])
+        check_source(call.file)
+    except (ThrowError, ShotError) as error:
+        raise UsageError(str(error)) from None
+    return [shot]
+
+
+def _given(call: argparse.Namespace, names: Iterable[str]) -> dict[str, Any]:
+    return {name: value for name in names if (value := getattr(call, name)) is not None}
+
+
+def _build_demo_scene(path: Path, runner: Runner) -> None:
+    # An existing one is an input like any other: the user may have worked on it.
+    if not path.exists() and (error := runner.submit(BuildDemo(path=path)).result().error):
+        raise ShotError(error)
+
+
+def _sum_up(plan: Plan, pipeline: Pipeline, progress: Progress) -> int:
+    states = pipeline.states
+    failed = sum(not state.done for state in states)
+    if pipeline.sheet_error:
+        progress.problem(f"The contact sheet failed: {pipeline.sheet_error}")
+    count = f"{len(states) - failed} of {len(states)} shot{'s' if len(states) > 1 else ''}"
+    if plan.dry_run:
+        progress.result(f"{count} solved. Nothing was written.")
+    elif len(states) == 1 and not failed:
+        folder = states[0].folder
+        written = [folder.blend, folder.movie, folder.strobe] if plan.render else [folder.blend]
+        progress.result("\n  ".join(["Done:", *map(str, written)]))
+    else:
+        progress.result(f"{count} done. See {plan.out / REPORT}")
+    return FAILED if failed or pipeline.sheet_error else DONE

@@ -1,0 +1,1 @@
+"""What the command and its child Blenders share: shots, tasks and output files."""

@@ -1,0 +1,110 @@
+"""Where everything goes in the output folder, and which shot names are safe there."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from .failures import UsageError
+from .shots import Shot
+
+REPORT = "report.json"
+
+_RECEIPTS = ".arc-throw-receipts"
+_FRAMES = "frames"
+_FRAME_NAME = re.compile(r"[0-9]{4,}\.png")
+_SHEET_NAME = re.compile(r"contact_sheet(_[0-9]+)?\.png")
+_LONGEST_NAME = 200  # bytes; file systems allow 255, and suffixes need some
+# Windows' rules hold everywhere, as a farm's storage is shared between systems.
+_FORBIDDEN = re.compile(r'[<>:"/\\|?*\x00-\x1f\x7f]|^[. ]|[. ]\Z')
+_RESERVED = re.compile(
+    r"(con|prn|aux|nul|com[0-9]|lpt[0-9])(\..*)?|report\.json|contact_sheet(_[0-9]+)?\.png",
+    re.IGNORECASE,
+)
+
+
+def contact_sheet_path(out: Path, page: int) -> Path:
+    return out / ("contact_sheet.png" if page == 1 else f"contact_sheet_{page}.png")
+
+
+def contact_sheet_paths(out: Path) -> list[Path]:
+    """Return the files there that are named like contact sheets, whoever made them."""
+    return sorted(path for path in out.glob("*.png") if _SHEET_NAME.fullmatch(path.name))
+
+
+def receipts_folder(path: Path) -> Path:
+    """Return where a file's receipt is kept. Other tools read frames/, so it holds none."""
+    return (path.parent.parent if _FRAME_NAME.fullmatch(path.name) else path.parent) / _RECEIPTS
+
+
+@dataclass(frozen=True)
+class ShotFolder:
+    path: Path
+
+    @property
+    def blend(self) -> Path:
+        return self.path / f"{self.path.name}.blend"
+
+    @property
+    def movie(self) -> Path:
+        return self.path / f"{self.path.name}.mp4"
+
+    @property
+    def log(self) -> Path:
+        return self.path / f"{self.path.name}.log"
+
+    @property
+    def strobe(self) -> Path:
+        return self.path / "strobe.png"
+
+    @property
+    def record(self) -> Path:
+        return self.path / ".record.json"
+
+    @property
+    def frames(self) -> Path:
+        return self.path / _FRAMES
+
+    def frame(self, number: int) -> Path:
+        return self.frames / f"{number:04d}.png"
+
+    def frame_files(self) -> list[Path]:
+        """Return the files there that are named like frames, whoever made them."""
+        paths = self.frames.iterdir() if self.frames.is_dir() else ()
+        return sorted(path for path in paths if _FRAME_NAME.fullmatch(path.name))
+
+
+def safe_name(name: str) -> str:
+    """Return the nearest name that is a plain folder on every system."""
+    safe = name.encode(errors="replace")[:_LONGEST_NAME].decode(errors="ignore")
+    safe = _FORBIDDEN.sub("_", safe)
+    return f"_{safe}" if not safe or _RESERVED.fullmatch(safe) else safe
+
+
+def folder_key(name: str) -> str:
+    """Return what is equal for names that share a folder on Windows or macOS."""
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+def check_output(out: Path, shots: Iterable[Shot]) -> None:
+    """Refuse an output folder that is a file, or where a baked file would replace an input."""
+    if out.exists() and not out.is_dir():
+        raise UsageError(f"{out} is a file: give --out a folder.")
+    shots = list(shots)
+    # By identity and not by name, to see through links and letter case.
+    inputs = {_identity(shot.file): shot.file for shot in shots}
+    for shot in shots:
+        source = inputs.get(_identity(ShotFolder(out / shot.name).blend))
+        if source is not None:
+            raise UsageError(
+                f'Shot "{shot.name}" would overwrite the input {source}: give another --out.'
+            )
+
+
+def _identity(path: Path) -> object:
+    try:
+        status = path.stat()
+    except OSError:
+        return path
+    return (status.st_dev, status.st_ino) if status.st_ino else path.resolve()

@@ -1,0 +1,76 @@
+"""Feed tasks to a runner and hand back their outcomes."""
+
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
+from dataclasses import dataclass, replace
+
+from ..common.tasks import Outcome, Task
+from .runners import Runner
+
+_TICK_SECONDS = 0.25
+_TASKS_PER_SLOT = 4  # sent ahead: enough for a farm to grow into, and the same for any list
+
+
+@dataclass(frozen=True)
+class _Entry:
+    task: Task
+    then: Callable[[Outcome], None]
+    is_wanted: Callable[[], bool]
+    retried: bool = False
+
+
+class Dispatcher:
+    def __init__(self, runner: Runner) -> None:
+        self._runner = runner
+        self._waiting: deque[_Entry] = deque()
+        self._sent: dict[Future[Outcome], _Entry] = {}
+
+    def add(
+        self,
+        task: Task,
+        then: Callable[[Outcome], None],
+        is_wanted: Callable[[], bool] = lambda: True,
+        first: bool = False,
+    ) -> None:
+        """Queue a task. `then` gets its outcome, on the thread that calls `drain`."""
+        entry = _Entry(task, then, is_wanted)
+        self._waiting.insert(0 if first else len(self._waiting), entry)
+
+    def sent_tasks(self) -> list[Task]:
+        return [entry.task for entry in self._sent.values()]
+
+    def drain(self, tick: Callable[[], None]) -> None:
+        """Run until nothing is left, calling `tick` a few times a second."""
+        while self._waiting or self._sent:
+            self._send()
+            finished, _ = wait(self._sent, _TICK_SECONDS, FIRST_COMPLETED)
+            for future in [future for future in self._sent if future in finished]:
+                entry, outcome = self._sent.pop(future), _outcome(future)
+                if outcome.crashed and not entry.retried:
+                    # Out of memory or a flaky driver often passes; a broken file crashes again.
+                    self._waiting.appendleft(replace(entry, retried=True))
+                else:
+                    entry.then(outcome)
+            tick()
+
+    def _send(self) -> None:
+        while self._waiting and len(self._sent) < _TASKS_PER_SLOT * self._runner.slots:
+            entry = self._waiting.popleft()
+            if entry.is_wanted():
+                try:
+                    future = self._runner.submit(entry.task)
+                except Exception as error:  # Dask raises many kinds once its scheduler is gone
+                    future = Future()
+                    future.set_exception(error)
+                self._sent[future] = entry
+
+
+def _outcome(future: Future[Outcome]) -> Outcome:
+    try:
+        return future.result()
+    except CancelledError:
+        return Outcome(error="The scheduler dropped the work: check that it is running.")
+    except Exception as error:
+        cause = str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
+        return Outcome(error=f"The work could not be run: {cause}.")

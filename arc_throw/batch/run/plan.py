@@ -1,0 +1,35 @@
+"""What one run is asked to do."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+from ..common.files import file_digest
+from ..common.shots import RenderOptions, Shot
+from .resume import Recipe, recipe_for
+
+SHOTS_PER_SHEET = 100
+
+
+@dataclass(frozen=True)
+class Plan:
+    shots: Sequence[Shot]
+    out: Path
+    options: RenderOptions
+    render: bool = False
+    dry_run: bool = False
+    allow_scripts: bool = False
+    contact_sheet: bool = False
+    builds_source: bool = False  # if it is missing, as the demo does
+    # Many shots share a source, which is read only once.
+    _digest: Callable[[Path], str] = field(default_factory=lambda: cache(file_digest))
+
+    @property
+    def sheet_pages(self) -> range:
+        shots = len(self.shots) if self.render and self.contact_sheet else 0
+        return range(1, math.ceil(shots / SHOTS_PER_SHEET) + 1)
+
+    def recipe(self, shot: Shot) -> Recipe:
+        return recipe_for(shot, self._digest(shot.file), self.options, self.allow_scripts)

@@ -1,0 +1,107 @@
+"""A child Blender that does one task at a time.
+
+Tasks go down its standard input, and it quits as soon as that closes, so it cannot outlive its
+parent, however the parent ends. Its output is Blender's chatter and then one marked line.
+"""
+
+import json
+import os
+import pickle
+import secrets
+import signal
+import site
+import subprocess
+import sys
+from collections import deque
+from contextlib import suppress
+from pathlib import Path
+from typing import IO, cast
+
+from ..common.tasks import COMMAND, WORKER_ARGUMENT, Outcome, Task
+from ..common.version import PACKAGE_FOLDER
+
+_SECONDS_TO_QUIT = 2
+_GRAPHICS_HINT = (
+    " Workbench and EEVEE need OpenGL: install it (on Debian, libegl1 and libgl1-mesa-dri), "
+    "or give --engine cycles."
+)
+_GRAPHICS_SIGNS = (b"Couldn't open libEGL", b"Couldn't open libGL", b"Unable to open a display")
+
+
+def blender_executable() -> str:
+    """Return the Blender that this code runs in, or nothing under a plain Python."""
+    bpy = sys.modules.get("bpy")
+    return str(bpy.app.binary_path) if bpy else ""
+
+
+def _command() -> tuple[list[str], dict[str, str]]:
+    environment = dict(os.environ)
+    if blender := blender_executable():
+        return [blender, "-b", "--disable-autoexec", "-c", COMMAND, WORKER_ARGUMENT], environment
+    if PACKAGE_FOLDER.parent not in (Path(folder).resolve() for folder in site.getsitepackages()):
+        paths = [str(PACKAGE_FOLDER.parent), environment.get("PYTHONPATH", "")]
+        environment["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
+    # -P keeps a stray .py file in the current folder from being imported.
+    return [sys.executable, "-P", "-m", f"{PACKAGE_FOLDER.name}.batch.worker"], environment
+
+
+class BlenderProcess:
+    def __init__(self) -> None:
+        command, environment = _command()
+        self.tasks_done = 0
+        self._process = subprocess.Popen(
+            command,
+            env=environment,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            start_new_session=True,  # Ctrl+C is for the parent, which then ends its children
+        )
+        self._input = cast(IO[bytes], self._process.stdin)
+        self._output = cast(IO[bytes], self._process.stdout)
+
+    def run(self, task: Task) -> Outcome:
+        marker = secrets.token_hex(16).encode()
+        with suppress(OSError, ValueError):  # a dead or stopped child shows below
+            self._input.write(marker + b" " + pickle.dumps(task).hex().encode() + b"\n")
+            self._input.flush()
+        last_lines: deque[bytes] = deque(maxlen=10)
+        for line in self._output:
+            chatter, marked, reply = line.partition(marker)
+            if chatter:
+                last_lines.append(chatter)
+                _append(task.log, chatter)
+            if marked:
+                self.tasks_done += 1
+                return Outcome(**json.loads(reply))
+        return Outcome(error=self._describe_crash(task, b"".join(last_lines)), crashed=True)
+
+    def _describe_crash(self, task: Task, last_words: bytes) -> str:
+        status = self._process.wait()
+        how = (signal.strsignal(-status) if status < 0 else None) or f"exit status {status}"
+        last_line = last_words.decode(errors="replace").strip().rpartition("\n")[2]
+        if last_line.startswith(("ImportError", "ModuleNotFoundError")):
+            return f"Blender could not start ({last_line}): install what is missing."
+        hint = _GRAPHICS_HINT if any(sign in last_words for sign in _GRAPHICS_SIGNS) else ""
+        return f"Blender crashed ({how}){f'; see {task.log}' if task.log else ''}.{hint}"
+
+    def stop(self) -> None:
+        """End the child, even in the middle of a task. Any thread may call this."""
+        with suppress(OSError):
+            self._input.close()
+        try:
+            self._process.wait(_SECONDS_TO_QUIT)
+        except subprocess.TimeoutExpired:
+            self._process.kill()
+            self._process.wait()
+
+    def close(self) -> None:
+        self.stop()
+        self._output.close()
+
+
+def _append(log: Path | None, text: bytes) -> None:
+    if log:
+        # A full disk is for the task to report, when it writes something that matters.
+        with suppress(OSError), log.open("ab") as file:
+            file.write(text)

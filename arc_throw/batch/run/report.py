@@ -1,0 +1,36 @@
+"""How each shot stands, and report.json."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ..common.folders import REPORT, ShotFolder
+from ..common.ownership import write_json
+from ..common.shots import Shot
+from ..common.tasks import Baked
+
+_UNFINISHED = "Not finished: run the same command again to go on."
+
+
+@dataclass(eq=False)
+class ShotState:
+    shot: Shot
+    folder: ShotFolder
+    baked: Baked | None = None
+    error: str | None = None
+    done: bool = False
+
+    def as_dict(self) -> dict[str, Any]:
+        return {
+            "name": self.shot.name,
+            "file": str(self.shot.file),
+            "status": "done" if self.done else "failed",
+            "error": None if self.done else self.error or _UNFINISHED,
+            "warnings": self.baked.warnings if self.baked else [],
+            "throws": self.baked.throws if self.baked else [],
+        }
+
+
+def write_report(out: Path, states: Iterable[ShotState]) -> None:
+    write_json(out / REPORT, {"shots": [state.as_dict() for state in states]})

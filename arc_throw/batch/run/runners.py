@@ -1,0 +1,69 @@
+"""Run tasks through a `concurrent.futures.Executor`: local processes here, Dask in `farm`."""
+
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from ..common.tasks import Outcome, Task
+from .process import BlenderProcess
+
+# Starting Blender costs seconds, so a process is kept; but not for ever, as it leaks a little.
+_TASKS_PER_PROCESS = 40
+
+
+@dataclass(frozen=True)
+class Runner:
+    executor: Executor
+    run: Callable[[Task], Outcome]  # what the executor calls
+    slots: int  # how many tasks run at once
+
+    def submit(self, task: Task) -> Future[Outcome]:
+        return self.executor.submit(self.run, task)
+
+
+class _Processes:
+    """The child processes of a local run, one for each busy thread."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._idle: list[BlenderProcess] = []
+        self._busy: set[BlenderProcess] = set()
+        self._stopped = False
+
+    def run(self, task: Task) -> Outcome:
+        with self._lock:
+            if self._stopped:
+                return Outcome(error="The run was stopped.")
+            process = self._idle.pop() if self._idle else BlenderProcess()
+            self._busy.add(process)
+        outcome = process.run(task)
+        # One file's scripts must not linger into the next file.
+        spent = outcome.crashed or task.allow_scripts or process.tasks_done >= _TASKS_PER_PROCESS
+        with self._lock:
+            self._busy.remove(process)
+            if not spent and not self._stopped:
+                self._idle.append(process)
+                return outcome
+        process.close()
+        return outcome
+
+    def stop(self) -> None:
+        with self._lock:
+            self._stopped = True
+            busy = list(self._busy)
+        for process in busy:
+            process.stop()
+        for process in self._idle:
+            process.close()
+
+
+@contextmanager
+def local_runner(jobs: int) -> Iterator[Runner]:
+    processes = _Processes()
+    with ThreadPoolExecutor(jobs) as executor:
+        try:
+            yield Runner(executor, processes.run, jobs)
+        finally:
+            processes.stop()

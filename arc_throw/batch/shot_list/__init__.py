@@ -1,0 +1,1 @@
+"""Read a CSV or TOML list of throws."""

@@ -1,0 +1,115 @@
+"""Read a shot list, and check all of it that can be checked without Blender."""
+
+import os
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ...core.errors import ThrowError
+from ...core.settings.declarations import SETTINGS
+from ..common.failures import UsageError
+from ..common.folders import folder_key, safe_name
+from ..common.shots import Shot, ThrowRequest, check_request
+from .tables import Cell, Row, read_rows
+from .text_values import read_place, read_setting
+
+_PROBLEMS_SHOWN = 20
+_LONGEST_CELL = 4096  # characters; a path's limit
+
+
+@dataclass
+class _Draft:
+    name: str
+    origin: str
+    file: Path | None = None
+    throws: dict[tuple[str, float | None], ThrowRequest] = field(default_factory=dict)
+
+
+def read_shot_list(path: Path, encoding: str | None = None) -> list[Shot]:
+    """Return the shots in the order of their first rows, or raise UsageError with every fault."""
+    drafts: dict[str, _Draft] = {}
+    problems: list[str] = []
+    for row in read_rows(path, encoding):
+        problems.extend(_add_row(row, path.parent, drafts))
+    shots = []
+    for draft in drafts.values():
+        if draft.file is None:
+            problems.append(f'{draft.origin}, file: shot "{draft.name}" needs a .blend file.')
+        else:
+            shots.append(Shot(draft.name, draft.file, tuple(draft.throws.values())))
+    if len(problems) == 1:
+        raise UsageError(problems[0])
+    if problems:
+        shown = problems[:_PROBLEMS_SHOWN] + ["..."] * (len(problems) > _PROBLEMS_SHOWN)
+        raise UsageError("\n  ".join([f"{path.name} has {len(problems)} problems:", *shown]))
+    return shots
+
+
+def _add_row(row: Row, folder: Path, drafts: dict[str, _Draft]) -> Iterator[str]:
+    """Add a row to its shot, and yield what is wrong with it."""
+    if row.fault:
+        yield f"{row.origin}: {row.fault}"
+        return
+    if missing := [column for column in ("shot", "object") if column not in row.cells]:
+        yield f"{row.origin}, {missing[0]}: every throw needs one, and this is empty."
+        return
+    values: dict[str, Any] = {}
+    for column, cell in row.cells.items():
+        try:
+            values[column] = _read_cell(column, cell, folder)
+        except UsageError as error:
+            yield f"{row.origin}, {column}: {error}"
+    if len(values) < len(row.cells):
+        return
+
+    name, file = values.pop("shot"), values.pop("file", None)
+    request = ThrowRequest(values.pop("object"), values.pop("target", None), values, row.origin)
+    draft = drafts.setdefault(folder_key(name), _Draft(name, row.origin))
+    if name != draft.name:
+        yield (
+            f'{row.origin}, shot: "{name}" would share a folder with "{draft.name}" '
+            f"({draft.origin}): spell them alike, or rename one."
+        )
+        return
+    draft.file = draft.file or file
+    if file not in (None, draft.file):
+        yield f'{row.origin}, file: shot "{name}" already uses {draft.file}; a shot has one file.'
+    earlier = draft.throws.setdefault((request.object, values.get("frame")), request)
+    if earlier is not request:
+        yield (
+            f'{row.origin}: "{request.object}" is already thrown on that frame '
+            f"({earlier.origin}): give another frame, or another shot."
+        )
+    try:
+        check_request(request)
+    except ThrowError as error:
+        yield f"{row.origin}: {error}"
+
+
+def _read_cell(column: str, cell: Cell, folder: Path) -> Any:
+    if len(cell.text) > _LONGEST_CELL or "\0" in cell.text:
+        raise UsageError(f"This is not text of at most {_LONGEST_CELL} characters.")
+    if column in SETTINGS:
+        return read_setting(SETTINGS[column], cell.text, cell.notation)
+    if column == "target":
+        return read_place(cell.text, cell.notation)
+    if column in ("shot", "file"):
+        _check_spellable(cell.text)
+    if column == "file":
+        # Lists travel between systems, so either slash separates folders.
+        return Path(os.path.realpath(folder / cell.text.replace("\\", "/")))
+    if column == "shot" and safe_name(cell.text) != cell.text:
+        raise UsageError(f'"{cell.text}" cannot name a folder: use "{safe_name(cell.text)}".')
+    return cell.text
+
+
+def _check_spellable(path: str) -> None:
+    try:
+        os.fsencode(path)
+    except UnicodeError:
+        raise UsageError(
+            f'File names are {sys.getfilesystemencoding()} here, which cannot spell "{path}": '
+            "use a UTF-8 locale."
+        ) from None

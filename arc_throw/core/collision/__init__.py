@@ -1,0 +1,1 @@
+"""A flight against the scene's geometry: bounces, rolling and obstacles."""

@@ -1,0 +1,125 @@
+"""Move a ball along a path until it touches something, or its support ends."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ..maths.cubics import Cubic
+from ..maths.float_vectors import dot, length, minus, scaled
+from ..maths.vectors import Triple
+from ..motion.air import Path
+from .bodies import Mesh, Surroundings
+from .triangles import TOUCH, Facet, rises_above, time_to_leave, time_to_meet
+
+_LIFT_OFF = 2e-4  # support is lost at a gap this wide
+
+Plane = tuple[Triple, float]  # its normal, and its level along that
+
+
+class Touch(NamedTuple):
+    """A surface that a ball touches or is sunk into."""
+
+    normal: Triple
+    gap: float
+    facet: Facet
+
+    def plane(self, centre: Triple, radius: float) -> Plane:
+        """Return the plane behind which lies all that is part of the same flat surface."""
+        return self.normal, dot(centre, self.normal) - radius - self.gap + TOUCH
+
+
+def touching(world: Surroundings, centre: Triple, radius: float) -> list[Touch]:
+    """Return the surfaces at a ball, the deepest first."""
+    found: list[Touch] = []
+    for distance, offset, facet in world.around(centre, radius + TOUCH):
+        # The seams of one flat surface are no edges.
+        if distance > 1e-12 and all(rises_above(facet, *t.plane(centre, radius)) for t in found):
+            found.append(Touch(scaled(offset, 1 / distance), distance - radius, facet))
+    return found
+
+
+def flight_time(world: Surroundings, path: Path, radius: float, limit: float) -> float:
+    """Return when a flying ball first hits something, or the limit."""
+    for start, duration, motion in path.cubics(limit):
+        if (hit := _first_hit(world, motion, radius, duration, ())) <= duration:
+            return start + hit
+    return limit
+
+
+def rolling_time(
+    world: Surroundings, motion: Cubic, radius: float, limit: float, supports: Sequence[Touch]
+) -> float:
+    """Return when a ball that runs along surfaces hits another or leaves one, or the limit."""
+    planes = [support.plane(motion.start, radius) for support in supports]
+    facets = [support.facet for support in supports]
+    time, onward = 0.0, motion
+    while True:
+        left = limit - time
+        stride = left
+        for facet in facets:
+            stride = time_to_leave(facet, onward, radius + 1.25 * _LIFT_OFF, _LIFT_OFF, stride)
+        if (hit := _first_hit(world, onward, radius, stride, planes)) <= stride:
+            return time + hit
+        if stride >= left:
+            return limit
+        time += stride
+        onward = motion.after(time)
+        close = world.around(onward.start, radius + _LIFT_OFF)
+        facets = []
+        for normal, _ in planes:
+            under = (f for _, offset, f in close if dot(offset, normal) > radius - 2 * _LIFT_OFF)
+            if (successor := next(under, None)) is None or not stride:
+                return time
+            facets.append(successor)
+
+
+def _first_hit(
+    world: Surroundings, motion: Cubic, radius: float, limit: float, beside: Sequence[Plane]
+) -> float:
+    """Return when it first meets anything that is not behind the planes; inf if not in time."""
+    hit, bodies = math.inf, world.in_box(*motion.box(limit, radius))
+    if len(bodies) > 1:
+        # The nearest first, as an early hit spares loading those that lie beyond it.
+        bodies.sort(key=lambda index: world.box_distance(index, motion.start))
+    for index in bodies:
+        if hit < math.inf and not world.is_in_box(index, *motion.box(hit, radius)):
+            continue
+        mesh = world.mesh(index)
+        if mesh.few_facets is None:
+            hit = min(hit, _first_in_mesh(mesh, motion, radius, min(hit, limit), beside))
+        else:
+            hit = min(hit, _first_among(mesh.few_facets, motion, radius, min(hit, limit), beside))
+    return hit
+
+
+def _first_in_mesh(
+    mesh: Mesh, motion: Cubic, radius: float, limit: float, beside: Sequence[Plane]
+) -> float:
+    """Stride through open space, and near the surface look at a few triangles at a time."""
+    time = 0.0
+    while time < limit:
+        onward = motion.after(time)
+        distance, nearest = mesh.nearest(onward.start)
+        a, b, _ = mesh.triangles[nearest].tolist()
+        grain = min(max(length(minus(a, b)), radius / 4), 4 * radius + 0.1)
+        step = onward.time_to_travel(max(distance - radius, grain), limit - time)
+        if distance - radius < grain:
+            facets = mesh.facets_within(onward.at(step / 2), radius + onward.spread(step))
+            if (hit := _first_among(facets, onward, radius, step, beside)) <= step:
+                return time + hit
+        if step >= limit - time:
+            break
+        time += step
+    return math.inf
+
+
+def _first_among(
+    facets: Sequence[Facet], motion: Cubic, radius: float, limit: float, beside: Sequence[Plane]
+) -> float:
+    for normal, level in beside:
+        facets = [facet for facet in facets if rises_above(facet, normal, level)]
+    hit = math.inf
+    for facet in facets:
+        if (time := time_to_meet(facet, motion, radius, limit)) <= limit:
+            hit = limit = time
+    return hit

@@ -1,0 +1,129 @@
+"""The geometry around a throw."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from ..maths import float_vectors
+from ..maths.vectors import Array, Mask, Numbers, Triple, lengths
+from .triangles import Facet, offset_from
+
+_FEW_BODIES = 16  # fewer than this are quicker to go through than to hand to NumPy
+
+Motion = Callable[[Numbers], Array]  # a matrix for a frame, or one for each of several
+
+
+class Mesh(Protocol):
+    """Triangles in world space, with a search tree."""
+
+    @property
+    def triangles(self) -> Array: ...
+
+    @property
+    def few_facets(self) -> list[Facet] | None:
+        """All of it, if that is quicker to take whole than to search."""
+
+    def nearest(self, point: Triple) -> tuple[float, int]:
+        """Return a distance, never too great, and the triangle there."""
+
+    def distance(self, point: Triple) -> float:
+        """Return the exact distance, which on a very large mesh is well above the other."""
+
+    def cast(self, point: Triple, direction: Triple) -> tuple[float, int] | None: ...
+
+    def facets_within(self, point: Triple, reach: float) -> list[Facet]: ...
+
+
+class Rigid(NamedTuple):
+    """What a body is to Blender's rigid-body world."""
+
+    is_loose: bool  # the world moves it
+    is_convex: bool  # it collides as a hull or a primitive, whatever hollows its mesh has
+
+
+@dataclass(frozen=True)
+class Body:
+    """One object to bounce on or to avoid, as it stands on one frame."""
+
+    name: str
+    box: Array  # its least and greatest corner
+    load: Callable[[], Mesh]  # called only for bodies that a flight comes near
+    motion: Motion | None = None  # the move since then
+    rigid: Rigid | None = None
+    is_unsteady: bool = False  # it changes in ways that `motion` does not tell
+    is_there: Callable[[Array], Mask] | None = None  # by frames, if it is an obstacle only on some
+
+
+def box_distances(points: Array, boxes: Array) -> Array:
+    outside = np.maximum(boxes[..., 0, :] - points, points - boxes[..., 1, :])
+    return lengths(np.maximum(outside, 0.0))
+
+
+class Surroundings:
+    """Many bodies as one set of triangles."""
+
+    def __init__(self, bodies: Sequence[Body]) -> None:
+        self.bodies = bodies
+        self.boxes = np.array([body.box for body in bodies]).reshape(-1, 2, 3)
+        self._corners = self.boxes.reshape(-1, 6).tolist()
+        # With the far corners negated, overlap is six comparisons that all go the same way.
+        self._sides = (self.boxes.reshape(-1, 6) * [1, 1, 1, -1, -1, -1]).T.copy()
+        self._meshes: dict[int, Mesh] = {}
+
+    def mesh(self, index: int) -> Mesh:
+        if index not in self._meshes:
+            self._meshes[index] = self.bodies[index].load()
+        return self._meshes[index]
+
+    def is_in_box(self, index: int, low: Triple, high: Triple) -> bool:
+        x, y, z, far_x, far_y, far_z = self._corners[index]
+        return bool(
+            (x <= high[0] and y <= high[1] and z <= high[2])
+            and (far_x >= low[0] and far_y >= low[1] and far_z >= low[2])
+        )
+
+    def in_box(self, low: Triple, high: Triple) -> list[int]:
+        """Return the bodies whose boxes overlap this one."""
+        if len(self.bodies) < _FEW_BODIES:
+            return [index for index in range(len(self.bodies)) if self.is_in_box(index, low, high)]
+        limits = np.array([*high, *float_vectors.scaled(low, -1.0)])
+        return list((self._sides <= limits[:, None]).all(axis=0).nonzero()[0].tolist())
+
+    def box_distance(self, index: int, point: Triple) -> float:
+        (x, y, z), (x0, y0, z0, x1, y1, z1) = point, self._corners[index]
+        return math.hypot(max(x0 - x, x - x1, 0), max(y0 - y, y - y1, 0), max(z0 - z, z - z1, 0))
+
+    def _meshes_near(self, point: Triple, reach: float) -> Iterator[Mesh]:
+        corner = reach, reach, reach
+        return map(
+            self.mesh,
+            self.in_box(float_vectors.minus(point, corner), float_vectors.plus(point, corner)),
+        )
+
+    def free_distance(self, point: Triple, enough: float) -> float:
+        """Return the distance to the nearest surface, or `enough` if that is less."""
+        return min([enough, *(mesh.distance(point) for mesh in self._meshes_near(point, enough))])
+
+    def around(self, point: Triple, reach: float) -> list[tuple[float, Triple, Facet]]:
+        """Return (distance, way from it, triangle) for those within reach, the nearest first."""
+        found = []
+        for mesh in self._meshes_near(point, reach):
+            for facet in mesh.facets_within(point, reach):
+                offset = offset_from(facet, point)
+                if (distance := float_vectors.length(offset)) <= reach:
+                    found.append((distance, offset, facet))
+        return sorted(found)
+
+    def first_along(self, point: Triple, direction: Triple) -> Array | None:
+        """Return the first triangle that a ray meets."""
+        safe = np.array([part or 1e-30 for part in direction])
+        times = (self.boxes + np.array([[-1e-6], [1e-6]]) - point) / safe
+        enters, leaves = times.min(axis=1).max(axis=1), times.max(axis=1).min(axis=1)
+        hits = []
+        for index in np.flatnonzero((enters <= leaves) & (leaves >= 0)).tolist():
+            if hit := self.mesh(index).cast(point, direction):
+                hits.append((hit[0], index, hit[1]))
+        return self.mesh(min(hits)[1]).triangles[min(hits)[2]] if hits else None

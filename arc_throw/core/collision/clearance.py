@@ -1,0 +1,80 @@
+"""Find where a flight passes through other geometry."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from ..errors import ThrowError
+from ..maths.vectors import lengths
+from ..motion.flight import Flight, Obstacle
+from ..notes import OBSTACLE, Note, figure, listed
+from ..settings.declarations import Settings
+from .bodies import Body
+from .swept_volume import Passage
+
+
+def with_obstacles(flight: Flight, bodies: Sequence[Body]) -> Flight:
+    """Return the flight with the first place where it passes through each body.
+
+    An overlap that lasts from the release, or up to the arrival, is what the object stood on or
+    lands on, and does not count.
+    """
+    if not bodies:
+        return flight
+    passage = Passage(flight, flight.release_frame, flight.land_frame)
+    # One object may be several bodies: its instances, or its shapes over time.
+    firsts: dict[str, Obstacle] = {}
+    for hit in sorted(filter(None, map(passage.first_hit, bodies)), key=lambda hit: hit.frame):
+        firsts.setdefault(hit.name, hit)
+    found = list(firsts.values())
+    template = 'It passes through "{name}" on frame {frame}.'
+    notes = [Note(OBSTACLE, template, name=hit.name, frame=round(hit.frame)) for hit in found]
+    if len(notes) > 4:
+        notes[3:] = [
+            Note(OBSTACLE, "It passes through {count} more objects.", count=len(notes) - 3)
+        ]
+    return replace(flight, obstacles=tuple(found), notes=(*flight.notes, *notes))
+
+
+def lowest_free(flight: Flight, settings: Settings, solve: Callable[[Settings], Flight]) -> float:
+    """Return the least Max Height, from the flight's own upward, that meets no obstacle."""
+    up = flight.world.up
+    start, top, end = flight.positions([flight.release_frame, flight.apex_frame, flight.land_frame])
+    bases = {"RELEASE": start @ up, "HIGHEST": max(start @ up, end @ up), "WORLD": 0.0}
+    low = float(top @ up - bases[settings.height_from])
+    if settings.max_height is not None and not flight.obstacles:
+        return settings.max_height
+    # A time that was given together with the height stays; any other rule gives way to it.
+    timed = settings.max_height is not None
+    settings = replace(
+        settings,
+        speed=None,
+        lob=False,
+        angle=None,
+        apex_time=settings.apex_time if timed else None,
+        land_frame=settings.land_frame if timed else None,
+    )
+
+    def is_free(height: float) -> bool:
+        try:
+            return not solve(replace(settings, max_height=height)).obstacles
+        except ThrowError:
+            return False
+
+    size = max(float(lengths(end - start)), float((top - start) @ up))
+    step, limit = max(flight.release.shape.radius / 2, size / 200), low + 20 * size
+    high = low
+    while not is_free(high):
+        if high > limit:
+            names = listed([f'"{hit.name}"' for hit in flight.obstacles[:3]] or ["its obstacles"])
+            raise ThrowError(
+                f"No Max Height up to {figure(round(limit, 1))} m clears {names}; "
+                "move the target or the release."
+            )
+        low, high, step = high, high + step, step * 1.06
+    while high - low > 1e-3:
+        middle = (low + high) / 2
+        low, high = (low, middle) if is_free(middle) else (middle, high)
+    # Sampling makes the very edge ragged, so round up to a height that is free too.
+    heights = (math.ceil(high * 1000 + extra) / 1000 for extra in range(20))
+    return next(filter(is_free, heights), high)

@@ -1,0 +1,142 @@
+"""Flights as keys on location and rotation channels."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..maths import quaternions, rotation_modes
+from ..maths.vectors import Array, Indices, dot, rows
+from ..notes import Note
+from .fitting import Misfit, Timeline, fit
+from .flight_samples import ANGLE_STEP, Motions
+from .key_tables import KeyTable
+from .spaces import Orientation, Space
+
+POSITION_PROMISE = 1e-3
+ANGLE_PROMISE = math.radians(0.5)
+# The rest is left for peaks between samples and for Blender's single precision.
+_MARGIN = 0.8
+_NO_LEVER = 1e-4  # a pivot this near to the origin does not show in its path
+
+Sampler = Callable[[Timeline], tuple[Array, Misfit]]
+
+
+@dataclass(frozen=True)
+class FlightKeys:
+    location: list[KeyTable]
+    rotation: list[KeyTable]
+    angle_errors: Array  # for each flight
+    position_errors: Array
+
+    def notes(self) -> dict[int, Note]:
+        """Return a warning for each flight that keys cannot hold to the promise."""
+        is_off = (self.angle_errors > ANGLE_PROMISE) | (self.position_errors > POSITION_PROMISE)
+        template = (
+            "Between frames it is off by up to {degrees}° and {millimetres} mm; a slower spin or "
+            "Quaternion rotation is exact."
+        )
+        return {
+            index: Note(
+                "loose_fit",
+                template,
+                degrees=round(math.degrees(self.angle_errors[index]), 2),
+                millimetres=round(float(self.position_errors[index]) * 1000, 1),
+            )
+            for index in np.flatnonzero(is_off).tolist()
+        }
+
+
+def flight_keys(motions: Motions, space: Space, orientation: Orientation | None) -> FlightKeys:
+    """Fit the flights. Without an orientation, only their locations are keyed."""
+    levers = motions.levers
+    rotation: list[KeyTable] = []
+    angle_errors = np.zeros(len(levers))
+    if orientation:
+        # The pivot swings on the end of its lever, so that takes half of its allowance.
+        tolerances = _MARGIN * np.minimum(ANGLE_PROMISE, POSITION_PROMISE / 2 / (levers + 1e-12))
+        sample = _rotation_sampler(motions, space, orientation, tolerances)
+        rotation, worst = _fit_finely(motions.timeline(turning=True), sample, None)
+        angle_errors = worst * tolerances
+    swings = angle_errors * levers
+    tolerances = _MARGIN * POSITION_PROMISE - np.minimum(swings, _MARGIN * POSITION_PROMISE / 2)
+    timeline = motions.timeline(turning=bool(orientation) and levers.max() > _NO_LEVER)
+    location, worst = _fit_finely(
+        timeline, _location_sampler(motions, space, tolerances), motions.tops
+    )
+    return FlightKeys(location, rotation, angle_errors, worst * tolerances + swings)
+
+
+def _location_sampler(motions: Motions, space: Space, tolerances: Array) -> Sampler:
+    def sample(timeline: Timeline) -> tuple[Array, Misfit]:
+        weights = tolerances[timeline.owners] ** -2
+
+        def misfit(errors: Array, index: Indices) -> Array:
+            in_world = errors if space.is_world else space.placement[:3, :3] @ errors
+            return dot(in_world.T, in_world.T) * weights[index]
+
+        origins = motions.positions(timeline)
+        if motions.levers.max() > _NO_LEVER / 100:
+            origins = origins - quaternions.rotate(
+                motions.rotations(timeline), rows(motions.pivots, timeline.owners)
+            )
+        return space.locations(origins), misfit
+
+    return sample
+
+
+def _rotation_sampler(
+    motions: Motions, space: Space, orientation: Orientation, tolerances: Array
+) -> Sampler:
+    starts, rotations = np.atleast_2d(orientation.values), np.atleast_2d(orientation.rotation)
+
+    def sample(timeline: Timeline) -> tuple[Array, Misfit]:
+        owners, firsts = timeline.owners, timeline.firsts
+        wanted = quaternions.multiply(
+            space.turns(motions.rotations(timeline)), rows(rotations, owners)
+        )
+        present = owners[firsts]
+        values = rotation_modes.to_channels(
+            orientation.mode, wanted, firsts, starts[present], tolerances[present]
+        )
+        squared, weights = (
+            rotation_modes.squared_angles(orientation.mode, values),
+            tolerances[owners] ** -2,
+        )
+        return values, lambda errors, index: squared(errors, index) * weights[index]
+
+    return sample
+
+
+def _fit_finely(
+    timeline: Timeline, sample: Sampler, tops: Array | None
+) -> tuple[list[KeyTable], Array]:
+    """Fit, and fit again with more samples the flights that had too few to judge by.
+
+    Locations come with their `tops`, where animators want a key. Angles must not leap.
+    """
+    finished: list[list[KeyTable]] = []
+    worst = np.zeros(timeline.owners[-1] + 1)
+    while True:
+        values, misfit = sample(timeline)
+        result = fit(
+            timeline,
+            values,
+            misfit,
+            None if tops is None else timeline.frames == tops[timeline.owners],
+        )
+        worst[timeline.owners[timeline.firsts]] = result.worst
+        span = np.cumsum(result.is_key[:-1])
+        is_coarse = np.bincount(span)[span] < 4
+        if tops is None:
+            for channel in values.T:
+                is_coarse |= np.abs(np.diff(channel)) > 2 * ANGLE_STEP
+        timeline, refined = timeline.halved(is_coarse)
+        if not len(refined):
+            finished.append(result.tables)
+            return [KeyTable.merged(parts) for parts in zip(*finished, strict=True)], worst
+        again = np.zeros(len(worst), dtype=bool)
+        again[refined] = True
+        finished.append([table.only(~again[table.owners]) for table in result.tables])
+        timeline = timeline.only(again[timeline.owners])

@@ -1,0 +1,1 @@
+"""Vectors, rotations and root finding. Nothing here knows of throws."""

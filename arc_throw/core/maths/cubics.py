@@ -1,0 +1,101 @@
+"""A stretch of a path as a polynomial, which can be asked exactly when it crosses a plane.
+
+A parabola is one such stretch, and a flight through air is a chain of them.
+"""
+
+import math
+from typing import NamedTuple
+
+from .float_vectors import length, plus
+from .vectors import Triple
+
+_STILL = 1e-12
+
+
+class Cubic(NamedTuple):
+    """start + velocity · t + square · t² + cube · t³"""
+
+    start: Triple
+    velocity: Triple
+    square: Triple
+    cube: Triple
+
+    def at(self, t: float) -> Triple:
+        (x, y, z), (vx, vy, vz), (sx, sy, sz), (cx, cy, cz) = self
+        return (
+            x + t * (vx + t * (sx + t * cx)),
+            y + t * (vy + t * (sy + t * cy)),
+            z + t * (vz + t * (sz + t * cz)),
+        )
+
+    def after(self, t: float) -> "Cubic":
+        """Return the same motion, timed from a later start."""
+        if not t:
+            return self
+        half_way = plus(self.square, self.cube, 1.5 * t)
+        velocity, square = plus(self.velocity, half_way, 2 * t), plus(half_way, self.cube, 1.5 * t)
+        return Cubic(self.at(t), velocity, square, self.cube)
+
+    def spread(self, duration: float) -> float:
+        """Return a distance from its middle within which the first stretch stays."""
+        half = duration / 2
+        _, velocity, square, cube = self.after(half)
+        return half * (length(velocity) + half * (length(square) + half * length(cube)))
+
+    def box(self, duration: float, margin: float) -> tuple[Triple, Triple]:
+        """Return the least and greatest corner of a box around the first stretch."""
+        second = plus(self.start, self.velocity, duration / 3)
+        third = plus(plus(second, self.velocity, duration / 3), self.square, duration**2 / 3)
+        # A curve stays among its Bezier handles.
+        xs, ys, zs = zip(self.start, second, third, self.at(duration), strict=True)
+        low = min(xs) - margin, min(ys) - margin, min(zs) - margin
+        return low, (max(xs) + margin, max(ys) + margin, max(zs) + margin)
+
+    def time_to_travel(self, distance: float, limit: float) -> float:
+        """Return a time, up to the limit, in which it surely goes no further than the distance."""
+        speed, bend = length(self.velocity), length(self.square) + limit * length(self.cube)
+        pace = speed + math.sqrt(speed**2 + 4 * bend * distance)
+        return min(2 * distance / pace, limit) if pace else limit
+
+    def time_to_plane(self, normal: Triple, gap: float, limit: float) -> float:
+        """Return when it crosses a plane that starts a gap behind it; inf if not by the limit."""
+        _, (vx, vy, vz), (sx, sy, sz), (cx, cy, cz) = self
+        x, y, z = normal
+        speed, square = x * vx + y * vy + z * vz, x * sx + y * sy + z * sz
+        if cube := x * cx + y * cy + z * cz:
+            return _first_zero(gap, speed, square, cube, limit)
+        discriminant = speed * speed - 4 * square * gap
+        if speed < -_STILL and discriminant >= 0:
+            time = 2 * gap / (math.sqrt(discriminant) - speed)
+        elif square < -_STILL:
+            time = (speed + math.sqrt(discriminant)) / (-2 * square)
+        else:
+            return math.inf
+        return time if time <= limit else math.inf
+
+
+def _first_zero(gap: float, speed: float, square: float, cube: float, limit: float) -> float:
+    """Return when a cubic that starts at a gap of zero or more first falls through zero."""
+    ends = [limit]
+    discriminant = square * square - 3 * cube * speed
+    if discriminant > 0:
+        far = -square - math.copysign(math.sqrt(discriminant), square)
+        ends = sorted(t for t in (speed / far, far / (3 * cube)) if 0 < t < limit) + ends
+    early = 0.0
+    for late in ends:
+        if gap + late * (speed + late * (square + late * cube)) < -_STILL:
+            break
+        early = late
+    else:
+        return math.inf
+    # It only falls between these two, so Newton's method, kept between them, finds the one zero.
+    time = early if speed < 0 and not early else late
+    for _ in range(60):
+        height = gap + time * (speed + time * (square + time * cube))
+        if abs(height) <= _STILL:
+            break
+        early, late = (time, late) if height > 0 else (early, time)
+        time -= height / min(speed + time * (2 * square + 3 * time * cube), -_STILL)
+        if not early < time < late:
+            time = (early + late) / 2
+    return time

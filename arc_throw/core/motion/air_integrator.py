@@ -1,0 +1,143 @@
+"""The integrator for quadratic drag."""
+
+import math
+from bisect import bisect_right
+from collections.abc import Iterator
+from typing import TypeVar
+
+import numpy as np
+
+from ..maths.vectors import Array
+
+# A step is a share of the time in which drag would take all of the speed. Its error is that share
+# to the fourth power, times the distance over which drag acts.
+_STEP_ERROR = 0.004  # m
+_LARGEST_SHARE = 0.14
+_LONGEST_STEP = 0.25  # seconds
+
+Number = TypeVar("Number", float, Array)
+Polynomial = tuple[float, float, float, float]  # from the constant up
+
+
+class Glide:
+    """Motion through still air, which stays in one upright plane. Integrated as far as is asked.
+
+    A state is (out, rise, forward speed, upward speed).
+    """
+
+    def __init__(self, forward: float, upward: float, gravity: float, terminal: float) -> None:
+        self._gravity, self._terminal = gravity, terminal
+        self.times = [0.0]
+        self.states = [(0.0, 0.0, forward, upward)]
+
+    def extend(self, until: float) -> None:
+        g, terminal, hypot = self._gravity, self._terminal, math.hypot
+        k = g / terminal**2
+        stride = min((_STEP_ERROR * k) ** 0.25, _LARGEST_SHARE) / k
+        t, (x, z, u, w) = self.times[-1], self.states[-1]
+        while t <= until:
+            speed = hypot(u, w)
+            if u + abs(w + terminal) < 1e-9 * terminal:
+                t, z = t + 1e6, z + 1e6 * w  # falling steadily, for good
+            else:
+                h = min(stride / (speed if speed > terminal else terminal), _LONGEST_STEP)
+                half, drag = h / 2, k * speed
+                a1, b1 = drag * u, drag * w + g
+                u2, w2 = u - half * a1, w - half * b1
+                drag = k * hypot(u2, w2)
+                a2, b2 = drag * u2, drag * w2 + g
+                u3, w3 = u - half * a2, w - half * b2
+                drag = k * hypot(u3, w3)
+                a3, b3 = drag * u3, drag * w3 + g
+                u4, w4 = u - h * a3, w - h * b3
+                drag, sixth = k * hypot(u4, w4), h / 6
+                x += sixth * (u + 2 * (u2 + u3) + u4)
+                z += sixth * (w + 2 * (w2 + w3) + w4)
+                u -= sixth * (a1 + 2 * (a2 + a3) + drag * u4)
+                w -= sixth * (b1 + 2 * (b2 + b3) + drag * w4 + g)
+                t += h
+            self.times.append(t)
+            self.states.append((x, z, u, w))
+            if t > 1e6:
+                self.states[-2:] = [(x, state[1], 0.0, w) for state in self.states[-2:]]
+
+    def state(self, time: float) -> tuple[float, float, float, float]:
+        if self.times[-1] <= time:
+            self.extend(time)
+        index = max(bisect_right(self.times, time) - 1, 0)
+        width = self.times[index + 1] - self.times[index]
+        (x0, z0, u0, w0), (x1, z1, u1, w1) = self.states[index : index + 2]
+        out, forward = _hermite((time - self.times[index]) / width, width, x0, x1, u0, u1)
+        rise, upward = _hermite((time - self.times[index]) / width, width, z0, z1, w0, w1)
+        return out, rise, forward, upward
+
+    def polynomials(self, until: float) -> Iterator[tuple[float, float, Polynomial, Polynomial]]:
+        """Yield each step's start and width, and its out and rise by the time into it."""
+        index = 0
+        while (start := self.times[index]) < until:
+            if index + 1 == len(self.times):
+                self.extend(start)
+            width = self.times[index + 1] - start
+            (x0, z0, u0, w0), (x1, z1, u1, w1) = self.states[index : index + 2]
+            yield start, width, _joining(width, x0, x1, u0, u1), _joining(width, z0, z1, w0, w1)
+            index += 1
+
+    def when_falling(self, updraught: float, rise: float | None, latest: float) -> float | None:
+        """Return when it tops out or, given a rise, comes down through that."""
+        index = 0
+        while self.times[index] <= latest:
+            if index + 1 == len(self.times):
+                self.extend(self.times[-1] + 0.15)
+            start, end = self.times[index : index + 2]
+            (_, z0, _, w0), (_, z1, _, w1) = self.states[index : index + 2]
+            z0, z1, w0, w1 = (
+                z0 + updraught * start,
+                z1 + updraught * end,
+                w0 + updraught,
+                w1 + updraught,
+            )
+            index += 1
+            if w1 >= 0 or (rise is not None and z1 > rise):
+                continue
+            width = end - start
+            mean = (z1 - z0) / width
+            square, cube = 3 * mean - 2 * w0 - w1, w0 + w1 - 2 * mean
+            top = w0 / (math.sqrt(max(square**2 - 3 * cube * w0, 0.0)) - square) if w0 > 0 else 0.0
+            if rise is None:
+                return start + top * width
+            if _hermite(top, width, z0, z1, w0, w1)[0] < rise - 1e-9:
+                return None
+            # The path curves downward, so from the far end Newton's steps never overshoot.
+            s, step = 1.0, 1.0
+            while step * width > 1e-9 and s > top:
+                height, climb = _hermite(s, width, z0, z1, w0, w1)
+                step = (height - rise) / (min(climb, -1e-12) * width)
+                s -= step
+            return start + max(s, top) * width
+        return None
+
+    def sample(self, times: Array) -> tuple[Array, Array]:
+        """Return (out, rise) and their speeds for many times."""
+        self.extend(float(times.max(initial=0.0)))
+        known, states = np.array(self.times), np.array(self.states)
+        index = np.maximum(np.searchsorted(known, times, side="right") - 1, 0)
+        width = (known[index + 1] - known[index])[..., None]
+        a, b = states[index], states[index + 1]
+        progress = (times - known[index])[..., None] / width
+        return _hermite(progress, width, a[..., :2], b[..., :2], a[..., 2:], b[..., 2:])
+
+
+def _joining(width: float, a: float, b: float, rate_a: float, rate_b: float) -> Polynomial:
+    mean = (b - a) / width
+    square, cube = 3 * mean - 2 * rate_a - rate_b, rate_a + rate_b - 2 * mean
+    return a, rate_a, square / width, cube / width**2
+
+
+def _hermite(
+    s: Number, width: Number, a: Number, b: Number, rate_a: Number, rate_b: Number
+) -> tuple[Number, Number]:
+    mean = (b - a) / width
+    square, cube = 3 * mean - 2 * rate_a - rate_b, rate_a + rate_b - 2 * mean
+    return a + width * s * (rate_a + s * (square + s * cube)), rate_a + s * (
+        2 * square + 3 * s * cube
+    )

@@ -1,0 +1,105 @@
+"""Torque-free rotation: the wobble and flip that a body's own inertia gives it."""
+
+import math
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..maths import quaternions
+from ..maths.vectors import Array, cross, length, lengths, unit
+
+_STEP = 0.12  # radians
+_ROUGH_STEP = 0.45
+
+
+class FreeSpin:
+    """`sweep` is the starting angular velocity times the duration, in world space.
+
+    `steady` is the same for a steady tumble about the axis that was asked for.
+    """
+
+    def __init__(
+        self, inertia: "Inertia", sweep: Array, steady: Array, sign: float, duration: float
+    ) -> None:
+        self._inertia, self._sweep, self._duration = inertia, sweep, duration
+        self.turns = sign * length(sweep) / math.tau
+        self.lean = math.atan2(length(cross(sweep, steady)), sweep @ steady)  # radians off its axis
+
+    @cached_property
+    def _table(self) -> Array:
+        return np.array(self._inertia.integrate(self._sweep))
+
+    def at(self, times: Array) -> Array:
+        steps = len(self._table) - 1
+        position = times / self._duration * steps
+        index = np.minimum(position.astype(np.intp), steps - 1)
+        s = (position - index)[..., None]
+        (a, rate_a), (b, rate_b) = (_with_rate(self._table[i], steps) for i in (index, index + 1))
+        rise = b - a
+        own = a + s * rise + s * (1 - s) * ((1 - s) * (rate_a - rise) - s * (rate_b - rise))
+        return self._inertia.in_world(unit(own))
+
+
+def _with_rate(states: Array, steps: int) -> tuple[Array, Array]:
+    rotation = states[..., :4]
+    spin = np.concatenate([np.zeros_like(states[..., :1]), states[..., 4:]], axis=-1)
+    return rotation, quaternions.multiply(rotation, spin) / (2 * steps)
+
+
+class Inertia:
+    """A body's principal moments and axes at release."""
+
+    def __init__(self, tensor: Array) -> None:
+        moments, axes = np.linalg.eigh(tensor)
+        # A wire has no moment about its length, and a point none at all.
+        self.moments = np.maximum(moments, 1e-4 * moments[-1]) if moments[-1] > 0 else np.ones(3)
+        self._axes = axes * np.sign(np.linalg.det(axes))
+        self._frame = quaternions.from_matrix(self._axes)
+
+    def in_world(self, rotations: Array) -> Array:
+        turned = quaternions.multiply(self._frame, rotations)
+        return quaternions.multiply(turned, quaternions.conjugate(self._frame))
+
+    def integrate(self, sweep: Array) -> list[list[float]]:
+        """Return (quaternion, body rates) at even steps of a flight that lasts 1."""
+        # In eights, so that the count seldom changes under a solver's small steps.
+        steps = 8 * math.ceil(length(sweep) / _STEP / 8 + 0.01)
+        return list(self._states((sweep @ self._axes).tolist(), steps))
+
+    def _states(self, spin: list[Any], steps: int) -> Iterator[list[Any]]:
+        """Step from body rates that are floats, or arrays for many starts at once."""
+        i, j, k = self.moments.tolist()
+        a, b, c = (min(max(ratio, -1.0), 1.0) for ratio in ((j - k) / i, (k - i) / j, (i - j) / k))
+
+        def rates(state: list[Any]) -> list[Any]:
+            w, x, y, z, p, q, r = state
+            return [
+                (-x * p - y * q - z * r) / 2,
+                (w * p + y * r - z * q) / 2,
+                (w * q + z * p - x * r) / 2,
+                (w * r + x * q - y * p) / 2,
+                a * q * r,
+                b * r * p,
+                c * p * q,
+            ]
+
+        h, s = 1 / steps, [1.0, 0.0, 0.0, 0.0, *spin]
+        yield s
+        for _ in range(steps):
+            k1 = rates(s)
+            k2 = rates([v + h / 2 * d for v, d in zip(s, k1, strict=True)])
+            k3 = rates([v + h / 2 * d for v, d in zip(s, k2, strict=True)])
+            k4 = rates([v + h * d for v, d in zip(s, k3, strict=True)])
+            slopes = zip(s, k1, k2, k3, k4, strict=True)
+            s = [v + h / 6 * (d1 + 2 * (d2 + d3) + d4) for v, d1, d2, d3, d4 in slopes]
+            yield s
+
+    def final_rotation(self, sweep: Array) -> Array:
+        return self.in_world(unit(np.array(self.integrate(sweep)[-1][:4])))
+
+    def rough_final_rotations(self, sweeps: Array) -> Array:
+        steps = math.ceil(float(lengths(sweeps).max()) / _ROUGH_STEP) + 1
+        *_, last = self._states(list((sweeps @ self._axes).T.copy()), steps)
+        return self.in_world(unit(np.stack(last[:4], axis=-1)))

@@ -1,0 +1,84 @@
+"""Find the free spin that lands in a wanted orientation."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from ..errors import ThrowError
+from ..maths.roots import System
+from ..maths.vectors import Array, Mask, cross, lengths, perpendicular, unit
+from ..notes import figure
+from .free_spin import Inertia
+
+_NEAR = 0.75  # turns from the wanted number that still count as that number
+_MOST_TURNS_TO_AIM = 20
+_LEANS = 0.1, 0.3, 0.6, 1.1, 2.0, 5.0  # tangents of the starts' angles off the axis
+_SIDES = 10
+_ROUNDS = 14
+_MOST_POLISHED = 6
+
+Miss = Callable[[Array], Array]  # from the rotation over the whole flight, or from rows of them
+
+
+class LandingSearch:
+    """Finds the starting spin that lands as wanted, as near as can be to the given one."""
+
+    def __init__(self, inertia: Inertia) -> None:
+        self._inertia = inertia
+        self._last: Array | None = None
+
+    def sweep(self, miss: Miss, axis: Array, steady_angle: float, turns: float) -> Array:
+        if abs(turns) > _MOST_TURNS_TO_AIM:
+            raise ThrowError(
+                f"Free spin is too chaotic to aim over {figure(abs(turns))} turns; give at most "
+                f"{_MOST_TURNS_TO_AIM}, or set Spin to TUMBLE."
+            )
+        wanted = axis * math.tau * turns
+
+        def polished(start: Array) -> Array | None:
+            found = System(longest_step=1.0).solve(
+                lambda sweep: miss(self._inertia.final_rotation(sweep)), start, 1e-6
+            )
+            return found if found is not None and _is_near(found, wanted) else None
+
+        if self._last is not None and (found := polished(self._last)) is not None:
+            return found
+        self._last = polished(axis * steady_angle)
+        if self._last is None:
+            rough = self._rough_answers(miss, _fan(axis, steady_angle, math.tau * turns), wanted)
+            answers = (found for found in map(polished, rough) if found is not None)
+            self._last = next(answers, None)
+        if self._last is None:
+            raise ThrowError(
+                f"No free spin near {figure(turns)} turns lands in that orientation; try other "
+                "Turns or another Spin Axis, or set Spin to TUMBLE."
+            )
+        return self._last
+
+    def _rough_answers(self, miss: Miss, sweeps: Array, wanted: Array) -> Array:
+        """Run Newton's method from all starts at once. Return distinct answers, nearest first."""
+        nudges = np.vstack([np.zeros(3), 1e-5 * np.eye(3)])
+        for _ in range(_ROUNDS):
+            tried = (sweeps[:, None] + nudges).reshape(-1, 3)
+            misses = miss(self._inertia.rough_final_rotations(tried)).reshape(-1, 4, 3)
+            slopes = (misses[:, 1:] - misses[:, :1]).transpose(0, 2, 1) / 1e-5
+            steps = (np.linalg.pinv(slopes, 1e-4) @ misses[:, 0, :, None])[..., 0]
+            sweeps = sweeps - steps / np.maximum(lengths(steps), 1.0)[:, None]
+        sweeps = sweeps[(lengths(misses[:, 0]) < 1e-4) & _is_near(sweeps, wanted)]
+        sweeps = sweeps[np.unique(sweeps.round(1), axis=0, return_index=True)[1]]
+        return sweeps[np.argsort(lengths(sweeps - wanted))[:_MOST_POLISHED]]
+
+
+def _is_near(sweeps: Array, wanted: Array) -> Mask:
+    is_as_fast = np.abs(lengths(sweeps) - lengths(wanted)) <= math.tau * _NEAR
+    return np.asarray(is_as_fast & (sweeps @ wanted >= 0))
+
+
+def _fan(axis: Array, steady_angle: float, wanted_angle: float) -> Array:
+    """Return starting spins on cones about the axis."""
+    side, around = perpendicular(axis), np.arange(_SIDES)[:, None] * math.tau / _SIDES
+    tilts = np.cos(around) * side + np.sin(around) * cross(axis, side)
+    directions = np.vstack([unit(axis + lean * tilts) for lean in _LEANS])
+    angles = steady_angle, *(wanted_angle + more for more in (-3.5, -1.2, 1.2, 3.5))
+    return np.vstack([directions * angle for angle in angles])

@@ -1,0 +1,95 @@
+"""What a solved throw tells its caller."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from functools import partial
+from typing import Any
+
+from ..maths.vectors import Array, Triple
+from ..notes import Note
+
+
+@dataclass(frozen=True, repr=False)
+class Throw:
+    """A solved throw, in world space. Lengths are Blender units and frames are floats.
+
+    The pivot is the point that flies the arc: the centre of mass of a spinning object, and
+    otherwise its origin.
+
+    velocity          The pivot's launch velocity, per second.
+    impact_velocity   Its velocity on arrival.
+    velocity_before   The velocity that the object's centre already had, from a hand or a flight.
+    impulse           Mass times the change from velocity_before to velocity.
+    speed, angle      Launch speed, and elevation in radians.
+    gravity           The magnitude used.
+    apex, apex_frame  The highest point of the pivot's flight, and when it is there.
+    release_frame     The start of the flight.
+    land_frame        Arrival at the target.
+    end_frame         The end of the keyed motion.
+    flight_time       Seconds from release to arrival.
+    turns             Turns made about the spin axis.
+    warnings          Sentences on anything that deserves a look.
+    notes             The same as data, each with a kind, figures and perhaps a suggestion.
+    object            The object or pose bone that was thrown; None from solve().
+    """
+
+    velocity: Triple
+    impact_velocity: Triple
+    velocity_before: Triple
+    impulse: Triple
+    speed: float
+    angle: float
+    gravity: float
+    apex: Triple
+    release_frame: float
+    apex_frame: float
+    land_frame: float
+    end_frame: float
+    flight_time: float
+    turns: float
+    warnings: list[str]
+    _locate: Callable[[float], Triple] = field(compare=False)
+    object: Any = field(default=None, compare=False)
+    notes: tuple[Note, ...] = field(default=(), compare=False)
+
+    def position(self, frame: float) -> Triple:
+        """Return where the pivot is on a frame; outside the flight, its nearer end."""
+        return self._locate(min(max(frame, self.release_frame), self.end_frame))
+
+    def as_dict(self) -> dict[str, Any]:
+        """Return the fields as plain values, ready for JSON."""
+        values = {f.name: getattr(self, f.name) for f in fields(self) if f.compare}
+        return {
+            name: list(value) if isinstance(value, tuple | list) else value
+            for name, value in values.items()
+        }
+
+    def __repr__(self) -> str:
+        spin = f", {round(self.turns, 2):g} turns" if self.turns else ""
+        summary = (
+            f"Throw: {self.speed:.2f} m/s at {math.degrees(self.angle):.1f}°, "
+            f"frame {round(self.release_frame, 2):.10g} to {round(self.land_frame, 2):.10g} "
+            f"({self.flight_time:.2f} s){spin}, gravity {self.gravity:.2f} m/s²"
+        )
+        return "\n  Warning: ".join([summary, *self.warnings])
+
+
+def throws_from(
+    columns: Mapping[str, Array],
+    notes: Sequence[Sequence[Note]],
+    locate: Callable[[int, float], Triple],
+    things: Sequence[Any],
+) -> list[Throw]:
+    """Build many throws from arrays that are named as the fields are, with a row for each."""
+    values = [c.tolist() if c.ndim == 1 else map(tuple, c.tolist()) for c in columns.values()]
+    return [
+        Throw(
+            **dict(zip(columns, figures, strict=True)),
+            warnings=list(map(str, own)),
+            _locate=partial(locate, row),
+            object=thing,
+            notes=tuple(own),
+        )
+        for row, (own, thing, *figures) in enumerate(zip(notes, things, *values, strict=True))
+    ]

@@ -1,0 +1,130 @@
+"""All that the solver knows of the scene, as plain data."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..maths import quaternions
+from ..maths.vectors import Array, Indices, Numbers, unit
+
+
+@dataclass(frozen=True)
+class World:
+    """The scene's physics and clock."""
+
+    up: Array
+    gravity: float
+    frame_time: float  # seconds in one frame of the timeline
+    key_scale: float  # curve frames in one frame of the timeline: time remapping
+    frame_range: tuple[int, int]
+    substeps: int = 10  # of the rigid-body world in each frame
+    metres: float = 1.0  # in one Blender unit
+
+
+@dataclass(frozen=True)
+class Release:
+    """The thrown object on its release frame. For a salvo, the arrays have a row for each."""
+
+    name: str
+    frame: Numbers
+    matrix: Array
+    motion: Array  # the matrix's rate of change per second, just before the release
+    mass: float
+    read_shape: Callable[[], Any]  # costly, and a plain arc does without it
+    _tips: dict[str, tuple[Array, Array]] = field(default_factory=dict, init=False, compare=False)
+
+    @cached_property
+    def shape(self) -> Any:
+        """Its `Shape`, or their `Shapes`."""
+        return self.read_shape()
+
+    def only(self, index: Indices | int) -> "Release":
+        matrix = self.matrix[index]
+        return Release(
+            self.name,
+            self.frame[index],
+            matrix,
+            self.motion,
+            self.mass,
+            lambda: self.shape.only(index),
+        )
+
+    def tip(self, tip_axis: str) -> tuple[Array, Array]:
+        """Return the tip's direction, and the way to it from the origin."""
+        if tip_axis not in self._tips:
+            self._tips[tip_axis] = self.shape.tip(self.axes, tip_axis)
+        return self._tips[tip_axis]
+
+    @property
+    def origin(self) -> Array:
+        return self.matrix[..., :3, 3]
+
+    @cached_property
+    def axes(self) -> Array:
+        """The object's unit axes, as rows."""
+        return _axes_of(self.matrix)
+
+    @cached_property
+    def orientation(self) -> Array:
+        return orientation_of(self.matrix)
+
+    @property
+    def is_turning(self) -> bool:
+        return bool(self.motion[:3, :3].any())
+
+    def velocity_at(self, offset: Array) -> Array:
+        """Return the velocity that the point at an offset from the origin already has."""
+        if not self.is_turning:
+            return self.motion[:3, 3]
+        local = np.linalg.solve(self.matrix[:3, :3], offset)
+        return self.motion[:3, 3] + self.motion[:3, :3] @ local
+
+
+@dataclass(frozen=True)
+class Destination:
+    """A target or an apex."""
+
+    name: str
+    matrix_at: Callable[[float], Array]  # by frame
+    moves: bool
+
+    def held(self, frame: float) -> "Destination":
+        matrix = self.matrix_at(frame)
+        return Destination(self.name, lambda _frame: matrix, moves=False)
+
+    def undisturbed(self, last: float) -> "Destination":
+        """Return it as it would go on, if nothing struck it after that frame."""
+
+        def matrix_at(frame: float) -> Array:
+            if frame <= last:
+                return self.matrix_at(frame)
+            a, b, c = (self.matrix_at(last - back) for back in (2, 1, 0))
+            matrix, time = c.copy(), frame - last
+            matrix[:, 3] += ((c - b) * time + (a - 2 * b + c) * time * (time + 1) / 2)[:, 3]
+            return matrix
+
+        return Destination(self.name, matrix_at, self.moves)
+
+
+class Variation(NamedTuple):
+    """The factors by which a throw in a volley departs from the settings."""
+
+    arc: Numbers = 1.0
+    turns: Numbers = 1.0
+
+
+UNVARIED = Variation()
+
+
+def orientation_of(matrix: Array) -> Array:
+    """Return a matrix's rotation. A mirror image counts as flipped in X, which keeps it upright."""
+    axes = _axes_of(matrix)
+    axes[..., 0, :] *= np.copysign(1.0, np.linalg.det(axes))[..., None]
+    return quaternions.from_matrix(np.swapaxes(axes, -1, -2))
+
+
+def _axes_of(matrix: Array) -> Array:
+    return unit(np.swapaxes(matrix[..., :3, :3], -1, -2))

@@ -1,0 +1,242 @@
+"""How the object turns in flight, as rotations in world space away from its release pose.
+
+All but free spin work on one flight, or on arrays with a row for each of many.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Protocol
+
+import numpy as np
+
+from ..maths import quaternions as quat
+from ..maths.vectors import Array, Numbers, across, cross, dot, lengths, unit
+from ..settings.declarations import MAX_TURNS, Settings
+from .air import Path
+from .free_spin import FreeSpin, Inertia
+from .free_spin_aim import LandingSearch
+from .parabola import Arc
+from .situation import Release, World
+
+_METRES_PER_TURN = 2.0  # as knives and axes are thrown in competition
+_FASTEST_TURNS_PER_SECOND = 6.0
+_AIM_EASE_FRAMES = 4.0
+
+
+class Spin(Protocol):
+    @property
+    def turns(self) -> Numbers: ...
+
+    def at(self, times: Array) -> Array:
+        """Return a continuous quaternion for each time, starting from the identity."""
+
+
+@dataclass(frozen=True)
+class NoSpin:
+    turns: Numbers = 0.0
+
+    def at(self, times: Array) -> Array:
+        return np.broadcast_to(quat.IDENTITY, (*times.shape, 4))
+
+
+@dataclass(frozen=True)
+class Tumble:
+    """Steady turning, plus the small steady swing that lands it in the wanted orientation."""
+
+    axis: Array
+    angle: Numbers
+    duration: Numbers
+    swing_axis: Array | None = None
+    swing_angle: Numbers = 0.0
+
+    @property
+    def turns(self) -> Numbers:
+        return self.angle / math.tau
+
+    def at(self, times: Array) -> Array:
+        progress = times / self.duration
+        turned = quat.about(self.axis, self.angle * progress)
+        if self.swing_axis is None:
+            return turned
+        return quat.multiply(quat.about(self.swing_axis, self.swing_angle * progress), turned)
+
+
+@dataclass(frozen=True)
+class Aim:
+    """The tip follows the velocity, eased in from the held pose, and may roll about itself."""
+
+    pointer: "_Pointer"
+    tip: Array
+    turns: Numbers
+    ease_time: Numbers
+    ease_axis: Array
+    ease_angle: Numbers
+    from_launch: Array
+
+    @classmethod
+    def along(cls, arc: Path, side: Array, tip: Array, turns: Numbers, frame_time: float) -> "Aim":
+        pointer = _Pointer.along(arc, side, frame_time)
+        launch = pointer.at(np.zeros(np.shape(arc.duration)))
+        ease_time = np.minimum(_AIM_EASE_FRAMES * frame_time, arc.duration / 2)
+        ease = quat.swing(tip, quat.rotate(launch, pointer.forward))
+        return cls(pointer, tip, turns, ease_time, *ease, quat.conjugate(launch))
+
+    def at(self, times: Array) -> Array:
+        progress = np.minimum(times / self.ease_time, 1.0)
+        held = quat.about(self.ease_axis, self.ease_angle * progress**2 * (3 - 2 * progress))
+        if np.any(self.turns):
+            roll = math.tau * self.turns * times / self.pointer.duration
+            held = quat.multiply(held, quat.about(self.tip, roll))
+        return quat.multiply(self.pointer.at(times), quat.multiply(self.from_launch, held))
+
+
+@dataclass(frozen=True)
+class _Pointer:
+    """The rotation from level and forward to a flight's velocity."""
+
+    in_air: Any  # the path, if it is no parabola
+    side: Array
+    forward: Array
+    speed: Numbers
+    climb: Numbers
+    gravity: Numbers
+    duration: Numbers
+    apex_time: Numbers
+    turnover: Numbers  # seconds on either side of the apex
+
+    @classmethod
+    def along(cls, arc: Path, side: Array, frame_time: float) -> "_Pointer":
+        forward, top = cross(side, arc.up), arc.apex_time
+        turnover = np.minimum(4 * frame_time, np.minimum(top, arc.duration - top))
+        speeds = dot(arc.velocity, forward), arc.velocity @ arc.up
+        in_air = None if isinstance(arc, Arc) else arc
+        return cls(in_air, side, forward, *speeds, arc.gravity, arc.duration, top, turnover)
+
+    def at(self, times: Array) -> Array:
+        if self.in_air:
+            velocity = self.in_air.velocity_at(times)
+            upward, forward = velocity @ self.in_air.up, velocity @ self.forward
+        else:
+            upward, forward = self.climb - self.gravity * times, self.speed
+        if np.any(forward < self.gravity * self.turnover / 4 + 1e-5):
+            # Thrown straight up, the velocity reverses in an instant; an arrow takes a few frames.
+            away = (times - self.apex_time) / np.maximum(self.turnover, 1e-12)
+            lack = np.maximum(self.gravity * self.turnover / 4 - forward, 0.0)
+            forward = forward + lack * np.maximum(1 - away**2, 0.0) ** 2 * (self.turnover > 0)
+            # At rest at either end, it points the way that it is about to go or has just come.
+            is_resting = np.abs(upward) + np.abs(forward) < 1e-5
+            upward = np.where(is_resting, np.where(self.apex_time > 0, 1.0, -1.0), upward)
+        pitch = quat.about(self.side, -np.arctan2(upward, forward))
+        if not self.in_air:
+            return pitch
+        # A crosswind takes it out of its plane.
+        yaw = np.arctan2(velocity @ self.side, np.hypot(upward, forward))
+        return quat.multiply(pitch, quat.about(self.in_air.up, yaw))
+
+
+class SpinChooser:
+    """Makes the spin that the settings ask for, for any arc that the solver tries."""
+
+    def __init__(self, settings: Settings, release: Release, world: World, factor: Numbers) -> None:
+        """`factor` varies the turns within a volley."""
+        self._settings, self._release, self._frame_time = settings, release, world.frame_time
+        self._factor, self._turn_length = factor, _METRES_PER_TURN / world.metres
+        self.tip = release.axes[..., 1, :]
+        if settings.spin != "NONE" or settings.contact == "TIP":
+            self.tip = release.tip(settings.tip_axis)[0]
+
+    def choose(self, arc: Path, travel: Array, target_orientation: Array) -> Spin:
+        """`travel` runs from the object to the target, which fixes the way that is forward."""
+        settings = self._settings
+        if settings.spin == "NONE":
+            return NoSpin()
+        if settings.spin == "AIM":
+            side = self._side(arc.velocity_at(arc.apex_time), arc.up)
+            turns = (settings.turns or 0.0) * self._factor
+            return Aim.along(arc, side, self.tip, turns, self._frame_time)
+
+        if settings.spin_axis == "AUTO":
+            axis = self._side(travel, arc.up)
+        else:
+            axis = self._release.axes[..., "XYZ".index(settings.spin_axis), :]
+        turns = self._natural_turns(arc, travel) if settings.turns is None else settings.turns
+        turns = turns * self._factor
+        steady = Tumble(axis, math.tau * turns, arc.duration)
+        if settings.land_rotation == "TARGET":
+            steady = self._landing_like(steady, target_orientation)
+        elif settings.land_rotation == "TIP_FIRST":
+            steady = self._landing_tip_first(steady, arc)
+        return self._freed(steady, float(turns)) if settings.spin == "FREE" else steady
+
+    def _landing_like(self, wanted: Tumble, orientation: Array) -> Tumble:
+        axis = wanted.axis
+        change = quat.multiply(orientation, quat.conjugate(self._release.orientation))
+        angle = _nearest(2 * np.arctan2(dot(change[..., 1:], axis), change[..., 0]), wanted.angle)
+        rest = quat.to_axis_angle(quat.multiply(change, quat.about(axis, -angle)))
+        return Tumble(axis, angle, wanted.duration, *rest)
+
+    def _landing_tip_first(self, wanted: Tumble, arc: Path) -> Tumble:
+        axis = wanted.axis
+        # The small term gives a heading to a throw that arrives at rest.
+        heading = unit(arc.velocity_at(arc.duration) + 1e-6 * arc.velocity)
+        start, end = across(self.tip, axis), across(heading, axis)
+        quarter_on = cross(axis, start)
+        angle = _nearest(np.arctan2(dot(quarter_on, end), dot(start, end)), wanted.angle)
+        # With the tip along the axis, as in a spiral, any number of turns will do.
+        angle = np.where(np.minimum(dot(start, start), dot(end, end)) > 0.01, angle, wanted.angle)
+        turned = start * np.cos(angle)[..., None] + quarter_on * np.sin(angle)[..., None]
+        return Tumble(axis, angle, wanted.duration, *quat.swing(self.tip - start + turned, heading))
+
+    def _freed(self, steady: Tumble, turns: float) -> FreeSpin:
+        """Return the free spin that starts as the steady one does, or that lands as it does."""
+        angle, landed = float(steady.angle), steady.at(np.asarray(steady.duration))
+
+        def miss(rotation: Array) -> Array:
+            if self._settings.land_rotation == "TIP_FIRST":
+                return quat.rotate(rotation, self.tip) - quat.rotate(landed, self.tip)
+            axis, off = quat.to_axis_angle(quat.multiply(rotation, quat.conjugate(landed)))
+            return axis * np.asarray(off)[..., None]
+
+        sweep = asked = steady.axis * angle
+        if self._settings.land_rotation != "ANY":
+            sweep = self._landing_search.sweep(miss, steady.axis, angle, turns)
+        return FreeSpin(self._inertia, sweep, asked, math.copysign(1.0, angle), steady.duration)
+
+    @cached_property
+    def _inertia(self) -> Inertia:
+        return Inertia(self._release.shape.inertia)
+
+    @cached_property
+    def _landing_search(self) -> LandingSearch:
+        return LandingSearch(self._inertia)
+
+    def _side(self, travel: Array, up: Array) -> Array:
+        """Return up × travel. Straight up or down, the object's own pose picks the side."""
+        side = cross(up, travel)
+        size = lengths(side)[..., None]
+        if size.min() > 1e-4:
+            return side / size
+        axes = self._release.axes
+        for other in cross(up, self.tip), across(axes[..., 0, :], up), across(axes[..., 1, :], up):
+            side = np.where(lengths(side)[..., None] > 1e-4, side, other)
+        return unit(side)
+
+    def _natural_turns(self, arc: Path, travel: Array) -> Numbers:
+        # Past a quarter turn in a frame, the eye loses the direction.
+        fastest = arc.duration * min(_FASTEST_TURNS_PER_SECOND, 0.25 / self._frame_time)
+        turns = np.minimum(np.minimum(lengths(travel) / self._turn_length, fastest), MAX_TURNS)
+        return np.maximum(np.rint(turns), 1.0)
+
+
+def final_spin(spin: Spin, duration: float) -> Array:
+    """Return the angular velocity at the end of a spin."""
+    step = duration * 1e-6
+    before, after = spin.at(np.array([duration - step, duration]))
+    axis, angle = quat.to_axis_angle(quat.multiply(after, quat.conjugate(before)))
+    return axis * (angle / step)
+
+
+def _nearest(angle: Numbers, wanted: Numbers) -> Numbers:
+    """Add the whole turns that bring the angle nearest to the wanted one; on a tie, fewer."""
+    return angle + math.tau * np.rint((wanted - angle) / math.tau - np.copysign(1e-6, wanted))

@@ -1,0 +1,63 @@
+"""Warnings and refusals as data, and the phrases that their texts share."""
+
+import math
+from collections.abc import Iterable
+from difflib import get_close_matches
+from typing import NamedTuple
+
+
+class Suggestion(NamedTuple):
+    """A setting, and a value for it that would help."""
+
+    setting: str
+    value: object
+
+
+class Note:
+    """A warning or a refusal. Code goes by its kind and figures, and people read `str(note)`.
+
+    The template names the figures in braces. Names of objects are figures too, so that a brace in
+    one stays text.
+    """
+
+    def __init__(
+        self, kind: str, template: str, suggestion: Suggestion | None = None, /, **figures: object
+    ) -> None:
+        self.kind, self.suggestion, self.figures = kind, suggestion, figures
+        self._template = template
+
+    def __str__(self) -> str:
+        shown = {k: figure(v) if isinstance(v, float) else v for k, v in self.figures.items()}
+        return self._template.format(**shown)
+
+    def __repr__(self) -> str:
+        return f"Note({self.kind!r}, {str(self)!r})"
+
+
+OBSTACLE = "obstacle"  # the kind of note that says where a flight passes through something
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """Return '; did you mean "x"?' for a near miss, and otherwise a full stop."""
+    by_folded = {name.casefold(): name for name in known}
+    matches = get_close_matches(word.casefold(), by_folded, n=1)
+    return f'; did you mean "{by_folded[matches[0]]}"?' if matches else "."
+
+
+def listed(words: Iterable[str], conjunction: str = "and") -> str:
+    """Join words as prose: "a, b and c"."""
+    *most, last = words
+    return f"{', '.join(most)} {conjunction} {last}" if most else last
+
+
+def figure(value: float) -> str:
+    """Show a number with at most three decimals and no trailing zeros."""
+    if abs(value) >= 1e9 or 0 < abs(value) < 5e-4:
+        return f"{value:.3g}"
+    return f"{value + 0.0:.3f}".rstrip("0").rstrip(".")
+
+
+def rounded_up(value: float) -> str:
+    """Show a lower bound so that typing it in works."""
+    # The allowance keeps single-precision noise from turning 3 into 3.001.
+    return figure(math.ceil(value * 1000 - 1e-3) / 1000)

@@ -1,0 +1,1 @@
+"""What a throw can be asked for: the settings, their checks and the presets."""

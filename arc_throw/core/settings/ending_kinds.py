@@ -1,0 +1,31 @@
+"""The endings, and what the rest of the code must know of each before it is solved."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class EndingKind:
+    description: str
+    follows_target: bool = False  # so the target must be an object or a bone
+    bounces: bool = False  # as a ball, on the scene's geometry
+    rests_on_target: bool = False  # so its bounces come before the arrival
+    simulates: bool = False  # Blender's rigid-body world takes over
+
+
+ENDING_KINDS: Mapping[str, EndingKind] = {
+    "STOP": EndingKind("Stay where it lands"),
+    "STICK": EndingKind("Follow the target from then on, as in a catch", follows_target=True),
+    "BOUNCE": EndingKind(
+        "Go on from the target as a ball, bouncing and rolling to rest", bounces=True
+    ),
+    "SETTLE": EndingKind(
+        "Bounce and roll first, and come to rest on the target", bounces=True, rests_on_target=True
+    ),
+    "SIMULATE": EndingKind("Hand over to the rigid-body world", simulates=True),
+}
+
+
+def ending_kind(name: object) -> EndingKind:
+    """Return the kind for a setting that may be missing, or not checked yet."""
+    return ENDING_KINDS.get(str(name), ENDING_KINDS["STOP"])

@@ -1,0 +1,54 @@
+"""The built-in presets, and how given settings override them."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+from .declarations import ARC_SETTINGS, EARTH_GRAVITY, SETTINGS, Kind
+
+_COMPETITION_SPEED = 12.5  # m/s, for thrown knives and axes
+_AIR_DENSITY = 1.204  # kg/m³ at 20 °C
+
+
+def _ball(mass: float, diameter: float, drag: float, bounciness: float) -> dict[str, float]:
+    area = math.pi * diameter**2 / 4
+    terminal_speed = math.sqrt(2 * mass * EARTH_GRAVITY / (_AIR_DENSITY * drag * area))
+    return {"mass": mass, "terminal_speed": round(terminal_speed, 2), "bounciness": bounciness}
+
+
+# docs/physics.md says where the figures come from.
+PRESETS: Mapping[str, Mapping[str, Any]] = {
+    "KNIFE": {"speed": _COMPETITION_SPEED, "spin": "TUMBLE", "land_rotation": "TIP_FIRST"},
+    "AXE": {"speed": _COMPETITION_SPEED, "spin": "TUMBLE", "land_rotation": "TIP_FIRST"},
+    "ARROW": {"spin": "AIM"},
+    "BOTTLE": {
+        "max_height": 0.6,
+        "height_from": "HIGHEST",
+        "spin": "TUMBLE",
+        "turns": 1.0,
+        "land_rotation": "TARGET",
+        "contact": "BOTTOM",
+    },
+    "FRISBEE": {"max_height": 0.5, "height_from": "HIGHEST", "spin": "TUMBLE", "spin_axis": "Z"},
+    "BASKETBALL": _ball(mass=0.625, diameter=0.2435, drag=0.45, bounciness=0.787),
+    "TENNIS_BALL": _ball(mass=0.0577, diameter=0.067, drag=0.507, bounciness=0.773),
+    "TABLE_TENNIS_BALL": _ball(mass=0.0027, diameter=0.04, drag=0.45, bounciness=0.942),
+    "BASEBALL": {"mass": 0.145, "terminal_speed": 40.0, "bounciness": 0.546},
+    "SHUTTLECOCK": {"mass": 0.005, "terminal_speed": 6.7, "bounciness": 0.2, "spin": "AIM"},
+}
+
+
+def with_preset(given: Mapping[str, Any], metres: float = 1.0) -> dict[str, Any]:
+    """Add the preset's settings, in units of so many metres, unless the given ones clash."""
+    preset = {
+        name: value / metres if SETTINGS[name].kind in (Kind.LENGTH, Kind.SPEED) else value
+        for name, value in PRESETS.get(given.get("preset", ""), {}).items()
+    }
+    overruled: set[str] = set()
+    if any(name in given for name in ARC_SETTINGS):
+        overruled |= {*ARC_SETTINGS, "height_from"}
+    if given.get("spin") in ("NONE", "AIM") and given["spin"] != preset.get("spin"):
+        overruled |= {"turns", "spin_axis", "land_rotation"}
+    if given.get("bounces") or given.get("ending") == "SETTLE":
+        overruled.add("land_rotation")
+    return {name: value for name, value in preset.items() if name not in overruled} | dict(given)

@@ -1,0 +1,41 @@
+"""Which point of the object flies the arc, and which one touches the target."""
+
+import numpy as np
+
+from ..maths import quaternions
+from ..maths.vectors import Array, Numbers
+from ..motion.situation import Release, World
+from ..motion.spin import SpinChooser
+from ..settings.declarations import Settings
+
+
+class Contact:
+    """Serves one release, or one with a row for each of many."""
+
+    def __init__(
+        self, settings: Settings, world: World, release: Release, turn_factor: Numbers
+    ) -> None:
+        self._release, self._up = release, world.up
+        self.spins = SpinChooser(settings, release, world, turn_factor)
+        self.is_ball = settings.is_trick_shot or settings.ending == "BOUNCE"
+        # Blender's rigid bodies turn about their origin, whatever their mesh.
+        uses_mass = settings.pivot == "MASS" and settings.ending != "SIMULATE"
+        self.pivot = self._touching = np.zeros_like(release.origin)
+        if self.is_ball or (settings.spin != "NONE" and uses_mass):
+            self.pivot = release.shape.centre
+        self.start = release.origin + self.pivot
+        self.part = settings.contact
+        if self.part == "AUTO":
+            tip_leads = settings.spin == "AIM" or settings.land_rotation == "TIP_FIRST"
+            self.part = "TIP" if tip_leads else "ORIGIN"
+        if self.part == "TIP":
+            self._touching = release.tip(settings.tip_axis)[1]
+        self.sets_rotation = settings.spin != "NONE" or self.part != "ORIGIN"
+
+    def lever(self, rotation: Array) -> Array:
+        """Return the way from the pivot to the touching point, once the object has turned."""
+        touching = self._touching
+        if self.part == "BOTTOM":
+            down = quaternions.rotate(quaternions.conjugate(rotation), -self._up)
+            touching = self._release.shape.bottom(down)
+        return quaternions.rotate(rotation, touching - self.pivot)

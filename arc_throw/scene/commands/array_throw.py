@@ -1,0 +1,218 @@
+"""The steps of a throw for a crowd that shares its settings: check, solve, write and verify."""
+
+from collections.abc import Callable, Iterator, Sequence, Set
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ...core.curves.flight_keys import flight_keys
+from ...core.curves.flight_samples import EachFlight, Motions
+from ...core.errors import ThrowError
+from ...core.maths.vectors import Array, Indices, Triple, triple
+from ...core.motion.flight import Flight
+from ...core.motion.result import Throw, throws_from
+from ...core.motion.situation import Destination, Variation
+from ...core.notes import Note
+from ...core.solve.many_parabolas import Salvo, is_plain, solve_salvo
+from ...core.solve.solver import gravity_notes, solve_flight, timing_notes
+from ..data.change import Change
+from ..data.subjects import Place, Subject
+from ..data.world import read_world
+from ..read.colliders import Colliders
+from ..read.many_objects import Crowd
+from ..read.release import read_destination
+from ..read.sampling import Sampler
+from ..store.format import RESULT_FIGURES
+from ..store.volley_member import offset_by
+from ..write import preconditions
+from ..write.template_writer import Rows, TemplateWriter
+from .request import Request
+from .throw import end_poses
+
+_AT_ONCE = 250  # flights; more than this and the fitter's arrays outgrow the processor's cache
+
+
+@dataclass(frozen=True)
+class _Solved:
+    """Some of a crowd's flights, ready to key."""
+
+    index: Indices
+    motions: Motions
+    sets_rotation: bool
+    figures: dict[str, Array]
+    poses: Array
+    notes: list[list[Note]]
+    locate: Callable[[int, float], Triple]
+
+
+class ArrayThrow:
+    """`solve` changes nothing and finds the refusals; `write` is for when there are none."""
+
+    def __init__(
+        self, crowd: Crowd, requests: Sequence[Request], sampler: Sampler, fellows: Set[Any]
+    ) -> None:
+        self._crowd, self._requests, self._sampler = crowd, requests, sampler
+        self._first = first = requests[0]
+        self._settings, self._world = first.settings, read_world(sampler.scene, first.gravity_frame)
+        self._members = [request.member for request in requests if request.member]
+        frames = np.array([request.frame for request in requests])
+        self._release = crowd.release(frames, self._settings.mass or 1.0)
+        subject, colliders = Subject(crowd.objects[0]), self._settings.colliders
+        self._colliders = Colliders(
+            subject, first.place, first.gravity_frame, colliders, sampler, fellows
+        )
+        self._destinations: dict[Place, Destination] = {}
+        self._solved: list[_Solved] = []
+        self._catch_inverses = np.empty((len(requests), 4, 4))
+
+    def _destination(self, index: int) -> Destination:
+        request = self._requests[index]
+        if request.place not in self._destinations:
+            subject = Subject(self._crowd.objects[index])
+            self._destinations[request.place] = read_destination(
+                request.place, subject, self._sampler, request.role
+            )
+        return self._destinations[request.place]
+
+    def solve(self, advance: Callable[[int], None]) -> dict[int, ThrowError]:
+        """Return the refusals, by index."""
+        left = np.arange(len(self._requests))
+        if is_plain(self._settings):
+            left = self._solve_as_arrays()
+        advance(len(self._requests) - len(left))
+        refusals = {}
+        for chunk in _chunks(left):
+            flights = {}
+            for index in chunk.tolist():
+                try:
+                    flights[index] = self._solve_one(index)
+                except ThrowError as error:
+                    refusals[index] = error
+                advance(1)
+            for sets_rotation in False, True:
+                alike = {i: f for i, f in flights.items() if f.sets_rotation == sets_rotation}
+                self._solved += [_of_flights(alike)] if alike else []
+        return refusals or self._read_catches()
+
+    def _solve_as_arrays(self) -> Indices:
+        """Solve those with still targets, and return the indices of the rest."""
+        targets: Array = np.tile(np.eye(4), (len(self._requests), 1, 1))
+        is_still = self._crowd.is_finite.copy()
+        by_place: dict[Place, list[int]] = {}
+        for row, request in enumerate(self._requests):
+            by_place.setdefault(request.place, []).append(row)
+        for place, index in by_place.items():
+            if isinstance(place, Subject):
+                destination = self._destination(index[0])
+                is_still[index] &= not destination.moves
+                targets[index] = destination.matrix_at(self._first.gravity_frame)
+            else:
+                targets[index, :3, 3] = place
+        shares = np.array([(*member.offset, *member.variation) for member in self._members])
+        targets = offset_by(targets, shares[:, :3], self._members[0].volley.on_surface)
+        if len(still := np.flatnonzero(is_still)):
+            variation, release = Variation(*shares[still, 3:].T), self._release.only(still)
+            salvo, is_good = solve_salvo(
+                self._settings, self._world, release, targets[still], variation
+            )
+            for chunk in _chunks(np.flatnonzero(is_good)):
+                self._solved.append(self._of_salvo(salvo.only(chunk), still[chunk]))
+            is_still[still[~is_good]] = False
+        return np.flatnonzero(~is_still)
+
+    def _of_salvo(self, salvo: Salvo, index: Indices) -> _Solved:
+        starts, ends = salvo.release_frames, salvo.land_frames
+        timings = np.column_stack([starts, ends, np.abs(salvo.turns) / (ends - starts)]).tolist()
+        common = gravity_notes(self._settings, self._world)
+        return _Solved(
+            index,
+            salvo,
+            salvo.sets_rotation,
+            salvo.figures(),
+            salvo.end_poses(),
+            [timing_notes(self._world, *timing) + common for timing in timings],
+            lambda row, frame: triple(salvo.position(row, frame)),
+        )
+
+    def _solve_one(self, index: int) -> Flight:
+        if not self._crowd.is_finite[index]:
+            raise ThrowError("Its transform is not a number; reset it.")
+        release = replace(self._release.only(index), name=self._crowd.objects[index].name)
+        member, bodies = self._members[index], self._colliders.to_bounce_on
+        destination = member.aimed(self._destination(index))
+        return solve_flight(
+            self._settings, self._world, release, destination, bodies, member.variation
+        )
+
+    def landings(self) -> Iterator[tuple[int, float]]:
+        """Yield each solved member's index and the frame of its arrival."""
+        for solved in self._solved:
+            yield from zip(
+                solved.index.tolist(), solved.figures["land_frame"].tolist(), strict=True
+            )
+
+    def target_on(self, index: int, frame: float) -> Array:
+        """Return a member's target as it was solved for. Ask before the sampler is closed."""
+        return self._destination(index).matrix_at(frame)
+
+    def _read_catches(self) -> dict[int, ThrowError]:
+        for index, frame in self.landings() if self._settings.ending_kind.follows_target else ():
+            try:
+                self._catch_inverses[index] = preconditions.catch_inverse(
+                    self._destination(index).name, self.target_on(index, frame)
+                )
+            except ThrowError as error:
+                return {index: error}
+        return {}
+
+    def write(self, change: Change, advance: Callable[[int], None]) -> dict[int, Throw]:
+        crowd, first = self._crowd, self._first
+        results: dict[int, Throw] = {}
+        writers = [
+            TemplateWriter(change, first.given, first.is_apex, self._world.key_scale)
+            for _sets_rotation in (False, True)
+        ]
+        for solved in self._solved:
+            index, indices = solved.index, solved.index.tolist()
+            orientation = crowd.orientation(index) if solved.sets_rotation else None
+            keys = flight_keys(solved.motions, crowd.space, orientation)
+            for row, note in keys.notes().items():
+                solved.notes[row].append(note)
+            axes = self._release.matrix[index, :3, :3]
+            pivots = np.linalg.solve(axes, solved.motions.pivots[..., None])[..., 0]
+            rows = Rows(
+                [crowd.objects[i] for i in indices],
+                [self._requests[i].place for i in indices],
+                [self._members[i] for i in indices],
+                keys,
+                np.hstack(
+                    [crowd.locations[index], *[crowd.rotations[index]] * solved.sets_rotation]
+                ),
+                self._catch_inverses[index] if self._settings.ending_kind.follows_target else None,
+                solved.figures | {"poses": solved.poses, "pivot": pivots},
+                solved.notes,
+            )
+            writers[solved.sets_rotation].write(rows)
+            throws = throws_from(solved.figures, solved.notes, solved.locate, rows.objects)
+            results.update(zip(indices, throws, strict=True))
+            advance(len(index))
+        return results
+
+
+def _chunks(index: Indices) -> list[Indices]:
+    return [index[start : start + _AT_ONCE] for start in range(0, len(index), _AT_ONCE)]
+
+
+def _of_flights(by_index: dict[int, Flight]) -> _Solved:
+    flights = list(by_index.values())
+    results = [flight.result() for flight in flights]
+    return _Solved(
+        np.array(list(by_index), dtype=np.intp),
+        EachFlight(flights),
+        flights[0].sets_rotation,
+        {name: np.array([getattr(result, name) for result in results]) for name in RESULT_FIGURES},
+        np.array([end_poses(flight) for flight in flights]),
+        [list(flight.notes) for flight in flights],
+        lambda row, frame: triple(flights[row].positions(frame)),
+    )

@@ -1,0 +1,136 @@
+"""Solve without writing: once, again and again for a preview, or to choose a release frame."""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+
+from ...core.collision.clearance import lowest_free
+from ...core.errors import ThrowError
+from ...core.maths.vectors import length
+from ...core.motion.flight import Flight
+from ...core.motion.situation import Release
+from ...core.notes import figure
+from ..data.subjects import Subject, as_subject
+from ..data.unkeyed_moves import shown_frame
+from ..data.world import current_frame, read_world, scene_of
+from ..read.release import read_release
+from ..read.sampling import Sampler, bare_matrix
+from ..store.history import read_history
+from ..store.record import Record
+from ..store.untouched import untouched_among
+from ..write.restore import without
+from .edit import first_from, is_on
+from .request import Request
+from .throw import Planner, release_of
+
+
+@contextmanager
+def _unthrown(
+    subject: Subject, scene: Any, frame: float, instead_of: float | None
+) -> Iterator[Subject]:
+    """Yield a stand-in that moves as the subject would up to a new throw from the frame."""
+    since = frame if instead_of is None else min(frame, instead_of)
+    history = read_history(subject, scene, since)
+    lifted = history[first_from(history, since) :]
+    is_replacing = bool(lifted) and is_on(lifted[0], frame if instead_of is None else instead_of)
+    with without(subject, lifted, frame if is_replacing else None) as (mover, _carryover):
+        yield mover
+
+
+@contextmanager
+def _planning(subject: Subject, scene: Any, request: Request) -> Iterator[tuple[Planner, Release]]:
+    with _unthrown(subject, scene, request.frame, None) as mover, Sampler(scene) as sampler:
+        yield Planner(subject, request, sampler), release_of(subject, mover, sampler, request.frame)
+
+
+def solve_once(subject: Subject, scene: Any, request: Request) -> Flight:
+    with _planning(subject, scene, request) as (planner, release):
+        return planner.flight(release, clearance=True)
+
+
+def lowest_free_height(subject: Subject, scene: Any, request: Request) -> float:
+    """Return the least Max Height, from the requested arc upward, that meets no obstacle."""
+    if request.is_apex:
+        raise ThrowError("This arc is set by its Apex; raise that to clear the obstacles.")
+    with _planning(subject, scene, request) as (planner, release):
+        flight = planner.flight(release, clearance=True)
+        return lowest_free(flight, request.settings, partial(planner.flight, release, True))
+
+
+class Draft:
+    """An object on its release frame, read once so that many flights can be tried quickly.
+
+    Make a new one when the object, its rig or its throws change, and after undo or a file load.
+    A draft never steps the scene, so it sees simulated rigid bodies where they start.
+    `instead_of` is the release frame of a stored throw that the draft would replace.
+    """
+
+    def __init__(self, obj: Any, frame: float | None = None, instead_of: float | None = None):
+        self._subject = subject = as_subject(obj)
+        self._scene = scene = scene_of(subject)
+        frame = current_frame(scene) if frame is None else frame
+        with (
+            _unthrown(subject, scene, frame, instead_of) as mover,
+            Sampler(scene, False) as sampler,
+        ):
+            self.release = release_of(subject, mover, sampler, frame)
+
+    def flight(self, target: Any = None, *, clearance: bool = False, **settings: Any) -> Flight:
+        """Solve for the target as it is now. Takes the arguments of `throw`, but for `frame`."""
+        scene = self._scene
+        request = Request.of(scene, target, settings | {"frame": self.release.frame})
+        with Sampler(scene, may_step_scene=False) as sampler:
+            return Planner(self._subject, request, sampler).flight(self.release, clearance)
+
+
+class MemberDraft:
+    """One throw of a volley, with its own spot and variation, which are not among its settings."""
+
+    def __init__(self, subject: Subject, record: Record) -> None:
+        self._subject, self._record, self._scene = subject, record, scene_of(subject)
+        untouched = None if subject.owner.parent else untouched_among([subject]).get(subject)
+        if untouched is None:
+            self._release = Draft(subject.data, record.frame).release
+            return
+        # A stand-in would make Blender rebuild its graph, which among thousands takes too long.
+        is_moved = untouched.is_moved(self._scene, shown_frame(self._scene))
+        matrix = bare_matrix(subject) if is_moved else record.pose(0)
+        world = read_world(self._scene)
+        self._release = read_release(subject, lambda _: matrix, self._scene, world, record.frame)
+
+    def flight(self) -> Flight:
+        request = Request.again(self._record, self._subject, self._scene)
+        with Sampler(self._scene, may_step_scene=False) as sampler:
+            return Planner(self._subject, request, sampler).flight(self._release, clearance=False)
+
+
+def best_release_frame(subject: Subject, scene: Any, request: Request, within: int) -> int:
+    """Return the whole frame on which the object's own velocity is nearest to the launch."""
+    history, world = read_history(subject, scene), read_world(scene)
+    index = first_from(history, request.frame)
+    first, last = math.ceil(request.frame - within), math.floor(request.frame + within)
+    if index:
+        # It must have been caught before it can be let go again.
+        first = max(first, min(math.ceil(history[index - 1].record.result["end_frame"]), last))
+    mismatches, refusal = {}, None
+    with without(subject, history[index:], None) as (mover, _), Sampler(scene) as sampler:
+        planner = Planner(subject, request, sampler)
+        track = sampler.track(mover, last)
+        for frame in range(first, last + 1):
+            try:
+                release = read_release(subject, track, scene, world, frame)
+                flight = planner.flight(release, clearance=False)
+            except ThrowError as error:
+                refusal = error
+                continue
+            before = release.velocity_at(flight.centre)
+            if length(before) > 1e-3:
+                mismatches[frame] = length(flight.arc.velocity - before)
+    if mismatches:
+        return min(mismatches, key=mismatches.__getitem__)
+    raise refusal or ThrowError(
+        f'"{subject.name}" is not moving between frames {first} and {last}; '
+        f"go to a frame within {figure(within)} of the swing."
+    )

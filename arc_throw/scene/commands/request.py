@@ -1,0 +1,77 @@
+"""A call for a throw, checked as far as it can be without solving it."""
+
+from collections.abc import Mapping, Set
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ...core.errors import ThrowError
+from ...core.notes import figure
+from ...core.settings.declarations import Settings
+from ...core.settings.validation import check_values, combine
+from ..data.subjects import Place, Subject, as_collection, as_place
+from ..data.world import current_frame, metres_per_unit
+from ..store.record import Record
+from ..store.volley_member import Member
+
+
+@dataclass(frozen=True)
+class Request:
+    """A checked call for a throw."""
+
+    frame: float
+    place: Place
+    is_apex: bool
+    given: dict[str, Any]  # what gets stored: all but `frame` and `apex`
+    settings: Settings
+    member: Member | None = None
+    fellows: Set[Any] = frozenset()  # the objects that fly in the same volley
+    strikes_after: float | None = None  # the frame from which its own keys disturb the target
+
+    @property
+    def gravity_frame(self) -> float:
+        """The frame on which keyed gravity is read."""
+        return self.member.volley.frame if self.member else self.frame
+
+    @property
+    def role(self) -> str:
+        return "apex" if self.is_apex else "target"
+
+    @property
+    def target(self) -> Subject | None:
+        """The object or bone that it is thrown at, if it is one."""
+        return self.place if isinstance(self.place, Subject) and not self.is_apex else None
+
+    @classmethod
+    def of(cls, scene: Any, target: Any, given: Mapping[str, Any]) -> "Request":
+        values = check_values(given)
+        settings = combine(values, metres_per_unit(scene))
+        is_apex = settings.apex is not None
+        if is_apex and target is not None:
+            raise ThrowError("Apex and a target clash: give one of them.")
+        if not is_apex and target is None:
+            raise ThrowError("There is no target; give an object, a bone or a point, or an Apex.")
+        place = as_place(settings.apex, "apex") if is_apex else as_place(target, "target")
+        if is_apex and settings.land_rotation == "TARGET":
+            raise ThrowError("Land Rotation TARGET needs a target, and Apex has none; drop one.")
+        if settings.ending_kind.follows_target and (is_apex or not isinstance(place, Subject)):
+            raise ThrowError(
+                f"The ending {settings.ending} needs an object or a bone as the target to follow."
+            )
+        if settings.colliders is not None:
+            as_collection(settings.colliders)
+        stored = {k: v for k, v in values.items() if k not in ("frame", "apex")}
+        frame = current_frame(scene) if settings.frame is None else settings.frame
+        return cls(frame, place, is_apex, stored, settings)
+
+    @classmethod
+    def again(cls, record: Record, subject: Subject, scene: Any) -> "Request":
+        if record.place is None:
+            raise ThrowError(
+                f'"{record.place_name}", which "{subject.name}" is thrown at on frame '
+                f"{figure(record.frame)}, is gone; give that throw a new target or delete it."
+            )
+        place = record.place.data if isinstance(record.place, Subject) else record.place
+        given = {**record.settings, "frame": record.frame}
+        if record.is_apex:
+            place, given["apex"] = None, place
+        return replace(cls.of(scene, place, given), member=record.member)

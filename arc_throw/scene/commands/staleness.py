@@ -1,0 +1,116 @@
+"""Tell whether a stored throw still plays as an update would make it play."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ...core.curves.splice import STEP_DELAY
+from ...core.motion.flight import Flight
+from ..data import dependencies
+from ..data.subjects import Subject
+from ..data.world import key_scale
+from ..read.sampling import Sampler
+from ..store.history import Entry, State
+from ..store.record import Record
+from ..write.playback_check import frames_to_check, off_flight
+from ..write.restore import without
+from ..write.routes import Router, ViaHelper, is_carried
+from ..write.splice_writer import leftovers_of, reaches_back
+
+_MOST_SAMPLES = 24
+
+
+def plays_flight(
+    subject: Subject, scene: Any, history: Sequence[Entry], index: int, flight: Flight
+) -> bool:
+    """Check what the flight itself does not show: that the intact keys made for it still work."""
+    record = history[index].record
+    turns = any(c.subject == subject and c.property.startswith("rotation") for c in record.edits)
+    is_on_helper = record.helper is not None
+    if not is_on_helper and (
+        is_carried(subject) or (turns and record.rotation_mode != subject.data.rotation_mode)
+    ):
+        return False
+    ours = {c.constraint for entry in history for c in entry.record.constraints}
+    is_disturbed = dependencies.is_rigged(subject, ours)
+    later = [e.record.frame for e in history[index + 1 :] if e.state is not State.DETACHED]
+    end = min([flight.end_frame, *(frame for frame in later if frame > record.frame)])
+    with Sampler(scene, may_step_scene=False) as sampler:
+        if not _catch_fits(record, sampler):
+            return False
+        # Its own keys alone are sure to play, and looking is slow among thousands of objects.
+        if is_on_helper or is_disturbed:
+            frames, track = frames_to_check(flight, end, _MOST_SAMPLES), sampler.track(subject)
+            played = np.array([track(frame) for frame in frames.tolist()])
+            if off_flight(flight, frames, played, flight.sets_rotation, *_fit_errors(record)).any():
+                return False
+    return not is_on_helper or _has_same_route(subject, scene, history, index, flight)
+
+
+def _fit_errors(record: Record) -> tuple[float, float]:
+    """Allow for a spin too fast for keys, of which the throw has warned."""
+    is_loose = any(note.kind in ("loose_fit", "stored") for note in record.notes)
+    return (0.02, 0.1) if is_loose else (0.0, 0.0)
+
+
+def _catch_fits(record: Record, sampler: Sampler) -> bool:
+    """Tell whether the target lies on arrival as it did, or the catch would move the object."""
+    catch = next((c for c in record.constraints if not record.follows_helper_by(c)), None)
+    if catch is None or not isinstance(record.place, Subject):
+        return True
+    land = record.result["land_frame"]
+    is_rebased = (
+        record.edits[catch].end > land * (scale := key_scale(sampler.scene)) + STEP_DELAY / 2
+    )
+    is_loose = any(
+        dependencies.is_simulated(source, sampler.scene, land * scale)
+        for source in dependencies.closure(record.place)
+    )
+    if is_loose or (is_rebased and catch.subject.owner != record.helper):
+        return True
+    inverse = np.array(catch.subject.data.constraints[catch.constraint].inverse_matrix)
+    landed = record.pose(1)
+    caught = sampler.track(record.place)(land) @ inverse @ landed
+    return bool(np.allclose(caught, landed, rtol=1e-5, atol=1e-3))
+
+
+def _has_same_route(
+    subject: Subject, scene: Any, history: Sequence[Entry], index: int, flight: Flight
+) -> bool:
+    """Tell whether it would still leave the user's animation, and return to it, as it does."""
+    record = history[index].record
+    earlier = [entry.record for entry in history[:index] if entry.state is not State.DETACHED]
+    follow = next(filter(record.follows_helper_by, record.constraints))
+    sticks = record.ending.follows_target
+    with (
+        without(subject, history[index:], record.frame) as (twin, carryover),
+        Sampler(scene, False) as sampler,
+    ):
+        leftovers = {
+            replace(channel, subject=twin): frame
+            for channel, frame in leftovers_of(subject, earlier).items()
+        }
+        carryover.needs_helper = True
+        route = Router(twin, flight, sampler, leftovers, carryover, sticks).choose()
+        assert isinstance(route, ViaHelper)
+        if any(
+            channel in route.resting
+            and replace(channel, subject=subject) not in record.edits
+            and reaches_back(channel, keys, flight.end_frame * flight.world.key_scale)
+            for channel, keys in carryover.added_keys().items()
+        ):
+            return False
+        # A key set anywhere on a channel that had none also moves it in the hand.
+        before = record.frame - 0.25
+        held, wanted = (sampler.track(one)(before) for one in (subject, twin))
+        if not np.allclose(held, wanted, rtol=1e-5, atol=1e-3):
+            return False
+        added = carryover.sequels.get(replace(follow, subject=twin))
+    hand_back, last = route.hand_back, record.edits[follow].own[-1]
+    if hand_back is not None and added and added.added.before(hand_back):
+        hand_back = None
+    if hand_back is None or last.value:
+        return hand_back is None and bool(last.value)
+    return abs(hand_back - last.frame) < 0.01

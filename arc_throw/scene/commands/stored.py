@@ -1,0 +1,144 @@
+"""A stored throw as callers see it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from ...core.errors import ThrowError
+from ...core.maths.vectors import Triple, triple
+from ...core.motion.flight import Flight
+from ...core.motion.result import Throw
+from ...core.notes import Note
+from ..data.channels import kinematic
+from ..data.dependencies import is_simulated
+from ..data.subjects import Subject
+from ..data.world import key_scale, scene_of
+from ..read.sampling import Sampler
+from ..store.history import Entry, State
+from ..store.record import Record
+from ..write.restore import without
+from .preview import MemberDraft
+from .request import Request
+from .staleness import plays_flight
+from .throw import Planner, end_poses, release_of, strikes_target
+
+_UNNOTICED = 5e-5  # a change in position, velocity or frames that is not worth new keys
+_UNNOTICED_IF_STRUCK = 0.02  # where such a target would have been can only be estimated
+
+
+@dataclass(frozen=True)
+class StoredThrow:
+    """A throw that is stored on an object or a bone.
+
+    frame      The release frame, which follows the keys if they were slid.
+    target     An object, a pose bone or a point. None with `apex`, or once it is deleted.
+    settings   The settings as they were given, so throw(obj, s.target, **s.settings) repeats it.
+    result     The Throw as it was keyed. Its position() reads what Blender plays now.
+    edited     Whether its keys were changed by hand, which keeps update() off them.
+    detached   Whether its keys are in an action that is no longer the active one.
+    slid_by    The frames by which its keys were slid since it was solved.
+    helper     The empty that carries the flight's keys, if the object itself does not.
+    volley     For a throw in a volley, the volley's own arguments: spread, stagger and so on.
+    """
+
+    frame: float
+    target: Any
+    settings: dict[str, Any]
+    result: Throw
+    edited: bool
+    detached: bool
+    slid_by: float
+    helper: Any
+    volley: dict[str, Any] | None
+    _subject: Subject = field(repr=False, compare=False)
+    _history: Sequence[Entry] = field(repr=False, compare=False)
+    _index: int = field(repr=False, compare=False)
+
+    @classmethod
+    def of(cls, subject: Subject, history: Sequence[Entry], index: int) -> "StoredThrow":
+        entry = history[index]
+        record = entry.record
+        place = record.place.data if isinstance(record.place, Subject) else record.place
+        settings = {**record.settings, "frame": record.frame}
+        return cls(
+            frame=record.frame,
+            target=None if record.is_apex else place,
+            settings=settings | {"apex": place} if record.is_apex else settings,
+            result=keyed_result(subject, record),
+            edited=entry.state is State.EDITED,
+            detached=entry.state is State.DETACHED,
+            slid_by=entry.slid_by,
+            helper=record.helper,
+            volley=record.member.volley.options if record.member else None,
+            _subject=subject,
+            _history=history,
+            _index=index,
+        )
+
+    @property
+    def _record(self) -> Record:
+        return self._history[self._index].record
+
+    def draft(self) -> MemberDraft:
+        """Return what solves this share of a volley again and again, for a preview."""
+        return MemberDraft(self._subject, self._record)
+
+    def flight(self, clearance: bool = False) -> Flight:
+        """Solve it for the scene as it is now, changing nothing. Raises ThrowError if it fails."""
+        subject, scene = self._subject, scene_of(self._subject)
+        request = Request.again(self._record, subject, scene)
+        request = replace(request, strikes_after=self._strikes_after())
+        # A stand-in is not simulated, so where the simulation left it is taken from its keys.
+        was_loose = is_simulated(subject, scene, request.frame * key_scale(scene) - 1)
+        lifted = [] if was_loose else self._history[self._index :]
+        with without(subject, lifted, request.frame) as (mover, _), Sampler(scene) as sampler:
+            planner = Planner(subject, request, sampler)
+            return planner.flight(release_of(subject, mover, sampler, request.frame), clearance)
+
+    def matches(self, flight: Flight) -> bool:
+        """Tell whether the keys were made for this very flight, and still play it."""
+        record, result = self._record, flight.result().as_dict()
+        names = "velocity", "impact_velocity", "land_frame", "end_frame", "turns"
+        old = np.hstack([record.poses, *(record.result[name] for name in names)])
+        new = np.hstack([end_poses(flight), *(result[name] for name in names)])
+        if flight.hand_over and flight.hand_over.frame != self._hand_over_frame():
+            return False
+        slack = _UNNOTICED if self._strikes_after() is None else _UNNOTICED_IF_STRUCK
+        if not np.allclose(old, new, rtol=1e-6, atol=slack):
+            return False
+        if self.edited or self.detached or self._strikes_after() is not None:
+            return True
+        scene = scene_of(self._subject)
+        return plays_flight(self._subject, scene, self._history, self._index, flight)
+
+    def _hand_over_frame(self) -> float | None:
+        record = self._record
+        edit = record.edits.get(kinematic(self._subject))
+        return edit.own[-1].frame - 1 if edit and not edit.own[-1].value else None
+
+    def _strikes_after(self) -> float | None:
+        """Return the frame of the hand-over, if the simulation then lets it move its target."""
+        record, scene = self._record, scene_of(self._subject)
+        strikes = strikes_target(record.ending, record.place, scene)
+        return self._hand_over_frame() if strikes else None
+
+    def is_stale(self) -> bool:
+        """Tell whether update() would change how it plays, or fail. This solves it again."""
+        try:
+            return not self.matches(self.flight())
+        except ThrowError:
+            return True
+
+
+def keyed_result(subject: Subject, record: Record, *more: Note) -> Throw:
+    def locate(frame: float) -> Triple:
+        with Sampler(scene_of(subject), may_step_scene=False) as sampler:
+            return triple(sampler.track(subject)(frame)[:3] @ [*record.pivot, 1.0])
+
+    notes = (*record.notes, *more)
+    warnings = list(map(str, notes))
+    return Throw(
+        **record.result, warnings=warnings, _locate=locate, object=subject.data, notes=notes
+    )

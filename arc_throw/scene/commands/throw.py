@@ -1,0 +1,165 @@
+"""The steps of one throw: check, solve, write, verify and record."""
+
+import uuid
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ...core.collision.clearance import with_obstacles
+from ...core.motion.flight import Flight
+from ...core.motion.result import Throw
+from ...core.motion.situation import UNVARIED, Release
+from ...core.settings.declarations import Settings
+from ...core.settings.ending_kinds import EndingKind
+from ...core.solve.solver import solve_flight
+from ..data import actions
+from ..data.change import Change
+from ..data.dependencies import closure, is_simulated
+from ..data.subjects import Place, Subject
+from ..data.world import key_scale, read_world
+from ..read.colliders import Colliders
+from ..read.release import read_destination, read_release
+from ..read.sampling import Sampler
+from ..store.format import RESULT_FIGURES
+from ..store.record import Record
+from ..write import preconditions
+from ..write.carryover import Carryover
+from ..write.flight_writer import Writer
+from ..write.jumps import hand_back_note, jump_notes
+from ..write.playback_check import check_target, verify
+from ..write.routes import Router, ViaHelper
+from ..write.splice_writer import leftovers_of
+from .request import Request
+
+
+def strikes_target(ending: EndingKind, place: Place | None, scene: Any) -> bool:
+    """Tell whether the throw is handed to a simulation that also moves its target."""
+    if not ending.simulates or not isinstance(place, Subject):
+        return False
+    return any(is_simulated(source, scene) for source in closure(place))
+
+
+def release_of(subject: Subject, mover: Subject, sampler: Sampler, frame: float) -> Release:
+    """Read the release. `mover` is the subject, or a stand-in that moves as it would unthrown."""
+    scene = sampler.scene
+    with sampler.briefly(mover, frame) as track:
+        return read_release(subject, track, scene, read_world(scene, frame), frame)
+
+
+class Planner:
+    """Solves flights for one request. Good until its sampler is closed."""
+
+    def __init__(
+        self, subject: Subject, request: Request, sampler: Sampler, clearance: bool = False
+    ) -> None:
+        """With `clearance`, the colliders are sure to be needed, and are read first."""
+        self.world = read_world(sampler.scene, request.gravity_frame)
+        self._colliders = Colliders(
+            subject,
+            request.place,
+            request.frame,
+            request.settings.colliders,
+            sampler,
+            request.fellows,
+        )
+        if clearance:
+            self._colliders.look()
+        self.destination = read_destination(request.place, subject, sampler, request.role)
+        if request.member and strikes_target(
+            request.settings.ending_kind, request.place, sampler.scene
+        ):
+            # Each member would chase it as the others knock it about, differently at each solve.
+            self.destination = self.destination.held(request.member.volley.frame)
+        elif request.strikes_after is not None:
+            self.destination = self.destination.undisturbed(request.strikes_after)
+        self._settings, member = request.settings, request.member
+        self._aim = member.aimed(self.destination) if member else self.destination
+        self._variation = member.variation if member else UNVARIED
+
+    def flight(self, release: Release, clearance: bool, settings: Settings | None = None) -> Flight:
+        flight = solve_flight(
+            settings or self._settings,
+            self.world,
+            release,
+            self._aim,
+            partial(self._colliders.to_bounce_on, target=self.destination.matrix_at),
+            self._variation,
+        )
+        return with_obstacles(flight, self._colliders.to_avoid(flight)) if clearance else flight
+
+
+def end_poses(flight: Flight) -> list[float]:
+    return [*flight.matrices([flight.release_frame, flight.end_frame])[:, :3].ravel().tolist()]
+
+
+def perform(
+    change: Change,
+    subject: Subject,
+    scene: Any,
+    request: Request,
+    earlier: Sequence[Record],
+    carryover: Carryover,
+) -> tuple[Record, Throw]:
+    """Make one throw, after the earlier ones and before any later one is in place."""
+    target, sticks = request.target, request.settings.ending_kind.follows_target
+    preconditions.check_throwable(subject, scene, request.place, request.settings.ending_kind)
+
+    leftovers = leftovers_of(subject, earlier)
+    carryover.lead_up_to(change, subject, request.frame * key_scale(scene), leftovers)
+    with Sampler(scene) as sampler:
+        planner = Planner(subject, request, sampler, clearance=request.member is None)
+        destination = planner.destination
+        release = release_of(subject, subject, sampler, request.frame)
+        flight = planner.flight(release, clearance=request.member is None)
+        router = Router(subject, flight, sampler, leftovers, carryover, sticks)
+        route = router.choose()
+        idle = router.idle(route)
+        landing = destination.matrix_at(flight.land_frame)
+    catch = (
+        (target, preconditions.catch_inverse(target.name, landing)) if sticks and target else None
+    )
+
+    writer = Writer(change, subject, scene, flight, earlier, leftovers, carryover)
+    keys = writer.write(route, catch)
+    edits, via_helper = writer.keyer.edits, route if isinstance(route, ViaHelper) else None
+    with Sampler(scene, may_step_scene=False) as sampler:
+        if target and subject in closure(target):
+            check_target(subject, target, sampler, flight.land_frame, landing)
+        track, notes = verify(subject, sampler, flight, keys, {*leftovers, *writer.constraints})
+        if via_helper and not (last := edits[writer.constraints[0]].own[-1]).value:
+            notes.append(hand_back_note(flight, track, last.frame))
+        elif not (via_helper or sticks or flight.hand_over):
+            notes += jump_notes(subject, flight, track, {c: e.end for c, e in edits.items()})
+
+    token = uuid.uuid4().hex[:12]
+    change.touch(subject.owner)
+    change.set_throws(
+        subject.owner, [*actions.throws_in(actions.active_action(subject.owner)), token]
+    )
+    result = replace(flight.result(*writer.notes, *notes), object=subject.data)
+    record = Record(
+        token=token,
+        frame=request.frame,
+        place=request.place,
+        place_name=destination.name,
+        is_apex=request.is_apex,
+        settings=request.given,
+        result={name: getattr(result, name) for name in RESULT_FIGURES},
+        notes=list(result.notes),
+        poses=end_poses(flight),
+        pivot=np.linalg.solve(release.matrix[:3, :3], flight.pivot).tolist(),
+        rotation_mode=subject.data.rotation_mode,
+        edits=edits,
+        constraints=writer.constraints,
+        helper=writer.helper,
+        member=request.member,
+        follow=via_helper.follow if via_helper else "ALL",
+        catch_inverse=writer.catch_inverse,
+        idle={
+            channel: rest for channel, rest in idle.items() if via_helper or channel not in edits
+        },
+    )
+    return record, result

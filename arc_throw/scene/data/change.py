@@ -1,0 +1,135 @@
+"""A change to Blender's data that either happens whole or not at all."""
+
+from collections.abc import Callable
+from functools import cached_property
+from types import TracebackType
+from typing import Any
+
+import bpy
+from mathutils import Matrix
+
+from ...core.curves.key_lists import KeyList
+from . import actions, versions
+from .channels import Channel, read_keys, write_keys
+
+# Removing an action takes time in proportion to the file. Blender does not save unused ones.
+_MOST_REMOVED = 2000
+_CONTAINERS = ("COLLECTION", "SCENE", "SCREEN", "WINDOWMANAGER", "WORKSPACE")
+
+
+class Change:
+    """Every write goes through here. An exception that leaves the block rolls them all back."""
+
+    def __init__(self) -> None:
+        self._rollback: list[Callable[[], object]] = []
+        self._commit: list[Callable[[], object]] = []
+        self._paths: dict[Any, set[tuple[str, int]]] = {}  # the curves written, by object
+        self._doomed: set[Any] = set()
+        self._unneeded: set[Any] = set()
+        self.lifted: dict[Any, Any] = {}  # by object, the volley actions that were taken off
+        self.retired: set[Any] = set()  # the helpers of the throws that were undone
+        self.spare_helpers: set[Any] = set()  # those that no throw has taken up again
+
+    def __enter__(self) -> "Change":
+        return self
+
+    def __exit__(
+        self,
+        kind: type[BaseException] | None,
+        error: BaseException | None,
+        traceback: TracebackType | None,
+    ) -> None:
+        if error:
+            for step in reversed(self._rollback):
+                step()
+        for owner, paths in self._paths.items():
+            self.discard(actions.active_action(owner))
+            _remove_empty_curves(owner, paths)
+            actions.tidy(owner)
+            # Tagging the action alone leaves a new slot silent.
+            owner.update_tag(refresh={"OBJECT", "TIME"})
+        if not error:
+            for step in self._commit:
+                step()
+        # Blender searches the whole file at each removal, so they are made together.
+        if self._doomed:
+            self._unneeded.update(
+                actions.active_action(b) for b in self._doomed if b.id_type == "OBJECT"
+            )
+            bpy.data.batch_remove(self._doomed)
+        orphans = [action for action in self._unneeded if action and not action.users]
+        if 0 < len(orphans) <= _MOST_REMOVED:
+            bpy.data.batch_remove(orphans)
+
+    def delete(self, *blocks: Any) -> None:
+        """Delete data-blocks at the very end, whatever the outcome."""
+        self._doomed.update(blocks)
+
+    def is_deleted(self, block: Any) -> bool:
+        return block in self._doomed
+
+    def discard(self, action: Any) -> None:
+        """Delete an action at the very end, if nothing uses it by then."""
+        self._unneeded.add(action)
+
+    def on_rollback(self, step: Callable[[], object]) -> None:
+        self._rollback.append(step)
+
+    def on_commit(self, step: Callable[[], object]) -> None:
+        self._commit.append(step)
+
+    def touch(self, owner: Any) -> None:
+        """Prepare the object's action for writing."""
+        if owner not in self._paths:
+            self._paths[owner] = set()
+            actions.own_action(owner)
+
+    def set_value(self, channel: Channel, value: float) -> None:
+        old = channel.value()
+        self.on_rollback(lambda: channel.set_value(old))
+        channel.set_value(value)
+
+    def set_attribute(self, holder: Any, name: str, value: Any) -> None:
+        old = getattr(holder, name)
+        old = old.copy() if isinstance(old, Matrix) else old
+        self.on_rollback(lambda: setattr(holder, name, old))
+        setattr(holder, name, value)
+
+    def users_of(self, obj: Any) -> set[Any]:
+        """Return what pointed to an object when this was first asked, but for mere containers."""
+        users = self._users.get(obj, ())
+        return {user for user in users if user.id_type not in _CONTAINERS and user.users}
+
+    @cached_property
+    def _users(self) -> dict[Any, set[Any]]:
+        return dict(bpy.data.user_map(key_types={"OBJECT"}))
+
+    def set_throws(self, owner: Any, tokens: list[str]) -> None:
+        self.touch(owner)
+        action = actions.active_action(owner)
+        old = actions.throws_in(action)
+        self.on_rollback(lambda: actions.set_throws(action, old))
+        actions.set_throws(action, tokens)
+
+    def set_keys(self, channel: Channel, keys: KeyList, old: KeyList | None = None) -> Any:
+        """Write a curve and return it. An empty one goes at the end. `old` saves reading it."""
+        subject, path = channel.subject, channel.path()
+        self.touch(subject.owner)
+        self._paths[subject.owner].add((path, channel.index))
+        group = subject.bone or "Object Transforms"
+        fcurve = channel.fcurve() or actions.new_curve(subject.owner, path, channel.index, group)
+        before = read_keys(fcurve) if old is None else old
+        self.on_rollback(lambda: write_keys(fcurve, before))
+        write_keys(fcurve, keys)
+        return fcurve
+
+
+def _remove_empty_curves(owner: Any, paths: set[tuple[str, int]]) -> None:
+    container = versions.curve_container(owner.animation_data)
+    for path, index in paths if container else ():
+        fcurve = container.fcurves.find(path, index=index)
+        if fcurve and not fcurve.keyframe_points:
+            group = fcurve.group.name if fcurve.group else ""
+            container.fcurves.remove(fcurve)
+            if (left := container.groups.get(group)) and not left.channels:
+                container.groups.remove(left)

@@ -1,0 +1,71 @@
+"""The scene that an object is in, with its gravity and its clock."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...core.errors import ThrowError
+from ...core.maths.vectors import length
+from ...core.motion.situation import World
+from . import versions
+from .channels import is_playing
+from .subjects import Subject
+
+
+def scene_of(subject: Subject) -> Any:
+    """Return the current scene if the subject is in it, and otherwise one that it is in."""
+    owner, current = subject.owner, bpy.context.scene
+    if current and current.objects.get(owner.name) == owner:
+        return current
+    scenes = owner.users_scene
+    if current in scenes or (not scenes and owner.users_collection):
+        return current  # in a collection that is only instanced
+    if not scenes:
+        raise ThrowError(f'"{owner.name}" is not in a scene; link it to a collection first.')
+    return scenes[0]
+
+
+def scene_of_all(subjects: Sequence[Subject]) -> Any:
+    scene = scene_of(subjects[0])
+    present = set(scene.objects) if len(subjects) > 1 else set()
+    for subject in subjects[1:]:
+        if subject.owner not in present and scene_of(subject) != scene:
+            raise ThrowError(f'"{subject.name}" is in another scene; a volley stays within one.')
+    return scene
+
+
+def read_world(scene: Any, frame: float | None = None) -> World:
+    """Keyed gravity is read on the frame, or else as it is shown."""
+    scale = key_scale(scene)
+    values = {"gravity": list(scene.gravity), "use_gravity": [scene.use_gravity]}
+    for curve in versions.played_curves(scene.animation_data) if frame is not None else ():
+        if curve.data_path in values and is_playing(curve):
+            values[curve.data_path][curve.array_index] = curve.evaluate((frame or 0.0) * scale)
+    pull = np.array(values["gravity"], dtype=float)
+    strength = length(pull)
+    return World(
+        up=-pull / strength + 0.0 if strength else np.array([0.0, 0.0, 1.0]),
+        # Single precision would report the default as 9.8100004.
+        gravity=float(f"{strength:.7g}") if values["use_gravity"][0] else 0.0,
+        # Time remapping is slow motion: it slows a throw as it slows a simulation.
+        frame_time=scale * float(f"{scene.render.fps_base:.7g}") / scene.render.fps,
+        key_scale=scale,
+        frame_range=(scene.frame_start, scene.frame_end),
+        substeps=scene.rigidbody_world.substeps_per_frame if scene.rigidbody_world else 10,
+        metres=metres_per_unit(scene),
+    )
+
+
+def metres_per_unit(scene: Any) -> float:
+    units = scene.unit_settings
+    return 1.0 if units.system == "NONE" else float(f"{units.scale_length:.7g}")
+
+
+def key_scale(scene: Any) -> float:
+    return float(scene.render.frame_map_old / scene.render.frame_map_new)
+
+
+def current_frame(scene: Any) -> float:
+    return float(scene.frame_current + scene.frame_subframe)

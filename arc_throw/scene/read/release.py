@@ -1,0 +1,85 @@
+"""Read the thrown object and its destination into the solver's plain data."""
+
+from typing import Any
+
+import numpy as np
+
+from ...core.errors import ThrowError
+from ...core.maths.vectors import Array, lengths
+from ...core.motion.shape import Shape
+from ...core.motion.situation import Destination, Release, World
+from ...core.notes import figure
+from ..data.channels import Channel
+from ..data.dependencies import ancestors, moves
+from ..data.subjects import Place, Subject
+from .parts import read_parts
+from .sampling import Sampler, Track
+
+
+def read_release(subject: Subject, track: Track, scene: Any, world: World, frame: float) -> Release:
+    matrix = track(frame)
+    if not np.isfinite(matrix).all():
+        raise ThrowError(f'"{subject.name}" has a transform that is not a number; reset it.')
+    if is_flattened(matrix):
+        raise ThrowError(
+            f'"{subject.name}" has a scale of 0 on frame {figure(frame)}; '
+            "give it, and its parents, some size on every axis."
+        )
+
+    def read_shape() -> Shape:
+        parts = read_parts(subject, scene, frame)
+        return Shape.of([part.transformed(matrix[:3, :3]) for part in parts])
+
+    body = None if subject.bone else subject.owner.rigid_body
+    return Release(
+        name=subject.name,
+        frame=frame,
+        matrix=matrix,
+        motion=_rate_before(track, frame) / world.frame_time,
+        mass=Channel(subject, "rigid_body.mass").value_at(frame * world.key_scale) if body else 1.0,
+        read_shape=read_shape,
+    )
+
+
+def is_flattened(matrix: Array) -> bool:
+    axes = matrix[:3, :3]
+    return bool(abs(np.linalg.det(axes)) <= 1e-9 * lengths(axes.T).prod())
+
+
+def _rate_before(track: Track, frame: float) -> Array:
+    """Return the matrix's change per frame, from the samples that lead up to the frame."""
+    # Short enough for a flick of the wrist, long enough for single precision.
+    step = 1 / 8
+    now, *past = (track(frame - count * step) for count in range(4))
+    first, second, third = now - past[0], past[0] - past[1], past[1] - past[2]
+    # A stepped key is a cut, not a speed.
+    sizes = [float(np.abs(change).max()) for change in (first, second, third)]
+    if sizes[0] > 10 * max(sizes[1:]) + 1e-4:
+        return (2.5 * second - 1.5 * third) / step
+    if min(sizes) < 1e-7:
+        return first / step
+    return (1.5 * first - 0.5 * second) / step
+
+
+def read_destination(place: Place, thrown: Subject, sampler: Sampler, role: str) -> Destination:
+    if not isinstance(place, Subject):
+        matrix = np.eye(4)
+        matrix[:3, 3] = place
+        return Destination(f"the {role}", lambda _frame: matrix, moves=False)
+    if place == thrown:
+        raise ThrowError(f'"{thrown.name}" cannot be its own {role}; pick another object or point.')
+    if thrown in ancestors(place):
+        raise ThrowError(
+            f'The {role} "{place.name}" is parented to "{thrown.name}" and would fly with it; '
+            f"clear its parent or pick another {role}."
+        )
+    track = sampler.track(place)
+    is_moving = moves(place)
+
+    def matrix_at(frame: float) -> Array:
+        matrix = track(frame if is_moving else 0.0)
+        if not np.isfinite(matrix).all():
+            raise ThrowError(f'"{place.name}" has a transform that is not a number; reset it.')
+        return matrix
+
+    return Destination(place.name, matrix_at, is_moving)

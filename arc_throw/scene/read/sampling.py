@@ -1,0 +1,168 @@
+"""World matrices on any frame, without stepping the user's scene."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...core.maths.vectors import Array
+from ..data.dependencies import ancestors, closure, is_bare, is_inert, is_simulated, reads_the_scene
+from ..data.subjects import Subject
+from ..data.time_dependence import is_animated, is_instanced_by_parent
+from ..data.world import current_frame, key_scale
+
+SCRATCH_NAME = ".Arc Throw Scratch"
+
+Track = Callable[[float], Array]
+
+
+def set_frame(scene: Any, frame: float) -> None:
+    scene.frame_set(math.floor(frame), subframe=frame - math.floor(frame))
+
+
+class Sampler(ExitStack):
+    """Evaluates subjects in a scratch scene, which pulls in only what they depend on.
+
+    Tracks work until the sampler is closed.
+    """
+
+    def __init__(self, scene: Any, may_step_scene: bool = True) -> None:
+        super().__init__()
+        self.scene, self._may_step_scene = scene, may_step_scene
+        self.steps_scene = False  # once true, evaluated meshes may be freed at any sample
+        self._scratch: Any = None
+        self._temporary: list[Any] = []
+        self._scratch_frame: float | None = None
+        self._home_frame: float | None = None
+        self._simulated_to = -math.inf
+
+    def track(self, subject: Subject, frame: float | None = None, quietly: bool = False) -> Track:
+        """Return the subject's matrix by frame.
+
+        Give `frame` if only the time up to it matters. A quiet track never steps the scene.
+        """
+        sources = [] if is_inert(subject) else closure(subject)
+        key_frame = None if frame is None else frame * key_scale(self.scene)
+        simulated = any(is_simulated(source, self.scene, key_frame) for source in sources)
+        needs_scene = simulated or any(map(reads_the_scene, sources))
+        if needs_scene and self._may_step_scene and not quietly:
+            self.steps_scene = True
+            return _remembering(lambda at: self._from_scene(subject, at, simulated))
+        if not sources or is_bare(subject):
+            matrix = bare_matrix(subject)
+            return lambda _frame: matrix
+        # A constraint makes Blender evaluate its target even if that is hidden.
+        probe = self.link(bpy.data.objects.new(SCRATCH_NAME, None), temporary=True)
+        follow = probe.constraints.new("COPY_TRANSFORMS")
+        follow.target, follow.subtarget = subject.owner, subject.bone
+        return _remembering(
+            lambda at: np.array(probe.evaluated_get(self.evaluate(at)).matrix_world)
+        )
+
+    @contextmanager
+    def briefly(self, subject: Subject, frame: float) -> Iterator[Track]:
+        """Yield a track that later samples need not pay for, with all that it depends on."""
+        count = len(self._temporary)
+        yield self.track(subject, frame)
+        for probe in self._temporary[count:]:
+            if probe != self._scratch:
+                self._scratch.collection.objects.unlink(probe)
+
+    def link(self, obj: Any, temporary: bool = False) -> Any:
+        """Put an object in the scratch scene. A temporary one is deleted with it."""
+        if self._scratch is None:
+            self._scratch = bpy.data.scenes.new(SCRATCH_NAME)
+            # Together, as Blender searches the whole file at each removal.
+            self._temporary.append(self._scratch)
+            self.callback(bpy.data.batch_remove, self._temporary)
+            self._scratch.render.fps = self.scene.render.fps
+            self._scratch.render.fps_base = self.scene.render.fps_base
+        self._temporary += [obj] * temporary
+        self._scratch.collection.objects.link(obj)
+        self._scratch_frame = None
+        return obj
+
+    def link_copy(self, obj: Any) -> Any:
+        """Put a copy in the scratch scene, which is hidden only when its animation hides it."""
+        copy = obj.copy()
+        copy.hide_viewport = False
+        self.link(copy, temporary=True)
+        drivers = copy.animation_data.drivers if copy.animation_data else ()
+        for target in (t for curve in drivers for v in curve.driver.variables for t in v.targets):
+            # The user's scene stays on the playhead's frame.
+            if target.id == self.scene and target.data_path.startswith(("frame_c", "frame_f")):
+                target.id = self._scratch
+        return copy
+
+    def show(self, objects: Iterable[Any]) -> dict[Any, Any]:
+        """Put objects in the scratch scene, parents first, so that they show on every frame.
+
+        Return each by what stands for it there: Blender skips a hidden one, so that is copied.
+        """
+        copies: dict[Any, Any] = {}
+        originals = {}
+        for obj in objects:
+            instancer = copies.get(obj.parent) if is_instanced_by_parent(obj) else None
+            if not (obj.hide_viewport or instancer or is_animated(obj, "hide_viewport")):
+                originals[self.link(obj)] = obj
+                continue
+            copies[obj] = copy = self.link_copy(obj)
+            originals[copy] = obj
+            if instancer:
+                copy.parent = instancer
+            if copy.animation_data:
+                # A driver overrules keys and strips.
+                copy.driver_remove("hide_viewport")
+                copy.driver_add("hide_viewport").driver.expression = "0"
+        return originals
+
+    def evaluate(self, frame: float) -> Any:
+        """Return the scratch scene's dependency graph on a frame of the timeline."""
+        if frame != self._scratch_frame:
+            set_frame(self._scratch, frame * key_scale(self.scene))
+            self._scratch_frame = frame
+        # Asking the context for it would make it write its results onto the user's objects.
+        return self._scratch.view_layers[0].depsgraph
+
+    def _from_scene(self, subject: Subject, frame: float, simulated: bool) -> Array:
+        """Step the real scene, as only that runs the simulation, and only frame after frame."""
+        scene = self.scene
+        if self._home_frame is None:
+            self._home_frame = current_frame(scene)
+            self.callback(set_frame, scene, self._home_frame)
+        if simulated:
+            cache = scene.rigidbody_world.point_cache
+            first = int(max(self._simulated_to + 1, cache.frame_start))
+            last = min(math.ceil(frame), cache.frame_end)
+            for step in range(first, last + 1):
+                scene.frame_set(step)
+            self._simulated_to = max(self._simulated_to, last)
+        set_frame(scene, frame)
+        matrix = subject.owner.matrix_world
+        return np.array(matrix @ subject.data.matrix if subject.bone else matrix)
+
+
+def _remembering(track: Track) -> Track:
+    seen: dict[float, Array] = {}
+
+    def remembered(frame: float) -> Array:
+        # Blender's time is single precision, so nearer frames than that are the same frame.
+        frame = float(np.float32(frame))
+        if frame not in seen:
+            seen[frame] = track(frame)
+        return seen[frame]
+
+    return remembered
+
+
+def bare_matrix(subject: Subject) -> Array:
+    # matrix_world is stale until Blender next updates, as right after a script sets a location.
+    matrix = np.eye(4)
+    for link in (subject, *ancestors(subject)):
+        matrix = np.array(link.owner.matrix_basis) @ matrix
+        if link.owner.parent:
+            matrix = np.array(link.owner.matrix_parent_inverse) @ matrix
+    return matrix

@@ -1,0 +1,64 @@
+"""What is shown, in a view layer and on a frame."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+
+from ...core.maths.vectors import Mask
+from ..data import versions
+from ..data.channels import is_playing
+from ..data.time_dependence import is_animated, plays_only_keys
+from ..data.world import key_scale
+from .sampling import Sampler
+
+T = TypeVar("T")
+
+
+def enabled_in(layer: Any, objects: Iterable[Any]) -> set[Any]:
+    """Return the objects that neither their collections nor their eye in the Outliner hide."""
+    enabled = set(_in_shown_collections(layer.layer_collection))
+    return {obj for obj in objects if obj in enabled and not obj.hide_get(view_layer=layer)}
+
+
+def _in_shown_collections(branch: Any) -> Iterator[Any]:
+    if not (branch.hide_viewport or branch.collection.hide_viewport):
+        yield from () if branch.exclude else branch.collection.objects
+        for child in branch.children:
+            yield from _in_shown_collections(child)
+
+
+def is_hidden_by_animation(obj: Any) -> bool:
+    """Tell whether animation sets Disable in Viewports, so that its present value says nothing."""
+    if not plays_only_keys(obj):
+        return is_animated(obj, "hide_viewport")
+    curve = _hiding_curve(obj)
+    return curve is not None and is_playing(curve)
+
+
+def _hiding_curve(obj: Any) -> Any:
+    container = versions.curve_container(obj.animation_data)
+    return container.fcurves.find("hide_viewport") if container else None
+
+
+def shown_on(scene: Any, objects: Iterable[Any], frames: Sequence[float]) -> dict[Any, Mask]:
+    """Return, for objects that animation hides, whether each is shown on each of the frames."""
+    curves = {obj: _hiding_curve(obj) if plays_only_keys(obj) else None for obj in objects}
+    played = [obj for obj, curve in curves.items() if curve is None]
+    hidden = read_on_frames(scene, played, frames, lambda obj: obj.hide_viewport)
+    key_frames = np.multiply(frames, key_scale(scene)).tolist()
+    hidden |= {obj: list(map(curve.evaluate, key_frames)) for obj, curve in curves.items() if curve}
+    return {obj: np.array(values) < 1 for obj, values in hidden.items()}
+
+
+def read_on_frames(
+    scene: Any, objects: Sequence[Any], frames: Sequence[float], read: Callable[[Any], T]
+) -> dict[Any, list[T]]:
+    """Return what `read` makes of each object, as its animation leaves it on each of the frames."""
+    values: dict[Any, list[T]] = {obj: [] for obj in objects}
+    with Sampler(scene, may_step_scene=False) as sampler:
+        copies = [sampler.link_copy(obj) for obj in objects]
+        for frame in frames:
+            for obj, copy in zip(objects, copies, strict=True):
+                values[obj].append(read(copy.evaluated_get(sampler.evaluate(frame))))
+    return values

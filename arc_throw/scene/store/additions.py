@@ -1,0 +1,102 @@
+"""Recognise the helpers and constraints that a throw added, and any change made to them."""
+
+import re
+from typing import Any
+
+import numpy as np
+
+from ...core.curves.spaces import Pose, decompose
+from ...core.maths import quaternions
+from ...core.maths.vectors import Array
+from ..data import versions
+from ..data.channels import Channel, is_muted
+from ..data.subjects import Subject
+
+HELPER_NOTE = "_arc_throw_helper"
+_NO_DELTAS = (0, 0, 0), (1, 0, 0, 0), (1, 1, 1)
+# The ways to follow a helper, with each one's type of constraint.
+FOLLOWS = {
+    "ALL": "COPY_TRANSFORMS",  # in place of the subject's own transform
+    "UNTIL_KEYS": "COPY_TRANSFORMS",  # the same, up to keys that were set after an earlier solve
+    "ON_TOP": "COPY_TRANSFORMS",  # in place of its parent, so that its own keys still play
+    "LOCATION": "COPY_LOCATION",  # its own rotation and scale play
+}
+_GIVEN_NAME = re.compile(r"((.* )?Flight|Catch) -?[\d.e+-]+|Child Of")
+# What a catch and a Copy Location have until the user changes it.
+_SWITCHES: dict[str, dict[str, Any]] = {
+    "CHILD_OF": {
+        f"use_{p}_{axis}": True for p in ("location", "rotation", "scale") for axis in "xyz"
+    },
+    "COPY_LOCATION": {"use_offset": False}
+    | {f"{name}_{axis}": name == "use" for name in ("use", "invert") for axis in "xyz"},
+}
+
+
+def is_helper(obj: Any) -> bool:
+    return HELPER_NOTE in obj
+
+
+def is_given_name(name: str) -> bool:
+    """Tell the name that we gave a helper or a constraint from one that the user chose."""
+    return bool(_GIVEN_NAME.fullmatch(name))
+
+
+def without_shear(pose: Array) -> Pose:
+    return decompose(pose[:3, :3], np.ones(3)) or Pose(quaternions.IDENTITY, np.ones(3))
+
+
+def is_follow_as_made(constraint: Any, way: str) -> bool:
+    wanted = _SWITCHES.get(constraint.type, {"mix_mode": "REPLACE"}) | {"mute": False}
+    if way == "ON_TOP":
+        wanted["mix_mode"] = "BEFORE_FULL"
+    spaces = ("WORLD", "CUSTOM") if way == "ON_TOP" else ("WORLD",)
+    is_in_space = constraint.owner_space in spaces and constraint.target_space in spaces
+    return constraint.type == FOLLOWS.get(way) and is_in_space and _has(constraint, wanted)
+
+
+def is_catch_as_made(constraint: Any, target: Any, inverse: list[float] | None) -> bool:
+    """`target` is None once it is gone, and older files have no `inverse`."""
+    wanted: dict[str, Any] = _SWITCHES["CHILD_OF"] | {"mute": False}
+    if isinstance(target, Subject):
+        wanted |= {"target": target.owner, "subtarget": target.bone}
+    if constraint.type != "CHILD_OF" or not _has(constraint, wanted):
+        return False
+    found = [value for row in constraint.inverse_matrix for value in row]
+    return inverse is None or found == np.array(inverse, dtype=np.float32).tolist()
+
+
+def _has(constraint: Any, settings: dict[str, Any]) -> bool:
+    return all(getattr(constraint, name) == value for name, value in settings.items())
+
+
+def is_rigged(helper: Any, catch: str) -> bool:
+    """Tell whether the user has set it up so that it would not play new keys as they are."""
+    animation = helper.animation_data
+    deltas = helper.delta_location[:], helper.delta_rotation_quaternion[:], helper.delta_scale[:]
+    return bool(
+        helper.parent
+        or helper.rotation_mode != "QUATERNION"
+        or deltas != _NO_DELTAS
+        or any(constraint.name != catch for constraint in helper.constraints)
+        or (animation and (animation.drivers or animation.nla_tracks))
+        or any(curve.modifiers or is_muted(curve) for curve in versions.played_curves(animation))
+    )
+
+
+def is_as_placed(helper: Any, followed: Any, pose: Array) -> bool:
+    """Tell whether what has no keys is as `place_helper` and `followed_for` left it."""
+    if followed != helper and not (
+        followed
+        and followed.parent == helper
+        and is_helper(followed)
+        and followed.matrix_basis.is_identity
+        and not (followed.animation_data or followed.constraints)
+    ):
+        return False
+    carrier = Subject(helper)
+    return all(
+        Channel(carrier, name).fcurve()
+        # A quaternion and its negative are one rotation.
+        or any(np.allclose(getattr(helper, name), sign * wanted, atol=1e-5) for sign in (1, -1))
+        for name, wanted in zip(("rotation_quaternion", "scale"), without_shear(pose), strict=True)
+    )

@@ -1,0 +1,196 @@
+"""A subject's stored throws, compared with its curves and constraints as they are now."""
+
+import math
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from functools import cache
+from typing import Any
+
+from ...core.curves.journal import CurveEdit
+from ...core.curves.key_lists import UNMOVED, KeyList, Retiming
+from ...core.curves.keys import MERGE_GAP
+from ..data import actions, versions
+from ..data.channels import Channel, is_muted
+from ..data.subjects import Subject
+from ..data.unkeyed_moves import unkeyed_values
+from ..data.world import key_scale
+from . import additions, storage
+from .record import Record
+
+_RESULT_FRAMES = ("release_frame", "apex_frame", "land_frame", "end_frame")
+
+
+class State(Enum):
+    INTACT = auto()
+    EDITED = auto()  # by hand, so it is not overwritten unasked
+    DETACHED = auto()  # its keys are in an action that is no longer the active one
+    UNCHECKED = auto()  # too early for the caller to change
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    record: Record  # moved along, if the user moved its keys in time
+    state: State
+    as_stored: Record
+    slid_by: float = 0.0
+
+
+class _Curves(dict[Channel, KeyList]):
+    """The curves with the throws judged so far taken out. Each is read when it is first needed."""
+
+    def __missing__(self, channel: Channel) -> KeyList:
+        self[channel] = channel.keys()
+        return self[channel]
+
+
+def read_history(subject: Subject, scene: Any, since: float = -math.inf) -> list[Entry]:
+    """Return the throws in the order written. Each is judged with the later ones peeled off.
+
+    Throws well before the frame `since` are not judged, so that adding one to many stays quick.
+    """
+    stored = storage.load(subject)
+    present = set(actions.throws_in(actions.active_action(subject.owner)))
+    judge = _Judge(subject, key_scale(scene))
+    entries: list[Entry] = []
+    is_done = False
+    for index, record in reversed(list(enumerate(stored))):
+        if record.token not in present or is_done:
+            state = State.UNCHECKED if record.token in present else State.DETACHED
+            entries.append(Entry(record, state, record))
+            continue
+        entry = judge.peel(record)
+        entries.append(replace(entry, record=_with_new_start(entry.record, subject, scene)))
+        is_done = (
+            entry.record is record
+            and record.frame < since - MERGE_GAP
+            and all(earlier.frame < record.frame for earlier in stored[:index])
+        )
+    return entries[::-1]
+
+
+class _Judge:
+    def __init__(self, subject: Subject, key_scale: float) -> None:
+        self._subject, self._key_scale = subject, key_scale
+        self._curves = _Curves()
+        self._last_retiming = UNMOVED
+        self._rigged_paths = cache(_rigged_constraint_paths)
+
+    def peel(self, stored: Record) -> Entry:
+        """Judge the latest throw that is left, and take its keys out."""
+        record, retiming, is_stretched = stored, UNMOVED, False
+        is_intact = self._has_its_keys(record)
+        # The helper's keys are in another action, so either they or the subject's may stay behind.
+        for holder in () if is_intact else (Subject(stored.helper), self._subject):
+            edits = {c: edit for c, edit in stored.edits.items() if c.subject == holder}
+            if edits and (found := self._find_retiming(edits)) != UNMOVED:
+                record = replace(record, edits=record.edits | self._retimed(edits, found))
+                retiming, is_stretched = found, is_stretched or found.scale != 1
+        if record is not stored:
+            self._last_retiming = retiming
+            record = _on_other_frames(record, retiming, self._key_scale)
+            is_intact = not is_stretched and self._has_its_keys(record)
+        is_intact = is_intact and self._is_as_made(record)
+        for channel, edit in record.edits.items():
+            self._curves[channel] = edit.undone(self._curves[channel])
+        if not is_intact:
+            return Entry(record, State.EDITED, stored)
+        return Entry(record, State.INTACT, stored, retiming.shift / self._key_scale)
+
+    def _has_its_keys(self, record: Record) -> bool:
+        end = record.result["end_frame"] * self._key_scale
+        return all(
+            edit.is_intact(self._curves[c], end if c.subject == self._subject else edit.end)
+            for c, edit in record.edits.items()
+        )
+
+    def _find_retiming(self, edits: dict[Channel, CurveEdit]) -> Retiming:
+        telling, longest = max(edits.items(), key=lambda item: len(item[1].own))
+        guesses = UNMOVED, self._last_retiming, *longest.possible_retimings(self._curves[telling])
+        fitting = (
+            guess
+            for guess in guesses
+            if all(e.retimed(guess, False).lies_in(self._curves[c]) for c, e in edits.items())
+        )
+        return next(fitting, UNMOVED)
+
+    def _retimed(
+        self, edits: dict[Channel, CurveEdit], retiming: Retiming
+    ) -> dict[Channel, CurveEdit]:
+        def neighbours(guess: Retiming) -> int:
+            return sum(edit.neighbours_in(self._curves[c], guess) for c, edit in edits.items())
+
+        with_the_rest = neighbours(retiming) >= neighbours(UNMOVED)
+        return {c: edit.retimed(retiming, with_the_rest) for c, edit in edits.items()}
+
+    def _is_as_made(self, record: Record) -> bool:
+        """Check all but the keys: what plays them, the constraints and the helper."""
+        start, end = (record.result[f"{at}_frame"] * self._key_scale for at in ("release", "end"))
+        return not (
+            record.is_broken
+            or any(is_muted(c.fcurve()) or c.modifiers(start, end) for c in record.edits)
+            or not all(self._is_constraint_as_made(record, c) for c in record.constraints)
+            or self._has_keys_over_the_flight(record, start, end)
+        )
+
+    def _is_constraint_as_made(self, record: Record, channel: Channel) -> bool:
+        constraint = channel.subject.data.constraints.get(channel.constraint)
+        path = channel.path().removesuffix(".influence")
+        if (
+            constraint is None
+            or path in self._rigged_paths(channel.subject.owner)
+            or self._curves[channel].before(record.edits[channel].start)
+        ):
+            return False
+        if not record.follows_helper_by(channel):
+            return additions.is_catch_as_made(constraint, record.place, record.catch_inverse)
+        return (
+            additions.is_follow_as_made(constraint, record.follow)
+            and not additions.is_rigged(record.helper, record.constraints[-1].constraint)
+            and additions.is_as_placed(record.helper, constraint.target, record.pose(0))
+        )
+
+    def _has_keys_over_the_flight(self, record: Record, start: float, end: float) -> bool:
+        """Tell whether the user has since keyed what now plays on top of the helper's keys."""
+        if record.follow != "ON_TOP":
+            return False
+        keyed = {c.property.split("_")[0] for c in record.edits if c.subject != self._subject}
+        return any(
+            self._curves[channel].after(start).before(end)
+            for channel in record.idle
+            if channel.property.split("_")[0] in keyed
+        )
+
+
+def _rigged_constraint_paths(owner: Any) -> set[str]:
+    """Return the constraints that have a driver, or keys on more than their influence."""
+    animation = owner.animation_data
+    paths = [curve.data_path for curve in versions.played_curves(animation)]
+    paths = [path for path in paths if not path.endswith(".influence")]
+    paths += [driver.data_path for driver in (animation.drivers if animation else ())]
+    return {path.rpartition(".")[0] for path in paths}
+
+
+def _on_other_frames(record: Record, retiming: Retiming, key_scale: float) -> Record:
+    moved = Retiming(retiming.scale, retiming.shift / key_scale)
+    settings = dict(record.settings)
+    if "land_frame" in settings:
+        settings["land_frame"] = moved(settings["land_frame"])
+    result = record.result | {name: moved(record.result[name]) for name in _RESULT_FRAMES}
+    return replace(record, frame=moved(record.frame), settings=settings, result=result)
+
+
+def _with_new_start(record: Record, subject: Subject, scene: Any) -> Record:
+    """Take an unkeyed move before the release as the object's new resting pose.
+
+    But for the throw's keys the move would have lasted, and the user sees the object there.
+    """
+    resting = [
+        channel
+        for channel, edit in record.edits.items()
+        if edit.rest is not None and channel.subject == subject and channel.is_pose
+    ]
+    moved = unkeyed_values(resting, scene, record.frame, record.result["end_frame"])
+    edits = {
+        channel: replace(record.edits[channel], rest=value) for channel, value in moved.items()
+    }
+    return replace(record, edits=record.edits | edits) if edits else record

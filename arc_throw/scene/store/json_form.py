@@ -1,0 +1,173 @@
+"""A stored throw to and from JSON, with pointers for the data-blocks that it names."""
+
+from collections.abc import Container
+from operator import attrgetter
+from typing import Any
+
+from ...core.curves.journal import CurveEdit
+from ..data.channels import Channel
+from ..data.subjects import Place, Subject
+from . import parsing
+from .format import KEY, VOLLEY
+from .parsing import ChannelData, Parsed, PlaceData
+from .record import Record
+from .volley_member import Volley
+
+
+def encode(record: Record) -> tuple[str, dict[str, Any]]:
+    """Return its JSON, and the data-blocks that this names."""
+    if record.encoded:
+        return record.encoded
+    objects: dict[str, Any] = {}
+
+    def pointer(role: str, block: Any) -> str:
+        objects[name := f"{role} {record.token}"] = block
+        return name
+
+    def channel_data(channel: Channel) -> dict[str, Any]:
+        data = {
+            "on_helper": channel.subject.owner == record.helper,
+            "property": channel.property,
+            "index": channel.index,
+        }
+        if channel.constraint:
+            stack = channel.subject.data.constraints
+            position = stack.find(channel.constraint)
+            data["constraint"] = [
+                channel.constraint,
+                position,
+                stack[position].type if position >= 0 else "",
+            ]
+        return data
+
+    settings = dict(record.settings)
+    if colliders := settings.pop("colliders", None):
+        settings["colliders"] = pointer("colliders", colliders)
+    place: dict[str, Any] = {"name": record.place_name, "is_apex": record.is_apex}
+    if isinstance(record.place, Subject):
+        place |= encode_subject(record.place, pointer("place", record.place.owner))
+    elif record.place:
+        place["point"] = record.place
+    member = record.member
+    helper = "gone" if record.is_broken else None
+    data = {
+        "token": record.token,
+        "frame": record.frame,
+        "place": place,
+        "settings": settings,
+        "result": record.result | {"warnings": list(map(str, record.notes))},
+        "kinds": [note.kind for note in record.notes],
+        "poses": record.poses,
+        "pivot": record.pivot,
+        "rotation_mode": record.rotation_mode,
+        "member": member
+        and [encode_volley(member.volley), member.offset, member.variation, member.name],
+        "helper": pointer("helper", record.helper) if record.helper else helper,
+        "follow": record.follow,
+        "catch_inverse": record.catch_inverse,
+        "constraints": [channel_data(channel) for channel in record.constraints],
+        "curves": [channel_data(c) | _encode_edit(edit) for c, edit in record.edits.items()],
+        "idle": [channel_data(channel) | {"rest": rest} for channel, rest in record.idle.items()],
+    }
+    return parsing.compact_json(data), objects
+
+
+def encode_volley(volley: Volley) -> list[Any]:
+    return [getattr(volley, name) for name in VOLLEY]
+
+
+def _encode_edit(edit: CurveEdit) -> dict[str, Any]:
+    own, removed, before, after, covered = (
+        list(map(attrgetter(*KEY), keys))
+        for keys in (edit.own, edit.removed, edit.before, edit.after, edit.covered)
+    )
+    changed = list(zip(before, after, strict=True))
+    return {
+        "own": own,
+        "removed": removed,
+        "changed": changed,
+        "rest": edit.rest,
+        "covered": covered,
+    }
+
+
+def encode_subject(subject: Subject, pointer: str) -> dict[str, Any]:
+    bone = {"bone": [subject.bone, _rest_position(subject.data.bone)]} if subject.bone else {}
+    return {"object": pointer, **bone}
+
+
+def decode(
+    parsed: Parsed, subject: Subject, objects: dict[str, Any], present: Container[Any]
+) -> Record:
+    """`present` are objects known to be in a scene, which saves looking for each."""
+    helper = objects.get(parsed.helper)
+    parsing.require(helper is None or helper.id_type == "OBJECT")
+    holders = subject, Subject(helper)
+    is_as_named = True
+
+    def channel(data: ChannelData) -> Channel:
+        nonlocal is_as_named
+        holder, name = holders[data.on_helper], ""
+        if data.constraint:
+            name = _constraint_name(holder, *data.constraint)
+            is_as_named &= name == data.constraint[0]
+        return Channel(holder, data.property, data.axis, name)
+
+    place = decode_place(parsed.place, objects, present)
+    record = Record(
+        **parsed.plain,
+        place=place,
+        place_name=parsed.place.name,
+        settings=decode_settings(parsed.settings, objects),
+        edits={channel(data): edit for data, edit in parsed.edits if helper or not data.on_helper},
+        constraints=[channel(data) for data in parsed.constraints if helper or not data.on_helper],
+        helper=helper,
+        is_broken=bool(parsed.helper) and helper is None,
+        idle={channel(data): rest for data, rest in parsed.idle if not data.on_helper},
+    )
+    bone = parsed.place.bone[0] if parsed.place.bone else ""
+    if is_as_named and place is not None and getattr(place, "bone", "") == bone:
+        names = parsed.helper, parsed.place.pointer, parsed.settings.get("colliders", "")
+        pointers = {name: objects[name] for name in names if objects.get(name)}
+        object.__setattr__(record, "encoded", (parsed.text, pointers))
+    return record
+
+
+def decode_settings(data: dict[str, Any], objects: Any) -> dict[str, Any]:
+    settings = dict(data)
+    if colliders := objects.get(settings.pop("colliders", "")):
+        settings["colliders"] = colliders
+    return settings
+
+
+def decode_place(data: PlaceData, objects: Any, present: Container[Any]) -> Place | None:
+    if data.point:
+        return data.point
+    owner = objects.get(data.pointer)
+    parsing.require(owner is None or owner.id_type == "OBJECT")
+    # Our own pointer keeps a deleted object in the file, in no collection.
+    if owner and not (owner in present or owner.library or owner.users_collection):
+        return None
+    if owner is None or data.bone is None:
+        return Subject(owner) if owner else None
+    name, rest = data.bone
+    bones = owner.data.bones
+    if name in bones:
+        return Subject(owner, name)
+    # Blender does not tell custom properties of a renamed bone, but it still lies where it did.
+    renamed = [bone.name for bone in bones if _rest_position(bone) == rest]
+    return Subject(owner, renamed[0]) if len(renamed) == 1 else None
+
+
+def _rest_position(bone: Any) -> list[float]:
+    return [*bone.head_local, *bone.tail_local]
+
+
+def _constraint_name(holder: Subject, name: str, position: int, kind: str) -> str:
+    """Find a constraint again, by its place in the stack if it has been renamed."""
+    stack = holder.data.constraints
+    if name in stack or not 0 <= position < len(stack) or stack[position].type != kind:
+        return name
+    # A deleted constraint leaves its curve under the old name; a renamed one takes it along.
+    was_deleted = Channel(holder, "influence", constraint=name).fcurve() is not None
+    return name if was_deleted else str(stack[position].name)

@@ -1,0 +1,222 @@
+"""Read the JSON of stored throws into plain data, and check every field on the way.
+
+A damaged field raises one of `DAMAGE` here, and not something obscure where it is used. Nothing in
+the result points into Blender, so it stays true through undo and can be kept.
+"""
+
+import json
+import math
+from functools import lru_cache
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from ...core.curves.journal import CurveEdit
+from ...core.curves.key_lists import KeyList
+from ...core.curves.keys import Key
+from ...core.maths.vectors import Triple, triple
+from ...core.motion.situation import Variation
+from ...core.notes import OBSTACLE, Note
+from .format import KEY, RESULT_FIGURES, VOLLEY
+from .volley_member import Member, Volley
+
+DAMAGE = (LookupError, TypeError, AttributeError, ValueError, OverflowError)
+SEPARATOR = ",\n"  # between two throws, so that each is parsed only once
+
+_ROTATION_MODES = ("QUATERNION", "AXIS_ANGLE", "XYZ", "XZY", "YXZ", "YZX", "ZXY", "ZYX")
+_CHANNEL_COUNTS = {
+    **dict.fromkeys(("location", "rotation_euler", "scale"), 3),
+    **dict.fromkeys(("rotation_quaternion", "rotation_axis_angle"), 4),
+    **dict.fromkeys(("influence", "rigid_body.kinematic"), 1),
+}
+
+_Kind = TypeVar("_Kind")
+
+
+class ChannelData(NamedTuple):
+    on_helper: bool
+    property: str
+    axis: int
+    constraint: tuple[str, int, str] | None  # its name, its place in the stack and its type
+
+
+class PlaceData(NamedTuple):
+    name: str
+    point: Triple | None
+    pointer: str
+    bone: tuple[str, list[float]] | None  # its name and its rest position
+
+
+class Parsed(NamedTuple):
+    text: str
+    plain: dict[str, Any]  # the fields of `Record` that name nothing in Blender
+    settings: dict[str, Any]
+    place: PlaceData
+    helper: str
+    edits: list[tuple[ChannelData, CurveEdit]]
+    constraints: list[ChannelData]
+    idle: list[tuple[ChannelData, float]]
+
+
+def parse_throws(text: str) -> list[Parsed]:
+    text = text.strip()
+    require(text[0] + text[-1] == "[]")
+    first, *others = text[1:-1].split(SEPARATOR + '{"')
+    return [parsed for line in (first, *('{"' + o for o in others)) for parsed in _parse_line(line)]
+
+
+def drop_parsed() -> None:
+    _parse_line.cache_clear()
+
+
+@lru_cache(maxsize=2048)
+def _parse_line(line: str) -> list[Parsed]:
+    found = json.loads(f"[{line}]")
+    return [_parse(data, line if len(found) == 1 else compact_json(data)) for data in found]
+
+
+def compact_json(data: Any) -> str:
+    return json.dumps(data, separators=(",", ":"))
+
+
+def _parse(data: dict[str, Any], text: str) -> Parsed:
+    member, inverse = data["member"], data.get("catch_inverse")
+    plain = {
+        "token": typed(data["token"], str),
+        "frame": number(data["frame"]),
+        "is_apex": typed(data["place"]["is_apex"], bool),
+        "result": _result(data["result"]),
+        "notes": notes(data["result"]["warnings"], data.get("kinds")),
+        "poses": numbers(data["poses"], 24),
+        "pivot": numbers(data["pivot"], 3),
+        "rotation_mode": rotation_mode(data["rotation_mode"]),
+        "member": None if member is None else _member(*member),
+        "follow": typed(data.get("follow", "ALL"), str),
+        "catch_inverse": None if inverse is None else numbers(inverse, 16),
+    }
+    edits = [(_channel(entry), _edit(entry)) for entry in data["curves"]]
+    constraints = list(map(_channel, data["constraints"]))
+    require(edits and {channel for channel, _ in edits if channel.constraint} >= {*constraints})
+    return Parsed(
+        text,
+        plain,
+        settings(data["settings"]),
+        place(data["place"]),
+        typed(data["helper"] or "", str),
+        edits,
+        constraints,
+        [(_channel(entry), number(entry["rest"])) for entry in data.get("idle", ())],
+    )
+
+
+def require(condition: object) -> None:
+    if not condition:
+        raise ValueError("a stored field is out of its range")
+
+
+def typed(value: Any, kind: type[_Kind]) -> _Kind:
+    if not isinstance(value, kind):
+        raise TypeError(f"a stored field is not a {kind.__name__}")
+    return value
+
+
+def number(value: Any) -> float:
+    require(math.isfinite(value) and abs(value) < 1e30)
+    return float(value)
+
+
+def numbers(values: Any, count: int) -> list[float]:
+    require(len(typed(values, list)) == count)
+    return list(map(number, values))
+
+
+def rotation_mode(mode: Any) -> str:
+    require(mode in _ROTATION_MODES)
+    return str(mode)
+
+
+def check_channel(name: Any, axis: Any) -> None:
+    require(0 <= typed(axis, int) < _CHANNEL_COUNTS[name])
+
+
+def settings(data: Any) -> dict[str, Any]:
+    """Check what is used before the throw is solved again, which checks the rest."""
+    number(typed(data, dict).get("land_frame", 0))
+    for name in "colliders", "ending":
+        typed(data.get(name, ""), str)
+    return dict(data)
+
+
+def volley(values: Any) -> Volley:
+    fields = dict(zip(VOLLEY, values, strict=True))
+    for name, kind in ("token", str), ("options", dict), ("on_surface", bool):
+        typed(fields[name], kind)
+    for value in fields["frame"], *fields["options"].values():
+        number(value)
+    return Volley(**fields)
+
+
+def variation(factors: Any) -> Variation:
+    require(min(numbers(factors, 2)) >= 0)
+    return Variation(*factors)
+
+
+def place(data: dict[str, Any]) -> PlaceData:
+    point = triple(numbers(data["point"], 3)) if "point" in data else None
+    bone = (typed(data["bone"][0], str), numbers(data["bone"][1], 6)) if "bone" in data else None
+    return PlaceData(typed(data["name"], str), point, typed(data.get("object", ""), str), bone)
+
+
+def _member(shared: Any, offset: Any, factors: Any, name: Any = "") -> Member:
+    return Member(volley(shared), triple(numbers(offset, 3)), variation(factors), typed(name, str))
+
+
+def _result(data: dict[str, Any]) -> dict[str, Any]:
+    result: dict[str, Any] = {
+        name: number(data[name]) if count == 1 else triple(numbers(data[name], count))
+        for name, count in RESULT_FIGURES.items()
+    }
+    require(result["release_frame"] < result["land_frame"] <= result["end_frame"])
+    return result
+
+
+def notes(texts: Any, kinds: Any = None) -> list[Note]:
+    """Return stored warnings, which keep their text and their kind but not their figures."""
+    texts = [typed(text, str) for text in typed(texts, list)]
+    # Older files and the packed form have no kinds.
+    kinds = kinds or [OBSTACLE if text.startswith("It passes") else "stored" for text in texts]
+    return [Note(typed(k, str), "{text}", text=text) for k, text in zip(kinds, texts, strict=True)]
+
+
+def _channel(data: dict[str, Any]) -> ChannelData:
+    check_channel(data["property"], data["index"])
+    constraint = None
+    if data["property"] == "influence":
+        name, position, kind = data["constraint"]
+        require(name)
+        constraint = typed(name, str), typed(position, int), typed(kind, str)
+    return ChannelData(typed(data["on_helper"], bool), data["property"], data["index"], constraint)
+
+
+def _edit(data: dict[str, Any]) -> CurveEdit:
+    require(data["own"])
+    return CurveEdit(
+        own=_keys(data["own"]),
+        removed=_keys(data["removed"]),
+        before=_keys([before for before, _ in data["changed"]]),
+        after=_keys([after for _, after in data["changed"]]),
+        rest=None if data["rest"] is None else number(data["rest"]),
+        covered=_keys(data.get("covered", [])),
+    )
+
+
+def _keys(data: Any) -> KeyList:
+    keys = (Key(**dict(zip(KEY, values, strict=True))) for values in typed(data, list))
+    return checked_keys(KeyList.of(keys))
+
+
+def checked_keys(keys: KeyList) -> KeyList:
+    styles = keys.rows[:, 6:11]
+    require((np.abs(keys.rows) < 1e30).all() and (np.diff(keys.frames) > 0).all())
+    require(((styles >= 0) & (styles <= (4, 4, 12, 3, 5))).all())
+    return keys

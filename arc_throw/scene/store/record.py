@@ -1,0 +1,59 @@
+"""A stored throw, whichever form it is stored in."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from ...core.curves.journal import CurveEdit
+from ...core.maths.vectors import Array
+from ...core.notes import Note
+from ...core.settings.ending_kinds import EndingKind, ending_kind
+from ..data.channels import Channel
+from ..data.subjects import Place
+from .volley_member import Member
+
+
+@dataclass(frozen=True)
+class Record:
+    """One stored throw: what was asked, what came out, and all that was done to the scene."""
+
+    token: str  # also noted on the action that has its keys
+    frame: float
+    place: Place | None  # the target or the apex; None once it has been deleted
+    place_name: str
+    is_apex: bool
+    settings: dict[str, Any]  # as given, but for `frame` and `apex`
+    result: dict[str, Any]  # the figures of its `Throw`, by name
+    notes: list[Note]
+    poses: list[float]  # the matrices at release and at the end, to notice a change by
+    pivot: list[float]  # in the subject's own space
+    rotation_mode: str
+    edits: dict[Channel, CurveEdit]
+    constraints: list[Channel]  # the influences of those that it added
+    helper: Any
+    member: Member | None = None
+    is_broken: bool = False  # its helper has been deleted
+    follow: str = "ALL"  # how the subject follows the helper: one of `additions.FOLLOWS`
+    catch_inverse: list[float] | None = None
+    # The subject's own channels that had no keys after the release, with their values there.
+    idle: dict[Channel, float] = field(default_factory=dict)
+    # Its JSON and pointers, while those are known to be true. A changed copy has none.
+    encoded: tuple[str, dict[str, Any]] | None = field(default=None, init=False, compare=False)
+
+    @property
+    def ending(self) -> EndingKind:
+        return ending_kind(self.settings.get("ending"))
+
+    def pose(self, index: int) -> Array:
+        """Return the world matrix at the release (0) or at the end (1)."""
+        return matrix_in(self.poses, index)
+
+    def follows_helper_by(self, channel: Channel) -> bool:
+        """Tell the constraint that follows the helper from the catch."""
+        has_helper = self.helper is not None or self.is_broken
+        return has_helper and channel.subject.owner != self.helper
+
+
+def matrix_in(poses: list[float], index: int) -> Array:
+    return np.vstack([np.reshape(poses, (2, 3, 4))[index], (0, 0, 0, 1)])

@@ -1,0 +1,191 @@
+"""Throws as they are stored in a .blend file.
+
+A custom property holds `version`, `throws` (JSON) and `objects` (pointers, which survive renaming
+and are followed on append). docs/architecture.md describes the format.
+"""
+
+import math
+import zlib
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+from ...core.errors import ThrowError
+from ..data import actions, versions
+from ..data.change import Change
+from ..data.subjects import Subject
+from .format import PROPERTY, VERSION
+from .json_form import decode, encode
+from .packed_form import Packed
+from .parsing import DAMAGE, SEPARATOR, drop_parsed, parse_throws
+from .record import Record
+from .volley_member import Member
+
+
+def _homes(subject: Subject) -> list[tuple[Any, str]]:
+    """Return where records may be, the place to write them first."""
+    homes = [(subject.data, PROPERTY)]
+    if action := actions.active_action(subject.owner):
+        slot = versions.slot_number(subject.owner.animation_data)
+        homes.append((action, f"{PROPERTY} {slot} {zlib.crc32(subject.bone.encode()):x}"))
+    # A library override forgets new custom properties on reload, but its action is local.
+    return homes[::-1] if subject.owner.override_library else homes
+
+
+def has_records(subject: Subject) -> bool:
+    return any(name in holder for holder, name in _homes(subject))
+
+
+def subjects_with_records(owner: Any) -> list[Subject]:
+    bones = owner.pose.bones if owner.pose else ()
+    subjects = [Subject(owner), *(Subject(owner, bone.name) for bone in bones)]
+    return list(filter(has_records, subjects))
+
+
+def _stored(subject: Subject) -> Any:
+    return next((holder[name] for holder, name in _homes(subject) if name in holder), None)
+
+
+def volleys_on(subject: Subject) -> list[str]:
+    """Return the tokens of the volleys that the subject flies in, without reading its throws."""
+    stored = _stored(subject)
+    return str(stored.get("volleys", "")).split() if hasattr(stored, "get") else []
+
+
+def packed_on(subject: Subject) -> Packed | None:
+    """Return its throw if that is in the packed form, and whole."""
+    stored = subject.data.get(PROPERTY)
+    if stored is None or subject.owner.override_library:
+        return None
+    with suppress(*DAMAGE):
+        if "header" in stored and stored["version"] == VERSION and not _is_imported(stored):
+            return Packed(stored)
+    return None
+
+
+def last_frame(subject: Subject) -> float:
+    """Return the frame on which its last throw ends."""
+    if packed := packed_on(subject):
+        return float(packed.end_frame)
+    return max((record.result["end_frame"] for record in readable(subject)), default=-math.inf)
+
+
+def members_on(subject: Subject) -> list[Member]:
+    """Return its shares in volleys."""
+    if packed := packed_on(subject):
+        return [packed.member]
+    found = readable(subject) if volleys_on(subject) else []
+    return [record.member for record in found if record.member]
+
+
+def targets_of(subject: Subject) -> set[Any]:
+    """Return the objects that it is thrown at. One of a volley's thousands is not read in full."""
+    if packed := packed_on(subject):
+        return {packed.target} - {None}
+    places = (record.place for record in readable(subject))
+    return {place.owner for place in places if isinstance(place, Subject)}
+
+
+def drop_cache() -> None:
+    drop_parsed()
+
+
+def readable(subject: Subject) -> list[Record]:
+    """Return the throws of a bystander, whose damage must not stop work on something else."""
+    try:
+        return load(subject)
+    except ThrowError:
+        return []
+
+
+def load(subject: Subject) -> list[Record]:
+    stored = _stored(subject)
+    if stored is None:
+        return []
+    if is_newer(subject):
+        raise ThrowError(
+            f'The throws on "{subject.name}" were stored by a newer Arc Throw (format '
+            f"{stored['version']}, where this one reads {VERSION}); "
+            "upgrade the add-on to change them."
+        )
+    try:
+        if _is_imported(stored):
+            return []
+        if stored["version"] != VERSION:
+            raise ValueError("there is no such format")
+        if "header" in stored:
+            return [Packed(stored).record(subject)]
+        throws, objects = parse_throws(stored["throws"]), stored["objects"].to_dict()
+        targets = {objects.get(parsed.place.pointer) for parsed in throws} - {None}
+        present = {target for target in targets if target.users_collection}
+        return [decode(parsed, subject, objects, present) for parsed in throws]
+    except DAMAGE as error:
+        raise ThrowError(
+            f'The throws stored on "{subject.name}" are damaged; '
+            "Forget drops them and keeps the keys."
+        ) from error
+
+
+def _is_imported(stored: Any) -> bool:
+    """Tell what FBX or glTF has made of a record, which says nothing of the imported keys."""
+    if isinstance(stored, str):
+        return stored.startswith("<bpy id prop")
+    pointers = stored.get("objects")
+    return pointers is not None and any(hasattr(value, "to_dict") for value in pointers.values())
+
+
+def names(subject: Subject, obj: Any) -> bool:
+    """Tell whether the object is the helper of one of the subject's throws."""
+    return any(record.helper == obj for record in readable(subject))
+
+
+def is_duplicate_among(subject: Subject, others: Sequence[Subject]) -> bool:
+    """Tell whether its throws were stored on one of the others, and came to it by copying."""
+    return any(other.owner.name == _stored(subject).get("name") for other in others)
+
+
+def repoint(change: Change, subject: Subject, old: Any, new: Any) -> None:
+    """Make the subject's throws name one object in place of another."""
+    holder, name = next(home for home in _homes(subject) if home[1] in home[0])
+    stored = holder[name].to_dict()
+    objects = {key: new if block == old else block for key, block in stored["objects"].items()}
+    _replace(change, holder, name, stored | {"objects": objects})
+
+
+def is_newer(subject: Subject) -> bool:
+    stored = _stored(subject)
+    version = stored.get("version") if hasattr(stored, "get") else None
+    return isinstance(version, int) and version > VERSION
+
+
+def save(change: Change, subject: Subject, records: list[Record]) -> None:
+    if subject.owner.override_library:
+        change.touch(subject.owner)
+    homes = _homes(subject)
+    for holder, name in homes:
+        if name in holder:
+            _replace(change, holder, name, None)
+    if records:
+        texts, pointers = zip(*map(encode, records), strict=True)
+        stored = {
+            "version": VERSION,
+            "name": subject.owner.name,
+            "throws": f"[{SEPARATOR.join(texts)}]",
+            "objects": {name: block for own in pointers for name, block in own.items()},
+            "volleys": " ".join(record.member.volley.token for record in records if record.member),
+        }
+        _replace(change, *homes[0], stored)
+
+
+def _replace(change: Change, holder: Any, name: str, value: dict[str, Any] | None) -> None:
+    def put(content: Any) -> None:
+        if name in holder:
+            del holder[name]
+        if content is not None:
+            holder[name] = content
+
+    old = holder.get(name)
+    old = old.to_dict() if hasattr(old, "to_dict") else old
+    old = old.to_list() if hasattr(old, "to_list") else old
+    change.on_rollback(lambda: put(old))
+    put(value)

@@ -1,0 +1,66 @@
+"""What a throw keeps of being part of a volley."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from ...core.maths.vectors import Array, Triple
+from ...core.motion.situation import Destination, Variation
+
+_Thing = TypeVar("_Thing")
+
+
+class Volley(NamedTuple):
+    """What all of its throws share."""
+
+    token: str
+    frame: float  # of the first release
+    options: dict[str, Any]  # spread, stagger and so on, as given
+    on_surface: bool  # offsets are in the target's space, not the world's
+
+    @property
+    def made_copies(self) -> bool:
+        return "copies" in self.options
+
+
+class Member(NamedTuple):
+    """One throw's own share. With this, it can be solved again by itself."""
+
+    volley: Volley
+    offset: Triple
+    variation: Variation
+    name: str = ""  # the object's when it joined, which its duplicates do not have
+
+    def aimed(self, destination: Destination) -> Destination:
+        """Return the destination moved to this throw's own spot."""
+        offset = np.array(self.offset)
+
+        def matrix_at(frame: float) -> Array:
+            return offset_by(destination.matrix_at(frame), offset, self.volley.on_surface)
+
+        return Destination(destination.name, matrix_at, destination.moves)
+
+
+def offset_by(matrices: Array, offsets: Array, on_surface: bool) -> Array:
+    moved = matrices.copy()
+    moved[..., :3, 3] += (
+        (matrices[..., :3, :3] @ offsets[..., None])[..., 0] if on_surface else offsets
+    )
+    return moved
+
+
+def originals(
+    claims: Mapping[_Thing, tuple[str, ...]], name_of: Callable[[_Thing], str]
+) -> list[_Thing]:
+    """Leave out the duplicates among things that have each noted a name, first in their claim.
+
+    Blender copies notes along. Of those with the same claim, the original still has the name.
+    """
+    counts = Counter(claims.values())
+    return [
+        thing
+        for thing, claim in claims.items()
+        if counts[claim] == 1 or claim[0] in ("", name_of(thing))
+    ]

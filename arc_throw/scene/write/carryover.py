@@ -1,0 +1,77 @@
+"""What the user has built on a throw, carried from its undoing to the throw that takes its place.
+
+Keys set after the landing are out of the curves in between. They were set where the object lay,
+and would pull its release toward them, or pass for animation in the hand to return to.
+"""
+
+from collections.abc import Container, Set
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+from ...core.curves.key_lists import KeyList, Retiming
+from ...core.curves.keys import MERGE_GAP, Interpolation, Key
+from ...core.curves.later_keys import Sequel
+from ..data.change import Change
+from ..data.channels import Channel
+from ..data.subjects import Subject
+from ..store.record import Record
+
+
+class OldConstraint(NamedTuple):
+    channel: Channel  # its influence
+    successors: Set[str]  # the user's constraints that came after it in the stack
+
+
+@dataclass
+class Carryover:
+    sequels: dict[Channel, Sequel] = field(default_factory=dict)
+    # Where the user has keyed the way up to a release that had no key, ours at its end.
+    lead_ins: dict[Channel, Key] = field(default_factory=dict)
+    release: float = 0.0  # the curve frame on which the old throw began
+    follow: OldConstraint | None = None
+    catch: OldConstraint | None = None
+    helper: Any = None
+    needs_helper: bool = False  # something of the user's points to it
+    was_direct: bool = False  # the keys were set after a flight on the subject's own channels
+
+    def added_keys(self) -> dict[Channel, KeyList]:
+        return {channel: sequel.added for channel, sequel in self.sequels.items() if sequel.added}
+
+    def lead_up_to(
+        self, change: Change, subject: Subject, release: float, taken: Container[Channel] = ()
+    ) -> None:
+        """Put in the keys that bear on the new release, but on channels that others have taken."""
+        lead_ins, self.lead_ins = self.lead_ins, {}
+        for channel, key in lead_ins.items():
+            lead_in = KeyList.of([key]).retimed(Retiming(shift=release - self.release))
+            keys = channel.keys()
+            if channel not in taken and len(keys.before(lead_in[0].frame)) == len(keys):
+                change.set_keys(channel, keys + lead_in)
+                self.lead_ins[channel] = lead_in[0]
+        # If the release has moved later, some keys that came after the flight now come before it.
+        for channel, keys in self.added_keys().items():
+            if channel.subject == subject and channel.exists() and (early := keys.before(release)):
+                change.set_keys(channel, early.merged(channel.keys()))
+                self.sequels[channel] = replace(self.sequels[channel], added=keys[len(early) :])
+
+    def set_aside(self, record: Record, channel: Channel, key_scale: float) -> KeyList:
+        """Return the keys to solve the throw again from, and keep the ones set after it."""
+        keys, edit, release = channel.keys(), record.edits.get(channel), record.frame * key_scale
+        if edit is None:
+            later = keys.after(record.result["end_frame"] * key_scale - 2 * MERGE_GAP)
+            if not later or len(keys.after(release)) > len(later):
+                return keys
+            self.sequels[channel] = Sequel(later)
+            return keys[: len(keys) - len(later)]
+
+        plain, self.sequels[channel] = Sequel.split_off(edit, keys)
+        if channel.subject.owner == record.helper:
+            lag = release - record.edits[Channel(channel.subject, "location")].start
+            self.sequels[channel] = self.sequels[channel].shifted(round(lag, 3))
+        elif (
+            plain and edit.rest is not None and channel.is_pose and edit.start < release + MERGE_GAP
+        ):
+            first = next(iter(keys[keys.span(edit.start, edit.start)]), edit.own[0])
+            held = first._replace(value=edit.rest, interpolation=Interpolation.CONSTANT)
+            self.lead_ins[channel] = held
+        return plain

@@ -1,0 +1,228 @@
+"""Write a flight as keys, on the subject or on a helper, with the constraints that go with them."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from ...core.curves.flight_keys import FlightKeys, flight_keys
+from ...core.curves.flight_samples import EachFlight
+from ...core.curves.keys import MERGE_GAP, Key
+from ...core.curves.spaces import Space
+from ...core.curves.splice import STEP_DELAY, stepping_to, unwound
+from ...core.maths import quaternions, rotation_modes
+from ...core.maths.vectors import Array
+from ...core.motion.flight import Flight, HandOver
+from ...core.notes import Note, figure
+from ..data.change import Change
+from ..data.channels import Channel, influence, kinematic, varies, vector_at, vector_channels
+from ..data.dependencies import in_rigid_body_world
+from ..data.subjects import Subject
+from ..store import additions
+from ..store.record import Record
+from . import constraints, helpers, rigid_body
+from .carryover import Carryover, OldConstraint
+from .routes import Direct, ViaHelper, is_layered
+from .splice_writer import Keyer
+
+
+class Writer:
+    """Writes one flight. Afterwards its attributes say what was done."""
+
+    def __init__(
+        self,
+        change: Change,
+        subject: Subject,
+        scene: Any,
+        flight: Flight,
+        earlier: Sequence[Record],
+        leftovers: Mapping[Channel, float],
+        carryover: Carryover,
+    ) -> None:
+        self._change, self._subject, self._scene = change, subject, scene
+        self._flight = flight = flight.as_keyed()
+        self._earlier, self._carryover = earlier, carryover
+        self._start = flight.release_frame * flight.world.key_scale
+        self._end = flight.end_frame * flight.world.key_scale
+        self._carrier = subject
+        self._rebasing: Array | None = None  # from where its keys leave it to where it lands
+        self.keyer = Keyer(change, scene, self._start, self._end, leftovers, carryover)
+        self.constraints: list[Channel] = []
+        self.helper: Any = None
+        self.catch_inverse: list[float] | None = None
+        self.notes: list[Note] = []
+
+    def write(self, route: Direct | ViaHelper, catch: tuple[Subject, Array] | None) -> FlightKeys:
+        """`catch` is the target to stick to, with the inverse of its matrix on arrival."""
+        if isinstance(route, Direct):
+            keys = self._direct(route, sticks=catch is not None)
+        else:
+            keys = self._via_helper(route)
+        self._end_earlier_throws()
+        if self._flight.hand_over:
+            self._hand_to_simulation(self._flight.hand_over)
+        else:
+            self._take_from_simulation()
+        if catch:
+            self._stick(*catch)
+        self.keyer.put_back_sequels(route.resting if isinstance(route, ViaHelper) else set())
+        self.keyer.claim_lead_ins()
+        self.notes += [*keys.notes().values(), *self.keyer.notes()]
+        return keys
+
+    def _stick(self, target: Subject, inverse: Array) -> None:
+        old, frame = self._carryover.catch, self._end
+        if self._rebasing is not None:
+            inverse, frame = inverse @ self._rebasing, frame + STEP_DELAY
+        name = _name(old, f"Catch {figure(round(self._flight.land_frame, 1))}")
+        catch = constraints.add_catch(self._change, self._carrier, name, target, inverse)
+        self.catch_inverse = inverse.ravel().tolist()
+        self._switch_on(influence(self._carrier, catch), old, frame, None)
+        if old and old.channel.subject == self._carrier:
+            constraints.move_before(self._carrier, catch.name, old.successors)
+
+    def _direct(self, route: Direct, sticks: bool) -> FlightKeys:
+        subject = self._subject
+        keys = flight_keys(EachFlight([self._flight]), route.space, route.orientation)
+        self._key_transform(subject, keys, route.is_held, route.space if sticks else None)
+        if route.scale is not None:
+            for channel, value in zip(vector_channels(subject, "scale"), route.scale, strict=True):
+                self.keyer.key(channel, [Key.step(self._start, float(value))])
+        for grip in route.grips:
+            self.keyer.key(grip, [Key.step(self._start, 0.0)])
+        for channel in vector_channels(subject, subject.rotation_property) if sticks else ():
+            # Its own rotation may be extrapolated, and would go on turning it in the catch.
+            if not keys.rotation and channel.fcurve() and varies(channel.fcurve(), self._end):
+                self.keyer.key(channel, [Key.level(self._end, channel.value_at(self._end))])
+        return keys
+
+    def _via_helper(self, route: ViaHelper) -> FlightKeys:
+        change, subject, scene, flight = self._change, self._subject, self._scene, self._flight
+        frame, pose = figure(flight.release_frame), flight.release.matrix
+        stem, old = subject.bone or subject.name, self._carryover.follow
+        self._carrier, orientation = helpers.place_helper(
+            change, subject, scene, f"{stem} Flight {frame}", pose, self._carryover.helper
+        )
+        self.helper = self._carrier.owner
+        keys = flight_keys(
+            EachFlight([flight]), Space.world(), orientation if flight.sets_rotation else None
+        )
+        self._key_transform(self._carrier, keys, is_held=False, caught_in=None)
+        followed = helpers.followed_for(
+            change, subject, scene, f"{stem} Grip {frame}", self.helper, pose, route.grip
+        )
+        name = _name(old, f"Flight {frame}")
+        follow = constraints.add_follow(change, subject, name, followed, route.follow)
+        channel = influence(subject, follow)
+        constraints.move_before(subject, channel.constraint, route.successors)
+        self._switch_on(channel, old, self._start, route.hand_back)
+        if route.hides_keys and route.hand_back is None and not self.keyer.has_sequel(channel):
+            template = (
+                "Its later keys are kept but do not play; to return to them, key the influence "
+                'of its constraint "{name}" to 0.'
+            )
+            self.notes.append(Note("keys_overridden", template, name=channel.constraint))
+        return keys
+
+    def _key_transform(
+        self, holder: Subject, keys: FlightKeys, is_held: bool, caught_in: Space | None
+    ) -> None:
+        """`caught_in` is the space of the channels, if they play on beneath a catch."""
+        channels = vector_channels(holder, "location")
+        new = [table.bezier_keys() for table in keys.location]
+        may_leap = False
+        if keys.rotation:
+            rotations = vector_channels(holder, holder.rotation_property)
+            frames = np.concatenate([channel.key_frames() for channel in rotations])
+            # At a pole, other numbers may start the same rotation; unkeyed, none need holding.
+            may_leap = not is_held and not len(frames)
+            turning = [table.bezier_keys() for table in keys.rotation]
+            if len(later := frames[frames > self._end + 2 * STEP_DELAY]):
+                next_pose = vector_at(holder, holder.rotation_property, later.min())
+                turning = unwound(holder.data.rotation_mode, turning, next_pose)
+            channels, new = channels + rotations, new + turning
+        if caught_in and any(map(self.keyer.has_sequel, channels)):
+            new = self._rebased(channels, new, caught_in)
+        for channel, channel_keys in zip(channels, new, strict=True):
+            self.keyer.key(channel, channel_keys, may_leap and channel.property != "location")
+
+    def _rebased(
+        self, channels: list[Channel], new: list[list[Key]], space: Space
+    ) -> list[list[Key]]:
+        """Step back to the old landing values, from which the user's later keys were set.
+
+        The catch makes up the difference, so those keys play where the object now sticks.
+        """
+        landed = np.array([keys[-1].value for keys in new])
+        sequels = [self._carryover.sequels.get(channel) for channel in channels]
+        old = np.array(
+            [
+                s.landing.value if s and s.landing else v
+                for s, v in zip(sequels, landed, strict=True)
+            ]
+        )
+        if not self._carryover.catch or np.abs(old - landed).max() < 1e-5:
+            return new
+
+        def matrix(values: Array) -> Array:
+            mode = self._subject.data.rotation_mode
+            turn = rotation_modes.to_quaternions(mode, values[3:]) if len(values) > 3 else None
+            axes = np.eye(3) if turn is None else quaternions.to_matrix(turn)
+            return space.matrix_of(values[:3], axes)
+
+        self._rebasing = matrix(landed) @ np.linalg.inv(matrix(old))
+        return stepping_to(old.tolist(), new)
+
+    def _switch_on(
+        self, channel: Channel, old: OldConstraint | None, frame: float, until: float | None
+    ) -> None:
+        on = 1.0
+        if is_layered(channel.subject):
+            on /= channel.subject.owner.animation_data.action_influence
+        if old:
+            self.keyer.redirect(old.channel, channel)
+        is_left_to_user = until is None or self.keyer.has_sequel(channel, before=until)
+        keys = [Key.step(frame, on)] + ([] if is_left_to_user else [Key.step(until or 0.0, 0.0)])
+        self.constraints.append(channel)
+        self.keyer.key(channel, keys)
+
+    def _end_earlier_throws(self) -> None:
+        """Switch off their constraints, among them a catch that now never happens."""
+        for record in self._earlier:
+            for channel in record.constraints:
+                if channel.subject != self._subject or channel in self.keyer.edits:
+                    continue
+                is_pending = self.keyer.leftovers[channel] > self._start + MERGE_GAP
+                if channel.exists() and (is_pending or channel.value_at(self._start) > 0):
+                    self.keyer.key(channel, [Key.step(self._start, 0.0)])
+
+    def _take_from_simulation(self) -> None:
+        """Key Animated on, or the rigid-body world would ignore the flight."""
+        if not in_rigid_body_world(self._subject, self._scene):
+            return
+        switch = kinematic(self._subject)
+        end = max(self._end, self.keyer.leftovers.get(switch, self._end))
+        during = [key.value for key in switch.curve().keys if self._start < key.frame <= end]
+        if not all([switch.value_at(self._start), *during]):
+            self.keyer.key(switch, [Key.step(self._start, 1.0)])
+            self.notes.append(
+                Note("keyed_animated", "Its rigid body is keyed to Animated from the release on.")
+            )
+        if self._scene.rigidbody_world.point_cache.is_baked:
+            text = "The rigid-body bake predates this throw; delete it and bake again."
+            self.notes.append(Note("old_bake", text))
+
+    def _hand_to_simulation(self, hand_over: HandOver) -> None:
+        subject = self._subject
+        surface = rigid_body.Surface.of(hand_over, self._flight.mass)
+        rigid_body.enlist(self._change, subject, self._scene, surface)
+        self.notes += rigid_body.cover(self._change, self._scene, hand_over.frame)
+        # One frame later and the body would inherit no velocity at all.
+        keys = [Key.step(self._start, 1.0), Key.step(hand_over.frame + 1, 0.0)]
+        self.keyer.key(kinematic(subject), keys)
+
+
+def _name(old: OldConstraint | None, given: str) -> str:
+    """Return the name for a constraint: the user's, if they renamed the one that it replaces."""
+    is_renamed = old and not additions.is_given_name(old.channel.constraint)
+    return old.channel.constraint if old and is_renamed else given

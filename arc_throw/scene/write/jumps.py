@@ -1,0 +1,59 @@
+"""Warn where a landed object jumps back to the user's own animation."""
+
+import math
+
+import numpy as np
+
+from ...core.curves.fitting import KEY_GAP
+from ...core.curves.keys import MERGE_GAP
+from ...core.maths.quaternions import angle_between
+from ...core.maths.vectors import length, lengths
+from ...core.motion.flight import Flight
+from ...core.motion.situation import orientation_of
+from ...core.notes import Note
+from ..data.channels import Channel, pose_channels
+from ..data.subjects import Subject
+from ..read.sampling import Track
+
+_UNSEEN = 0.005  # m
+_SUDDEN_TURN = math.radians(45)  # in a frame
+
+
+def hand_back_note(flight: Flight, track: Track, hand_back: float) -> Note:
+    """`hand_back` is the curve frame on which the subject stops following its helper."""
+    frame = hand_back / flight.world.key_scale
+    distance = length((track(frame) - track(frame - KEY_GAP))[:3, 3]) * flight.world.metres
+    jump = ", with a jump of {metres} m" if distance > _UNSEEN else ""
+    template = f"On frame {{frame}} it returns to your own animation{jump}."
+    return Note("returns", template, frame=float(frame), metres=round(distance, 2))
+
+
+def jump_notes(
+    subject: Subject, flight: Flight, track: Track, ends: dict[Channel, float]
+) -> list[Note]:
+    """Warn if the next key pulls it away faster than it flew. `ends` are the throw's last keys."""
+    later = (
+        channel.key_frames()[channel.key_frames() > ends[channel] + MERGE_GAP][:1].tolist()
+        for channel in pose_channels(subject)
+        if channel in ends and channel.property != "scale"
+    )
+    key_frame = min((frame for first in later for frame in first), default=None)
+    if key_frame is None:
+        return []
+    start, end, frame = flight.release_frame, flight.end_frame, key_frame / flight.world.key_scale
+    landed, keyed, frames = track(end), track(frame), max(frame - end, 1.0)
+    steps = lengths(np.diff(flight.positions(np.linspace(start, end, 17)), axis=0))
+    distance = length((keyed - landed)[:3, 3])
+    angle = float(angle_between(orientation_of(landed), orientation_of(keyed)))
+    if distance * flight.world.metres > _UNSEEN and distance / frames > steps.sum() / (end - start):
+        jump = "jumps {metres} m"
+    elif angle / frames > max(_SUDDEN_TURN, float(flight.turn_rates().max())):
+        jump = "turns {degrees}°"
+    else:
+        return []
+    template = (
+        f"After landing it {jump} to your key on frame {{frame}}; "
+        "delete its later keys to let it stay."
+    )
+    metres, degrees = round(distance * flight.world.metres, 2), round(math.degrees(angle))
+    return [Note("jumps_back", template, frame=float(frame), metres=metres, degrees=degrees)]

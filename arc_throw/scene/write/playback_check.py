@@ -1,0 +1,161 @@
+"""Play a written flight back, so that a throw never succeeds while the object does otherwise."""
+
+import math
+from collections.abc import Callable, Sequence, Set
+from typing import Any
+
+import numpy as np
+
+from ...core.curves.fitting import KEY_GAP
+from ...core.curves.flight_keys import ANGLE_PROMISE, POSITION_PROMISE, FlightKeys
+from ...core.errors import ThrowError
+from ...core.maths.vectors import Array, Mask, dot, lengths, unit
+from ...core.motion.flight import Flight
+from ...core.notes import Note, figure, listed
+from ..data import dependencies
+from ..data.channels import Channel
+from ..data.subjects import Subject
+from ..read.sampling import Sampler, Track
+
+_MOST_SAMPLES, _FEW_SAMPLES = 400, 12
+_EPSILON = float(np.finfo(np.float32).eps)
+
+
+def verify(
+    subject: Subject,
+    sampler: Sampler,
+    flight: Flight,
+    keys: FlightKeys,
+    added: Set[Channel],
+) -> tuple[Track, list[Note]]:
+    """Refuse if playback leaves the flight. Otherwise return the playback, and any warnings.
+
+    `added` are the channels that throws have keyed.
+    """
+    ours = {channel.constraint for channel in added}
+    # Only a rig can take it off the flight for a moment; any other fault lasts.
+    most = _MOST_SAMPLES if dependencies.is_rigged(subject, ours) else _FEW_SAMPLES
+    frames = frames_to_check(flight, flight.end_frame, most)
+    track = sampler.track(subject)
+    played = np.array([track(frame) for frame in frames.tolist()])
+
+    def misses(matrices: Array) -> Mask:
+        errors = float(keys.position_errors[0]), float(keys.angle_errors[0])
+        return off_flight(flight, frames, matrices, bool(keys.rotation), *errors)
+
+    if (bad := misses(played)).any():
+        index = int(bad.argmax())
+
+        def is_cured() -> bool:
+            again = played.copy()
+            again[index] = sampler.track(subject)(frames[index])
+            return not misses(again)[index]
+
+        raise ThrowError(_blame(subject, flight, float(frames[index]), ours, is_cured))
+    size, first_size = (
+        lengths(m[..., :3, :3].swapaxes(-1, -2)) for m in (played, flight.release.matrix)
+    )
+    if flight.sets_rotation and not np.allclose(size, first_size, rtol=0.01, atol=0):
+        text = (
+            "Its scale changes in flight, but its centre, tip and radius are those at the release."
+        )
+        return track, [Note("scale_changes", text)]
+    return track, []
+
+
+def frames_to_check(flight: Flight, end: float, most: int) -> Array:
+    start = flight.release_frame
+    # A key just before the release blurs its first instant, and a catch takes over its last.
+    margin = min(2 * KEY_GAP / flight.world.key_scale, (end - start) / 4)
+    count = min(math.ceil(2 * (end - start)) + 2, most)
+    return np.linspace(start + margin, end - margin / 8, count)
+
+
+def off_flight(
+    flight: Flight,
+    frames: Array,
+    played: Array,
+    turns: bool,
+    position_error: float = 0.0,
+    angle_error: float = 0.0,
+) -> Mask:
+    """Tell on which frames the played matrices are off the flight, beyond the fit's errors."""
+    wanted = flight.matrices(frames)
+    points = wanted[:, :3, 3]
+    # Far from the origin or from frame 0, single precision is the limit.
+    speed = float((lengths(np.diff(points, axis=0)) / np.diff(frames)).max())
+    rounding = 8 * _EPSILON * (np.abs(points).max() + speed * np.abs(frames).max())
+    allowance = max(POSITION_PROMISE, 1.5 * position_error) + rounding
+    is_on = lengths(played[:, :3, 3] - points) <= allowance
+    if turns:
+        axes, played_axes = (m[:, :3, :3].transpose(0, 2, 1) for m in (wanted, played))
+        sizes = lengths(played_axes) / lengths(axes)
+        axes, played_axes = unit(axes), unit(played_axes)
+        # A keyed scale may shrink an axis to nothing or reverse it, and neither is a turn.
+        if not np.allclose(sizes, 1, atol=0.01):
+            played_axes *= np.copysign(1.0, dot(axes, played_axes))[..., None]
+            played_axes = np.where(sizes[..., None] < 1e-3, axes, played_axes)
+        rounding = 8 * _EPSILON * flight.turn_rates().max() * (abs(frames[-1]) + len(frames))
+        allowance = max(ANGLE_PROMISE, 1.5 * angle_error) + rounding
+        is_on &= lengths(played_axes - axes).max(axis=1) <= allowance
+    return np.asarray(~is_on)
+
+
+def check_target(
+    thrown: Subject, target: Subject, sampler: Sampler, frame: float, solved_for: Array
+) -> None:
+    """Refuse if throwing something has moved a target that depends on it."""
+    if lengths((sampler.track(target)(frame) - solved_for)[:3, 3]) > POSITION_PROMISE:
+        raise ThrowError(
+            f'"{target.name}" follows "{thrown.name}" and moves away as it flies; '
+            "remove that constraint or driver, or pick another target."
+        )
+
+
+def _blame(
+    subject: Subject,
+    flight: Flight,
+    frame: float,
+    ours: Set[str],
+    is_cured: Callable[[], bool],
+) -> str:
+    """Name what takes the subject off its flight, by muting each suspect in turn."""
+
+    def cures(suspect: Any) -> bool:
+        was_muted, suspect.mute = suspect.mute, True
+        try:
+            return is_cured()
+        finally:
+            suspect.mute = was_muted
+
+    key_frame = frame * flight.world.key_scale
+    where = f'"{subject.name}" off its flight on frame {figure(round(frame, 1))}'
+    acting = [
+        constraint
+        for constraint in dependencies.live_constraints(subject)
+        if constraint.name not in ours and dependencies.acts_on(subject, constraint, key_frame)
+    ]
+    if culprits := list(filter(cures, acting)):
+        return _blame_constraints(culprits, where)
+    for driver in filter(cures, dependencies.drivers_of(subject)):
+        name = driver.data_path.removeprefix(subject.prefix)
+        return f"The driver of {name} pulls {where}; delete or mute it."
+    for strip in filter(cures, dependencies.nla_strips(subject)):
+        return f'The NLA strip "{strip.name}" pulls {where}; mute it, or end it earlier.'
+    if Channel(subject, "rotation_mode").fcurve():
+        return f"The keys on its rotation mode take {where}; delete them."
+    for parent in dependencies.ancestors(subject):
+        if subject in dependencies.closure(parent):
+            return (
+                f'"{parent.name}" both carries and follows it, which takes {where}; '
+                "remove that constraint or driver."
+            )
+    # Muting cures nothing if the release pose itself came from them.
+    if acting:
+        return _blame_constraints(acting, where)
+    return f"Blender plays {where}, for no cause that could be found; throw an unrigged copy."
+
+
+def _blame_constraints(constraints: Sequence[Any], where: str) -> str:
+    names = listed([f'"{constraint.name}"' for constraint in constraints], "or")
+    return f"The constraint {names} pulls {where}; disable it, or key its influence to 0."

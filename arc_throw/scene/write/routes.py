@@ -1,0 +1,298 @@
+"""Decide where a flight's keys go: on the thrown object itself, or on a helper that it follows.
+
+Its own channels are best, since that is where animators look. They cannot carry a clean flight
+under a moving parent, NLA strips or curve modifiers, nor where the user's keys are meant for a
+hand's space.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from ...core.curves.keys import MERGE_GAP
+from ...core.curves.spaces import Orientation, Space, decompose
+from ...core.maths import quaternions, rotation_modes
+from ...core.maths.vectors import Array
+from ...core.motion.flight import Flight
+from ...core.motion.spin import NoSpin
+from ..data import dependencies
+from ..data.channels import Channel, influence, pose_channels, varies, vector_at, vector_channels
+from ..data.dependencies import HOLDING_CONSTRAINTS, acts_on, changes_after
+from ..data.subjects import Subject
+from ..read.parent_space import read_space
+from ..read.sampling import Sampler
+from .carryover import Carryover
+from .constraints import space_parent
+
+# Beside a holding constraint, these are part of the grip.
+_GRIP_CONSTRAINTS = HOLDING_CONSTRAINTS | {"COPY_ROTATION", "COPY_SCALE"}
+
+
+@dataclass(frozen=True)
+class Direct:
+    """Key the subject's own channels."""
+
+    space: Space
+    orientation: Orientation | None
+    scale: Array | None = None  # keyed only if the grip had scaled it
+    grips: list[Channel] = field(default_factory=list)  # influences to key off
+    is_held: bool = False
+
+
+@dataclass(frozen=True)
+class ViaHelper:
+    """Key a helper in world space."""
+
+    follow: str  # one of `additions.FOLLOWS`
+    grip: Array  # what the subject's own transform adds to what it follows
+    hand_back: float | None  # the curve frame on which the user's animation takes over again
+    hides_keys: bool  # the user has later animation that stays overridden
+    resting: set[Channel]  # its own channels into which no later key may reach back
+    successors: set[str]  # the user's constraints that must come after the one that follows
+
+
+class Router:
+    def __init__(
+        self,
+        subject: Subject,
+        flight: Flight,
+        sampler: Sampler,
+        leftovers: Mapping[Channel, float],
+        carryover: Carryover,
+        sticks: bool,
+    ) -> None:
+        """`leftovers` gives, for each channel of an earlier throw, the frame of its last key."""
+        self._subject, self._flight, self._sampler = subject, flight, sampler
+        self._leftovers, self._carryover, self._sticks = leftovers, carryover, sticks
+        self._start = flight.release_frame * flight.world.key_scale
+        self._end = flight.end_frame * flight.world.key_scale
+        self._locations = vector_channels(subject, "location")
+        self._rotations = vector_channels(subject, subject.rotation_property)
+        self._constraints = dependencies.live_constraints(subject)
+        self._acting = [c for c in self._constraints if acts_on(subject, c, self._start)]
+
+    def choose(self) -> Direct | ViaHelper:
+        return self._direct() or self._via_helper()
+
+    def idle(self, route: Direct | ViaHelper) -> dict[Channel, float]:
+        """Return the own channels on which later keys, were there any, would change the route."""
+        if isinstance(route, Direct) and not (route.is_held or self._sticks):
+            return {}
+        return {
+            channel: channel.value_at(self._start)
+            for channel in pose_channels(self._subject)
+            if not (channel.key_frames() > self._start + MERGE_GAP).any() and not channel.driver()
+        }
+
+    def _direct(self) -> Direct | None:
+        subject, start, carryover = self._subject, self._start, self._carryover
+        is_built_on = carryover.needs_helper or any(
+            carryover.follow and not (carryover.was_direct and channel.is_pose)
+            for channel in carryover.added_keys()
+        )
+        if is_built_on or is_carried(subject) or self._is_modified(self._locations):
+            return None
+        # Later keys would go on moving it beneath the catch.
+        if self._sticks and (
+            any(map(self._later_frames, [*self._locations, *self._rotations]))
+            or self._is_modified(self._rotations)
+            or any(channel.driver() for channel in self._rotations)
+        ):
+            return None
+        space = read_space(subject, self._sampler, self._flight.release_frame, start)
+        grips = [c for c in self._acting if c.type in _GRIP_CONSTRAINTS]
+        is_held = any(constraint.type in HOLDING_CONSTRAINTS for constraint in grips)
+        if is_held or dependencies.is_simulated(subject, self._sampler.scene, start):
+            return self._letting_go(space, grips if is_held else [])
+        return self._free(space)
+
+    def _free(self, space: Space) -> Direct | None:
+        subject, flight, start = self._subject, self._flight, self._start
+        is_tumbling = self._leftovers.get(self._rotations[0], start) > start
+        if not flight.sets_rotation and not is_tumbling:
+            return Direct(space, None)
+        would_shear = not space.keeps_angles and not isinstance(flight.spin, NoSpin)
+        if would_shear or self._is_modified(self._rotations):
+            return None
+        mode, values = subject.data.rotation_mode, self._own(subject.rotation_property)
+        return Direct(space, Orientation(mode, values, rotation_modes.to_quaternions(mode, values)))
+
+    def _letting_go(self, space: Space, constraints: list[Any]) -> Direct | None:
+        subject, start = self._subject, self._start
+        grips = [influence(subject, constraint) for constraint in constraints]
+        channels = [*pose_channels(subject), *grips]
+        if (
+            any(map(self._later_frames, channels))
+            or self._is_modified(channels)
+            or any(grip.driver() for grip in grips)
+            or any(switch.fcurve() for c in constraints for switch in _switches(subject, c)[1:])
+            # The channels must step at the release, which is exact only if they were at rest.
+            or not all(c.holds_still(start - 1 / 32, start) for c in pose_channels(subject))
+        ):
+            return None
+        own_scale, delta_scale = self._own("scale"), self._delta_scale()
+        local = np.linalg.solve(space.axes, self._flight.release.matrix[:3, :3])
+        pose = decompose(local, own_scale * delta_scale)
+        if pose is None or not space.keeps_angles:
+            return None
+        scale, values = pose.scale / delta_scale, self._own(subject.rotation_property)
+        return Direct(
+            space,
+            Orientation(subject.data.rotation_mode, values, pose.rotation),
+            None if np.allclose(scale, own_scale, rtol=1e-5, atol=0) else scale,
+            grips,
+            is_held=True,
+        )
+
+    def _own(self, name: str) -> Array:
+        return vector_at(self._subject, name, self._start)
+
+    def _delta_scale(self) -> Array:
+        return np.ones(3) if self._subject.bone else self._own("delta_scale")
+
+    def _is_modified(self, channels: Sequence[Channel]) -> bool:
+        return any(channel.modifiers(self._start, self._end) for channel in channels)
+
+    def _later_frames(self, channel: Channel) -> list[float]:
+        """Return the frames of the user's keys after the release."""
+        frames, ours = channel.key_frames(), self._leftovers.get(channel, self._start)
+        return list(frames[frames > max(self._start, ours) + MERGE_GAP].tolist())
+
+    def _via_helper(self) -> ViaHelper:
+        subject, carryover, start = self._subject, self._carryover, self._start
+        # A new grip goes before the flight, but all else that the user put after it stays there.
+        successors = set(carryover.follow.successors if carryover.follow else ())
+        successors -= {c.name for c in self._acting if c.type in HOLDING_CONSTRAINTS}
+        theirs = [
+            constraint
+            for constraint in self._constraints
+            if constraint.name not in successors
+            and influence(subject, constraint) not in self._leftovers
+        ]
+        added = [
+            keys
+            for channel, keys in carryover.added_keys().items()
+            if channel.is_pose and channel.subject == subject
+        ]
+        # Keys that were set after a flight on its own channels are in its parent's space.
+        returns = [keys[0].frame for keys in added if carryover.was_direct]
+        follow, grip = ("UNTIL_KEYS", np.eye(4)) if returns else self._way_to_follow(theirs)
+        hand_back, hides_keys = self._hand_back(theirs, [f for f in returns if f > self._end])
+        if follow == "ALL":
+            is_frozen = not self._flight.sets_rotation and changes_after(subject, "rotation", start)
+            hides_keys |= bool(added) or is_frozen or changes_after(subject, "scale", start)
+        resting = {
+            channel
+            for channel in pose_channels(subject)
+            if returns
+            or channel in self._locations
+            or (channel in self._rotations and self._flight.sets_rotation)
+            or not len(channel.key_frames())
+        }
+        hides_keys = hides_keys and follow != "ON_TOP"
+        return ViaHelper(follow, grip, hand_back, hides_keys, resting, successors)
+
+    def _way_to_follow(self, theirs: list[Any]) -> tuple[str, Array]:
+        """Let as much of the subject's own animation play as leaves the flight true."""
+        subject, flight, start = self._subject, self._flight, self._start
+        parent, acting = subject.parent, [c for c in self._acting if c not in theirs]
+        is_constrained = any(
+            c in self._acting or any(switch.fcurve() for switch in _switches(subject, c))
+            for c in theirs
+        )
+        spoils_spin = (flight.sets_rotation and changes_after(subject, "rotation", start)) or (
+            self._sticks and changes_after(subject, "rotation", self._end)
+        )
+        if is_constrained or spoils_spin or dependencies.has_odd_parent(subject):
+            return "ALL", np.eye(4)
+        if not changes_after(subject, "location", start):
+            if (grip := self._grip(is_constrained=bool(acting))) is not None:
+                return "ON_TOP", grip
+        elif not (
+            flight.sets_rotation
+            or self._sticks
+            or (parent and dependencies.moves(parent))
+            or any(constraint.type != "COPY_LOCATION" for constraint in acting)
+        ):
+            return "LOCATION", np.eye(4)
+        return "ALL", np.eye(4)
+
+    def _grip(self, is_constrained: bool) -> Array | None:
+        """Return how the subject lies in its parent, if only its own channels can change that."""
+        subject, frame = self._subject, self._flight.release_frame
+        if not dependencies.rides_on_parent(subject) or (
+            dependencies.is_simulated(subject, self._sampler.scene, self._start)
+        ):
+            return None
+        grip = self._flight.release.matrix
+        if is_constrained:
+            if dependencies.nla_strips(subject) or any(c.driver() for c in pose_channels(subject)):
+                return None
+            space, mode = (
+                read_space(subject, self._sampler, frame, self._start),
+                subject.data.rotation_mode,
+            )
+            turn = rotation_modes.to_quaternions(mode, self._own(subject.rotation_property))
+            grip = space.matrix_of(
+                self._own("location"),
+                quaternions.to_matrix(turn) * self._own("scale") * self._delta_scale(),
+            )
+        if parent := space_parent(subject):
+            grip = np.linalg.pinv(self._sampler.track(parent)(frame)) @ grip
+        elif subject.parent and dependencies.moves(subject.parent):
+            return None
+        return grip if np.linalg.cond(grip[:3, :3]) < 1e6 else None
+
+    def _hand_back(self, theirs: list[Any], resumes: list[float]) -> tuple[float | None, bool]:
+        """Return when the user's animation deliberately starts again, and if any stays hidden."""
+        subject, end = self._subject, self._end
+        channels = [*self._locations, *self._rotations]
+        hides_keys, later_keys = self._is_modified(self._locations), []
+        for channel in channels:
+            later = self._later_frames(channel)
+            if not later or not varies(channel.fcurve()) or channel.modifiers(self._start):
+                continue
+            # Keys that run on through the flight are motion in the hand, not a pose to return to.
+            if later[0] > end + 1:
+                later_keys.append(later[0])
+            else:
+                hides_keys |= later[-1] > end
+        resumes = resumes + ([] if hides_keys else later_keys)
+        for constraint in theirs:
+            if constraint.type in HOLDING_CONSTRAINTS:
+                for switch, sign in zip(_switches(subject, constraint), (1, 1, -1), strict=True):
+                    pairs = pairwise(switch.keys())
+                    grabs = [b.frame for a, b in pairs if sign * (b.value - a.value) > 0]
+                    resumes += [frame for frame in grabs if frame > end + MERGE_GAP]
+        strips = dependencies.nla_strips(subject)
+        resumes += [strip.frame_start for strip in strips if strip.frame_start > end + 1]
+        return min(resumes, default=None), hides_keys
+
+
+def _switches(subject: Subject, constraint: Any) -> list[Channel]:
+    """Return the channels by which keys can turn a constraint on and off."""
+    names = "influence", "enabled", "mute"
+    return [Channel(subject, name, constraint=constraint.name) for name in names]
+
+
+def is_carried(subject: Subject) -> bool:
+    """Tell whether something outside its own channels and constraints moves the subject."""
+    parent = subject.parent
+    return bool(
+        (parent and dependencies.moves(parent))
+        or dependencies.has_odd_parent(subject)
+        or dependencies.nla_strips(subject)
+        or is_layered(subject)
+        or dependencies.has_varying_curve(subject, ("delta_location", "delta_rotation"))
+    )
+
+
+def is_layered(subject: Subject) -> bool:
+    """Tell whether the active action is mixed with something instead of played as it is."""
+    animation = subject.owner.animation_data
+    if animation is None or not animation.use_nla or not animation.nla_tracks:
+        return False
+    return bool(animation.action_blend_type != "REPLACE" or animation.action_influence < 1)

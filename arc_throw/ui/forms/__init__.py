@@ -1,0 +1,1 @@
+"""Settings as Blender properties, and text and units for showing them."""

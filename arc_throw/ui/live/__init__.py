@@ -1,0 +1,1 @@
+"""What the interface knows of the scene, and keeping that and the keys up to date."""

@@ -1,0 +1,235 @@
+"""The handlers that notice changes, and the one timer that acts on them and then goes to sleep."""
+
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+from bpy.app.handlers import persistent
+
+from ... import api
+from ..forms import conversion
+from . import activity
+from .auto_update import auto_update
+from .session import session
+
+BUDGET = 0.008  # seconds of work between redraws, beyond the panel's own throw
+_QUIET = 0.12  # seconds without a change before keys are written
+_POLL = 0.1
+_MOST_CHECKED = 8  # flights that are checked for obstacles
+
+
+@dataclass
+class _State:
+    is_working: bool = False  # updates that come now are echoes of our scratch data
+    is_new_file: bool = True  # opening a file changes nothing that keys should follow
+    last_change: float = 0.0
+    history_step: str = ""  # "undo" or "redo", if that was the last thing to happen
+    was_playing: bool = False
+    last_operator: int = 0
+    appearance: Any = None
+
+
+_state = _State()
+
+
+def wake() -> None:
+    """Have the timer look at the scene. Safe from anywhere, drawing included."""
+    _state.last_change = time.perf_counter()
+    if not bpy.app.background and not bpy.app.timers.is_registered(_tick):
+        bpy.app.timers.register(_tick, persistent=True)
+
+
+def refresh(context: Any, budget: float = float("inf")) -> bool:
+    """Bring the previews up to date now. Returns whether the seconds were enough for all."""
+    with _working(context):
+        if not bpy.app.background:
+            session.wants_trials = activity.is_aiming(context) and not (
+                activity.is_playing(context) and not session.form(context).use_frame
+            )
+        is_done = session.refresh(context, budget)
+    _state.is_new_file = False
+    _redraw(context)
+    return is_done
+
+
+def settle(context: Any, deadline: float = float("inf")) -> bool:
+    """Do a share of what waits for the end of a drag. Returns whether nothing is left."""
+    if session.note_hidden(context):
+        return False
+    if auto_update.key_edits(context):
+        bpy.ops.ed.undo_push(message="Edit Throw")
+        return False
+    with _working(context):
+        if not session.read_all(deadline):
+            return False
+        if not auto_update.may_follow(context):
+            for tracked in session.tracked.values():
+                tracked.is_touched = False
+        if auto_update.follow(deadline) or any(t.is_touched for t in session.tracked.values()):
+            return False
+    auto_update.record_step()
+    with _working(context):
+        session.renew_ghost(context)
+        for tracked, preview in _unchecked(context):
+            tracked.check_clearance(preview)
+            if time.perf_counter() > deadline:
+                return False
+    return True
+
+
+def _unchecked(context: Any) -> list[Any]:
+    options = context.scene.arc_throw
+    is_seen = options.show_preview or session.wants_trials
+    first = list(session.previews())[:_MOST_CHECKED] if options.check_clearance and is_seen else []
+    return [(tracked, preview) for tracked, preview in first if not preview.is_checked]
+
+
+@contextmanager
+def _working(context: Any) -> Iterator[None]:
+    """Keep the updates that scratch data-blocks cause from counting as changes."""
+    context.view_layer.update()
+    was_working, _state.is_working = _state.is_working, True
+    try:
+        yield
+        _state.is_working = not auto_update.has_unrecorded_keys  # what follows those must know
+        context.view_layer.update()
+    finally:
+        _state.is_working = was_working
+
+
+def _tick() -> float | None:
+    if not bpy.context.window_manager or not bpy.context.window_manager.windows:
+        return None
+    if activity.is_rendering():
+        return 5 * _POLL
+    # A timer has no window, and the selection and undo need one.
+    with bpy.context.temp_override(window=activity.main_window(bpy.context)):
+        if bpy.context.mode in activity.MODES:
+            return _work(bpy.context)
+    _state.history_step = ""
+    return None  # what has changed is kept for the way back to Object Mode
+
+
+def _work(context: Any) -> float | None:
+    started = time.perf_counter()
+    _make_up_for_playback(context)
+    is_done = refresh(context, BUDGET)
+    if step := _state.history_step:
+        with _working(context):
+            is_between = auto_update.is_between_steps()
+        # Adjust Last Operation undoes too, but leaves nothing to redo.
+        if is_between and activity.can(step) and activity.can("redo"):
+            getattr(bpy.ops.ed, step)()
+        _state.history_step = ""
+        return 0.0
+    now = time.perf_counter()
+    if not is_done:
+        return 0.0
+    if activity.is_playing(context):
+        return _POLL
+    if now - _state.last_change < _QUIET or activity.is_dragging(context):
+        # Staying awake answers the next move at once; resting as long leaves Blender its share.
+        return max(0.01 if now - _state.last_change < 1 else _POLL / 2, now - started)
+    is_settled = settle(context, now + 4 * BUDGET)
+    _redraw(context)
+    return None if is_settled else 0.0
+
+
+def _make_up_for_playback(context: Any) -> None:
+    """Blender reports no edit that it evaluates together with a new frame, so assume the worst."""
+    operators = context.window_manager.operators
+    last = operators[-1].as_pointer() if operators else 0
+    if _state.was_playing and last != _state.last_operator:
+        session.doubt_all()
+    _state.was_playing, _state.last_operator = activity.is_playing(context), last
+
+
+def _redraw(context: Any) -> None:
+    appearance = session.appearance()
+    if appearance != _state.appearance:
+        _state.appearance = appearance
+        for area in activity.viewports(context):
+            area.tag_redraw()
+
+
+def _is_news(scene: Any, depsgraph: Any) -> bool:
+    if _state.is_working or depsgraph is None or depsgraph.mode == "RENDER":
+        return False
+    is_export = threading.current_thread() is not threading.main_thread()
+    return not is_export and scene.original == bpy.context.scene
+
+
+def _on_update(scene: Any, depsgraph: Any) -> None:
+    if not _is_news(scene, depsgraph):
+        return
+    if bpy.app.background and not session.tracked:
+        return  # nobody is looking
+    if not _state.is_new_file:
+        session.note_changed(
+            update.id.original
+            for update in depsgraph.updates
+            if (update.is_updated_transform or update.is_updated_geometry)
+            and isinstance(update.id, bpy.types.Object)
+        )
+    wake()
+
+
+def _on_frame_change(scene: Any, depsgraph: Any) -> None:
+    if _is_news(scene, depsgraph) and session.tracked:
+        wake()
+
+
+def _before_history(*_arguments: Any) -> None:
+    session.forget_data()
+    auto_update.forget_round()
+    for manager in bpy.data.window_managers:
+        conversion.release_objects(manager.arc_throw.picked)  # type: ignore[attr-defined]
+
+
+def _after_undo(*_arguments: Any) -> None:
+    _state.history_step = "undo"
+    wake()
+
+
+def _after_redo(*_arguments: Any) -> None:
+    _state.history_step = "redo"
+    wake()
+
+
+def _on_load(*_arguments: Any) -> None:
+    session.forget_file()
+    auto_update.forget_file()
+    api.drop_caches()
+    _state.is_new_file, _state.history_step = True, ""
+    wake()
+
+
+_HANDLERS = (
+    ("depsgraph_update_post", _on_update),
+    ("frame_change_post", _on_frame_change),
+    ("undo_pre", _before_history),
+    ("redo_pre", _before_history),
+    ("undo_post", _after_undo),
+    ("redo_post", _after_redo),
+    ("load_pre", _on_load),
+    ("load_post", _on_load),
+)
+
+
+def register() -> None:
+    for name, handler in _HANDLERS:
+        getattr(bpy.app.handlers, name).append(persistent(handler))
+    _on_load()
+
+
+def unregister() -> None:
+    for name, handler in _HANDLERS:
+        getattr(bpy.app.handlers, name).remove(handler)
+    _before_history()
+    _on_load()
+    if bpy.app.timers.is_registered(_tick):
+        bpy.app.timers.unregister(_tick)

@@ -1,0 +1,99 @@
+"""The panel's figures and messages about a throw."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from ...core.notes import OBSTACLE
+from ...core.settings.declarations import VOLLEY_SETTINGS, Kind
+from ..forms import units
+from ..forms.text import paragraph
+from ..live.previews import Preview
+from ..live.tracking import Listed
+from . import fields
+
+_STILL = 1e-3  # a slower hand is not moving
+_UNKNOWN = "\N{EN DASH}"
+
+
+def figures(layout: Any, context: Any, preview: Preview | None) -> None:
+    scene, result = context.scene, preview.result if preview else None
+    values = [_UNKNOWN] * 4
+    if result:
+        values = [
+            f"{units.speed(scene, result.speed)} at {math.degrees(result.angle):.0f}°",
+            f"{result.flight_time:.2f} s",
+            f"Frame {units.frame(result.land_frame)}",
+            units.acceleration(scene, result.gravity),
+        ]
+    rows = dict(zip(("Launch", "Flight Time", "Lands", "Gravity"), values, strict=True))
+    if result and result.end_frame > result.land_frame:
+        rows["Ends"] = f"Frame {units.frame(result.end_frame)}"
+    _table(layout, rows)
+
+
+def hand(layout: Any, context: Any, preview: Preview | None) -> None:
+    """Compare the velocity that the object has at release with the one that it needs."""
+    scene, result = context.scene, preview.result if preview else None
+    rows = dict.fromkeys(("Hand Speed", "Launch", "Direction", "Difference"), _UNKNOWN)
+    if result:
+        before, launch = np.array(result.velocity_before), np.array(result.velocity)
+        speed = float(np.linalg.norm(before))
+        rows["Hand Speed"] = units.speed(scene, speed) if speed > _STILL else "At rest"
+        rows["Launch"] = units.speed(scene, result.speed)
+        if speed > _STILL:
+            angle = math.atan2(np.linalg.norm(np.cross(before, launch)), before @ launch)
+            rows["Direction"] = f"{math.degrees(angle):.0f}° off"
+        rows["Difference"] = units.speed(scene, float(np.linalg.norm(launch - before)))
+    _table(layout, rows)
+
+
+def volley(layout: Any, context: Any, options: dict[str, Any]) -> None:
+    """List what a keyed volley was thrown with."""
+    rows = {}
+    for name, setting in VOLLEY_SETTINGS.items():
+        if (value := options.get(name)) is None:
+            continue
+        if setting.kind is Kind.LENGTH:
+            rows[setting.label] = units.length(context.scene, value)
+        elif setting.kind is Kind.FLAG:
+            rows[setting.label] = "On" if value else "Off"
+        else:
+            rows[setting.label] = f"{round(value, 3):.10g}"
+    _table(layout, rows)
+
+
+def messages(layout: Any, context: Any, preview: Preview, picked: Listed | None) -> None:
+    if preview.refusal:
+        paragraph(layout, context, preview.refusal, "ERROR", is_error=True)
+        return
+    notes = list(preview.result.notes if preview.result else ())
+    if picked and preview.is_keyed:
+        # Only writing the keys finds some things out. What is in the way may have changed since.
+        notes += [note for note in picked.stored.result.notes if note.kind != OBSTACLE]
+    for text, kind in {str(note): note.kind for note in notes}.items():
+        paragraph(layout, context, text, "ERROR" if kind == OBSTACLE else "INFO")
+
+
+def mark_of(listed: Listed) -> tuple[str, str, str]:
+    """Return a word, an icon and a sentence on the state of a stored throw's keys."""
+    stored = listed.stored
+    if stored.detached:
+        return "Inactive", "NLA", "Its keys are in an action that is not the active one."
+    if stored.edited:
+        return "Edited", "GREASEPENCIL", "It was edited by hand, so updates leave it."
+    if listed.preview and listed.preview.refusal:
+        return "Fails", "ERROR", ""
+    if listed.is_stale:
+        return "Stale", "FILE_REFRESH", "The scene has changed since it was keyed."
+    if stored.slid_by:
+        return "Slid", "TIME", f"Its keys were slid by {units.frame(stored.slid_by)} frames."
+    return "", "KEYFRAME_HLT", ""
+
+
+def _table(layout: Any, rows: dict[str, str]) -> None:
+    column = layout.column(align=True)
+    column.scale_y = 0.85
+    for label, value in rows.items():
+        fields.labelled(column, label).label(text=f" {value}", translate=False)

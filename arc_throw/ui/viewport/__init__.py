@@ -1,0 +1,1 @@
+"""The preview and its handles in the 3D Viewport."""

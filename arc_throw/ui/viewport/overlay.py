@@ -1,0 +1,210 @@
+"""The preview in the viewport: arcs and ghosts in the scene, dots and labels over it."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...core.maths.vectors import Array
+from ...scene.data.world import current_frame
+from ..forms import text, units
+from ..live import activity, handlers
+from ..live.ghosts import Ghost
+from ..live.previews import Preview
+from ..live.session import session
+from . import painter, targets
+
+_MOST_DOTTED = 8  # flights; with more, dots are only clutter
+_MOST_NAMED = 6  # obstacles
+_LEAST_DOT_GAP = 3.0  # pixels
+_HANDLE_REACH = 13
+_REASON_WIDTH = 260
+
+_handles: list[Any] = []
+
+
+@dataclass(frozen=True)
+class Palette:
+    keyed: tuple[float, ...]
+    unkeyed: tuple[float, ...]
+    refused: tuple[float, ...]
+    now: tuple[float, ...]
+
+    @classmethod
+    def of(cls, context: Any) -> "Palette":
+        theme = context.preferences.themes[0]
+        view, axes = theme.view_3d, theme.user_interface
+        colours = view.object_active, view.space.text_hi, axes.axis_x, axes.axis_z
+        return cls(*(tuple(colour[:3]) for colour in colours))
+
+    def pick(self, preview: Preview) -> tuple[float, ...]:
+        if preview.refusal:
+            return self.refused
+        return self.keyed if preview.is_keyed and not preview.is_edited else self.unkeyed
+
+
+@dataclass(frozen=True)
+class View:
+    """What drawing needs of a viewport, which an off-screen buffer can supply too."""
+
+    projection: Array  # from the world to clip space
+    size: tuple[int, int]
+    right_edge: float  # where the sidebar begins
+
+    def pixels(self, points: Array) -> Array:
+        """Return the pixels of those points that are in front of the viewer."""
+        clip = points @ self.projection[:, :3].T + self.projection[:, 3]
+        clip = clip[clip[:, 3] > 1e-9]
+        return np.asarray((clip[:, :2] / clip[:, 3:] + 1) / 2 * self.size)
+
+
+def visible_previews(context: Any) -> list[Preview]:
+    """Return what this viewport shows, the panel's own throw first."""
+    if not context.space_data.overlay.show_overlays or context.mode not in activity.MODES:
+        return []
+    if not context.scene.arc_throw.show_preview or not session.is_for(context.scene):
+        return []
+    return [preview for _tracked, preview in session.previews()]
+
+
+def draw_paths(context: Any, previews: list[Preview], ghost: Ghost | None) -> None:
+    """Draw what lies in the scene, with the view's matrices loaded."""
+    palette, scale = Palette.of(context), text.scale_of(context)
+    main = previews[0] if previews[0] is session.preview else None
+    if main and ghost:
+        with painter.blending("LESS_EQUAL"):
+            painter.ghosts(ghost, ghost_poses(context, main), (*palette.pick(main), 0.13), scale)
+
+    # One batch for each look keeps a crowd of flights as cheap as one.
+    batches = defaultdict(list)
+    for preview in previews:
+        batches[palette.pick(preview), preview is main].append(preview.sketch.lines)
+    for (colour, is_main), parts in batches.items():
+        pairs, width = np.concatenate(parts), (2.0 if is_main else 1.2) * scale
+        for depth_test, alpha in ("NONE", 0.35), ("LESS_EQUAL", 1.0 if is_main else 0.5):
+            with painter.blending(depth_test):
+                painter.lines(pairs, (*colour, alpha), width)
+
+
+def ghost_poses(context: Any, preview: Preview) -> Array:
+    frames, matrices = preview.ghost_poses(context.scene.arc_throw.ghosts)
+    if not preview.is_keyed or preview.is_edited or not len(frames):
+        return matrices
+    # The object itself would flicker through a ghost in its very place.
+    return matrices[np.abs(frames - min(current_frame(context.scene), frames[-1])) > 0.1]
+
+
+def draw_marks(context: Any, previews: list[Preview], view: View) -> None:
+    """Draw what lies over the scene, in pixels."""
+    palette, scale = Palette.of(context), text.scale_of(context)
+    frame = current_frame(context.scene)
+    with painter.blending():
+        for preview in previews[:_MOST_DOTTED]:
+            _draw_dots(preview, view, palette, scale, frame)
+    labels = _Labels(context, view)
+    for point in filter(None, targets.handle_points(session.preview)):
+        labels.keep_clear(point)
+    if previews[0] is session.preview and previews[0].result:
+        _label_figures(context, previews[0], labels)
+    # Each obstacle is named once, for the first flight that meets it.
+    hits = {hit.name: hit for preview in reversed(previews) for hit in preview.obstacles}
+    for hit in list(hits.values())[-_MOST_NAMED:]:
+        labels.add(f"{hit.name}, frame {round(hit.frame)}", hit.point, palette.refused)
+    for preview in [preview for preview in previews if preview.refusal][:2]:
+        if len(marks := preview.sketch.marks):
+            labels.add(preview.refusal, (marks[0] + marks[-1]) / 2, palette.refused)
+
+
+def _draw_dots(preview: Preview, view: View, palette: Palette, scale: float, frame: float) -> None:
+    flight, dots = preview.flight, view.pixels(preview.sketch.dots)
+    if len(dots) > 1 and np.abs(np.diff(dots, axis=0)).sum() > _LEAST_DOT_GAP * scale * len(dots):
+        painter.discs(dots, 3.4 * scale, (0.0, 0.0, 0.0, 0.55))
+        painter.discs(dots, 2.4 * scale, (*palette.pick(preview), 1.0))
+    if flight and flight.release_frame <= frame <= flight.end_frame:
+        now = view.pixels(flight.positions([frame]))
+        painter.discs(now, 5 * scale, (*palette.now, 1.0))
+        painter.rings(now, 5 * scale, (1.0, 1.0, 1.0, 1.0), 1.5 * scale)
+    if preview.obstacles:
+        hits = view.pixels(np.array([obstacle.point for obstacle in preview.obstacles]))
+        cross = np.array([(-1, -1), (1, 1), (-1, 1), (1, -1)]) * 7 * scale
+        pairs = (hits[:, None] + cross).reshape(-1, 2)
+        painter.strokes(pairs, (0.0, 0.0, 0.0, 0.7), 5 * scale)
+        painter.strokes(pairs, (*palette.refused, 1.0), 3 * scale)
+
+
+def _label_figures(context: Any, preview: Preview, labels: "_Labels") -> None:
+    if preview.flight is None:
+        return
+    _start, apex, landing = preview.sketch.marks
+    white, height_from = (1.0, 1.0, 1.0), session.form(context).height_from
+    labels.add(f"Frame {units.frame(preview.flight.land_frame)}", landing, white, side=-1)
+    height = preview.solved(height_from)["max_height"]
+    labels.add(units.length(context.scene, height), apex, white)
+
+
+class _Labels:
+    """Places labels by their points, inside the view and clear of each other."""
+
+    def __init__(self, context: Any, view: View) -> None:
+        self._view, self._scale = view, text.scale_of(context)
+        self._font = text.use_interface_font(context)
+        self._taken: list[tuple[float, float, float, float]] = []
+
+    def keep_clear(self, handle: Any) -> None:
+        reach = _HANDLE_REACH * self._scale
+        for x, y in self._view.pixels(np.array([handle])):
+            self._taken.append((x - reach, y - reach, x + reach, y + reach))
+
+    def add(self, words: str, point: Any, colour: tuple[float, ...], side: int = 1) -> None:
+        scale, view = self._scale, self._view
+        for x, y in view.pixels(np.array([point])):
+            if not (0 <= x <= view.size[0] and 0 <= y <= view.size[1]):
+                continue
+            rows = text.wrapped(words, _REASON_WIDTH * scale)
+            width, height = painter.label_size(rows, scale)
+            left = max(0.0, min(x - width / 2, view.right_edge - width))
+            bottom = y + side * (15 * scale + height / 2) - height / 2
+            while any(
+                left < x1 and x0 < left + width and bottom < y1 and y0 < bottom + height
+                for x0, y0, x1, y1 in self._taken
+            ):
+                bottom += side * 4 * scale
+            self._taken.append((left, bottom, left + width, bottom + height))
+            # The theme's red is too dark to read on the plate.
+            light = [0.35 + 0.65 * channel for channel in colour]
+            painter.label(self._font, rows, (left, bottom), (*light, 1.0), scale)
+
+
+def _in_scene() -> None:
+    if previews := visible_previews(bpy.context):
+        draw_paths(bpy.context, previews, session.focus.ghost if session.focus else None)
+
+
+def _over_scene() -> None:
+    context: Any = bpy.context
+    if previews := visible_previews(context):
+        if session.wants_trials and not activity.is_aiming(context):
+            handlers.wake()  # the panel has just been closed, which no handler hears of
+        region = context.region
+        sidebar = next(other for other in context.area.regions if other.type == "UI")
+        right_edge = sidebar.x - region.x if sidebar.width > 1 else region.width
+        if right_edge < region.width / 3:  # flipped to the left
+            right_edge = region.width
+        projection = np.array(context.region_data.perspective_matrix)
+        size = region.width, region.height
+        draw_marks(context, previews, View(projection, size, min(right_edge, region.width)))
+
+
+def register() -> None:
+    space: Any = bpy.types.SpaceView3D
+    for draw, stage in (_in_scene, "POST_VIEW"), (_over_scene, "POST_PIXEL"):
+        _handles.append(space.draw_handler_add(draw, (), "WINDOW", stage))
+
+
+def unregister() -> None:
+    while _handles:
+        bpy.types.SpaceView3D.draw_handler_remove(_handles.pop(), "WINDOW")
+    for area in activity.viewports(bpy.context):
+        area.tag_redraw()
