@@ -35,6 +35,13 @@ def wait():
     raise AssertionError("It never comes to rest")
 
 
+def step(direction):
+    """Press Ctrl+Z for "undo", or Ctrl+Shift+Z for "redo"."""
+    getattr(bpy.ops.ed, direction)()
+    handlers.work(bpy.context)
+    wait()
+
+
 def shown():
     return bpy.context.scene.arc_throw.shown
 

@@ -47,7 +47,9 @@ def installed(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("scenario", ["first_throw", "live_changes", "menus_and_presets", "volley"])
+@pytest.mark.parametrize(
+    "scenario", ["first_throw", "live_changes", "menus_and_presets", "volley", "moves_by_hand"]
+)
 def test_scenario(installed, scenario):
     window = "--enable-event-simulate", "-p", "0", "0", "1600", "1000"
     output = run_blender(installed, *window, "--python", "scenarios.py", "--", scenario)

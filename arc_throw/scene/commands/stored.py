@@ -11,14 +11,16 @@ from ...core.maths.vectors import Triple, triple
 from ...core.motion.flight import Flight
 from ...core.motion.result import Throw
 from ...core.notes import Note
-from ..data.channels import kinematic
-from ..data.dependencies import is_simulated
+from ..data.channels import Channel, kinematic
+from ..data.dependencies import is_simulated, nla_strips
 from ..data.subjects import Subject
+from ..data.unkeyed_moves import unkeyed_pose
 from ..data.world import key_scale, scene_of
 from ..read.sampling import Sampler
 from ..store.history import Entry, State
 from ..store.record import Record
 from ..write.restore import without
+from ..write.routes import is_layered
 from .preview import MemberDraft
 from .request import Request
 from .staleness import plays_flight
@@ -123,6 +125,13 @@ class StoredThrow:
         record, scene = self._record, scene_of(self._subject)
         strikes = strikes_target(record.ending, record.place, scene)
         return self._hand_over_frame() if strikes else None
+
+    def unkeyed_pose(self) -> dict[Channel, float]:
+        """Return the channels that the user has changed since it was keyed, and set no key on."""
+        subject = self._subject
+        if nla_strips(subject) or is_layered(subject):
+            return {}  # the active action does not tell what the channels should show
+        return unkeyed_pose(subject, scene_of(subject), self._record.idle)
 
     def is_stale(self) -> bool:
         """Tell whether update() would change how it plays, or fail. This solves it again."""

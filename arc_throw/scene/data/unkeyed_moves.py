@@ -1,13 +1,14 @@
-"""Notice that the user has moved a thrown object by hand, before its release."""
+"""Notice that the user has moved a thrown object by hand, and not keyed the move."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import groupby
 from typing import Any
 
 import bpy
 
-from .channels import Channel
+from .channels import Channel, pose_channels
+from .subjects import Subject
 from .world import current_frame, key_scale
 
 
@@ -37,6 +38,22 @@ def unkeyed_values(
         if differing and not _is_left_behind(values, release, end, scale):
             moved |= differing
     return moved
+
+
+def unkeyed_pose(
+    subject: Subject, scene: Any, idle: Mapping[Channel, float]
+) -> dict[Channel, float]:
+    """Return the pose channels that differ from their keys or, if they have none, from `idle`."""
+    shown = shown_frame(scene)
+    if shown is None or not subject.owner.visible_get():
+        return {}
+    pose = {}
+    for channel in pose_channels(subject):
+        keyed = channel.value_at(shown * key_scale(scene))
+        expected = keyed if channel.fcurve() else idle.get(channel, keyed)
+        if not is_near(channel.value(), expected) and not channel.driver():
+            pose[channel] = channel.value()
+    return pose
 
 
 def _is_left_behind(values: dict[Channel, float], release: float, end: float, scale: float) -> bool:

@@ -15,7 +15,8 @@ import numpy as np
 
 from ... import api
 from ...core.errors import ThrowError
-from ...scene.data.subjects import as_subject
+from ...scene.data.subjects import Subject, as_subject, subject_in
+from ...scene.data.world import current_frame
 from ..forms.arguments import exists
 from . import activity
 from .progress import showing_progress
@@ -32,22 +33,25 @@ class AutoUpdate:
 
     def forget_file(self) -> None:
         self._between: deque[tuple[Key, bytes]] = deque(maxlen=64)
+        self._restored_poses: dict[Key, bytes] = {}
         self.forget_round()
 
     def forget_round(self) -> None:
         self._rounds: Counter[Key | str] = Counter()
-        self._first: tuple[Key, bytes] | None = None
+        self._first: list[tuple[Key, bytes]] = []
 
     @property
     def has_unrecorded_keys(self) -> bool:
-        return self._first is not None
+        return bool(self._first)
 
     def wants_edits(self, context: Any) -> bool:
         """Tell whether the panel holds changes to a stored throw that may be keyed unasked."""
         picked, preview = session.picked, session.preview
         if not context.scene.arc_throw.auto_update or picked is None or picked.is_guarded:
             return False
-        return preview is not None and not preview.refusal and session.has_edits(context)
+        if preview is None or preview.refusal or not session.has_edits(context):
+            return False
+        return not _awaits_key([session.focus] if session.focus else [])
 
     def key_edits(self, context: Any) -> bool:
         """Key them, and tell whether that happened. A refusal is shown in the preview."""
@@ -74,7 +78,8 @@ class AutoUpdate:
             # One update serves a whole volley, so the first that is due speaks for all.
             sample = group[:: math.ceil(len(group) / _MOST_SAMPLED)]
             due = next((t for t in sample if exists(t.subject) and _is_due(t)), None)
-            if due and self._rounds[name] < _MOST_ROUNDS and self._update(due):
+            is_waiting = _awaits_key(group)
+            if due and not is_waiting and self._rounds[name] < _MOST_ROUNDS and self._update(due):
                 self._rounds[name] += 1
                 has_keyed = True
             for tracked in group:
@@ -85,9 +90,19 @@ class AutoUpdate:
 
     def record_step(self) -> None:
         if self._first:
-            self._between.append(self._first)
+            self._between.extend(self._first)
             bpy.ops.ed.undo_push(message="Auto Update Throws")
         self.forget_round()
+
+    def note_restored_poses(self, scene: Any) -> None:
+        """Call right after undo or redo, before Blender's evaluation drops an unkeyed move."""
+        keys = {key for key, _state in self._between}
+        owners = {obj.session_uid: obj for obj in scene.objects} if keys else {}
+        self._restored_poses = {
+            (uid, bone): _pose_of(subject_in(owners[uid], bone))
+            for uid, bone in keys
+            if uid in owners
+        }
 
     def is_between_steps(self) -> bool:
         """Tell whether undo or redo has stopped where an automatic update once started."""
@@ -95,10 +110,14 @@ class AutoUpdate:
             tracked = session.tracked[key]
             if _is_due(tracked) and (key, _state_of(tracked)) in self._between:
                 return True
+            if (key, _keyed_of(tracked) + self._restored_poses.get(key, b"")) in self._between:
+                return True
         return False
 
     def _update(self, tracked: Tracked) -> bool:
-        before = key_of(tracked.subject), _state_of(tracked)
+        before = [_state_of(tracked)]
+        if any(listed.stored.unkeyed_pose() for listed in tracked.throws):
+            before.append(_keyed_of(tracked) + _pose_of(tracked.subject))
         try:
             with showing_progress(bpy.context) as progress:
                 results = api.update(tracked.subject.data, progress=progress)
@@ -107,7 +126,7 @@ class AutoUpdate:
                 if listed.preview and listed.is_stale and not listed.preview.refusal:
                     listed.preview.refusal = str(error)
             return False
-        self._first = self._first or before
+        self._first = self._first or [(key_of(tracked.subject), state) for state in before]
         session.note_changed(as_subject(result.object).owner for result in results)
         return True
 
@@ -145,6 +164,11 @@ def _has_guarded_keys() -> bool:
     return True
 
 
+def _awaits_key(group: list[Tracked]) -> bool:
+    frame = current_frame(bpy.context.scene)
+    return any(t.is_read and exists(t.subject) and t.awaits_key(frame) for t in group)
+
+
 def _is_due(tracked: Tracked) -> bool:
     """Tell whether update() would change any throw: those after the last guarded one count."""
     session.read(tracked)
@@ -158,13 +182,25 @@ def _is_due(tracked: Tracked) -> bool:
 
 def _state_of(tracked: Tracked) -> bytes:
     """Return a fingerprint of what is keyed, together with what ought to be."""
-    numbers: list[Any] = []
+    state = _keyed_of(tracked)
     for listed in tracked.throws:
-        numbers += [listed.stored.result.velocity, listed.stored.result.land_frame]
         if listed.preview and (flight := listed.preview.flight):
             frames = [flight.release_frame, flight.apex_frame, flight.end_frame]
-            numbers += [frames, flight.matrices(frames).ravel()]
-    return bytes((np.hstack(numbers).round(4) + 0.0).tobytes())
+            state += _fingerprint(frames) + _fingerprint(flight.matrices(frames))
+    return state
+
+
+def _keyed_of(tracked: Tracked) -> bytes:
+    results = (listed.stored.result for listed in tracked.throws)
+    return _fingerprint([(*result.velocity, result.land_frame) for result in results])
+
+
+def _pose_of(subject: Subject) -> bytes:
+    return _fingerprint(subject.data.matrix_basis)
+
+
+def _fingerprint(numbers: Any) -> bytes:
+    return bytes((np.array(numbers, dtype=float).round(4) + 0.0).tobytes())
 
 
 auto_update = AutoUpdate()

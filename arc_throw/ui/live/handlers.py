@@ -109,12 +109,13 @@ def _tick() -> float | None:
     # A timer has no window, and the selection and undo need one.
     with bpy.context.temp_override(window=activity.main_window(bpy.context)):
         if bpy.context.mode in activity.MODES:
-            return _work(bpy.context)
+            return work(bpy.context)
     _state.history_step = ""
     return None  # what has changed is kept for the way back to Object Mode
 
 
-def _work(context: Any) -> float | None:
+def work(context: Any) -> float | None:
+    """Do one turn of the timer. Return the seconds until the next, or None to go to sleep."""
     started = time.perf_counter()
     _make_up_for_playback(context)
     is_done = refresh(context, BUDGET)
@@ -192,11 +193,13 @@ def _before_history(*_arguments: Any) -> None:
 
 def _after_undo(*_arguments: Any) -> None:
     _state.history_step = "undo"
+    auto_update.note_restored_poses(bpy.context.scene)
     wake()
 
 
 def _after_redo(*_arguments: Any) -> None:
     _state.history_step = "redo"
+    auto_update.note_restored_poses(bpy.context.scene)
     wake()
 
 

@@ -241,6 +241,14 @@ class Session:
             for tracked in self.shown if frame != self._frame else ():
                 if any(listed.is_stale for listed in tracked.throws):
                     tracked.forget_all()
+            # Blender reports neither that a pose was keyed nor that it was dropped.
+            for tracked in self.tracked.values():
+                if (
+                    tracked.awaited_pose
+                    and exists(tracked.subject)
+                    and not tracked.awaits_key(frame)
+                ):
+                    self.note_changed([tracked.subject.owner])
         self._scene_uid, self._object_count = scene.session_uid, count
         self._physics, self._frame = physics, frame
         self._note_moved_targets()

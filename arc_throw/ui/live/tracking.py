@@ -9,6 +9,7 @@ import bpy
 from ... import api
 from ...core.errors import ThrowError
 from ...core.motion.flight import Flight
+from ...scene.data.channels import Channel
 from ...scene.data.subjects import Subject
 from ..forms.arguments import Aim
 from .ghosts import Ghost, read_ghost
@@ -59,6 +60,7 @@ class Tracked:
         self.is_known = False  # `aimed_at` and `volleys` are true, if it is only skimmed
         self.is_read = self._is_ghost_true = False
         self.is_touched = False  # by a change that Auto Update has yet to look at
+        self.awaited_pose: dict[Channel, float] = {}  # which Auto Update wants keyed first
         self._drafts: dict[tuple[float, float | None], api.Draft] = {}
         self._shares: dict[float, api.MemberDraft] = {}  # of its throws in volleys
         self._trial_key: tuple[Aim, float | None] | None = None
@@ -143,6 +145,19 @@ class Tracked:
             listed.preview = Preview(
                 listed.aim, flight, is_keyed=is_keyed, is_checked=listed.is_in_volley
             )
+
+    def awaits_key(self, frame: float) -> bool:
+        """Tell whether it has a pose that was set after a release, and is not keyed yet.
+
+        An update would drop such a pose or, on channels with no keys, take it for the grip.
+        """
+        awaited, self.awaited_pose = self.awaited_pose, {}
+        for listed in self.throws:
+            pose = {} if listed.is_guarded else listed.stored.unkeyed_pose()
+            if pose and (frame > listed.stored.frame or pose == awaited):
+                self.awaited_pose = pose
+                break
+        return bool(self.awaited_pose)
 
     def try_out(self, aim: Aim | None, instead_of: float | None = None) -> None:
         """Preview a throw that is not stored, or a stored one with other settings."""

@@ -10,6 +10,7 @@ from ...core.settings.declarations import VOLLEY_SETTINGS, Kind
 from ..forms import units
 from ..forms.text import paragraph
 from ..live.previews import Preview
+from ..live.session import session
 from ..live.tracking import Listed
 from . import fields
 
@@ -85,6 +86,8 @@ def mark_of(listed: Listed) -> tuple[str, str, str]:
         return "Edited", "GREASEPENCIL", "It was edited by hand, so updates leave it."
     if listed.preview and listed.preview.refusal:
         return "Fails", "ERROR", ""
+    if listed.is_stale and session.focus and session.focus.awaited_pose:
+        return "Stale", "FILE_REFRESH", "Its pose has no key. Key it, or Update to throw from it."
     if listed.is_stale:
         return "Stale", "FILE_REFRESH", "The scene has changed since it was keyed."
     if stored.slid_by:

@@ -26,7 +26,7 @@ def keyed(name="Cube"):
 
 def played_end(name="Cube"):
     curves = thing(name).animation_data.action
-    curves = robot.module("scene.versions").all_curves(curves)
+    curves = robot.module("scene.data.versions").all_curves(curves)
     return Vector([curve.evaluate(500) for curve in curves if curve.data_path == "location"])
 
 
@@ -71,7 +71,7 @@ def stage():
 
 
 def handles():
-    apex, landing = robot.module("ui.targets").handle_points(robot.session().preview)
+    apex, landing = robot.module("ui.viewport.targets").handle_points(robot.session().preview)
     return robot.pixel(apex), robot.pixel(landing)
 
 
@@ -272,7 +272,7 @@ def menus_and_presets():
     assert robot.module("ui.forms.conversion").read(bpy.context.scene.arc_throw.settings) == mine
 
     yield from robot.click("arc_throw.throw")
-    curve = robot.module("scene.versions").all_curves(thing("Cube").animation_data.action)[2]
+    curve = robot.module("scene.data.versions").all_curves(thing("Cube").animation_data.action)[2]
     curve.keyframe_points[-1].co_ui.y += 0.5
     yield from robot.rest()
     yield from robot.click("arc_throw.apply")
@@ -325,5 +325,53 @@ def volley():
     assert len(bpy.data.objects) == 2
 
 
-SCENARIOS = first_throw, live_changes, menus_and_presets, volley
+def along_x(key, **modifiers):
+    """Start a transform with a key, and type X 1 Enter."""
+    yield from robot.tap(key, **modifiers)
+    x, y = robot.open_space()
+    for typed in "X", "ONE", "RET":
+        robot.window().event_simulate(typed, "PRESS", x=x, y=y, unicode="1" * (typed == "ONE"))
+        yield from robot.send(typed, "RELEASE", (x, y))
+    yield from robot.rest()
+
+
+def moves_by_hand():
+    yield from stage()
+    robot.module().throw(thing("Cube"), (6, 0, 1), max_height=1)
+    yield from select("Cube")
+    yield from along_x("D", shift=True)
+    assert near(keyed("Cube.001").result.position(1), (1, 0, 1))
+    yield from robot.undo()
+    assert "Cube.001" not in bpy.data.objects
+    yield from robot.undo(redo=True)
+    assert near(keyed("Cube.001").result.position(1), (1, 0, 1))
+    yield from robot.undo()
+
+    yield from along_x("G")
+    yield from one_step(
+        lambda: near(thing("Cube").location, (0, 0, 1)),
+        lambda: near(keyed().result.position(1), (1, 0, 1)),
+    )
+
+    # Under a moving parent the flight is on a helper, and the cube's own channels have no keys.
+    robot.module().clear(thing("Cube"))
+    add_box("Board", (0.1, 1, 1), (6, 0, 1.5))
+    add_box("Hand", (0.1, 0.1, 0.1), (0, 0, 0))
+    for frame in 1, 30:
+        thing("Hand").location.y = frame / 30
+        thing("Hand").keyframe_insert("location", frame=frame)
+    thing("Cube").parent = thing("Hand")
+    launch = robot.module().throw(thing("Cube"), thing("Board"), frame=16, ending="STICK").velocity
+    bpy.context.scene.frame_set(60)
+    yield from select("Cube")
+    yield from along_x("G")
+    yield from robot.screenshot("waiting")
+    yield from robot.tap("I")
+    yield from robot.rest()
+    assert near(keyed().result.velocity, launch)
+    assert not keyed().is_stale()
+    assert near(thing("Cube").matrix_world.translation, (7, 0, 1.5))
+
+
+SCENARIOS = first_throw, live_changes, menus_and_presets, volley, moves_by_hand
 robot.run({scenario.__name__: scenario for scenario in SCENARIOS})
