@@ -6,6 +6,7 @@ from textwrap import fill
 from typing import Any, TypeVar
 
 import bpy
+from bpy.types import Collection, Object, Scene
 
 from .core.errors import ThrowError
 from .core.motion.result import Throw
@@ -26,6 +27,7 @@ from .scene.commands.stored import StoredThrow
 from .scene.commands.update_clear import clear_throws, update_throws
 from .scene.commands.volley_requests import as_subjects, check_options, volley_requests
 from .scene.commands.volleys import Progress
+from .scene.data.blender_types import Target, Throwable, Throwables, not_none
 from .scene.data.change import Change
 from .scene.data.subjects import Subject, as_subject
 from .scene.data.world import scene_of, scene_of_all
@@ -75,7 +77,7 @@ def _listing_settings(function: _Function) -> _Function:
 
 
 @_listing_settings
-def throw(obj: Any, target: Any = None, **settings: Any) -> Throw:
+def throw(obj: Throwable, target: Target | None = None, **settings: Any) -> Throw:
     """Throw an object or a pose bone at a target, as a few keyframes.
 
         throw(ball, hoop, max_height=2)
@@ -94,7 +96,9 @@ def throw(obj: Any, target: Any = None, **settings: Any) -> Throw:
     return throw_each([obj], target, **settings)[0]
 
 
-def throw_each(objects: Sequence[Any], target: Any = None, **settings: Any) -> list[Throw]:
+def throw_each(
+    objects: Sequence[Throwable], target: Target | None = None, **settings: Any
+) -> list[Throw]:
     """Give each of the objects or pose bones a throw of its own: all of them, or none."""
     results = []
     with Change() as change:
@@ -110,14 +114,16 @@ def throw_each(objects: Sequence[Any], target: Any = None, **settings: Any) -> l
     return results
 
 
-def solve(obj: Any, target: Any = None, **settings: Any) -> Throw:
+def solve(obj: Throwable, target: Target | None = None, **settings: Any) -> Throw:
     """Return the Throw that throw() would make with these arguments, and change nothing."""
     subject = as_subject(obj)
     scene = scene_of(subject)
     return solve_once(subject, scene, Request.of(scene, target, settings)).result()
 
 
-def rethrow(obj: Any, old_frame: float, target: Any = None, **settings: Any) -> Throw:
+def rethrow(
+    obj: Throwable, old_frame: float, target: Target | None = None, **settings: Any
+) -> Throw:
     """Replace the throw from `old_frame` with a new one, which may have another `frame`.
 
     If the new one is refused, the old one stays.
@@ -131,8 +137,8 @@ def rethrow(obj: Any, old_frame: float, target: Any = None, **settings: Any) -> 
 
 
 def volley(
-    objects: Any,
-    target: Any = None,
+    objects: Throwables,
+    target: Target | Collection | Sequence[Target] | None = None,
     *,
     spread: float = 0,
     stagger: float = 0,
@@ -184,7 +190,7 @@ def volley(
 
 
 def update(
-    obj: Any = None, *, overwrite: bool = False, progress: Progress | None = None
+    obj: Throwables | None = None, *, overwrite: bool = False, progress: Progress | None = None
 ) -> list[Throw]:
     """Solve stored throws again, after the target, the rig, gravity or the frame rate changed.
 
@@ -195,7 +201,7 @@ def update(
     Returns the throws in order of release. If one cannot be solved, nothing changes.
     """
     if obj is None:
-        scene = bpy.context.scene
+        scene = not_none(bpy.context.scene)
         subjects = [s for s in map(as_subject, thrown_in(scene)) if s.owner.is_editable]
     else:
         subjects, scene = _thrown(obj)
@@ -204,7 +210,7 @@ def update(
         return update_throws(change, scene, subjects, overwrite, progress)
 
 
-def clear(obj: Any, frame: float | None = None, *, progress: Progress | None = None) -> None:
+def clear(obj: Throwables, frame: float | None = None, *, progress: Progress | None = None) -> None:
     """Remove throws, and restore the keys and constraints that they replaced.
 
     `obj` is an object or a pose bone, several, or a collection. A volley goes as a whole. With
@@ -219,7 +225,7 @@ def clear(obj: Any, frame: float | None = None, *, progress: Progress | None = N
             editor.remove([editor.find(_frame(frame))])
 
 
-def forget(obj: Any, frame: float | None = None) -> None:
+def forget(obj: Throwables, frame: float | None = None) -> None:
     """Keep the keys as your own, and drop the stored throws, or only the one from `frame`."""
     with Change() as change:
         for subject in _thrown(obj)[0] if frame is None else [as_subject(obj)]:
@@ -235,7 +241,7 @@ def forget(obj: Any, frame: float | None = None) -> None:
             editor.forget(editor.history if frame is None else [editor.find(_frame(frame))])
 
 
-def stored(obj: Any) -> list[StoredThrow]:
+def stored(obj: Throwable) -> list[StoredThrow]:
     """Return the throws that are stored on an object or a pose bone, in order of release."""
     subject = as_subject(obj)
     if not storage.has_records(subject):
@@ -245,32 +251,34 @@ def stored(obj: Any) -> list[StoredThrow]:
     return sorted(throws, key=lambda found: found.frame)
 
 
-def has_throws(obj: Any) -> bool:
+def has_throws(obj: Throwable) -> bool:
     """Tell whether any throw is stored on an object or a pose bone, without reading it."""
     return storage.has_records(as_subject(obj))
 
 
-def thrown_in(scene: Any) -> list[Any]:
+def thrown_in(scene: Scene) -> list[Throwable]:
     """Return the scene's objects and pose bones that have stored throws."""
     return [thing for owner in scene.objects for thing in thrown_on(owner)]
 
 
-def thrown_on(owner: Any) -> list[Any]:
+def thrown_on(owner: Object) -> list[Throwable]:
     """Return an object, if it has stored throws, and those of its pose bones that have."""
     return [subject.data for subject in storage.subjects_with_records(owner)]
 
 
-def targets_of(obj: Any) -> set[Any]:
+def targets_of(obj: Throwable) -> set[Object]:
     """Return the objects that something is thrown at, which is quicker than stored()."""
     return storage.targets_of(as_subject(obj))
 
 
-def volleys_of(obj: Any) -> list[str]:
+def volleys_of(obj: Throwable) -> list[str]:
     """Return a name for each volley that something flies in, which its fellows share."""
     return storage.volleys_on(as_subject(obj))
 
 
-def find_release_frame(obj: Any, target: Any = None, *, within: int = 6, **settings: Any) -> int:
+def find_release_frame(
+    obj: Throwable, target: Target | None = None, *, within: int = 6, **settings: Any
+) -> int:
     """Return the frame on which the hand's velocity best matches the launch velocity.
 
     Whole frames up to `within` either side of the release frame are tried. The other arguments
@@ -283,7 +291,7 @@ def find_release_frame(obj: Any, target: Any = None, *, within: int = 6, **setti
     return best_release_frame(subject, scene, Request.of(scene, target, settings), within)
 
 
-def lowest_clear_height(obj: Any, target: Any = None, **settings: Any) -> float:
+def lowest_clear_height(obj: Throwable, target: Target | None = None, **settings: Any) -> float:
     """Return the least max_height, from the given arc upward, that passes through nothing.
 
     The arguments are those of throw(). Nothing is changed.
@@ -299,13 +307,13 @@ def drop_caches() -> None:
     storage.drop_cache()
 
 
-def _frame(value: Any) -> float:
+def _frame(value: float | None) -> float:
     if value is None:
         raise ThrowError("Give the frame on which the stored throw is released, not None.")
     return float(check_values({"frame": value})["frame"])
 
 
-def _thrown(things: Any) -> tuple[list[Subject], Any]:
+def _thrown(things: Throwables) -> tuple[list[Subject], Scene]:
     """Return those that have throws, and their scene. An armature stands for its bones too."""
     if isinstance(things, bpy.types.Collection):
         things = list(things.all_objects)
@@ -318,4 +326,5 @@ def _thrown(things: Any) -> tuple[list[Subject], Any]:
     ]
     if len(given) == 1 and not subjects:
         subjects = copies_of(given[0])
-    return list(dict.fromkeys(subjects)), scene_of(subjects[0]) if subjects else bpy.context.scene
+    scene = scene_of(subjects[0]) if subjects else not_none(bpy.context.scene)
+    return list(dict.fromkeys(subjects)), scene

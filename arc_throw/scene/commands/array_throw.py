@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterator, Sequence, Set
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
+from bpy.types import Object
 
 from ...core.curves.flight_keys import flight_keys
 from ...core.curves.flight_samples import EachFlight, Motions
@@ -50,7 +50,7 @@ class ArrayThrow:
     """`solve` changes nothing and finds the refusals; `write` is for when there are none."""
 
     def __init__(
-        self, crowd: Crowd, requests: Sequence[Request], sampler: Sampler, fellows: Set[Any]
+        self, crowd: Crowd, requests: Sequence[Request], sampler: Sampler, fellows: Set[Object]
     ) -> None:
         self._crowd, self._requests, self._sampler = crowd, requests, sampler
         self._first = first = requests[0]

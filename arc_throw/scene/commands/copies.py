@@ -6,8 +6,10 @@ from functools import partial
 from typing import Any
 
 import bpy
+from bpy.types import Collection, Object, Scene
 
 from ...core.errors import ThrowError
+from ..data.blender_types import not_none
 from ..data.change import Change
 from ..data.subjects import Subject
 from ..read.many_objects import children_by_parent
@@ -18,18 +20,18 @@ _NOTE = "_arc_throw_copy"
 
 
 def make_copies(
-    change: Change, subject: Subject, count: int, scene: Any, volley: Volley
+    change: Change, subject: Subject, count: int, scene: Scene, volley: Volley
 ) -> list[Subject]:
     """Return linked copies, children included, in a collection of their own."""
     if subject.bone:
         raise ThrowError(f'"{subject.name}" is a bone, which cannot be copied; give an object.')
     home = bpy.data.collections.new(f"{subject.name} Volley")
-    made: list[Any] = []
+    made: list[Object] = []
     children = children_by_parent()
     change.on_rollback(lambda: change.delete(home, *made))
 
-    def copy(obj: Any) -> Any:
-        twin = obj.copy()
+    def copy(obj: Object) -> Object:
+        twin = not_none(obj.copy())
         made.append(twin)
         for child in children.get(obj, ()):
             copy(child).parent = twin
@@ -46,7 +48,7 @@ def make_copies(
     return copies
 
 
-def _homes() -> dict[Any, Any]:
+def _homes() -> dict[Collection, Any]:
     """Return the collections that volleys made, with their notes, but no duplicates of them."""
     notes = {c: c[_NOTE] for c in bpy.data.collections if hasattr(c.get(_NOTE), "to_dict")}
     claims = {
@@ -56,7 +58,7 @@ def _homes() -> dict[Any, Any]:
     return {home: notes[home] for home in originals(claims, lambda home: str(home.name))}
 
 
-def _made_in(home: Any, note: Any) -> list[Any]:
+def _made_in(home: Collection, note: Any) -> list[Object]:
     if isinstance(made := note.get("made"), list):
         return [obj for obj in made if isinstance(obj, bpy.types.Object)]
     # Older files have no list. There, a copy is known by the name that Blender gave it.
@@ -77,7 +79,7 @@ def _stem(name: str) -> str:
     return re.sub(r"\.\d+$", "", name)
 
 
-def all_copies() -> set[Any]:
+def all_copies() -> set[Object]:
     """Return every object that a volley made."""
     return {obj for home, note in _homes().items() for obj in _made_in(home, note)}
 
@@ -95,7 +97,7 @@ def copies_of(source: Subject, frame: float | None = None) -> list[Subject]:
     return [Subject(obj) for obj in made if obj in present and storage.volleys_on(Subject(obj))]
 
 
-def delete_copies(change: Change, cleared: Iterable[Any]) -> set[Any]:
+def delete_copies(change: Change, cleared: Iterable[Object]) -> set[Object]:
     """Delete those of the objects that a volley made, but for any that the user has built on.
 
     Returns them. Their collection goes once it is empty.
@@ -103,7 +105,7 @@ def delete_copies(change: Change, cleared: Iterable[Any]) -> set[Any]:
     roots, everything = set(cleared), set()
     for home, note in _homes().items() if roots else ():
         made = set(_made_in(home, note))
-        families: dict[Any, list[Any]] = {root: [] for root in roots & made}
+        families: dict[Object, list[Object]] = {root: [] for root in roots & made}
         for obj in made:
             root = obj
             while root.parent in made and root not in families:
@@ -122,13 +124,15 @@ def delete_copies(change: Change, cleared: Iterable[Any]) -> set[Any]:
     return everything
 
 
-def _delete(change: Change, home: Any, doomed: Set[Any]) -> None:
+def _delete(change: Change, home: Collection, doomed: Set[Object]) -> None:
     change.delete(*doomed)
     if doomed and not home.children and all(map(change.is_deleted, home.objects)):
         change.delete(home)
 
 
-def _is_built_on(change: Change, root: Any, family: list[Any], source: Any, made: Set[Any]) -> bool:
+def _is_built_on(
+    change: Change, root: Object, family: list[Object], source: Any, made: Set[Object]
+) -> bool:
     if isinstance(source, bpy.types.Object) and len(root.modifiers) > len(source.modifiers):
         return True
     return any(

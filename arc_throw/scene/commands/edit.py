@@ -6,9 +6,9 @@ undone, last first, and then made again in order.
 
 import math
 from collections.abc import Sequence
-from typing import Any
 
 import bpy
+from bpy.types import Action, Scene
 
 from ...core.curves.keys import MERGE_GAP
 from ...core.errors import ThrowError
@@ -40,7 +40,7 @@ class Editor:
     """Edits one subject's throws within a change."""
 
     def __init__(
-        self, change: Change, subject: Subject, scene: Any, since: float = -math.inf
+        self, change: Change, subject: Subject, scene: Scene, since: float = -math.inf
     ) -> None:
         """`since` promises that nothing released before that frame will be changed."""
         preconditions.check_editable(subject)
@@ -149,7 +149,7 @@ def _replaced_by(new: Request, dropped: Sequence[Entry], others: Sequence[Entry]
     return None
 
 
-def _action_with(entry: Entry) -> Any:
+def _action_with(entry: Entry) -> Action | None:
     """Return the action that has a detached throw's keys, if it is still in use."""
     found = (a for a in bpy.data.actions if a.users and entry.record.token in actions.throws_in(a))
     return next(found, None)

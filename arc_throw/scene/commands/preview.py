@@ -6,12 +6,15 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
+from bpy.types import Scene
+
 from ...core.collision.clearance import lowest_free
 from ...core.errors import ThrowError
 from ...core.maths.vectors import length
 from ...core.motion.flight import Flight
 from ...core.motion.situation import Release
 from ...core.notes import figure
+from ..data.blender_types import Target, Throwable
 from ..data.subjects import Subject, as_subject
 from ..data.unkeyed_moves import shown_frame
 from ..data.world import current_frame, read_world, scene_of
@@ -28,7 +31,7 @@ from .throw import Planner, release_of
 
 @contextmanager
 def _unthrown(
-    subject: Subject, scene: Any, frame: float, instead_of: float | None
+    subject: Subject, scene: Scene, frame: float, instead_of: float | None
 ) -> Iterator[Subject]:
     """Yield a stand-in that moves as the subject would up to a new throw from the frame."""
     since = frame if instead_of is None else min(frame, instead_of)
@@ -40,17 +43,19 @@ def _unthrown(
 
 
 @contextmanager
-def _planning(subject: Subject, scene: Any, request: Request) -> Iterator[tuple[Planner, Release]]:
+def _planning(
+    subject: Subject, scene: Scene, request: Request
+) -> Iterator[tuple[Planner, Release]]:
     with _unthrown(subject, scene, request.frame, None) as mover, Sampler(scene) as sampler:
         yield Planner(subject, request, sampler), release_of(subject, mover, sampler, request.frame)
 
 
-def solve_once(subject: Subject, scene: Any, request: Request) -> Flight:
+def solve_once(subject: Subject, scene: Scene, request: Request) -> Flight:
     with _planning(subject, scene, request) as (planner, release):
         return planner.flight(release, clearance=True)
 
 
-def lowest_free_height(subject: Subject, scene: Any, request: Request) -> float:
+def lowest_free_height(subject: Subject, scene: Scene, request: Request) -> float:
     """Return the least Max Height, from the requested arc upward, that meets no obstacle."""
     if request.is_apex:
         raise ThrowError("This arc is set by its Apex; raise that to clear the obstacles.")
@@ -67,7 +72,7 @@ class Draft:
     `instead_of` is the release frame of a stored throw that the draft would replace.
     """
 
-    def __init__(self, obj: Any, frame: float | None = None, instead_of: float | None = None):
+    def __init__(self, obj: Throwable, frame: float | None = None, instead_of: float | None = None):
         self._subject = subject = as_subject(obj)
         self._scene = scene = scene_of(subject)
         frame = current_frame(scene) if frame is None else frame
@@ -77,7 +82,9 @@ class Draft:
         ):
             self.release = release_of(subject, mover, sampler, frame)
 
-    def flight(self, target: Any = None, *, clearance: bool = False, **settings: Any) -> Flight:
+    def flight(
+        self, target: Target | None = None, *, clearance: bool = False, **settings: Any
+    ) -> Flight:
         """Solve for the target as it is now. Takes the arguments of `throw`, but for `frame`."""
         scene = self._scene
         request = Request.of(scene, target, settings | {"frame": self.release.frame})
@@ -106,7 +113,7 @@ class MemberDraft:
             return Planner(self._subject, request, sampler).flight(self._release, clearance=False)
 
 
-def best_release_frame(subject: Subject, scene: Any, request: Request, within: int) -> int:
+def best_release_frame(subject: Subject, scene: Scene, request: Request, within: int) -> int:
     """Return the whole frame on which the object's own velocity is nearest to the launch."""
     history, world = read_history(subject, scene), read_world(scene)
     index = first_from(history, request.frame)

@@ -4,10 +4,13 @@ from collections.abc import Mapping, Set
 from dataclasses import dataclass, replace
 from typing import Any
 
+from bpy.types import Object, Scene
+
 from ...core.errors import ThrowError
 from ...core.notes import figure
 from ...core.settings.declarations import Settings
 from ...core.settings.validation import check_values, combine
+from ..data.blender_types import Target
 from ..data.subjects import Place, Subject, as_collection, as_place
 from ..data.world import current_frame, metres_per_unit
 from ..store.record import Record
@@ -24,7 +27,7 @@ class Request:
     given: dict[str, Any]  # what gets stored: all but `frame` and `apex`
     settings: Settings
     member: Member | None = None
-    fellows: Set[Any] = frozenset()  # the objects that fly in the same volley
+    fellows: Set[Object] = frozenset()  # the objects that fly in the same volley
     strikes_after: float | None = None  # the frame from which its own keys disturb the target
 
     @property
@@ -42,7 +45,7 @@ class Request:
         return self.place if isinstance(self.place, Subject) and not self.is_apex else None
 
     @classmethod
-    def of(cls, scene: Any, target: Any, given: Mapping[str, Any]) -> "Request":
+    def of(cls, scene: Scene, target: Target | None, given: Mapping[str, Any]) -> "Request":
         values = check_values(given)
         settings = combine(values, metres_per_unit(scene))
         is_apex = settings.apex is not None
@@ -64,14 +67,17 @@ class Request:
         return cls(frame, place, is_apex, stored, settings)
 
     @classmethod
-    def again(cls, record: Record, subject: Subject, scene: Any) -> "Request":
+    def again(cls, record: Record, subject: Subject, scene: Scene) -> "Request":
         if record.place is None:
             raise ThrowError(
                 f'"{record.place_name}", which "{subject.name}" is thrown at on frame '
                 f"{figure(record.frame)}, is gone; give that throw a new target or delete it."
             )
-        place = record.place.data if isinstance(record.place, Subject) else record.place
-        given = {**record.settings, "frame": record.frame}
-        if record.is_apex:
-            place, given["apex"] = None, place
-        return replace(cls.of(scene, place, given), member=record.member)
+        return replace(cls.of(scene, *arguments_of(record)), member=record.member)
+
+
+def arguments_of(record: Record) -> tuple[Target | None, dict[str, Any]]:
+    """Return the target and the settings with which `throw` would repeat a stored throw."""
+    place = record.place.data if isinstance(record.place, Subject) else record.place
+    settings = {**record.settings, "frame": record.frame}
+    return (None, settings | {"apex": place}) if record.is_apex else (place, settings)

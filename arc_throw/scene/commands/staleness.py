@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import cast
 
 import numpy as np
+from bpy.types import ChildOfConstraint, Scene
 
 from ...core.curves.splice import STEP_DELAY
 from ...core.motion.flight import Flight
@@ -23,7 +24,7 @@ _MOST_SAMPLES = 24
 
 
 def plays_flight(
-    subject: Subject, scene: Any, history: Sequence[Entry], index: int, flight: Flight
+    subject: Subject, scene: Scene, history: Sequence[Entry], index: int, flight: Flight
 ) -> bool:
     """Check what the flight itself does not show: that the intact keys made for it still work."""
     record = history[index].record
@@ -70,14 +71,16 @@ def _catch_fits(record: Record, sampler: Sampler) -> bool:
     )
     if is_loose or (is_rebased and catch.subject.owner != record.helper):
         return True
-    inverse = np.array(catch.subject.data.constraints[catch.constraint].inverse_matrix)
+    inverse = np.array(
+        cast(ChildOfConstraint, catch.subject.data.constraints[catch.constraint]).inverse_matrix
+    )
     landed = record.pose(1)
     caught = sampler.track(record.place)(land) @ inverse @ landed
     return bool(np.allclose(caught, landed, rtol=1e-5, atol=1e-3))
 
 
 def _has_same_route(
-    subject: Subject, scene: Any, history: Sequence[Entry], index: int, flight: Flight
+    subject: Subject, scene: Scene, history: Sequence[Entry], index: int, flight: Flight
 ) -> bool:
     """Tell whether it would still leave the user's animation, and return to it, as it does."""
     record = history[index].record

@@ -5,12 +5,14 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
+from bpy.types import Object
 
 from ...core.errors import ThrowError
 from ...core.maths.vectors import Triple, triple
 from ...core.motion.flight import Flight
 from ...core.motion.result import Throw
 from ...core.notes import Note
+from ..data.blender_types import Target
 from ..data.channels import kinematic
 from ..data.dependencies import is_simulated
 from ..data.subjects import Subject
@@ -20,7 +22,7 @@ from ..store.history import Entry, State
 from ..store.record import Record
 from ..write.restore import without
 from .preview import MemberDraft
-from .request import Request
+from .request import Request, arguments_of
 from .staleness import plays_flight
 from .throw import Planner, end_poses, release_of, strikes_target
 
@@ -44,13 +46,13 @@ class StoredThrow:
     """
 
     frame: float
-    target: Any
+    target: Target | None
     settings: dict[str, Any]
     result: Throw
     edited: bool
     detached: bool
     slid_by: float
-    helper: Any
+    helper: Object | None
     volley: dict[str, Any] | None
     _subject: Subject = field(repr=False, compare=False)
     _history: Sequence[Entry] = field(repr=False, compare=False)
@@ -60,12 +62,11 @@ class StoredThrow:
     def of(cls, subject: Subject, history: Sequence[Entry], index: int) -> "StoredThrow":
         entry = history[index]
         record = entry.record
-        place = record.place.data if isinstance(record.place, Subject) else record.place
-        settings = {**record.settings, "frame": record.frame}
+        target, settings = arguments_of(record)
         return cls(
             frame=record.frame,
-            target=None if record.is_apex else place,
-            settings=settings | {"apex": place} if record.is_apex else settings,
+            target=target,
+            settings=settings,
             result=keyed_result(subject, record),
             edited=entry.state is State.EDITED,
             detached=entry.state is State.DETACHED,

@@ -4,9 +4,9 @@ import uuid
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
+from bpy.types import Scene
 
 from ...core.collision.clearance import with_obstacles
 from ...core.motion.flight import Flight
@@ -35,7 +35,7 @@ from ..write.splice_writer import leftovers_of
 from .request import Request
 
 
-def strikes_target(ending: EndingKind, place: Place | None, scene: Any) -> bool:
+def strikes_target(ending: EndingKind, place: Place | None, scene: Scene) -> bool:
     """Tell whether the throw is handed to a simulation that also moves its target."""
     if not ending.simulates or not isinstance(place, Subject):
         return False
@@ -98,7 +98,7 @@ def end_poses(flight: Flight) -> list[float]:
 def perform(
     change: Change,
     subject: Subject,
-    scene: Any,
+    scene: Scene,
     request: Request,
     earlier: Sequence[Record],
     carryover: Carryover,

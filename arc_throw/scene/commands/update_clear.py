@@ -1,7 +1,8 @@
 """Update and clear stored throws across subjects. A volley is always treated whole."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+
+from bpy.types import Scene
 
 from ...core.motion.result import Throw
 from ...core.notes import Note
@@ -20,7 +21,7 @@ from .stored import keyed_result
 
 def update_throws(
     change: Change,
-    scene: Any,
+    scene: Scene,
     subjects: Sequence[Subject],
     overwrite: bool,
     progress: volleys.Progress | None,
@@ -76,7 +77,7 @@ class _DependencyOrder:
 
 
 def clear_throws(
-    change: Change, scene: Any, subjects: Sequence[Subject], progress: volleys.Progress | None
+    change: Change, scene: Scene, subjects: Sequence[Subject], progress: volleys.Progress | None
 ) -> None:
     chosen = volleys.with_fellows(subjects, scene)
     advance = volleys.Counter(progress, len(chosen))

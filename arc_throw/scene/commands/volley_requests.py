@@ -7,6 +7,7 @@ from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Scene
 
 from ...core.errors import ThrowError
 from ...core.maths.vectors import Array
@@ -52,7 +53,7 @@ def _is_list_of_targets(target: Any) -> bool:
 def volley_requests(
     subjects: Sequence[Subject],
     count: int,
-    scene: Any,
+    scene: Scene,
     target: Any,
     options: dict[str, Any],
     given: Mapping[str, Any],
@@ -118,7 +119,7 @@ def _check_apart(subjects: Sequence[Subject], places: Sequence[Place]) -> None:
             )
 
 
-def _on_surface(draws: Draws, place: Place | None, scene: Any, frame: float) -> Array:
+def _on_surface(draws: Draws, place: Place | None, scene: Scene, frame: float) -> Array:
     parts = read_parts(place, scene, frame) if isinstance(place, Subject) else []
     triangles = [part.points[part.triangles] for part in parts if len(part.triangles)]
     if not triangles or not isinstance(place, Subject):

@@ -5,12 +5,14 @@ Unanimated objects go through as arrays. Any other subject gets a throw of its o
 
 from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import replace
-from typing import Any
+
+from bpy.types import Object, Scene
 
 from ...core.curves.keys import MERGE_GAP
 from ...core.errors import ThrowError
 from ...core.motion.result import Throw
 from ...core.notes import listed
+from ..data.blender_types import has_property
 from ..data.change import Change
 from ..data.dependencies import closure
 from ..data.subjects import Subject
@@ -20,7 +22,7 @@ from ..read.sampling import Sampler
 from ..store import storage
 from ..store.format import PROPERTY
 from ..store.untouched import Untouched, untouched_among
-from ..store.volley_member import originals
+from ..store.volley_member import Member, originals
 from ..write import template_writer
 from ..write.playback_check import check_target
 from .array_throw import ArrayThrow
@@ -50,7 +52,7 @@ class Counter:
             self._progress(fraction)
 
 
-def launch(change: Change, scene: Any, jobs: Sequence[Job], advance: Counter) -> list[Throw]:
+def launch(change: Change, scene: Scene, jobs: Sequence[Job], advance: Counter) -> list[Throw]:
     """Make the throws, advancing two steps for each. A refusal names all that cannot be made."""
     fellows = {subject.owner for subject, _ in jobs}
     followers = _followers(jobs)
@@ -104,14 +106,14 @@ def _followers(jobs: Sequence[Job]) -> dict[Subject, Subject]:
 
 
 def _throw_alone(
-    change: Change, scene: Any, subject: Subject, request: Request, fellows: set[Any]
+    change: Change, scene: Scene, subject: Subject, request: Request, fellows: set[Object]
 ) -> Throw:
     editor = Editor(change, subject, scene)
     replaced = (entry for entry in editor.history if _same_start(entry.record.member, request))
     return editor.add(replace(request, fellows=fellows), instead_of=next(replaced, None))
 
 
-def _same_start(member: Any, request: Request) -> bool:
+def _same_start(member: Member | None, request: Request) -> bool:
     """A volley replaces one that began on the same frame, however the two are staggered."""
     return bool(
         member
@@ -131,20 +133,22 @@ def _refusal(jobs: Sequence[Job], refusals: dict[int, ThrowError]) -> ThrowError
     )
 
 
-def lift(change: Change, scene: Any, throws: Collection[Untouched]) -> None:
+def lift(change: Change, scene: Scene, throws: Collection[Untouched]) -> None:
     shown = shown_frame(scene) if throws else None
     for throw in throws:
         template_writer.lift(change, throw, throw.is_moved(scene, shown))
 
 
-def lift_replaced(change: Change, scene: Any, jobs: Sequence[Job]) -> None:
+def lift_replaced(change: Change, scene: Scene, jobs: Sequence[Job]) -> None:
     """Take off the untouched volley throws that the jobs replace, so that they go as arrays."""
-    requests = {subject: request for subject, request in jobs if PROPERTY in subject.owner}
+    requests = {
+        subject: request for subject, request in jobs if has_property(subject.owner, PROPERTY)
+    }
     throws = untouched_among(requests).values()
     lift(change, scene, [t for t in throws if _same_start(t.packed.member, requests[t.subject])])
 
 
-def jobs_again(scene: Any, throws: Collection[Untouched]) -> list[Job]:
+def jobs_again(scene: Scene, throws: Collection[Untouched]) -> list[Job]:
     """Return the jobs that make the throws again. Each set of settings is checked once."""
     checked: dict[str, Request] = {}
     jobs, present = [], set(scene.objects) if throws else set()
@@ -161,7 +165,7 @@ def jobs_again(scene: Any, throws: Collection[Untouched]) -> list[Job]:
     return jobs
 
 
-def with_fellows(subjects: Sequence[Subject], scene: Any) -> dict[Subject, set[str] | None]:
+def with_fellows(subjects: Sequence[Subject], scene: Scene) -> dict[Subject, set[str] | None]:
     """Return the subjects, then the others in their volleys, with the volleys that they share.
 
     A duplicate of a member is in no volley: it has no fellows, and is nobody's.
@@ -176,7 +180,7 @@ def with_fellows(subjects: Sequence[Subject], scene: Any) -> dict[Subject, set[s
     return chosen
 
 
-def _members_of(tokens: set[str], scene: Any) -> list[tuple[Subject, str]]:
+def _members_of(tokens: set[str], scene: Scene) -> list[tuple[Subject, str]]:
     made = all_copies()
     claims: dict[tuple[Subject, str], tuple[str, ...]] = {}
     for owner in scene.objects:

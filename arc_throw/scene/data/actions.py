@@ -6,71 +6,74 @@ What was done to an action is noted on the action, so the note follows every cop
 from typing import Any
 
 import bpy
+from bpy.types import Action, FCurve, Object
 
 from . import versions
+from .blender_types import not_none
 from .channels import read_keys
 
 _NOTE = "_arc_throw"
 
 
-def _note(action: Any) -> dict[str, Any]:
+def _note(action: Action | None) -> dict[str, Any]:
     note = action.get(_NOTE) if action else None
     return dict(note.to_dict()) if note and hasattr(note, "to_dict") else {}
 
 
-def _amend(action: Any, **fields: Any) -> None:
+def _amend(action: Action, **fields: object) -> None:
     action[_NOTE] = _note(action) | fields
 
 
-def active_action(owner: Any) -> Any:
+def active_action(owner: Object) -> Action | None:
     return owner.animation_data.action if owner.animation_data else None
 
 
-def own_action(owner: Any) -> None:
+def own_action(owner: Object) -> None:
     """Make sure that the object has an action that is saved with it and moves nothing else."""
-    animation = owner.animation_data or owner.animation_data_create()
+    animation = not_none(owner.animation_data_create())
     action = animation.action
     if action is None:
         animation.action = bpy.data.actions.new(f"{owner.name}Action")
         _amend(animation.action, made=True)
     elif not action.is_editable or action.override_library or versions.shares_curves(owner):
-        versions.assign_action(animation, action.copy(), versions.slot_number(animation))
-        animation.action.use_fake_user = False
+        copy = not_none(action.copy())
+        versions.assign_action(animation, copy, versions.slot_number(animation))
+        copy.use_fake_user = False
         # By name, because a pointer would count as a user and make the original look shared.
         library = action.library.filepath if action.library else ""
-        _amend(animation.action, original=action.name, library=library)
+        _amend(copy, original=action.name, library=library)
 
 
-def new_curve(owner: Any, path: str, index: int, group: str) -> Any:
-    animation = owner.animation_data
+def new_curve(owner: Object, path: str, index: int, group: str) -> FCurve:
+    animation = not_none(owner.animation_data)
     had_slot = versions.slot_of(animation) is not None
-    curve = versions.new_curve(owner, path, index, group)
+    curve: FCurve = versions.new_curve(owner, path, index, group)
     if not had_slot and versions.slot_of(animation):
-        _amend(animation.action, **{f"slot {versions.slot_number(animation)}": True})
+        _amend(not_none(animation.action), **{f"slot {versions.slot_number(animation)}": True})
     return curve
 
 
-def is_made(action: Any) -> bool:
+def is_made(action: Action | None) -> bool:
     """Tell whether the object had no action before its first throw."""
     return bool(_note(action).get("made"))
 
 
-def throws_in(action: Any) -> list[str]:
+def throws_in(action: Action | None) -> list[str]:
     """Return the tokens of the throws whose keys the action has."""
     return str(_note(action).get("throws", "")).split()
 
 
-def set_throws(action: Any, tokens: list[str]) -> None:
+def set_throws(action: Action, tokens: list[str]) -> None:
     _amend(action, throws=" ".join(tokens))
 
 
-def tidy(owner: Any) -> None:
+def tidy(owner: Object) -> None:
     """Undo what `own_action` and `new_curve` did, as far as nothing has come to rely on it."""
     action = active_action(owner)
     note = _note(action)
-    if not note:
+    if action is None or not note:
         return
-    animation = owner.animation_data
+    animation = not_none(owner.animation_data)
     slot = versions.slot_number(animation)
     if note.get(f"slot {slot}") and not versions.played_curves(animation):
         action.slots.remove(animation.action_slot)
@@ -86,7 +89,7 @@ def tidy(owner: Any) -> None:
         del action[_NOTE]
 
 
-def _contents(action: Any) -> tuple[list[str], list[Any]]:
+def _contents(action: Action) -> tuple[list[str], list[object]]:
     curves = versions.all_curves(action)
     return throws_in(action), [
         (

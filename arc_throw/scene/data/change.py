@@ -6,10 +6,12 @@ from types import TracebackType
 from typing import Any
 
 import bpy
+from bpy.types import ID, Action, Constraint, FCurve, Object
 from mathutils import Matrix
 
 from ...core.curves.key_lists import KeyList
 from . import actions, versions
+from .blender_types import not_none
 from .channels import Channel, read_keys, write_keys
 
 # Removing an action takes time in proportion to the file. Blender does not save unused ones.
@@ -23,12 +25,12 @@ class Change:
     def __init__(self) -> None:
         self._rollback: list[Callable[[], object]] = []
         self._commit: list[Callable[[], object]] = []
-        self._paths: dict[Any, set[tuple[str, int]]] = {}  # the curves written, by object
-        self._doomed: set[Any] = set()
-        self._unneeded: set[Any] = set()
-        self.lifted: dict[Any, Any] = {}  # by object, the volley actions that were taken off
-        self.retired: set[Any] = set()  # the helpers of the throws that were undone
-        self.spare_helpers: set[Any] = set()  # those that no throw has taken up again
+        self._paths: dict[Object, set[tuple[str, int]]] = {}  # the curves written, by object
+        self._doomed: set[ID] = set()
+        self._unneeded: set[Action | None] = set()
+        self.lifted: dict[Object, Any] = {}  # by object, the volley actions that were taken off
+        self.retired: set[Object] = set()  # the helpers of the throws that were undone
+        self.spare_helpers: set[Object] = set()  # those that no throw has taken up again
 
     def __enter__(self) -> "Change":
         return self
@@ -54,21 +56,21 @@ class Change:
         # Blender searches the whole file at each removal, so they are made together.
         if self._doomed:
             self._unneeded.update(
-                actions.active_action(b) for b in self._doomed if b.id_type == "OBJECT"
+                actions.active_action(b) for b in self._doomed if isinstance(b, Object)
             )
             bpy.data.batch_remove(self._doomed)
         orphans = [action for action in self._unneeded if action and not action.users]
         if 0 < len(orphans) <= _MOST_REMOVED:
             bpy.data.batch_remove(orphans)
 
-    def delete(self, *blocks: Any) -> None:
+    def delete(self, *blocks: ID) -> None:
         """Delete data-blocks at the very end, whatever the outcome."""
         self._doomed.update(blocks)
 
-    def is_deleted(self, block: Any) -> bool:
+    def is_deleted(self, block: ID) -> bool:
         return block in self._doomed
 
-    def discard(self, action: Any) -> None:
+    def discard(self, action: Action | None) -> None:
         """Delete an action at the very end, if nothing uses it by then."""
         self._unneeded.add(action)
 
@@ -78,7 +80,7 @@ class Change:
     def on_commit(self, step: Callable[[], object]) -> None:
         self._commit.append(step)
 
-    def touch(self, owner: Any) -> None:
+    def touch(self, owner: Object) -> None:
         """Prepare the object's action for writing."""
         if owner not in self._paths:
             self._paths[owner] = set()
@@ -89,29 +91,29 @@ class Change:
         self.on_rollback(lambda: channel.set_value(old))
         channel.set_value(value)
 
-    def set_attribute(self, holder: Any, name: str, value: Any) -> None:
+    def set_attribute(self, holder: ID | Constraint, name: str, value: object) -> None:
         old = getattr(holder, name)
         old = old.copy() if isinstance(old, Matrix) else old
         self.on_rollback(lambda: setattr(holder, name, old))
         setattr(holder, name, value)
 
-    def users_of(self, obj: Any) -> set[Any]:
+    def users_of(self, obj: Object) -> set[ID]:
         """Return what pointed to an object when this was first asked, but for mere containers."""
         users = self._users.get(obj, ())
         return {user for user in users if user.id_type not in _CONTAINERS and user.users}
 
     @cached_property
-    def _users(self) -> dict[Any, set[Any]]:
+    def _users(self) -> dict[ID, set[ID]]:
         return dict(bpy.data.user_map(key_types={"OBJECT"}))
 
-    def set_throws(self, owner: Any, tokens: list[str]) -> None:
+    def set_throws(self, owner: Object, tokens: list[str]) -> None:
         self.touch(owner)
-        action = actions.active_action(owner)
+        action = not_none(actions.active_action(owner))
         old = actions.throws_in(action)
         self.on_rollback(lambda: actions.set_throws(action, old))
         actions.set_throws(action, tokens)
 
-    def set_keys(self, channel: Channel, keys: KeyList, old: KeyList | None = None) -> Any:
+    def set_keys(self, channel: Channel, keys: KeyList, old: KeyList | None = None) -> FCurve:
         """Write a curve and return it. An empty one goes at the end. `old` saves reading it."""
         subject, path = channel.subject, channel.path()
         self.touch(subject.owner)
@@ -124,7 +126,7 @@ class Change:
         return fcurve
 
 
-def _remove_empty_curves(owner: Any, paths: set[tuple[str, int]]) -> None:
+def _remove_empty_curves(owner: Object, paths: set[tuple[str, int]]) -> None:
     container = versions.curve_container(owner.animation_data)
     for path, index in paths if container else ():
         fcurve = container.fcurves.find(path, index=index)

@@ -7,12 +7,14 @@ from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Constraint, FCurve, FModifier
 
 from ...core.curves.key_lists import NO_KEYS, WIDTH, KeyList
 from ...core.curves.keys import MERGE_GAP, Handle
 from ...core.curves.splice import Curve
 from ...core.maths.vectors import Array
 from . import versions
+from .blender_types import not_none
 from .subjects import Subject
 
 # Keyframe attributes, with their columns in a `KeyList` and their types.
@@ -61,11 +63,11 @@ class Channel:
         name = self.property.split("_")[0].title()
         return "Animated" if "." in self.property else f"{axes[self.index]} {name}"
 
-    def fcurve(self) -> Any:
+    def fcurve(self) -> FCurve | None:
         container = versions.curve_container(self.subject.owner.animation_data)
         return container.fcurves.find(self.path(), index=self.index) if container else None
 
-    def driver(self) -> Any:
+    def driver(self) -> FCurve | None:
         animation = self.subject.owner.animation_data
         driver = animation.drivers.find(self.path(), index=self.index) if animation else None
         return driver if driver and not driver.mute else None
@@ -79,7 +81,7 @@ class Channel:
         fcurve = self.fcurve()
         return read_points(fcurve, "co")[:, 0] if fcurve else np.empty(0)
 
-    def modifiers(self, start: float, end: float = math.inf) -> list[Any]:
+    def modifiers(self, start: float, end: float = math.inf) -> list[FModifier]:
         """Return the curve's modifiers that would change keys set between two curve frames."""
         fcurve = self.fcurve()
         return [
@@ -96,7 +98,7 @@ class Channel:
 
     def curve(self) -> Curve:
         if keys := self.keys():
-            return Curve(keys, self.fcurve().evaluate)
+            return Curve(keys, not_none(self.fcurve()).evaluate)
         value = self.value()
         return Curve(NO_KEYS, lambda _frame: value)
 
@@ -144,7 +146,7 @@ def vector_at(subject: Subject, name: str, frame: float) -> Array:
     return np.array([channel.value_at(frame) for channel in vector_channels(subject, name)])
 
 
-def influence(subject: Subject, constraint: Any) -> Channel:
+def influence(subject: Subject, constraint: Constraint) -> Channel:
     return Channel(subject, "influence", constraint=constraint.name)
 
 
@@ -152,16 +154,18 @@ def kinematic(subject: Subject) -> Channel:
     return Channel(subject, "rigid_body.kinematic")
 
 
-def is_muted(fcurve: Any) -> bool:
-    return bool(fcurve.mute or (fcurve.group and getattr(fcurve.group, "mute", False)))
+def is_muted(fcurve: FCurve | None) -> bool:
+    return bool(fcurve and (fcurve.mute or getattr(fcurve.group, "mute", False)))
 
 
-def is_playing(fcurve: Any) -> bool:
+def is_playing(fcurve: FCurve) -> bool:
     return not fcurve.is_empty and not is_muted(fcurve)
 
 
-def varies(fcurve: Any, start: float = -math.inf) -> bool:
+def varies(fcurve: FCurve | None, start: float = -math.inf) -> bool:
     """Tell whether a curve's value may change after a curve frame."""
+    if fcurve is None:
+        return False
     if fcurve.driver or fcurve.sampled_points or any(not m.mute for m in fcurve.modifiers):
         return True
     points = read_points(fcurve, "co")
@@ -177,14 +181,14 @@ def varies(fcurve: Any, start: float = -math.inf) -> bool:
     return any(abs(fcurve.evaluate(frame) - points[-1, 1]) >= 1e-6 for frame in outside)
 
 
-def read_points(fcurve: Any, name: str) -> Array:
+def read_points(fcurve: FCurve, name: str) -> Array:
     """Return a row of frame and value for each key's "co", "handle_left" or "handle_right"."""
     points = np.empty((len(fcurve.keyframe_points), 2), dtype=np.float32)
     fcurve.keyframe_points.foreach_get(name, points.ravel())
     return points.astype(float)
 
 
-def read_keys(fcurve: Any) -> KeyList:
+def read_keys(fcurve: FCurve) -> KeyList:
     points = fcurve.keyframe_points
     rows = np.empty((len(points), WIDTH))
     for name, columns, kind in _KEY_ATTRIBUTES:
@@ -194,7 +198,7 @@ def read_keys(fcurve: Any) -> KeyList:
     return KeyList(rows)
 
 
-def write_keys(fcurve: Any, keys: KeyList) -> None:
+def write_keys(fcurve: FCurve, keys: KeyList) -> None:
     points = fcurve.keyframe_points
     points.clear()
     if not keys:

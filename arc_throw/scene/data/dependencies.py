@@ -2,12 +2,21 @@
 
 import math
 from collections.abc import Container, Iterator
-from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import (
+    Constraint,
+    DriverVariable,
+    FCurve,
+    KinematicConstraint,
+    NlaStrip,
+    Scene,
+    SplineIKConstraint,
+)
 
 from . import versions
+from .blender_types import armature_of, not_none, simulation_cache
 from .channels import (
     Channel,
     influence,
@@ -35,7 +44,7 @@ _RESTLESS_CONSTRAINTS = {
 }
 
 
-def live_constraints(subject: Subject) -> list[Any]:
+def live_constraints(subject: Subject) -> list[Constraint]:
     """Return the constraints that may act on some frame."""
     return [
         constraint
@@ -44,12 +53,12 @@ def live_constraints(subject: Subject) -> list[Any]:
     ]
 
 
-def _keyed_switch(subject: Subject, constraint: Any) -> Channel | None:
+def _keyed_switch(subject: Subject, constraint: Constraint) -> Channel | None:
     channels = (Channel(subject, name, 0, constraint.name) for name in ("enabled", "mute"))
     return next((channel for channel in channels if channel.fcurve()), None)
 
 
-def acts_on(subject: Subject, constraint: Any, frame: float) -> bool:
+def acts_on(subject: Subject, constraint: Constraint, frame: float) -> bool:
     """Tell whether a live constraint has any influence on a curve frame. A driven one may."""
     strength = influence(subject, constraint)
     if not (strength.value_at(frame) > 0 or strength.driver()):
@@ -109,7 +118,7 @@ def has_odd_parent(subject: Subject) -> bool:
     if subject.bone or owner.parent is None:
         return False
     if owner.parent_type == "BONE":
-        bone = owner.parent.data.bones.get(owner.parent_bone)
+        bone = armature_of(owner.parent).bones.get(owner.parent_bone)
         return bone is None or bone.use_relative_parent
     return owner.parent_type.startswith("VERTEX") or getattr(owner.parent.data, "use_path", False)
 
@@ -122,7 +131,7 @@ def is_rigged(subject: Subject, ours: Container[str]) -> bool:
 
 def rides_on_parent(subject: Subject) -> bool:
     """Tell whether it keeps its place on its parent, which never shrinks to nothing."""
-    bone = subject.data.bone if subject.bone else None
+    bone = subject.rest_bone if subject.bone else None
     if bone and bone.parent and not (bone.use_inherit_rotation and bone.inherit_scale == "FULL"):
         return False
     if bone and not bone.use_local_location:
@@ -150,20 +159,21 @@ def has_varying_curve(subject: Subject, names: tuple[str, ...], start: float = -
     return any(varies(c, start) for c in _animation(subject, paths))
 
 
-def in_rigid_body_world(subject: Subject, scene: Any) -> bool:
+def in_rigid_body_world(subject: Subject, scene: Scene) -> bool:
     world = scene.rigidbody_world
     if subject.bone or subject.owner.rigid_body is None or world is None or not world.collection:
         return False
     return bool(world.enabled) and subject.owner.name in world.collection.all_objects
 
 
-def is_simulated(subject: Subject, scene: Any, frame: float | None = None) -> bool:
+def is_simulated(subject: Subject, scene: Scene, frame: float | None = None) -> bool:
     """Tell whether the rigid-body world moves it: on a curve frame, or on any."""
-    if not in_rigid_body_world(subject, scene) or subject.owner.rigid_body.type != "ACTIVE":
+    body = subject.owner.rigid_body
+    if not (body and body.type == "ACTIVE" and in_rigid_body_world(subject, scene)):
         return False
     switch = kinematic(subject)
     if frame is not None:
-        return frame > scene.rigidbody_world.point_cache.frame_start and not switch.value_at(frame)
+        return frame > simulation_cache(scene).frame_start and not switch.value_at(frame)
     return not all([key.value for key in switch.keys()] or [switch.value()])  # noqa: SIM118
 
 
@@ -176,7 +186,7 @@ def reads_the_scene(subject: Subject) -> bool:
     )
 
 
-def nla_strips(subject: Subject) -> list[Any]:
+def nla_strips(subject: Subject) -> list[NlaStrip]:
     """Return the strips that animate the subject."""
     animation = subject.owner.animation_data
     if animation is None or not animation.use_nla:
@@ -192,17 +202,17 @@ def nla_strips(subject: Subject) -> list[Any]:
     ]
 
 
-def drivers_of(subject: Subject) -> list[Any]:
+def drivers_of(subject: Subject) -> list[FCurve]:
     animation = subject.owner.animation_data
     drivers = animation.drivers if animation else ()
     return [driver for driver in drivers if not driver.mute and subject.animates(driver.data_path)]
 
 
-def _driver_variables(subject: Subject) -> list[Any]:
-    return [variable for curve in drivers_of(subject) for variable in curve.driver.variables]
+def _driver_variables(subject: Subject) -> list[DriverVariable]:
+    return [v for curve in drivers_of(subject) for v in not_none(curve.driver).variables]
 
 
-def _animation(subject: Subject, paths: tuple[str, ...] | None = None) -> Iterator[Any]:
+def _animation(subject: Subject, paths: tuple[str, ...] | None = None) -> Iterator[FCurve]:
     """Yield the playing curves and the drivers that move it, or those whose paths start so."""
     animation, paths = subject.owner.animation_data, paths or subject.pose_paths
     for curve in (*versions.played_curves(animation), *(animation.drivers if animation else ())):
@@ -223,7 +233,7 @@ def _moves_itself(subject: Subject) -> bool:
     )
 
 
-def _is_restless(constraint: Any) -> bool:
+def _is_restless(constraint: Constraint) -> bool:
     target = getattr(constraint, "target", None)
     on_vertices = target and target.type != "ARMATURE" and getattr(constraint, "subtarget", "")
     return bool(constraint.type in _RESTLESS_CONSTRAINTS or on_vertices)
@@ -234,8 +244,8 @@ def _sources(subject: Subject) -> Iterator[Subject]:
         yield parent
     for constraint in live_constraints(subject):
         for holder in (constraint, *getattr(constraint, "targets", ())):
-            for target, bone in ("target", "subtarget"), ("pole_target", "pole_subtarget"):
-                if owner := getattr(holder, target, None):
+            for pointer, bone in ("target", "subtarget"), ("pole_target", "pole_subtarget"):
+                if owner := getattr(holder, pointer, None):
                     yield subject_in(owner, getattr(holder, bone, ""))
     for variable in _driver_variables(subject):
         for target in variable.targets:
@@ -247,13 +257,13 @@ def _sources(subject: Subject) -> Iterator[Subject]:
 
 def _chain_tips(subject: Subject) -> Iterator[Subject]:
     """Yield the bones further down whose inverse kinematics reach up to this one."""
-    level, depth = list(subject.data.bone.children), 1
+    level, depth = list(subject.rest_bone.children), 1
     while level:
         for bone in level:
             tip = subject_in(subject.owner, bone.name)
             for constraint in live_constraints(tip):
                 if (
-                    constraint.type in ("IK", "SPLINE_IK")
+                    isinstance(constraint, KinematicConstraint | SplineIKConstraint)
                     and not 0 < constraint.chain_count < depth
                 ):
                     yield tip

@@ -5,10 +5,12 @@ from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Bone, Collection, Object, PoseBone
 
 from ...core.errors import ThrowError
 from ...core.maths.vectors import Triple, triple
 from ...core.settings.declarations import LARGEST
+from .blender_types import Throwable, armature_of, not_none
 
 # Looking a class up in bpy.types is slow enough to show in a volley.
 _THROWABLE = bpy.types.Object, bpy.types.PoseBone
@@ -19,13 +21,21 @@ _ROTATION_PROPERTIES = {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rota
 class Subject:
     """An object, or one of its pose bones. Bones go by name, as Blender rebuilds poses freely."""
 
-    owner: Any
+    owner: Object
     bone: str = ""
 
     @property
-    def data(self) -> Any:
+    def data(self) -> Throwable:
         """The object or pose bone itself."""
-        return self.owner.pose.bones[self.bone] if self.bone else self.owner
+        return self.pose_bone if self.bone else self.owner
+
+    @property
+    def pose_bone(self) -> PoseBone:
+        return not_none(self.owner.pose).bones[self.bone]
+
+    @property
+    def rest_bone(self) -> Bone:
+        return armature_of(self.owner).bones[self.bone]
 
     @property
     def name(self) -> str:
@@ -44,7 +54,7 @@ class Subject:
     def parent(self) -> "Subject | None":
         owner = self.owner
         if self.bone:
-            bone = self.data.parent
+            bone = self.rest_bone.parent
             return Subject(owner, bone.name if bone else "")
         if owner.parent is None:
             return None
@@ -67,12 +77,12 @@ def rotation_property(mode: str) -> str:
     return _ROTATION_PROPERTIES.get(mode, "rotation_euler")
 
 
-def subject_in(owner: Any, bone: str) -> Subject:
+def subject_in(owner: Object, bone: str) -> Subject:
     """Return the bone if the object has it, and otherwise the object."""
     return Subject(owner, bone if bone and owner.pose and bone in owner.pose.bones else "")
 
 
-def as_subject(thing: Any) -> Subject:
+def as_subject(thing: object) -> Subject:
     subject = _subject_of(thing, "The thrown object")
     if subject is None:
         raise ThrowError(f"The thing to throw must be an object or a pose bone, {_not(thing)}")
@@ -103,18 +113,18 @@ def as_place(thing: Any, role: str) -> Place:
     return triple(point)
 
 
-def as_collection(thing: Any) -> Any:
+def as_collection(thing: object) -> Collection:
     if isinstance(thing, str):
         raise ThrowError(f"Colliders must be a collection; pass bpy.data.collections[{thing!r}].")
     if not isinstance(thing, bpy.types.Collection):
         raise ThrowError(f"Colliders must be a collection, {_not(thing)}")
     try:
-        return thing.original
+        return not_none(thing.original)
     except ReferenceError:
         raise ThrowError("The Colliders collection has been deleted; pick another.") from None
 
 
-def _subject_of(thing: Any, role: str) -> Subject | None:
+def _subject_of(thing: object, role: str) -> Subject | None:
     if not isinstance(thing, _THROWABLE):
         return None
     try:
@@ -124,7 +134,7 @@ def _subject_of(thing: Any, role: str) -> Subject | None:
         raise ThrowError(f"{role} has been deleted, or undone; look it up again.") from None
 
 
-def _not(thing: Any) -> str:
+def _not(thing: object) -> str:
     if isinstance(thing, str):
         return f"not a name; pass bpy.data.objects[{thing!r}]."
     if isinstance(thing, bpy.types.Bone | bpy.types.EditBone):

@@ -1,12 +1,24 @@
 """Tell, without evaluating anything, whether an object's settings or shape change with time."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any
 
 import bpy
+from bpy.types import (
+    ID,
+    Collection,
+    Modifier,
+    NodesModifier,
+    NodeSocketCollection,
+    NodeSocketObject,
+    NodeTree,
+    Object,
+    ParticleSystemModifier,
+)
 
 from . import versions
+from .blender_types import not_none
 from .dependencies import moves
 from .subjects import Subject
 
@@ -26,11 +38,10 @@ _TIMED_MODIFIERS = {
     "WAVE",
 }
 _TIMED_NODES = {"GeometryNodeInputSceneTime", "GeometryNodeSimulationOutput"}
-_Object, _Collection, _NodeTree = bpy.types.Object, bpy.types.Collection, bpy.types.NodeTree
-_INPUT_TYPES = _Object, _Collection, _NodeTree, bpy.types.Key, bpy.types.Texture
+_INPUT_TYPES = Object, Collection, NodeTree, bpy.types.Key, bpy.types.Texture
 
 
-def is_animated(block: Any, paths: str | tuple[str, ...] = "") -> bool:
+def is_animated(block: ID, paths: str | tuple[str, ...] = "") -> bool:
     """Tell whether keys, a strip or a driver may set a property whose path starts like this."""
     animation = getattr(block, "animation_data", None)
     if animation is None:
@@ -42,13 +53,13 @@ def is_animated(block: Any, paths: str | tuple[str, ...] = "") -> bool:
     return any(curve.data_path.startswith(paths) for curve in (*curves, *animation.drivers))
 
 
-def plays_only_keys(obj: Any) -> bool:
+def plays_only_keys(obj: Object) -> bool:
     """Tell whether the active action's curves give the animated values just as they play."""
     animation = obj.animation_data
     return animation is None or not (animation.drivers or animation.nla_tracks)
 
 
-def is_instanced_by_parent(obj: Any) -> bool:
+def is_instanced_by_parent(obj: Object) -> bool:
     return obj.parent is not None and obj.parent.instance_type in ("VERTS", "FACES")
 
 
@@ -56,20 +67,22 @@ class ShapeChanges:
     """Answers for many objects, going only once through what they share."""
 
     def __init__(self) -> None:
-        self._known: dict[Any, bool] = {}
+        self._known: dict[ID, bool] = {}
 
-    def __contains__(self, obj: Any) -> bool:
+    def __contains__(self, obj: Object) -> bool:
         """Tell whether the object's geometry, in its own space, may change. In doubt, it may."""
         return self._changes(obj)
 
-    def _changes(self, block: Any) -> bool:
+    def _changes(self, block: ID) -> bool:
         if block not in self._known:
             self._known[block] = False  # for inputs that lead back to it
-            is_object = isinstance(block, _Object)
-            self._known[block] = (self._object_changes if is_object else self._data_changes)(block)
+            if isinstance(block, Object):
+                self._known[block] = self._object_changes(block)
+            else:
+                self._known[block] = self._data_changes(block)
         return self._known[block]
 
-    def _object_changes(self, obj: Any) -> bool:
+    def _object_changes(self, obj: Object) -> bool:
         modifiers = obj.modifiers[:]
         if (
             obj.parent_type in ("ARMATURE", "LATTICE")
@@ -83,33 +96,33 @@ class ShapeChanges:
         # A modifier sees another object from its own, so it is enough that either one moves.
         return any(
             self._moves_or_changes(block)
-            or (isinstance(block, _Object | _Collection) and moves(Subject(obj)))
+            or (isinstance(block, Object | Collection) and moves(Subject(obj)))
             for block in inputs
         )
 
-    def _data_changes(self, block: Any) -> bool:
-        if isinstance(block, _NodeTree):
+    def _data_changes(self, block: ID) -> bool:
+        if isinstance(block, NodeTree):
             if any(node.bl_idname in _TIMED_NODES for node in block.nodes):
                 return True
-            inputs = list(_node_inputs(block))
+            inputs: Sequence[ID] = list(_node_inputs(block))
         else:
-            inputs = block.all_objects[:] if isinstance(block, _Collection) else _pointers(block)
+            inputs = block.all_objects[:] if isinstance(block, Collection) else _pointers(block)
         return is_animated(block) or any(map(self._moves_or_changes, inputs))
 
-    def _moves_or_changes(self, block: Any) -> bool:
+    def _moves_or_changes(self, block: ID) -> bool:
         return self._changes(block) or (
-            isinstance(block, _Object)
+            isinstance(block, Object)
             and (moves(Subject(block)) or is_animated(block, "hide_viewport"))
         )
 
 
-def _is_timed(modifier: Any) -> bool:
-    if modifier.type == "PARTICLE_SYSTEM":
-        return bool(modifier.particle_system.settings.type == "EMITTER")
+def _is_timed(modifier: Modifier) -> bool:
+    if isinstance(modifier, ParticleSystemModifier):
+        return modifier.particle_system.settings.type == "EMITTER"
     return modifier.type in _TIMED_MODIFIERS
 
 
-def _instanced(obj: Any) -> list[Any]:
+def _instanced(obj: Object) -> list[ID]:
     if obj.instance_type == "COLLECTION":
         return [obj.instance_collection] if obj.instance_collection else []
     return [] if obj.instance_type == "NONE" else list(obj.children)
@@ -121,27 +134,27 @@ def _pointer_names(kind: Any) -> list[str]:
     return [p.identifier for p in pointers if isinstance(p.fixed_type, _INPUT_TYPES)]
 
 
-def _pointers(struct: Any) -> list[Any]:
+def _pointers(struct: ID | Modifier) -> list[ID]:
     kind: Any = type(struct)
     return [value for name in _pointer_names(kind) if (value := getattr(struct, name))]
 
 
-def _modifier_inputs(modifier: Any) -> list[Any]:
-    if modifier.type != "NODES":
+def _modifier_inputs(modifier: Modifier) -> list[ID]:
+    if not isinstance(modifier, NodesModifier):
         is_placed = getattr(modifier, "texture_coords", "") == "GLOBAL"
-        return _pointers(modifier) + [modifier.id_data] * is_placed
+        return _pointers(modifier) + [not_none(modifier.id_data)] * is_placed
     # Newer Blenders keep a node group's inputs in `properties`, and older ones as custom ones.
     if hasattr(modifier, "properties"):
         sockets = getattr(modifier.properties, "inputs", None)
         names = [socket.identifier for socket in sockets.bl_rna.properties] if sockets else []
         values = [getattr(getattr(sockets, name), "value", None) for name in names]
     else:
-        values = modifier.values()
+        values = list(modifier.values())
     return [value for value in (modifier.node_group, *values) if isinstance(value, _INPUT_TYPES)]
 
 
-def _node_inputs(tree: Any) -> Iterator[Any]:
+def _node_inputs(tree: NodeTree) -> Iterator[ID]:
     for node in tree.nodes:
-        sockets = (socket for socket in node.inputs if socket.type in ("OBJECT", "COLLECTION"))
+        sockets = (s for s in node.inputs if isinstance(s, NodeSocketObject | NodeSocketCollection))
         named = [getattr(node, name, None) for name in ("node_tree", "object", "collection")]
         yield from filter(None, [*named, *(socket.default_value for socket in sockets)])

@@ -3,15 +3,15 @@
 import math
 from collections.abc import Sequence
 from itertools import groupby
-from typing import Any
 
 import bpy
+from bpy.types import Scene
 
 from .channels import Channel
 from .world import current_frame, key_scale
 
 
-def shown_frame(scene: Any) -> float | None:
+def shown_frame(scene: Scene) -> float | None:
     """Return the frame that animated properties show, which a script may have left behind."""
     layer = bpy.context.view_layer
     if scene != bpy.context.scene or not layer:
@@ -24,7 +24,7 @@ def is_near(a: float, b: float) -> bool:
 
 
 def unkeyed_values(
-    channels: Sequence[Channel], scene: Any, release: float, end: float
+    channels: Sequence[Channel], scene: Scene, release: float, end: float
 ) -> dict[Channel, float]:
     """Return those of one subject's channels that show something other than their keys."""
     shown, scale = shown_frame(scene) if channels else None, key_scale(scene)

@@ -1,8 +1,9 @@
-"""All that differs between Blender versions."""
+"""All that differs between Blender versions. The type stubs describe only one, hence `Any`."""
 
 from typing import Any
 
 import bpy
+from bpy.types import AnimData, FCurve, NlaStrip
 
 HAS_SLOTS = bpy.app.version >= (4, 4)
 
@@ -27,12 +28,12 @@ def curve_container(user: Any) -> Any:
     return user.action.layers[0].strips[0].channelbag(user.action_slot)
 
 
-def played_curves(user: Any) -> list[Any]:
+def played_curves(user: AnimData | NlaStrip | None) -> list[FCurve]:
     container = curve_container(user)
     return list(container.fcurves) if container else []
 
 
-def all_curves(action: Any) -> list[Any]:
+def all_curves(action: Any) -> list[FCurve]:
     if not HAS_SLOTS:
         return list(action.fcurves)
     strips = [strip for layer in action.layers for strip in layer.strips]

@@ -1,33 +1,34 @@
 """The scene that an object is in, with its gravity and its clock."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Scene
 
 from ...core.errors import ThrowError
 from ...core.maths.vectors import length
 from ...core.motion.situation import World
 from . import versions
+from .blender_types import not_none
 from .channels import is_playing
 from .subjects import Subject
 
 
-def scene_of(subject: Subject) -> Any:
+def scene_of(subject: Subject) -> Scene:
     """Return the current scene if the subject is in it, and otherwise one that it is in."""
     owner, current = subject.owner, bpy.context.scene
     if current and current.objects.get(owner.name) == owner:
         return current
     scenes = owner.users_scene
     if current in scenes or (not scenes and owner.users_collection):
-        return current  # in a collection that is only instanced
+        return not_none(current)  # in a collection that is only instanced
     if not scenes:
         raise ThrowError(f'"{owner.name}" is not in a scene; link it to a collection first.')
     return scenes[0]
 
 
-def scene_of_all(subjects: Sequence[Subject]) -> Any:
+def scene_of_all(subjects: Sequence[Subject]) -> Scene:
     scene = scene_of(subjects[0])
     present = set(scene.objects) if len(subjects) > 1 else set()
     for subject in subjects[1:]:
@@ -36,10 +37,13 @@ def scene_of_all(subjects: Sequence[Subject]) -> Any:
     return scene
 
 
-def read_world(scene: Any, frame: float | None = None) -> World:
+def read_world(scene: Scene, frame: float | None = None) -> World:
     """Keyed gravity is read on the frame, or else as it is shown."""
     scale = key_scale(scene)
-    values = {"gravity": list(scene.gravity), "use_gravity": [scene.use_gravity]}
+    values: dict[str, list[float]] = {
+        "gravity": list(scene.gravity[:]),
+        "use_gravity": [scene.use_gravity],
+    }
     for curve in versions.played_curves(scene.animation_data) if frame is not None else ():
         if curve.data_path in values and is_playing(curve):
             values[curve.data_path][curve.array_index] = curve.evaluate((frame or 0.0) * scale)
@@ -58,14 +62,14 @@ def read_world(scene: Any, frame: float | None = None) -> World:
     )
 
 
-def metres_per_unit(scene: Any) -> float:
+def metres_per_unit(scene: Scene) -> float:
     units = scene.unit_settings
     return 1.0 if units.system == "NONE" else float(f"{units.scale_length:.7g}")
 
 
-def key_scale(scene: Any) -> float:
+def key_scale(scene: Scene) -> float:
     return float(scene.render.frame_map_old / scene.render.frame_map_new)
 
 
-def current_frame(scene: Any) -> float:
+def current_frame(scene: Scene) -> float:
     return float(scene.frame_current + scene.frame_subframe)

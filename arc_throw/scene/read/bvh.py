@@ -3,14 +3,16 @@
 import math
 from collections.abc import Hashable
 from functools import cached_property
-from typing import Any, cast
+from typing import cast
 
 import numpy as np
+from bpy.types import Mesh
 from mathutils.bvhtree import BVHTree
 
 from ...core.collision.triangles import Facet, offset_from
 from ...core.maths.vectors import Array, Triple, cross, lengths, unit
 from ...core.motion.shape import Part
+from ..data.blender_types import not_none
 from .merge_planes import merged
 from .meshes import check_matrix, drop_bounds, fingerprint, read_mesh
 
@@ -37,13 +39,13 @@ class Tree:
         self._blur = 1e-6 * float(np.abs(part.points).max(initial=1.0))
 
     @cached_property
-    def _tree(self) -> Any:
+    def _tree(self) -> BVHTree:
         points, triangles = self._part.points.tolist(), self._part.triangles.tolist()
         return BVHTree.FromPolygons(points, triangles, all_triangles=True)
 
     def nearest(self, point: Triple) -> tuple[float, int]:
         _, _, index, distance = self._tree.find_nearest(point)
-        return (math.inf, 0) if distance is None else (distance - self._blur, index)
+        return (math.inf, 0) if distance is None else (distance - self._blur, not_none(index))
 
     def distance(self, point: Triple) -> float:
         index = self._tree.find_nearest(point)[2]
@@ -53,21 +55,21 @@ class Tree:
 
     def cast(self, point: Triple, direction: Triple) -> tuple[float, int] | None:
         _, _, index, distance = self._tree.ray_cast(point, direction)
-        return None if distance is None else (distance, index)
+        return None if distance is None else (distance, not_none(index))
 
     def facets_within(self, point: Triple, reach: float) -> list[Facet]:
         found = self._tree.find_nearest_range(point, reach + self._blur)
         return _listed(self._facets.take([hit[2] for hit in found], axis=0)) if found else []
 
 
-def _listed(facets: Any) -> list[Facet]:
+def _listed(facets: Array) -> list[Facet]:
     return cast("list[Facet]", facets.tolist())
 
 
 _trees: dict[Hashable, Tree] = {}  # the least recently used first
 
 
-def tree_of(mesh: Any, matrix: Array, name: str) -> Tree:
+def tree_of(mesh: Mesh, matrix: Array, name: str) -> Tree:
     """Return the mesh's tree. It is found by content, so no edit or undo leaves it stale."""
     key = fingerprint(mesh), matrix.tobytes()
     tree = _trees.pop(key, None)

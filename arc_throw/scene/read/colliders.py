@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
+from bpy.types import Collection, Object
 
 from ...core.collision.bodies import Body, Motion, Rigid, box_distances
 from ...core.collision.swept_volume import motion_frames
@@ -39,9 +39,9 @@ class Colliders:
         subject: Subject,
         place: Place,
         frame: float,
-        collection: Any,
+        collection: Collection | None,
         sampler: Sampler,
-        fellows: Set[Any] = frozenset(),
+        fellows: Set[Object] = frozenset(),
     ) -> None:
         """`fellows` fly in the same volley, and so are no colliders."""
         self._fellows = fellows
@@ -49,7 +49,7 @@ class Colliders:
         self._collection, self._sampler, self._poses = collection, sampler, Poses(sampler)
         self._seen: Scenery | None = None
         self._placed: dict[int, list[Body]] = {}
-        self._rigids: dict[Any, Rigid] = {}
+        self._rigids: dict[Object, Rigid] = {}
 
     def look(self) -> None:
         """Read the scene now. Once the scratch scene is made, Blender's update costs far more."""
@@ -105,12 +105,12 @@ class Colliders:
             body = self._body(piece, matrix, box, motion)
             yield replace(body, is_unsteady=True) if is_unsteady else body
 
-    def _is_loose(self, obj: Any) -> bool:
+    def _is_loose(self, obj: Object) -> bool:
         """Tell whether the rigid-body world moves it. It then counts where it starts."""
         rigid = self._rigid(obj)
         return rigid is not None and rigid.is_loose
 
-    def _rigid(self, obj: Any) -> Rigid | None:
+    def _rigid(self, obj: Object) -> Rigid | None:
         if obj.rigid_body is None:
             return None
         if obj not in self._rigids:
@@ -118,7 +118,7 @@ class Colliders:
             self._rigids[obj] = Rigid(is_simulated(Subject(obj), self._sampler.scene), is_convex)
         return self._rigids[obj]
 
-    def _is_still_to_fly(self, obj: Any) -> bool:
+    def _is_still_to_fly(self, obj: Object) -> bool:
         if not (obj.animation_data or obj.constraints):
             return False
         is_struck = obj.rigid_body and Subject(obj) == self._place
@@ -145,13 +145,13 @@ class Colliders:
             bodies += bodies_among(scenery.staged_on((first + last) / 2), first, last)
         return bodies
 
-    def _falls(self, obj: Any) -> bool:
+    def _falls(self, obj: Object) -> bool:
         """Tell whether only the simulation knows where it is by the time of the flight."""
         return self._is_loose(obj) and not (obj.animation_data or obj.parent or obj.constraints)
 
     def _near(
         self, pieces: list[Piece], flight: Flight, start: float, end: float
-    ) -> Iterator[tuple[Any, Body]]:
+    ) -> Iterator[tuple[Object, Body]]:
         """Yield the owners and bodies of the pieces that a stretch of the flight may meet."""
         path = flight.positions(np.linspace(start, end, 33))
         size = length(np.abs(flight.release.shape.extent(np.eye(3))).max(axis=0))
@@ -207,7 +207,7 @@ class Colliders:
             matrices[carried] = self._poses.matrices(owners, frames, sampler) @ own[carried]
         return matrices
 
-    def _track(self, obj: Any, frames: Numbers) -> Array:
+    def _track(self, obj: Object, frames: Numbers) -> Array:
         matrices = self._poses.matrices([obj], np.ravel(frames).tolist())
         check_matrix(matrices, obj.name)
         return matrices.reshape(*np.shape(frames), 4, 4)
@@ -249,11 +249,11 @@ def _is_there(start: float, end: float, first: int, shown: Mask | None, frames: 
     return is_within if shown is None else is_within & shown[(frames - first).astype(int)]
 
 
-def _with_meshes(subject: Subject) -> set[Any]:
+def _with_meshes(subject: Subject) -> set[Object]:
     return {subject.owner, *subject.owner.children_recursive}
 
 
-def _thrower(subject: Subject) -> set[Any]:
+def _thrower(subject: Subject) -> set[Object]:
     """Return the thrown object's own meshes, and those of whatever holds it."""
     spared = _with_meshes(subject)
     for source in closure(subject):

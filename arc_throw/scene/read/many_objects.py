@@ -3,16 +3,17 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property
-from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Object, Scene
 
 from ...core.curves.spaces import Orientation, Space
 from ...core.maths import quaternions, rotation_modes
-from ...core.maths.vectors import Array
+from ...core.maths.vectors import Array, Indices
 from ...core.motion.shape import Part, Shape, Shapes
 from ...core.motion.situation import Release
+from ..data.blender_types import has_property
 from ..data.dependencies import has_odd_parent, is_bare
 from ..data.subjects import Subject
 from ..data.time_dependence import ShapeChanges
@@ -27,7 +28,7 @@ class Sorter:
     """Tells which objects can be thrown together, as arrays."""
 
     def __init__(self) -> None:
-        self._parents: dict[Any, Array | None] = {}
+        self._parents: dict[Object | None, Array | None] = {}
 
     def kind_of(self, subject: Subject) -> Hashable | None:
         """Return what those have in common, or None if the subject needs a throw of its own."""
@@ -40,7 +41,7 @@ class Sorter:
             or obj.library
             or obj.override_library
             or obj.mode != "OBJECT"
-            or PROPERTY in obj
+            or has_property(obj, PROPERTY)
             or has_deltas(obj)
         ):
             return None
@@ -63,7 +64,7 @@ class Sorter:
         is_plain = space.keeps_angles and not is_flattened(space.placement)
         return (obj.rotation_mode, space.placement.tobytes()) if is_plain else None
 
-    def space_of(self, obj: Any) -> Space:
+    def space_of(self, obj: Object) -> Space:
         parent = self._parents.get(obj.parent)
         if parent is None:
             return Space.world()
@@ -74,7 +75,9 @@ class Sorter:
 class Crowd:
     """Objects of one kind, as they stand."""
 
-    def __init__(self, objects: Sequence[Any], space: Space, scene: Any, are_copies: bool) -> None:
+    def __init__(
+        self, objects: Sequence[Object], space: Space, scene: Scene, are_copies: bool
+    ) -> None:
         self.objects, self.space = objects, space
         self._scene, self._are_copies = scene, are_copies
         self.mode = objects[0].rotation_mode
@@ -93,7 +96,7 @@ class Crowd:
         matrices[:, 3, 3] = 1.0
         return Release("", frames, matrices, np.zeros((4, 4)), mass, lambda: self._shapes(frames))
 
-    def orientation(self, index: Any) -> Orientation:
+    def orientation(self, index: Indices) -> Orientation:
         return Orientation(self.mode, self.rotations[index], self._quaternions[index])
 
     def _shapes(self, frames: Array) -> Shapes:
@@ -123,10 +126,10 @@ class Crowd:
             model_of.append(known[key])
         return Shapes(models, np.array(model_of, dtype=np.intp), placements)
 
-    def _geometry(self, obj: Any) -> Hashable:
+    def _geometry(self, obj: Object) -> Hashable:
         """Return what is equal for objects whose geometry is sure to be, on the same frame."""
         if not self._are_copies and (obj.modifiers or obj.animation_data or obj.constraints):
-            return obj  # type: ignore[no-any-return]
+            return obj
         own = obj.data, obj.instance_type, obj.instance_collection
         if obj not in self._children:
             return own
@@ -141,17 +144,17 @@ class Crowd:
         ]
         return (*own, *children)
 
-    def _descendants(self, obj: Any) -> Iterator[Any]:
+    def _descendants(self, obj: Object) -> Iterator[Object]:
         for child in self._children.get(obj, ()):
             yield child
             yield from self._descendants(child)
 
     @cached_property
-    def _children(self) -> dict[Any, list[Any]]:
+    def _children(self) -> dict[Object, list[Object]]:
         return children_by_parent()
 
 
-def children_by_parent() -> dict[Any, list[Any]]:
+def children_by_parent() -> dict[Object, list[Object]]:
     """Object.children searches the whole file each time that it is read."""
     children = defaultdict(list)
     for obj in bpy.data.objects:

@@ -1,5 +1,7 @@
 """The space that a subject's own location and rotation channels are in."""
 
+from typing import Any
+
 import numpy as np
 from mathutils import Matrix
 
@@ -18,7 +20,7 @@ def read_space(subject: Subject, sampler: Sampler, frame: float, key_frame: floa
     obj, placement = subject.owner, np.eye(4)
     if parent := subject.parent:
         # A bone carries its children at its tail.
-        tail = _translation([0.0, parent.data.bone.length if parent.bone else 0.0, 0.0])
+        tail = _translation([0.0, parent.rest_bone.length if parent.bone else 0.0, 0.0])
         placement = sampler.track(parent)(frame) @ tail @ np.array(obj.matrix_parent_inverse)
     axes = placement[:3, :3]
     # Blender has no working delta for axis-angle.
@@ -36,8 +38,8 @@ def _translation(offset: "Array | list[float]") -> Array:
 
 def _bone_space(subject: Subject, sampler: Sampler, frame: float) -> Space:
     """Ask Blender, since inheritance options give location and rotation different spaces."""
-    bone, rig = subject.data.bone, sampler.track(Subject(subject.owner))(frame)
-    inherited = {}
+    bone, rig = subject.rest_bone, sampler.track(Subject(subject.owner))(frame)
+    inherited: dict[str, Any] = {}
     if bone.parent:
         posed = np.linalg.pinv(rig) @ sampler.track(Subject(subject.owner, bone.parent.name))(frame)
         inherited = {

@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from bpy.types import ArmatureModifier, Object, Scene
 
 from ...core.motion.shape import Part
+from ..data.blender_types import mesh_of, not_none
 from ..data.dependencies import HOLDING_CONSTRAINTS
 from ..data.subjects import Subject
 from ..data.time_dependence import ShapeChanges, is_animated
@@ -17,7 +19,7 @@ from .visibility import read_on_frames
 _STATE_PATHS = "hide_", "display_type", "constraints["
 
 
-class _State(NamedTuple):
+class _ChildState(NamedTuple):
     """What decides whether a child is a part of the thing."""
 
     is_shown: bool
@@ -25,7 +27,7 @@ class _State(NamedTuple):
 
 
 def read_parts(
-    subject: Subject, scene: Any, frame: float, descendants: Sequence[Any] | None = None
+    subject: Subject, scene: Scene, frame: float, descendants: Sequence[Object] | None = None
 ) -> list[Part]:
     """Return the meshes on a frame, children and instances included, in the subject's space.
 
@@ -38,15 +40,15 @@ def read_parts(
         if owner.type == "EMPTY" and owner.instance_type == "NONE":
             return []
         if is_plain_mesh(owner):
-            return [read_mesh(owner.data, owner.name)]
+            return [read_mesh(mesh_of(owner), owner.name)]
     parts = _evaluated_parts(subject, riders, scene, frame) if riders else []
     if subject.bone and not any(len(part.vertices) for part in parts):
-        ends = np.array([[0.0, 0.0, 0.0], [0.0, subject.data.bone.length, 0.0]])
+        ends = np.array([[0.0, 0.0, 0.0], [0.0, subject.rest_bone.length, 0.0]])
         return [Part(ends, np.empty((0, 3), dtype=np.intp))]
     return parts
 
 
-def parts_vary(owner: Any, descendants: Sequence[Any], changes: ShapeChanges) -> bool:
+def parts_vary(owner: Object, descendants: Sequence[Object], changes: ShapeChanges) -> bool:
     """Tell whether `read_parts` may give other parts on another frame."""
     return owner in changes or any(
         child.constraints or child.parent_bone or is_animated(child) or child in changes
@@ -54,7 +56,9 @@ def parts_vary(owner: Any, descendants: Sequence[Any], changes: ShapeChanges) ->
     )
 
 
-def _evaluated_parts(subject: Subject, riders: list[Any], scene: Any, frame: float) -> list[Part]:
+def _evaluated_parts(
+    subject: Subject, riders: list[Object], scene: Scene, frame: float
+) -> list[Part]:
     family, parts = _bone_family(subject), []
     meshes: dict[Hashable, Part] = {}
     with Sampler(scene, may_step_scene=False) as sampler:
@@ -63,14 +67,13 @@ def _evaluated_parts(subject: Subject, riders: list[Any], scene: Any, frame: flo
         check_matrix(track(frame), subject.name)
         # A scatter target may have a scale of 0.
         to_local = np.linalg.pinv(track(frame)[:3, :3]) @ np.c_[np.eye(3), -track(frame)[:3, 3]]
-        for instance, shown in mesh_instances(sampler.evaluate(frame)):
-            obj, matrix = instance.object, as_array(instance.matrix_world)
-            name = originals[shown.original].name
+        for instance, obj, shown in mesh_instances(sampler.evaluate(frame)):
+            name, matrix = originals[not_none(shown.original)].name, as_array(instance.matrix_world)
             check_matrix(matrix, name)
-            if (key := fingerprint(obj.data)) not in meshes:
-                meshes[key] = read_mesh(obj.data, name)
+            if (key := fingerprint(mesh_of(obj))) not in meshes:
+                meshes[key] = read_mesh(mesh_of(obj), name)
             mesh = meshes[key]
-            if _is_skin(obj.original, subject):
+            if _is_skin(not_none(obj.original), subject):
                 mesh = _skinned_to(mesh, obj, family)
             parts.append(Part(mesh.vertices, mesh.triangles, to_local @ matrix))
     return parts
@@ -79,17 +82,17 @@ def _evaluated_parts(subject: Subject, riders: list[Any], scene: Any, frame: flo
 def _bone_family(subject: Subject) -> set[str]:
     if not subject.bone:
         return set()
-    return {subject.bone, *(bone.name for bone in subject.data.bone.children_recursive)}
+    return {subject.bone, *(bone.name for bone in subject.rest_bone.children_recursive)}
 
 
-def _is_skin(obj: Any, subject: Subject) -> bool:
-    rigs = (modifier.object for modifier in obj.modifiers if modifier.type == "ARMATURE")
+def _is_skin(obj: Object, subject: Subject) -> bool:
+    rigs = (modifier.object for modifier in obj.modifiers if isinstance(modifier, ArmatureModifier))
     return bool(subject.bone) and obj.parent_type != "BONE" and subject.owner in rigs
 
 
 def _riders(
-    subject: Subject, descendants: Sequence[Any], scene: Any, frame: float
-) -> Iterator[Any]:
+    subject: Subject, descendants: Sequence[Object], scene: Scene, frame: float
+) -> Iterator[Object]:
     """Yield the objects that fly along, parents first."""
     children = defaultdict(list)
     for obj in descendants:
@@ -111,28 +114,28 @@ def _riders(
                 yield child
 
 
-def _follows_bones(child: Any, subject: Subject, bones: set[str]) -> bool:
+def _follows_bones(child: Object, subject: Subject, bones: set[str]) -> bool:
     if child.parent_type == "BONE":
         return child.parent_bone in bones
     return _is_skin(child, subject) and not bones.isdisjoint(child.vertex_groups.keys())
 
 
-def _state(obj: Any) -> _State:
+def _state(obj: Object) -> _ChildState:
     # Boolean cutters and cages are children too, but no part of the thing.
     is_shown = not obj.hide_render and obj.display_type not in ("WIRE", "BOUNDS")
     grips = (c for c in obj.constraints if c.type in HOLDING_CONSTRAINTS)
-    return _State(is_shown, any(grip.influence and not grip.mute for grip in grips))
+    return _ChildState(is_shown, any(grip.influence and not grip.mute for grip in grips))
 
 
-def _played_state(obj: Any) -> _State:
+def _played_state(obj: Object) -> _ChildState:
     state = _state(obj)
     return state._replace(is_shown=state.is_shown and not obj.hide_viewport)
 
 
-def _skinned_to(mesh: Part, obj: Any, bones: set[str]) -> Part:
+def _skinned_to(mesh: Part, obj: Object, bones: set[str]) -> Part:
     """Keep the vertices that mostly follow the bones."""
     groups = {group.index for group in obj.vertex_groups if group.name in bones}
-    weights = [sum(g.weight for g in v.groups if g.group in groups) for v in obj.data.vertices]
+    weights = [sum(g.weight for g in v.groups if g.group in groups) for v in mesh_of(obj).vertices]
     kept = np.array(weights) >= 0.5
     triangles = mesh.triangles[kept[mesh.triangles].all(axis=1)]
     return Part(mesh.vertices[kept], (np.cumsum(kept) - 1)[triangles])

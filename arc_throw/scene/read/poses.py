@@ -7,9 +7,9 @@ objects that need it go through the sampler.
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
+from bpy.types import FCurve, Object
 
 from ...core.maths import quaternions, rotation_modes
 from ...core.maths.vectors import Array
@@ -28,14 +28,14 @@ _NO_DELTAS = ((0.0, 0.0, 0.0), (0.0, 0.0, 0.0), (1.0, 0.0, 0.0, 0.0), (1.0, 1.0,
 Curves = list[tuple[int, Callable[[float], float]]]
 
 
-def has_deltas(obj: Any) -> bool:
+def has_deltas(obj: Object) -> bool:
     deltas = obj.delta_location, obj.delta_rotation_euler, obj.delta_rotation_quaternion
     return (deltas[0][:], deltas[1][:], deltas[2][:], obj.delta_scale[:]) != _NO_DELTAS
 
 
 @dataclass(eq=False, slots=True)
 class _Node:
-    obj: Any
+    obj: Object
     curves: Curves | None  # None if Blender must evaluate it
     parent: "_Node | None"  # if it has one, and curves
     depth: int
@@ -49,21 +49,21 @@ class Poses:
 
     def __init__(self, sampler: Sampler) -> None:
         self._sampler = sampler
-        self._nodes: dict[Any, _Node] = {}
+        self._nodes: dict[Object, _Node] = {}
         self._tracks: dict[tuple[Sampler, _Node], Track] = {}
 
-    def moves(self, obj: Any) -> bool:
+    def moves(self, obj: Object) -> bool:
         return (obj in self._nodes or not is_inert(Subject(obj))) and self._node(obj).moves
 
-    def needs_blender(self, obj: Any) -> bool:
+    def needs_blender(self, obj: Object) -> bool:
         return self._node(obj).needs_blender
 
-    def has_other_keys(self, obj: Any) -> bool:
+    def has_other_keys(self, obj: Object) -> bool:
         """Tell whether more than its transform may be animated."""
         return self._node(obj).has_other_keys
 
     def matrices(
-        self, objects: Sequence[Any], frames: Sequence[float], sampler: Sampler | None = None
+        self, objects: Sequence[Object], frames: Sequence[float], sampler: Sampler | None = None
     ) -> Array:
         """Return them by object and frame. A given sampler keeps these objects out of the usual."""
         asked = list(map(self._node, objects))
@@ -94,7 +94,7 @@ class Poses:
             elif node.curves:
                 keyed[node.obj.rotation_mode].append(row)
             else:
-                unkeyed[row] = [line[:] for line in node.obj.matrix_basis]
+                unkeyed[row] = [line[:] for line in node.obj.matrix_basis[:]]
         matrices[list(unkeyed)] = np.reshape(list(unkeyed.values()), (-1, 1, 4, 4))
         # Frame by frame, so that all share one evaluation of each.
         for column, frame in enumerate(frames):
@@ -105,7 +105,7 @@ class Poses:
             matrices[rows] = _keyed_matrices([nodes[row] for row in rows], mode, key_frames)
         return matrices
 
-    def _node(self, obj: Any) -> _Node:
+    def _node(self, obj: Object) -> _Node:
         if node := self._nodes.get(obj):
             return node
         unread = [obj]
@@ -117,7 +117,7 @@ class Poses:
         return node
 
 
-def _read_node(obj: Any, parent: _Node | None) -> _Node:
+def _read_node(obj: Object, parent: _Node | None) -> _Node:
     played = versions.played_curves(obj.animation_data)
     curves = _transform_curves(obj, played)
     if curves is None:
@@ -130,7 +130,7 @@ def _read_node(obj: Any, parent: _Node | None) -> _Node:
     return node
 
 
-def _transform_curves(obj: Any, played: list[Any]) -> Curves | None:
+def _transform_curves(obj: Object, played: list[FCurve]) -> Curves | None:
     """Return the curves that place it in its parent's space, or None if they do not tell all."""
     if obj.constraints or not plays_only_keys(obj):
         return None

@@ -1,8 +1,7 @@
 """Read the thrown object and its destination into the solver's plain data."""
 
-from typing import Any
-
 import numpy as np
+from bpy.types import Scene
 
 from ...core.errors import ThrowError
 from ...core.maths.vectors import Array, lengths
@@ -16,7 +15,9 @@ from .parts import read_parts
 from .sampling import Sampler, Track
 
 
-def read_release(subject: Subject, track: Track, scene: Any, world: World, frame: float) -> Release:
+def read_release(
+    subject: Subject, track: Track, scene: Scene, world: World, frame: float
+) -> Release:
     matrix = track(frame)
     if not np.isfinite(matrix).all():
         raise ThrowError(f'"{subject.name}" has a transform that is not a number; reset it.')

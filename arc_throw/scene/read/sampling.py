@@ -3,12 +3,14 @@
 import math
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from typing import Any
+from typing import Any, cast
 
 import bpy
 import numpy as np
+from bpy.types import ID, CopyTransformsConstraint, Depsgraph, FCurve, Object, Scene
 
 from ...core.maths.vectors import Array
+from ..data.blender_types import not_none, simulation_cache
 from ..data.dependencies import ancestors, closure, is_bare, is_inert, is_simulated, reads_the_scene
 from ..data.subjects import Subject
 from ..data.time_dependence import is_animated, is_instanced_by_parent
@@ -19,7 +21,7 @@ SCRATCH_NAME = ".Arc Throw Scratch"
 Track = Callable[[float], Array]
 
 
-def set_frame(scene: Any, frame: float) -> None:
+def set_frame(scene: Scene, frame: float) -> None:
     scene.frame_set(math.floor(frame), subframe=frame - math.floor(frame))
 
 
@@ -29,12 +31,12 @@ class Sampler(ExitStack):
     Tracks work until the sampler is closed.
     """
 
-    def __init__(self, scene: Any, may_step_scene: bool = True) -> None:
+    def __init__(self, scene: Scene, may_step_scene: bool = True) -> None:
         super().__init__()
         self.scene, self._may_step_scene = scene, may_step_scene
         self.steps_scene = False  # once true, evaluated meshes may be freed at any sample
         self._scratch: Any = None
-        self._temporary: list[Any] = []
+        self._temporary: list[ID] = []
         self._scratch_frame: float | None = None
         self._home_frame: float | None = None
         self._simulated_to = -math.inf
@@ -56,7 +58,7 @@ class Sampler(ExitStack):
             return lambda _frame: matrix
         # A constraint makes Blender evaluate its target even if that is hidden.
         probe = self.link(bpy.data.objects.new(SCRATCH_NAME, None), temporary=True)
-        follow = probe.constraints.new("COPY_TRANSFORMS")
+        follow = cast(CopyTransformsConstraint, probe.constraints.new("COPY_TRANSFORMS"))
         follow.target, follow.subtarget = subject.owner, subject.bone
         return _remembering(
             lambda at: np.array(probe.evaluated_get(self.evaluate(at)).matrix_world)
@@ -71,7 +73,7 @@ class Sampler(ExitStack):
             if probe != self._scratch:
                 self._scratch.collection.objects.unlink(probe)
 
-    def link(self, obj: Any, temporary: bool = False) -> Any:
+    def link(self, obj: Object, temporary: bool = False) -> Object:
         """Put an object in the scratch scene. A temporary one is deleted with it."""
         if self._scratch is None:
             self._scratch = bpy.data.scenes.new(SCRATCH_NAME)
@@ -85,24 +87,25 @@ class Sampler(ExitStack):
         self._scratch_frame = None
         return obj
 
-    def link_copy(self, obj: Any) -> Any:
+    def link_copy(self, obj: Object) -> Object:
         """Put a copy in the scratch scene, which is hidden only when its animation hides it."""
-        copy = obj.copy()
+        copy = not_none(obj.copy())
         copy.hide_viewport = False
         self.link(copy, temporary=True)
-        drivers = copy.animation_data.drivers if copy.animation_data else ()
-        for target in (t for curve in drivers for v in curve.driver.variables for t in v.targets):
+        curves = copy.animation_data.drivers if copy.animation_data else ()
+        variables = (variable for curve in curves for variable in not_none(curve.driver).variables)
+        for target in (target for variable in variables for target in variable.targets):
             # The user's scene stays on the playhead's frame.
             if target.id == self.scene and target.data_path.startswith(("frame_c", "frame_f")):
                 target.id = self._scratch
         return copy
 
-    def show(self, objects: Iterable[Any]) -> dict[Any, Any]:
+    def show(self, objects: Iterable[Object]) -> dict[Object, Object]:
         """Put objects in the scratch scene, parents first, so that they show on every frame.
 
         Return each by what stands for it there: Blender skips a hidden one, so that is copied.
         """
-        copies: dict[Any, Any] = {}
+        copies: dict[Object | None, Object] = {}
         originals = {}
         for obj in objects:
             instancer = copies.get(obj.parent) if is_instanced_by_parent(obj) else None
@@ -116,16 +119,16 @@ class Sampler(ExitStack):
             if copy.animation_data:
                 # A driver overrules keys and strips.
                 copy.driver_remove("hide_viewport")
-                copy.driver_add("hide_viewport").driver.expression = "0"
+                not_none(cast(FCurve, copy.driver_add("hide_viewport")).driver).expression = "0"
         return originals
 
-    def evaluate(self, frame: float) -> Any:
+    def evaluate(self, frame: float) -> Depsgraph:
         """Return the scratch scene's dependency graph on a frame of the timeline."""
         if frame != self._scratch_frame:
             set_frame(self._scratch, frame * key_scale(self.scene))
             self._scratch_frame = frame
         # Asking the context for it would make it write its results onto the user's objects.
-        return self._scratch.view_layers[0].depsgraph
+        return cast(Depsgraph, self._scratch.view_layers[0].depsgraph)
 
     def _from_scene(self, subject: Subject, frame: float, simulated: bool) -> Array:
         """Step the real scene, as only that runs the simulation, and only frame after frame."""
@@ -134,7 +137,7 @@ class Sampler(ExitStack):
             self._home_frame = current_frame(scene)
             self.callback(set_frame, scene, self._home_frame)
         if simulated:
-            cache = scene.rigidbody_world.point_cache
+            cache = simulation_cache(scene)
             first = int(max(self._simulated_to + 1, cache.frame_start))
             last = min(math.ceil(frame), cache.frame_end)
             for step in range(first, last + 1):
@@ -142,7 +145,7 @@ class Sampler(ExitStack):
             self._simulated_to = max(self._simulated_to, last)
         set_frame(scene, frame)
         matrix = subject.owner.matrix_world
-        return np.array(matrix @ subject.data.matrix if subject.bone else matrix)
+        return np.array(matrix @ subject.pose_bone.matrix if subject.bone else matrix)
 
 
 def _remembering(track: Track) -> Track:

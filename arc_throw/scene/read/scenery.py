@@ -8,8 +8,10 @@ from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Collection, Depsgraph, Mesh, Object
 
 from ...core.maths.vectors import Array
+from ..data.blender_types import mesh_of, not_none
 from ..data.time_dependence import ShapeChanges
 from .meshes import as_array, evaluated_bounds, is_plain_mesh, measure_bounds, mesh_instances
 from .poses import Poses
@@ -25,8 +27,8 @@ _IDENTITY = np.eye(4)
 class Piece:
     """One mesh, or one instance of it."""
 
-    owner: Any  # the object in the scene, which may only be its instancer
-    mesh: Callable[[], Any]
+    owner: Object  # the object in the scene, which may only be its instancer
+    mesh: Callable[[], Mesh]
     bounds: Array  # its least and greatest corner, in its own space
     matrix: Array
     is_carried: bool  # the matrix is in the owner's space, not the world's
@@ -35,11 +37,13 @@ class Piece:
 class Scenery:
     """The meshes of a collection, or all that are visible. Good until its sampler is closed."""
 
-    def __init__(self, collection: Any, spared: Set[Any], sampler: Sampler, poses: Poses) -> None:
+    def __init__(
+        self, collection: Collection | None, spared: Set[Object], sampler: Sampler, poses: Poses
+    ) -> None:
         scene, self._sampler, self._poses = sampler.scene, sampler, poses
         layer: Any = bpy.context.view_layer if scene == bpy.context.scene else scene.view_layers[0]
-        objects = collection.all_objects if collection else scene.objects
-        objects = [obj for obj in objects if obj not in spared and _has_surface(obj)]
+        candidates = collection.all_objects if collection else scene.objects
+        objects = [obj for obj in candidates if obj not in spared and _has_surface(obj)]
         enabled = enabled_in(layer, objects)
         animated = (obj for obj in enabled if obj.animation_data and poses.has_other_keys(obj))
         at_times = set(filter(is_hidden_by_animation, animated))
@@ -63,16 +67,16 @@ class Scenery:
         others = [obj for obj in objects if obj not in from_layer]
         self.steady += _unevaluated([obj for obj in others if obj in plain])
         self._staged = [obj for obj in others if obj not in plain]
-        self._stage: tuple[Sampler, dict[Any, Any]] | None = None
+        self._stage: tuple[Sampler, dict[Object, Object]] | None = None
         self._last_staged: tuple[float, list[Piece]] | None = None
 
-    def _is_update_needed(self, objects: Set[Any], plain: Set[Any]) -> bool:
+    def _is_update_needed(self, objects: Set[Object], plain: Set[Object]) -> bool:
         """After any throw, Blender's update goes through every object in the scene again."""
         return (
             not objects <= plain
             # A hand-over to a rigid-body world that was never evaluated may not play.
             or (bool(objects) and self._sampler.scene.rigidbody_world is not None)
-            or sum(len(obj.data.vertices) for obj in objects) > _FEW_VERTICES * len(objects)
+            or sum(len(mesh_of(obj).vertices) for obj in objects) > _FEW_VERTICES * len(objects)
             or any(map(self._poses.needs_blender, objects))
         )
 
@@ -83,7 +87,7 @@ class Scenery:
             for index, piece in enumerate(self._evaluate(frame) if self._staged else ())
         ]
 
-    def _staged_mesh(self, frame: float, index: int) -> Any:
+    def _staged_mesh(self, frame: float, index: int) -> Mesh:
         # Evaluating another frame has freed the mesh, if there was one since.
         return self._evaluate(frame)[index].mesh()
 
@@ -98,10 +102,10 @@ class Scenery:
             self._last_staged = frame, list(self._pieces_in(sampler.evaluate(frame), owners))
         return self._last_staged[1]
 
-    def _pieces_in(self, depsgraph: Any, owners: dict[Any, Any]) -> Iterator[Piece]:
-        for instance, shown in mesh_instances(depsgraph):
-            obj, owner = instance.object, owners.get(shown.original)
-            if owner is None or not (mesh := obj.data).polygons:
+    def _pieces_in(self, depsgraph: Depsgraph, owners: dict[Object, Object]) -> Iterator[Piece]:
+        for instance, obj, shown in mesh_instances(depsgraph):
+            owner = owners.get(not_none(shown.original))
+            if owner is None or not (mesh := mesh_of(obj)).polygons:
                 continue
             if not (is_carried := self._poses.moves(owner)):
                 matrix = as_array(instance.matrix_world)
@@ -113,10 +117,10 @@ class Scenery:
             yield Piece(owner, _giving(mesh), evaluated_bounds(obj), matrix, is_carried)
 
 
-def _unevaluated(objects: list[Any]) -> list[Piece]:
+def _unevaluated(objects: list[Object]) -> list[Piece]:
     users = defaultdict(list)
     for obj in objects:
-        users[obj.data].append(obj)
+        users[mesh_of(obj)].append(obj)
     meshes = [mesh for mesh in users if mesh.polygons]
     return [
         Piece(obj, _giving(mesh), bounds, _IDENTITY, True)
@@ -125,17 +129,17 @@ def _unevaluated(objects: list[Any]) -> list[Piece]:
     ]
 
 
-def _giving(mesh: Any) -> Callable[[], Any]:
+def _giving(mesh: Mesh) -> Callable[[], Mesh]:
     return lambda: mesh
 
 
-def _has_surface(obj: Any) -> bool:
+def _has_surface(obj: Object) -> bool:
     if obj.type in ("MESH", "CURVE", "SURFACE", "FONT", "META") or obj.instance_type != "NONE":
         return True
     return any(modifier.type == "NODES" for modifier in obj.modifiers)
 
 
-def _with_instanced(objects: list[Any]) -> list[Any]:
+def _with_instanced(objects: list[Object]) -> list[Object]:
     """Add the children that they instance, each after its parent."""
     instancers = [obj for obj in objects if obj.instance_type in ("VERTS", "FACES")]
     children = dict.fromkeys(child for obj in instancers for child in obj.children_recursive)

@@ -1,9 +1,10 @@
 """What is shown, in a view layer and on a frame."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
+from bpy.types import FCurve, LayerCollection, Object, Scene, ViewLayer
 
 from ...core.maths.vectors import Mask
 from ..data import versions
@@ -15,20 +16,20 @@ from .sampling import Sampler
 T = TypeVar("T")
 
 
-def enabled_in(layer: Any, objects: Iterable[Any]) -> set[Any]:
+def enabled_in(layer: ViewLayer, objects: Iterable[Object]) -> set[Object]:
     """Return the objects that neither their collections nor their eye in the Outliner hide."""
     enabled = set(_in_shown_collections(layer.layer_collection))
     return {obj for obj in objects if obj in enabled and not obj.hide_get(view_layer=layer)}
 
 
-def _in_shown_collections(branch: Any) -> Iterator[Any]:
+def _in_shown_collections(branch: LayerCollection) -> Iterator[Object]:
     if not (branch.hide_viewport or branch.collection.hide_viewport):
         yield from () if branch.exclude else branch.collection.objects
         for child in branch.children:
             yield from _in_shown_collections(child)
 
 
-def is_hidden_by_animation(obj: Any) -> bool:
+def is_hidden_by_animation(obj: Object) -> bool:
     """Tell whether animation sets Disable in Viewports, so that its present value says nothing."""
     if not plays_only_keys(obj):
         return is_animated(obj, "hide_viewport")
@@ -36,26 +37,28 @@ def is_hidden_by_animation(obj: Any) -> bool:
     return curve is not None and is_playing(curve)
 
 
-def _hiding_curve(obj: Any) -> Any:
+def _hiding_curve(obj: Object) -> FCurve | None:
     container = versions.curve_container(obj.animation_data)
     return container.fcurves.find("hide_viewport") if container else None
 
 
-def shown_on(scene: Any, objects: Iterable[Any], frames: Sequence[float]) -> dict[Any, Mask]:
+def shown_on(
+    scene: Scene, objects: Iterable[Object], frames: Sequence[float]
+) -> dict[Object, Mask]:
     """Return, for objects that animation hides, whether each is shown on each of the frames."""
     curves = {obj: _hiding_curve(obj) if plays_only_keys(obj) else None for obj in objects}
     played = [obj for obj, curve in curves.items() if curve is None]
     hidden = read_on_frames(scene, played, frames, lambda obj: obj.hide_viewport)
     key_frames = np.multiply(frames, key_scale(scene)).tolist()
-    hidden |= {obj: list(map(curve.evaluate, key_frames)) for obj, curve in curves.items() if curve}
-    return {obj: np.array(values) < 1 for obj, values in hidden.items()}
+    hidden |= {obj: [c.evaluate(at) >= 1 for at in key_frames] for obj, c in curves.items() if c}
+    return {obj: ~np.array(values, dtype=bool) for obj, values in hidden.items()}
 
 
 def read_on_frames(
-    scene: Any, objects: Sequence[Any], frames: Sequence[float], read: Callable[[Any], T]
-) -> dict[Any, list[T]]:
+    scene: Scene, objects: Sequence[Object], frames: Sequence[float], read: Callable[[Object], T]
+) -> dict[Object, list[T]]:
     """Return what `read` makes of each object, as its animation leaves it on each of the frames."""
-    values: dict[Any, list[T]] = {obj: [] for obj in objects}
+    values: dict[Object, list[T]] = {obj: [] for obj in objects}
     with Sampler(scene, may_step_scene=False) as sampler:
         copies = [sampler.link_copy(obj) for obj in objects]
         for frame in frames:

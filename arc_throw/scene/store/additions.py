@@ -1,16 +1,17 @@
 """Recognise the helpers and constraints that a throw added, and any change made to them."""
 
 import re
-from typing import Any
 
 import numpy as np
+from bpy.types import ChildOfConstraint, Constraint, Object
 
 from ...core.curves.spaces import Pose, decompose
 from ...core.maths import quaternions
 from ...core.maths.vectors import Array
 from ..data import versions
+from ..data.blender_types import has_property
 from ..data.channels import Channel, is_muted
-from ..data.subjects import Subject
+from ..data.subjects import Place, Subject
 
 HELPER_NOTE = "_arc_throw_helper"
 _NO_DELTAS = (0, 0, 0), (1, 0, 0, 0), (1, 1, 1)
@@ -23,7 +24,7 @@ FOLLOWS = {
 }
 _GIVEN_NAME = re.compile(r"((.* )?Flight|Catch) -?[\d.e+-]+|Child Of")
 # What a catch and a Copy Location have until the user changes it.
-_SWITCHES: dict[str, dict[str, Any]] = {
+_SWITCHES: dict[str, dict[str, object]] = {
     "CHILD_OF": {
         f"use_{p}_{axis}": True for p in ("location", "rotation", "scale") for axis in "xyz"
     },
@@ -32,8 +33,8 @@ _SWITCHES: dict[str, dict[str, Any]] = {
 }
 
 
-def is_helper(obj: Any) -> bool:
-    return HELPER_NOTE in obj
+def is_helper(obj: Object) -> bool:
+    return has_property(obj, HELPER_NOTE)
 
 
 def is_given_name(name: str) -> bool:
@@ -45,7 +46,7 @@ def without_shear(pose: Array) -> Pose:
     return decompose(pose[:3, :3], np.ones(3)) or Pose(quaternions.IDENTITY, np.ones(3))
 
 
-def is_follow_as_made(constraint: Any, way: str) -> bool:
+def is_follow_as_made(constraint: Constraint, way: str) -> bool:
     wanted = _SWITCHES.get(constraint.type, {"mix_mode": "REPLACE"}) | {"mute": False}
     if way == "ON_TOP":
         wanted["mix_mode"] = "BEFORE_FULL"
@@ -54,22 +55,24 @@ def is_follow_as_made(constraint: Any, way: str) -> bool:
     return constraint.type == FOLLOWS.get(way) and is_in_space and _has(constraint, wanted)
 
 
-def is_catch_as_made(constraint: Any, target: Any, inverse: list[float] | None) -> bool:
+def is_catch_as_made(
+    constraint: Constraint, target: Place | None, inverse: list[float] | None
+) -> bool:
     """`target` is None once it is gone, and older files have no `inverse`."""
-    wanted: dict[str, Any] = _SWITCHES["CHILD_OF"] | {"mute": False}
+    wanted: dict[str, object] = _SWITCHES["CHILD_OF"] | {"mute": False}
     if isinstance(target, Subject):
         wanted |= {"target": target.owner, "subtarget": target.bone}
-    if constraint.type != "CHILD_OF" or not _has(constraint, wanted):
+    if not isinstance(constraint, ChildOfConstraint) or not _has(constraint, wanted):
         return False
-    found = [value for row in constraint.inverse_matrix for value in row]
+    found = [value for row in constraint.inverse_matrix[:] for value in row[:]]
     return inverse is None or found == np.array(inverse, dtype=np.float32).tolist()
 
 
-def _has(constraint: Any, settings: dict[str, Any]) -> bool:
+def _has(constraint: Constraint, settings: dict[str, object]) -> bool:
     return all(getattr(constraint, name) == value for name, value in settings.items())
 
 
-def is_rigged(helper: Any, catch: str) -> bool:
+def is_rigged(helper: Object, catch: str) -> bool:
     """Tell whether the user has set it up so that it would not play new keys as they are."""
     animation = helper.animation_data
     deltas = helper.delta_location[:], helper.delta_rotation_quaternion[:], helper.delta_scale[:]
@@ -83,7 +86,7 @@ def is_rigged(helper: Any, catch: str) -> bool:
     )
 
 
-def is_as_placed(helper: Any, followed: Any, pose: Array) -> bool:
+def is_as_placed(helper: Object, followed: Object, pose: Array) -> bool:
     """Tell whether what has no keys is as `place_helper` and `followed_for` left it."""
     if followed != helper and not (
         followed

@@ -4,7 +4,8 @@ import math
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cache
-from typing import Any
+
+from bpy.types import Object, Scene
 
 from ...core.curves.journal import CurveEdit
 from ...core.curves.key_lists import UNMOVED, KeyList, Retiming
@@ -43,7 +44,7 @@ class _Curves(dict[Channel, KeyList]):
         return self[channel]
 
 
-def read_history(subject: Subject, scene: Any, since: float = -math.inf) -> list[Entry]:
+def read_history(subject: Subject, scene: Scene, since: float = -math.inf) -> list[Entry]:
     """Return the throws in the order written. Each is judged with the later ones peeled off.
 
     Throws well before the frame `since` are not judged, so that adding one to many stays quick.
@@ -80,8 +81,8 @@ class _Judge:
         record, retiming, is_stretched = stored, UNMOVED, False
         is_intact = self._has_its_keys(record)
         # The helper's keys are in another action, so either they or the subject's may stay behind.
-        for holder in () if is_intact else (Subject(stored.helper), self._subject):
-            edits = {c: edit for c, edit in stored.edits.items() if c.subject == holder}
+        for holder in () if is_intact else (stored.helper, self._subject.owner):
+            edits = {c: edit for c, edit in stored.edits.items() if c.subject.owner == holder}
             if edits and (found := self._find_retiming(edits)) != UNMOVED:
                 record = replace(record, edits=record.edits | self._retimed(edits, found))
                 retiming, is_stretched = found, is_stretched or found.scale != 1
@@ -161,7 +162,7 @@ class _Judge:
         )
 
 
-def _rigged_constraint_paths(owner: Any) -> set[str]:
+def _rigged_constraint_paths(owner: Object) -> set[str]:
     """Return the constraints that have a driver, or keys on more than their influence."""
     animation = owner.animation_data
     paths = [curve.data_path for curve in versions.played_curves(animation)]
@@ -179,7 +180,7 @@ def _on_other_frames(record: Record, retiming: Retiming, key_scale: float) -> Re
     return replace(record, frame=moved(record.frame), settings=settings, result=result)
 
 
-def _with_new_start(record: Record, subject: Subject, scene: Any) -> Record:
+def _with_new_start(record: Record, subject: Subject, scene: Scene) -> Record:
     """Take an unkeyed move before the release as the object's new resting pose.
 
     But for the throw's keys the move would have lasted, and the user sees the object there.

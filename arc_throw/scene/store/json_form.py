@@ -4,7 +4,10 @@ from collections.abc import Container
 from operator import attrgetter
 from typing import Any
 
+from bpy.types import ID, Bone, Object
+
 from ...core.curves.journal import CurveEdit
+from ..data.blender_types import armature_of
 from ..data.channels import Channel
 from ..data.subjects import Place, Subject
 from . import parsing
@@ -14,13 +17,13 @@ from .record import Record
 from .volley_member import Volley
 
 
-def encode(record: Record) -> tuple[str, dict[str, Any]]:
+def encode(record: Record) -> tuple[str, dict[str, ID]]:
     """Return its JSON, and the data-blocks that this names."""
     if record.encoded:
         return record.encoded
-    objects: dict[str, Any] = {}
+    objects: dict[str, ID] = {}
 
-    def pointer(role: str, block: Any) -> str:
+    def pointer(role: str, block: ID) -> str:
         objects[name := f"{role} {record.token}"] = block
         return name
 
@@ -72,7 +75,7 @@ def encode(record: Record) -> tuple[str, dict[str, Any]]:
     return parsing.compact_json(data), objects
 
 
-def encode_volley(volley: Volley) -> list[Any]:
+def encode_volley(volley: Volley) -> list[object]:
     return [getattr(volley, name) for name in VOLLEY]
 
 
@@ -92,22 +95,21 @@ def _encode_edit(edit: CurveEdit) -> dict[str, Any]:
 
 
 def encode_subject(subject: Subject, pointer: str) -> dict[str, Any]:
-    bone = {"bone": [subject.bone, _rest_position(subject.data.bone)]} if subject.bone else {}
+    bone = {"bone": [subject.bone, _rest_position(subject.rest_bone)]} if subject.bone else {}
     return {"object": pointer, **bone}
 
 
 def decode(
-    parsed: Parsed, subject: Subject, objects: dict[str, Any], present: Container[Any]
+    parsed: Parsed, subject: Subject, objects: dict[str, Any], present: Container[Object]
 ) -> Record:
     """`present` are objects known to be in a scene, which saves looking for each."""
     helper = objects.get(parsed.helper)
     parsing.require(helper is None or helper.id_type == "OBJECT")
-    holders = subject, Subject(helper)
     is_as_named = True
 
     def channel(data: ChannelData) -> Channel:
         nonlocal is_as_named
-        holder, name = holders[data.on_helper], ""
+        holder, name = Subject(helper) if data.on_helper and helper else subject, ""
         if data.constraint:
             name = _constraint_name(holder, *data.constraint)
             is_as_named &= name == data.constraint[0]
@@ -140,7 +142,7 @@ def decode_settings(data: dict[str, Any], objects: Any) -> dict[str, Any]:
     return settings
 
 
-def decode_place(data: PlaceData, objects: Any, present: Container[Any]) -> Place | None:
+def decode_place(data: PlaceData, objects: Any, present: Container[Object]) -> Place | None:
     if data.point:
         return data.point
     owner = objects.get(data.pointer)
@@ -151,7 +153,7 @@ def decode_place(data: PlaceData, objects: Any, present: Container[Any]) -> Plac
     if owner is None or data.bone is None:
         return Subject(owner) if owner else None
     name, rest = data.bone
-    bones = owner.data.bones
+    bones = armature_of(owner).bones
     if name in bones:
         return Subject(owner, name)
     # Blender does not tell custom properties of a renamed bone, but it still lies where it did.
@@ -159,8 +161,8 @@ def decode_place(data: PlaceData, objects: Any, present: Container[Any]) -> Plac
     return Subject(owner, renamed[0]) if len(renamed) == 1 else None
 
 
-def _rest_position(bone: Any) -> list[float]:
-    return [*bone.head_local, *bone.tail_local]
+def _rest_position(bone: Bone) -> list[float]:
+    return [*bone.head_local[:], *bone.tail_local[:]]
 
 
 def _constraint_name(holder: Subject, name: str, position: int, kind: str) -> str:

@@ -10,6 +10,7 @@ from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
+from bpy.types import Collection, Object
 
 from ...core.curves.journal import CurveEdit
 from ...core.curves.key_lists import KeyList
@@ -63,7 +64,7 @@ class Header(NamedTuple):
         return {"version": VERSION, "volleys": self.volley.token, "header": text}
 
 
-def pointer_fields(place: Subject | None, colliders: Any) -> dict[str, Any]:
+def pointer_fields(place: Subject | None, colliders: Collection | None) -> dict[str, Any]:
     """Return the fields that name data-blocks."""
     objects = {"colliders": colliders} if colliders else {}
     if place is None:
@@ -140,7 +141,7 @@ class Packed:
         """The object that it is thrown at, if any, though that may have been deleted."""
         return self.stored["objects"].get("target") if self._place else None
 
-    def place(self, present: Container[Any] = ()) -> Place | None:
+    def place(self, present: Container[Object] = ()) -> Place | None:
         """`present` are objects known to be in a scene, which saves looking for each."""
         if self._place is None:
             return triple(self._numbers[_SPANS["point"]])

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+from bpy.types import ID, Object
 
 from ...core.curves.journal import CurveEdit
 from ...core.maths.vectors import Array
@@ -31,7 +32,7 @@ class Record:
     rotation_mode: str
     edits: dict[Channel, CurveEdit]
     constraints: list[Channel]  # the influences of those that it added
-    helper: Any
+    helper: Object | None
     member: Member | None = None
     is_broken: bool = False  # its helper has been deleted
     follow: str = "ALL"  # how the subject follows the helper: one of `additions.FOLLOWS`
@@ -39,7 +40,7 @@ class Record:
     # The subject's own channels that had no keys after the release, with their values there.
     idle: dict[Channel, float] = field(default_factory=dict)
     # Its JSON and pointers, while those are known to be true. A changed copy has none.
-    encoded: tuple[str, dict[str, Any]] | None = field(default=None, init=False, compare=False)
+    encoded: tuple[str, dict[str, ID]] | None = field(default=None, init=False, compare=False)
 
     @property
     def ending(self) -> EndingKind:

@@ -10,6 +10,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
+from bpy.types import Object
+
 from ...core.errors import ThrowError
 from ..data import actions, versions
 from ..data.change import Change
@@ -24,7 +26,7 @@ from .volley_member import Member
 
 def _homes(subject: Subject) -> list[tuple[Any, str]]:
     """Return where records may be, the place to write them first."""
-    homes = [(subject.data, PROPERTY)]
+    homes: list[tuple[Any, str]] = [(subject.data, PROPERTY)]
     if action := actions.active_action(subject.owner):
         slot = versions.slot_number(subject.owner.animation_data)
         homes.append((action, f"{PROPERTY} {slot} {zlib.crc32(subject.bone.encode()):x}"))
@@ -36,7 +38,7 @@ def has_records(subject: Subject) -> bool:
     return any(name in holder for holder, name in _homes(subject))
 
 
-def subjects_with_records(owner: Any) -> list[Subject]:
+def subjects_with_records(owner: Object) -> list[Subject]:
     bones = owner.pose.bones if owner.pose else ()
     subjects = [Subject(owner), *(Subject(owner, bone.name) for bone in bones)]
     return list(filter(has_records, subjects))
@@ -78,7 +80,7 @@ def members_on(subject: Subject) -> list[Member]:
     return [record.member for record in found if record.member]
 
 
-def targets_of(subject: Subject) -> set[Any]:
+def targets_of(subject: Subject) -> set[Object]:
     """Return the objects that it is thrown at. One of a volley's thousands is not read in full."""
     if packed := packed_on(subject):
         return {packed.target} - {None}
@@ -134,7 +136,7 @@ def _is_imported(stored: Any) -> bool:
     return pointers is not None and any(hasattr(value, "to_dict") for value in pointers.values())
 
 
-def names(subject: Subject, obj: Any) -> bool:
+def names(subject: Subject, obj: Object) -> bool:
     """Tell whether the object is the helper of one of the subject's throws."""
     return any(record.helper == obj for record in readable(subject))
 
@@ -144,7 +146,7 @@ def is_duplicate_among(subject: Subject, others: Sequence[Subject]) -> bool:
     return any(other.owner.name == _stored(subject).get("name") for other in others)
 
 
-def repoint(change: Change, subject: Subject, old: Any, new: Any) -> None:
+def repoint(change: Change, subject: Subject, old: Object, new: Object) -> None:
     """Make the subject's throws name one object in place of another."""
     holder, name = next(home for home in _homes(subject) if home[1] in home[0])
     stored = holder[name].to_dict()

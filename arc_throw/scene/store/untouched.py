@@ -4,13 +4,15 @@ These are updated and cleared as arrays. Any other member goes the way of a sing
 """
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from bpy.types import Action, FCurve, Object, Scene
 
 from ...core.curves.keys import Interpolation
 from ...core.maths.vectors import Array
 from ..data import actions, versions
+from ..data.blender_types import not_none
 from ..data.channels import is_muted
 from ..data.subjects import Subject
 from ..data.unkeyed_moves import is_near, unkeyed_values
@@ -23,22 +25,22 @@ class Untouched(NamedTuple):
     subject: Subject
     packed: Packed
     keys: Array  # a row for each, as stored
-    action: Any
+    action: Action
     slot: int
 
     @property
-    def pattern(self) -> tuple[Any, ...]:
+    def pattern(self) -> tuple[object, ...]:
         """What another throw must share with it to be poured into its action."""
         is_free = self.keys[:, 6].astype(bool).tobytes()
         return self.packed.header.curves, (is_free, *self.packed.counts)
 
-    def is_moved(self, scene: Any, shown: float | None) -> bool:
+    def is_moved(self, scene: Scene, shown: float | None) -> bool:
         """Tell whether the user has put it somewhere else, on a frame before its release."""
         obj, packed, curves = self.subject.owner, self.packed, self.packed.header.curves
         if shown is None or shown > packed.frame:
             return False
         turned = getattr(obj, curves[3][0], ()) if len(curves) > 3 else ()
-        if all(map(is_near, (*obj.location, *turned), packed.rests)):
+        if all(map(is_near, (*obj.location[:], *turned), packed.rests)):
             return False  # nearly always, and much quicker to tell
         channels = [channel for channel in packed.header.channels(self.subject) if channel.is_pose]
         return bool(unkeyed_values(channels, scene, packed.frame, packed.end_frame))
@@ -56,10 +58,10 @@ def untouched_among(subjects: Iterable[Subject]) -> dict[Subject, Untouched]:
     return found
 
 
-def _is_set_up_alike(obj: Any, packed: Packed) -> bool:
-    animation, has_catch = obj.animation_data, packed.header.curves[-1][0] == "influence"
+def _is_set_up_alike(obj: Object, packed: Packed) -> bool:
+    animation, has_catch = not_none(obj.animation_data), packed.header.curves[-1][0] == "influence"
     if (
-        animation.action.users > 1
+        not_none(animation.action).users > 1
         or animation.drivers
         or animation.nla_tracks
         or not obj.is_editable
@@ -74,7 +76,7 @@ def _is_set_up_alike(obj: Any, packed: Packed) -> bool:
     )
 
 
-def _has_keys(curves: list[Any], packed: Packed, keys: Array) -> bool:
+def _has_keys(curves: list[FCurve], packed: Packed, keys: Array) -> bool:
     if (
         len(curves) != len(packed.counts)
         or any(c.modifiers or c.mute or c.lock or c.extrapolation != "CONSTANT" for c in curves)

@@ -6,7 +6,9 @@ and would pull its release toward them, or pass for animation in the hand to ret
 
 from collections.abc import Container, Set
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+from bpy.types import Object
 
 from ...core.curves.key_lists import KeyList, Retiming
 from ...core.curves.keys import MERGE_GAP, Interpolation, Key
@@ -30,7 +32,7 @@ class Carryover:
     release: float = 0.0  # the curve frame on which the old throw began
     follow: OldConstraint | None = None
     catch: OldConstraint | None = None
-    helper: Any = None
+    helper: Object | None = None
     needs_helper: bool = False  # something of the user's points to it
     was_direct: bool = False  # the keys were set after a flight on the subject's own channels
 

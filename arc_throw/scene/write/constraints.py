@@ -1,11 +1,13 @@
 """The constraints that a throw adds: making them, checking them and taking them away again."""
 
 from collections.abc import Collection
-from typing import Any
+from typing import Any, cast
 
+from bpy.types import ChildOfConstraint, Constraint, CopyTransformsConstraint, FCurve, Object
 from mathutils import Matrix
 
 from ...core.maths.vectors import Array
+from ..data.blender_types import not_none
 from ..data.change import Change
 from ..data.subjects import Subject
 from ..store.additions import FOLLOWS
@@ -17,8 +19,12 @@ def space_parent(subject: Subject) -> Subject | None:
     return parent if parent and (parent.bone or not subject.bone) else None
 
 
-def add_follow(change: Change, holder: Subject, name: str, followed: Subject, way: str) -> Any:
-    constraint = _add_constraint(change, holder, FOLLOWS[way], name, followed)
+def add_follow(
+    change: Change, holder: Subject, name: str, followed: Subject, way: str
+) -> Constraint:
+    constraint = cast(
+        CopyTransformsConstraint, _add_constraint(change, holder, FOLLOWS[way], name, followed)
+    )
     if way == "ON_TOP" and (parent := space_parent(holder)):
         constraint.space_object, constraint.space_subtarget = parent.owner, parent.bone
         constraint.owner_space = constraint.target_space = "CUSTOM"
@@ -27,8 +33,10 @@ def add_follow(change: Change, holder: Subject, name: str, followed: Subject, wa
     return constraint
 
 
-def add_catch(change: Change, holder: Subject, name: str, target: Subject, inverse: Array) -> Any:
-    constraint = _add_constraint(change, holder, "CHILD_OF", name, target)
+def add_catch(
+    change: Change, holder: Subject, name: str, target: Subject, inverse: Array
+) -> Constraint:
+    constraint = cast(ChildOfConstraint, _add_constraint(change, holder, "CHILD_OF", name, target))
     # Blender's default for bones would count the armature's own transform wrongly.
     constraint.owner_space = "WORLD"
     constraint.inverse_matrix, constraint.set_inverse_pending = Matrix(inverse.tolist()), False
@@ -37,7 +45,7 @@ def add_catch(change: Change, holder: Subject, name: str, target: Subject, inver
 
 def _add_constraint(change: Change, holder: Subject, kind: str, name: str, target: Subject) -> Any:
     """Add a constraint that does nothing until its influence is keyed."""
-    constraints = holder.data.constraints
+    constraints: Any = holder.data.constraints
     active = constraints.active
     constraint = constraints.new(kind)
     if constraint.name != name:  # each renaming searches all animation in the file
@@ -84,13 +92,13 @@ def remove_constraint(change: Change, holder: Subject, name: str) -> None:
     constraints.remove(constraint)
 
 
-def _remove_drivers(change: Change, owner: Any, prefix: str) -> None:
-    def drivers_on(obj: Any) -> list[Any]:
+def _remove_drivers(change: Change, owner: Object, prefix: str) -> None:
+    def drivers_on(obj: Object) -> list[FCurve]:
         drivers = obj.animation_data.drivers if obj.animation_data else ()
         return [driver for driver in drivers if driver.data_path.startswith(prefix)]
 
     if doomed := drivers_on(owner):
-        spare, drivers = owner.copy(), owner.animation_data.drivers
+        spare, drivers = not_none(owner.copy()), not_none(owner.animation_data).drivers
         change.delete(spare)
         change.on_rollback(lambda: [drivers.from_existing(src_driver=d) for d in drivers_on(spare)])
         for driver in doomed:

@@ -1,9 +1,9 @@
 """Write a flight as keys, on the subject or on a helper, with the constraints that go with them."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
+from bpy.types import Object, Scene
 
 from ...core.curves.flight_keys import FlightKeys, flight_keys
 from ...core.curves.flight_samples import EachFlight
@@ -14,6 +14,7 @@ from ...core.maths import quaternions, rotation_modes
 from ...core.maths.vectors import Array
 from ...core.motion.flight import Flight, HandOver
 from ...core.notes import Note, figure
+from ..data.blender_types import not_none, simulation_cache
 from ..data.change import Change
 from ..data.channels import Channel, influence, kinematic, varies, vector_at, vector_channels
 from ..data.dependencies import in_rigid_body_world
@@ -33,7 +34,7 @@ class Writer:
         self,
         change: Change,
         subject: Subject,
-        scene: Any,
+        scene: Scene,
         flight: Flight,
         earlier: Sequence[Record],
         leftovers: Mapping[Channel, float],
@@ -48,7 +49,7 @@ class Writer:
         self._rebasing: Array | None = None  # from where its keys leave it to where it lands
         self.keyer = Keyer(change, scene, self._start, self._end, leftovers, carryover)
         self.constraints: list[Channel] = []
-        self.helper: Any = None
+        self.helper: Object | None = None
         self.catch_inverse: list[float] | None = None
         self.notes: list[Note] = []
 
@@ -92,7 +93,7 @@ class Writer:
             self.keyer.key(grip, [Key.step(self._start, 0.0)])
         for channel in vector_channels(subject, subject.rotation_property) if sticks else ():
             # Its own rotation may be extrapolated, and would go on turning it in the catch.
-            if not keys.rotation and channel.fcurve() and varies(channel.fcurve(), self._end):
+            if not keys.rotation and varies(channel.fcurve(), self._end):
                 self.keyer.key(channel, [Key.level(self._end, channel.value_at(self._end))])
         return keys
 
@@ -178,7 +179,7 @@ class Writer:
     ) -> None:
         on = 1.0
         if is_layered(channel.subject):
-            on /= channel.subject.owner.animation_data.action_influence
+            on /= not_none(channel.subject.owner.animation_data).action_influence
         if old:
             self.keyer.redirect(old.channel, channel)
         is_left_to_user = until is None or self.keyer.has_sequel(channel, before=until)
@@ -208,7 +209,7 @@ class Writer:
             self.notes.append(
                 Note("keyed_animated", "Its rigid body is keyed to Animated from the release on.")
             )
-        if self._scene.rigidbody_world.point_cache.is_baked:
+        if simulation_cache(self._scene).is_baked:
             text = "The rigid-body bake predates this throw; delete it and bake again."
             self.notes.append(Note("old_bake", text))
 

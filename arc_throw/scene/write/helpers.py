@@ -1,15 +1,15 @@
 """The empties that carry a flight which the thrown object's own channels cannot."""
 
-from typing import Any
-
 import bpy
 import numpy as np
+from bpy.types import ID, Object, Scene
 from mathutils import Matrix
 
 from ...core.curves.spaces import Orientation
 from ...core.maths import quaternions
 from ...core.maths.vectors import Array
 from ..data import versions
+from ..data.blender_types import not_none
 from ..data.change import Change
 from ..data.channels import vector_channels
 from ..data.subjects import Subject
@@ -19,7 +19,7 @@ _SIZE = 0.1
 
 
 def place_helper(
-    change: Change, subject: Subject, scene: Any, name: str, pose: Array, helper: Any
+    change: Change, subject: Subject, scene: Scene, name: str, pose: Array, helper: Object | None
 ) -> tuple[Subject, Orientation]:
     """Put an empty at the pose, and return it and the rotation that its keys start from.
 
@@ -40,7 +40,13 @@ def place_helper(
 
 
 def followed_for(
-    change: Change, subject: Subject, scene: Any, name: str, helper: Any, pose: Array, grip: Array
+    change: Change,
+    subject: Subject,
+    scene: Scene,
+    name: str,
+    helper: Object,
+    pose: Array,
+    grip: Array,
 ) -> Subject:
     """Return what the subject must follow to be at the pose, if its own transform adds the grip.
 
@@ -59,7 +65,7 @@ def followed_for(
     return Subject(child)
 
 
-def _new_empty(change: Change, subject: Subject, scene: Any, name: str) -> Any:
+def _new_empty(change: Change, subject: Subject, scene: Scene, name: str) -> Object:
     empty = bpy.data.objects.new(name, None)
     change.on_rollback(lambda: change.delete(empty))
     empty.empty_display_size = _SIZE
@@ -75,18 +81,18 @@ def _new_empty(change: Change, subject: Subject, scene: Any, name: str) -> Any:
     return empty
 
 
-def _children(change: Change, helper: Any) -> list[Any]:
-    users = (user for user in change.users_of(helper) if user.id_type == "OBJECT")
+def _children(change: Change, helper: Object) -> list[Object]:
+    users = (user for user in change.users_of(helper) if isinstance(user, Object))
     return [user for user in users if user.parent == helper and is_helper(user)]
 
 
-def users_of(change: Change, helper: Any) -> set[Any]:
+def users_of(change: Change, helper: Object) -> set[ID]:
     """Return the data-blocks that point to the helper or to its child."""
     family = {helper, *_children(change, helper)}
     return {user for obj in family for user in change.users_of(obj)} - family
 
 
-def retire(change: Change, helper: Any) -> None:
+def retire(change: Change, helper: Object) -> None:
     """Delete the helper when the change ends, unless a throw has taken it up again."""
     family = [helper, *_children(change, helper)]
     change.spare_helpers.add(helper)
@@ -94,17 +100,17 @@ def retire(change: Change, helper: Any) -> None:
     change.on_commit(lambda: change.delete(*family) if helper in change.spare_helpers else None)
 
 
-def leave_to_user(change: Change, helper: Any) -> None:
+def leave_to_user(change: Change, helper: Object) -> None:
     family = [helper, *_children(change, helper)]
     change.on_commit(lambda: [obj.pop(HELPER_NOTE, None) for obj in family])
 
 
-def copy_family(change: Change, helper: Any) -> dict[Any, Any]:
+def copy_family(change: Change, helper: Object) -> dict[Object, Object]:
     """Copy the helper with its keys and its child, and return the copies by their originals."""
-    copies = {obj: obj.copy() for obj in (helper, *_children(change, helper))}
+    copies = {obj: not_none(obj.copy()) for obj in (helper, *_children(change, helper))}
     change.on_rollback(lambda: change.delete(*copies.values()))
     for obj, copy in copies.items():
-        copy.parent = copies.get(obj.parent)
+        copy.parent = None if obj == helper else copies[helper]
         copy.matrix_parent_inverse = obj.matrix_parent_inverse
         if (animation := copy.animation_data) and animation.action:
             slot = versions.slot_number(animation)

@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Callable, Sequence, Set
-from typing import Any
 
 import numpy as np
+from bpy.types import Constraint, FCurve, NlaStrip
 
 from ...core.curves.fitting import KEY_GAP
 from ...core.curves.flight_keys import ANGLE_PROMISE, POSITION_PROMISE, FlightKeys
@@ -121,7 +121,7 @@ def _blame(
 ) -> str:
     """Name what takes the subject off its flight, by muting each suspect in turn."""
 
-    def cures(suspect: Any) -> bool:
+    def cures(suspect: Constraint | FCurve | NlaStrip) -> bool:
         was_muted, suspect.mute = suspect.mute, True
         try:
             return is_cured()
@@ -156,6 +156,6 @@ def _blame(
     return f"Blender plays {where}, for no cause that could be found; throw an unrigged copy."
 
 
-def _blame_constraints(constraints: Sequence[Any], where: str) -> str:
+def _blame_constraints(constraints: Sequence[Constraint], where: str) -> str:
     names = listed([f'"{constraint.name}"' for constraint in constraints], "or")
     return f"The constraint {names} pulls {where}; disable it, or key its influence to 0."

@@ -1,12 +1,12 @@
 """The cases where keys would not play or would not be saved, each refused by name."""
 
-from typing import Any
-
 import numpy as np
+from bpy.types import Scene
 
 from ...core.errors import ThrowError
 from ...core.maths.vectors import Array
 from ...core.settings.ending_kinds import EndingKind
+from ..data.blender_types import armature_of
 from ..data.channels import Channel, is_muted
 from ..data.dependencies import closure
 from ..data.subjects import Place, Subject
@@ -35,7 +35,7 @@ def check_editable(subject: Subject) -> None:
         raise ThrowError(f'"{owner.name}" is in Edit Mode; switch to Object or Pose Mode first.')
 
 
-def check_throwable(subject: Subject, scene: Any, place: Place, ending: EndingKind) -> None:
+def check_throwable(subject: Subject, scene: Scene, place: Place, ending: EndingKind) -> None:
     _check_playable(subject)
     if ending.simulates:
         check_simulable(subject, scene)
@@ -52,12 +52,12 @@ def catch_inverse(target_name: str, landing: Array) -> Array:
 
 def _check_playable(subject: Subject) -> None:
     owner, animation = subject.owner, subject.owner.animation_data
-    if subject.bone and subject.data.bone.use_connect:
+    if subject.bone and subject.rest_bone.use_connect:
         raise ThrowError(
             f'The bone "{subject.bone}" is connected to its parent and cannot leave it; '
             "turn off Connected in Edit Mode, or throw another bone."
         )
-    if subject.bone and owner.data.pose_position == "REST":
+    if subject.bone and armature_of(owner).pose_position == "REST":
         raise ThrowError(f'"{owner.name}" is in Rest Position; switch it to Pose Position.')
     if animation is None or not animation.use_nla or not animation.nla_tracks:
         return

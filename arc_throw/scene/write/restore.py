@@ -3,15 +3,16 @@
 from collections.abc import Iterator, Sequence, Set
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import ID, Object, Scene
 
 from ...core.curves.key_lists import NO_KEYS, KeyList
 from ...core.curves.keys import Key
 from ...core.maths import rotation_modes
 from ..data import actions, versions
+from ..data.blender_types import not_none
 from ..data.change import Change
 from ..data.channels import Channel, vector_channels
 from ..data.subjects import Subject
@@ -26,7 +27,7 @@ from .carryover import Carryover, OldConstraint
 class Undoer:
     """Takes back a subject's throws, which must go from the last one to the first."""
 
-    def __init__(self, change: Change, subject: Subject, history: Sequence[Entry], scene: Any):
+    def __init__(self, change: Change, subject: Subject, history: Sequence[Entry], scene: Scene):
         self._change, self._subject, self._key_scale = change, subject, key_scale(scene)
         self._added = {c.constraint for entry in history for c in entry.record.constraints}
 
@@ -152,12 +153,12 @@ def _curves_beside(influence: Channel) -> list[Channel]:
     ]
 
 
-def _subjects_in(blocks: Set[Any]) -> list[Subject]:
-    objects = (block for block in blocks if block.id_type == "OBJECT" and block.users)
+def _subjects_in(blocks: Set[ID]) -> list[Subject]:
+    objects = (block for block in blocks if isinstance(block, Object) and block.users)
     return [subject for obj in objects for subject in storage.subjects_with_records(obj)]
 
 
-def _hand_out_copy(change: Change, duplicate: Subject, helper: Any) -> None:
+def _hand_out_copy(change: Change, duplicate: Subject, helper: Object) -> None:
     """Give a duplicate of the thrown object a helper of its own, which plays the same."""
     copies = helpers.copy_family(change, helper)
     storage.repoint(change, duplicate, helper, copies[helper])
@@ -169,7 +170,7 @@ def _hand_out_copy(change: Change, duplicate: Subject, helper: Any) -> None:
 def _has_users_curves(record: Record) -> bool:
     """Tell whether the helper has keys other than the flight's."""
     edits = {c: edit for c, edit in record.edits.items() if c.subject.owner == record.helper}
-    curves = versions.played_curves(record.helper.animation_data)
+    curves = versions.played_curves(not_none(record.helper).animation_data)
     return len(curves) > len(edits) or any(edit.undone(c.keys()) for c, edit in edits.items())
 
 
@@ -212,7 +213,7 @@ def without(
     if not entries:
         yield subject, Carryover()
         return
-    twin = Subject(subject.owner.copy(), subject.bone)
+    twin = Subject(not_none(subject.owner.copy()), subject.bone)
     try:
         with Change() as change:
             undoer = Undoer(change, twin, entries, scene_of(subject))

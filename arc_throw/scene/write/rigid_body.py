@@ -4,14 +4,16 @@ What was set up is noted on the object and the scene, since several throws may r
 """
 
 import math
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, cast
 
 import bpy
+from bpy.types import FloatProperty, Object, Scene
 
 from ...core.errors import ThrowError
 from ...core.motion.flight import HandOver
 from ...core.notes import Note
+from ..data.blender_types import has_property, not_none, simulation_cache
 from ..data.change import Change
 from ..data.channels import Channel, kinematic
 from ..data.dependencies import in_rigid_body_world
@@ -37,7 +39,7 @@ class Surface(NamedTuple):
         return cls(hand_over.bounciness, hand_over.friction / _DEFAULT_FRICTION, mass)
 
 
-def check_simulable(subject: Subject, scene: Any) -> None:
+def check_simulable(subject: Subject, scene: Scene) -> None:
     owner, world = subject.owner, scene.rigidbody_world
     if subject.bone or owner.type != "MESH":
         raise ThrowError(
@@ -67,25 +69,25 @@ def check_simulable(subject: Subject, scene: Any) -> None:
         )
 
 
-def _run(operator: Any, scene: Any, owner: Any = None) -> None:
+def _run(operator: Callable[[], object], scene: Scene, owner: Object | None = None) -> None:
     with bpy.context.temp_override(scene=scene, object=owner, active_object=owner):
         operator()
 
 
-def enlist(change: Change, subject: Subject, scene: Any, surface: Surface) -> None:
+def enlist(change: Change, subject: Subject, scene: Scene, surface: Surface) -> None:
     """Make sure that there is a world, and that the subject is a body in it."""
     owner = subject.owner
-    if _NOTE not in owner:
+    if not has_property(owner, _NOTE):
         change.on_rollback(lambda: _discharge(owner, scene))
     world = scene.rigidbody_world
-    if _NOTE not in scene:
+    if not has_property(scene, _NOTE):
         cache = world.point_cache if world else None
         scene[_NOTE] = {
             "made_world": world is None,
             "made_collection": world is None or world.collection is None,
             "range": [cache.frame_start, cache.frame_end] if cache else [0, 0],
         }
-    if _NOTE not in owner:
+    if not has_property(owner, _NOTE):
         owner[_NOTE] = "kept" if owner.rigid_body else "made"
     if world is None:
         _run(bpy.ops.rigidbody.world_add, scene)
@@ -101,9 +103,11 @@ def enlist(change: Change, subject: Subject, scene: Any, surface: Surface) -> No
 def _pass_on(change: Change, subject: Subject, surface: Surface) -> None:
     """Set only what has changed in the throw, so that edits in the Physics tab last."""
     owner = subject.owner
-    body, noted = owner.rigid_body, list(owner.get(_SURFACE_NOTE, ()))
+    body, noted = not_none(owner.rigid_body), list(owner.get(_SURFACE_NOTE, ()))
     for index, (name, value) in enumerate(surface._asdict().items()):
-        is_untouched = getattr(body, name) == body.bl_rna.properties[name].default
+        is_untouched = (
+            getattr(body, name) == cast(FloatProperty, body.bl_rna.properties[name]).default
+        )
         is_due = value != noted[index] if index < len(noted) else is_untouched or name == "mass"
         if is_due:
             change.set_value(Channel(subject, f"rigid_body.{name}"), value)
@@ -111,16 +115,16 @@ def _pass_on(change: Change, subject: Subject, surface: Surface) -> None:
     change.on_rollback(lambda: _note_surface(owner, noted))
 
 
-def _note_surface(owner: Any, values: Sequence[float]) -> None:
+def _note_surface(owner: Object, values: Sequence[float]) -> None:
     if values:
         owner[_SURFACE_NOTE] = list(values)
     else:
         owner.pop(_SURFACE_NOTE, None)
 
 
-def cover(change: Change, scene: Any, frame: int) -> list[Note]:
+def cover(change: Change, scene: Scene, frame: int) -> list[Note]:
     """Fit the cache to a hand-over on this frame and to what follows. Return any warnings."""
-    cache, note = scene.rigidbody_world.point_cache, scene[_NOTE].to_dict()
+    cache, note = simulation_cache(scene), scene[_NOTE].to_dict()
     start, end = cache.frame_start, cache.frame_end
 
     def restore() -> None:
@@ -146,41 +150,41 @@ def cover(change: Change, scene: Any, frame: int) -> list[Note]:
     return [Note("simulation_starts_early", template, frame=cache.frame_start)]
 
 
-def _set_range(scene: Any, start: int, end: int) -> None:
-    cache = scene.rigidbody_world.point_cache
+def _set_range(scene: Scene, start: int, end: int) -> None:
+    cache = simulation_cache(scene)
     cache.frame_start, cache.frame_end = start, end
-    if _NOTE in scene:
+    if has_property(scene, _NOTE):
         scene[_NOTE]["set"] = [cache.frame_start, cache.frame_end]
 
 
-def _adopt_range_edits(scene: Any) -> None:
+def _adopt_range_edits(scene: Scene) -> None:
     """Make an end of the range that the user has since moved the one to go back to."""
-    note, cache = scene[_NOTE], scene.rigidbody_world.point_cache
+    note, cache = scene[_NOTE], simulation_cache(scene)
     now = cache.frame_start, cache.frame_end
     ends = zip(note["range"], note.get("set", now), now, strict=True)
     note["range"] = [theirs if ours == current else current for theirs, ours, current in ends]
 
 
-def discharge_on_commit(change: Change, subject: Subject, scene: Any) -> None:
+def discharge_on_commit(change: Change, subject: Subject, scene: Scene) -> None:
     """Take down what `enlist` set up, now that none of the object's throws needs it."""
-    if not subject.bone and _NOTE in subject.owner:
+    if not subject.bone and has_property(subject.owner, _NOTE):
         change.on_commit(lambda: _discharge(subject.owner, scene))
 
 
-def keep_for_good(subject: Subject, scene: Any) -> None:
+def keep_for_good(subject: Subject, scene: Scene) -> None:
     """Leave the set-up to the user, as when a throw is forgotten."""
     if not subject.bone and subject.owner.pop(_NOTE, None):
         subject.owner.pop(_SURFACE_NOTE, None)
         scene.pop(_NOTE, None)
 
 
-def _discharge(owner: Any, scene: Any) -> None:
+def _discharge(owner: Object, scene: Scene) -> None:
     owner.pop(_SURFACE_NOTE, None)
     if owner.pop(_NOTE, None) == "made" and owner.rigid_body:
         _run(bpy.ops.rigidbody.object_remove, scene, owner)
     world = scene.rigidbody_world
     bodies = list(world.collection.all_objects) if world and world.collection else []
-    if _NOTE not in scene or any(_NOTE in body for body in bodies):
+    if not has_property(scene, _NOTE) or any(has_property(body, _NOTE) for body in bodies):
         return
     if world:
         _adopt_range_edits(scene)

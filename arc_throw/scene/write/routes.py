@@ -8,9 +8,9 @@ hand's space.
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
+from bpy.types import Constraint
 
 from ...core.curves.keys import MERGE_GAP
 from ...core.curves.spaces import Orientation, Space, decompose
@@ -120,7 +120,7 @@ class Router:
         mode, values = subject.data.rotation_mode, self._own(subject.rotation_property)
         return Direct(space, Orientation(mode, values, rotation_modes.to_quaternions(mode, values)))
 
-    def _letting_go(self, space: Space, constraints: list[Any]) -> Direct | None:
+    def _letting_go(self, space: Space, constraints: list[Constraint]) -> Direct | None:
         subject, start = self._subject, self._start
         grips = [influence(subject, constraint) for constraint in constraints]
         channels = [*pose_channels(subject), *grips]
@@ -195,7 +195,7 @@ class Router:
         hides_keys = hides_keys and follow != "ON_TOP"
         return ViaHelper(follow, grip, hand_back, hides_keys, resting, successors)
 
-    def _way_to_follow(self, theirs: list[Any]) -> tuple[str, Array]:
+    def _way_to_follow(self, theirs: list[Constraint]) -> tuple[str, Array]:
         """Let as much of the subject's own animation play as leaves the flight true."""
         subject, flight, start = self._subject, self._flight, self._start
         parent, acting = subject.parent, [c for c in self._acting if c not in theirs]
@@ -246,7 +246,9 @@ class Router:
             return None
         return grip if np.linalg.cond(grip[:3, :3]) < 1e6 else None
 
-    def _hand_back(self, theirs: list[Any], resumes: list[float]) -> tuple[float | None, bool]:
+    def _hand_back(
+        self, theirs: list[Constraint], resumes: list[float]
+    ) -> tuple[float | None, bool]:
         """Return when the user's animation deliberately starts again, and if any stays hidden."""
         subject, end = self._subject, self._end
         channels = [*self._locations, *self._rotations]
@@ -272,7 +274,7 @@ class Router:
         return min(resumes, default=None), hides_keys
 
 
-def _switches(subject: Subject, constraint: Any) -> list[Channel]:
+def _switches(subject: Subject, constraint: Constraint) -> list[Channel]:
     """Return the channels by which keys can turn a constraint on and off."""
     names = "influence", "enabled", "mute"
     return [Channel(subject, name, constraint=constraint.name) for name in names]

@@ -3,9 +3,9 @@
 import math
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
+from bpy.types import Scene
 
 from ...core.curves.journal import CurveEdit
 from ...core.curves.key_lists import NO_KEYS, KeyList
@@ -45,7 +45,7 @@ class Keyer:
     def __init__(
         self,
         change: Change,
-        scene: Any,
+        scene: Scene,
         start: float,
         end: float,
         leftovers: Mapping[Channel, float],

@@ -5,12 +5,13 @@ and the other objects get a copy of that action with their own numbers poured in
 """
 
 import uuid
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any
 
 import numpy as np
+from bpy.types import Action, AnimData, FCurve, Object
 
 from ...core.curves.flight_keys import FlightKeys
 from ...core.curves.key_tables import KeyTable
@@ -18,6 +19,7 @@ from ...core.curves.keys import MERGE_GAP
 from ...core.maths.vectors import Array
 from ...core.notes import Note
 from ..data import actions, versions
+from ..data.blender_types import not_none
 from ..data.change import Change
 from ..data.channels import write_keys
 from ..data.subjects import Place, Subject, rotation_property
@@ -32,7 +34,7 @@ from . import constraints
 class Rows:
     """Throws to write together, with an item or a row for each."""
 
-    objects: Sequence[Any]
+    objects: Sequence[Object]
     places: Sequence[Place]
     members: Sequence[Member]
     keys: FlightKeys
@@ -52,7 +54,7 @@ class TemplateWriter:
             partial(packed_form.pointer_fields, colliders=given.get("colliders"))
         )
         self._token = uuid.uuid4().hex[:12]
-        self._templates: dict[tuple[object, ...], Any] = {}
+        self._templates: dict[tuple[object, ...], Action] = {}
 
     def write(self, rows: Rows) -> None:
         tables, rests = [*rows.keys.location, *rows.keys.rotation], rows.rests
@@ -100,7 +102,7 @@ class TemplateWriter:
 
     def _key(
         self,
-        objects: Sequence[Any],
+        objects: Sequence[Object],
         header: packed_form.Header,
         keys: Array,
         counts: list[list[int]],
@@ -111,7 +113,10 @@ class TemplateWriter:
         for obj, own in zip(objects, counts, strict=True):
             end = start + sum(own)
             pattern = (is_free[start:end], *own)
-            animation, lifted = obj.animation_data_create(), self._change.lifted.pop(obj, None)
+            animation, lifted = (
+                not_none(obj.animation_data_create()),
+                self._change.lifted.pop(obj, None),
+            )
             if lifted and lifted.pattern == (header.curves, pattern):
                 _pour(self._reuse(animation, lifted), own, parts, start)
             elif (template := self._templates.get(pattern)) is None:
@@ -129,7 +134,7 @@ class TemplateWriter:
             if slot:
                 animation.action_slot = slot
 
-    def _reuse(self, animation: Any, lifted: Untouched) -> list[Any]:
+    def _reuse(self, animation: AnimData, lifted: Untouched) -> list[FCurve]:
         """Give an object its old action back, since removing thousands takes Blender a minute."""
         action = lifted.action
         versions.assign_action(animation, action, lifted.slot)
@@ -145,13 +150,15 @@ class TemplateWriter:
         action.update_tag()
         return curves
 
-    def _build(self, obj: Any, header: packed_form.Header, keys: Array, counts: list[int]) -> Any:
+    def _build(
+        self, obj: Object, header: packed_form.Header, keys: Array, counts: list[int]
+    ) -> Action:
         actions.own_action(obj)
         parts = np.split(keys, np.cumsum(counts)[:-1])
         for channel, part in zip(header.channels(Subject(obj)), parts, strict=True):
             curve = actions.new_curve(obj, channel.path(), channel.index, "Object Transforms")
             write_keys(curve, packed_form.unpack_keys(part, channel))
-        action = actions.active_action(obj)
+        action = not_none(actions.active_action(obj))
         action.name = "Volley"
         if slot := versions.slot_of(obj.animation_data):
             slot.name_display = "Throw"
@@ -159,7 +166,9 @@ class TemplateWriter:
         obj.update_tag(refresh={"OBJECT", "TIME"})
         return action
 
-    def _roll_back(self, objects: Sequence[Any], header: packed_form.Header, rests: Array) -> None:
+    def _roll_back(
+        self, objects: Sequence[Object], header: packed_form.Header, rests: Array
+    ) -> None:
         for obj, values in zip(objects, rests.tolist(), strict=True):
             self._change.discard(actions.active_action(obj))
             obj.animation_data_clear()
@@ -199,7 +208,9 @@ def _parts(keys: Array) -> list[memoryview]:
     return [keys[:, column : column + 2].ravel().data for column in (0, 2, 4)]
 
 
-def _pour(curves: Any, counts: Sequence[int], parts: list[memoryview], first_key: int) -> None:
+def _pour(
+    curves: Iterable[FCurve], counts: Sequence[int], parts: list[memoryview], first_key: int
+) -> None:
     (co, left, right), at = parts, 2 * first_key
     for curve, count in zip(curves, counts, strict=True):
         pour, to = curve.keyframe_points.foreach_set, at + 2 * count
@@ -209,7 +220,7 @@ def _pour(curves: Any, counts: Sequence[int], parts: list[memoryview], first_key
         at = to
 
 
-def _set_pose(obj: Any, header: packed_form.Header, values: Sequence[float]) -> None:
+def _set_pose(obj: Object, header: packed_form.Header, values: Sequence[float]) -> None:
     obj.location = values[:3]
     if turned := [v for (name, _), v in zip(header.curves, values, strict=True) if "rot" in name]:
         setattr(obj, header.curves[3][0], turned)

@@ -16,6 +16,7 @@ from ...core.errors import ThrowError
 from ...core.notes import did_you_mean
 from ...core.settings.declarations import ARC_ROWS, ARC_SETTINGS, Kind, Setting
 from ...core.settings.presets import with_preset
+from ...scene.data.blender_types import not_none
 from ...scene.data.subjects import Subject
 from ...scene.data.world import metres_per_unit
 from .arguments import Aim, is_alive
@@ -116,14 +117,14 @@ def is_being_filled() -> bool:
 
 def in_force(aim: Aim) -> dict[str, Any]:
     """Return every setting's value, with the preset and the defaults filled in."""
-    values = with_preset(aim.given, metres_per_unit(bpy.context.scene))
+    values = with_preset(aim.given, metres_per_unit(not_none(bpy.context.scene)))
     if "turns" in values or values.get("land_rotation", "ANY") != "ANY":
         values.setdefault("spin", "TUMBLE")
     return {name: _rounded(value) for name, value in (_DEFAULTS | values).items()}
 
 
 def _preset_alone(preset: str | None) -> Mapping[str, Any]:
-    return _preset_in_units(preset, metres_per_unit(bpy.context.scene))
+    return _preset_in_units(preset, metres_per_unit(not_none(bpy.context.scene)))
 
 
 @lru_cache

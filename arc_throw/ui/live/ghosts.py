@@ -64,7 +64,7 @@ def _sharp_edges(corners: Array, normals: Array) -> Array:
 
 def _axes(subject: Subject) -> Array:
     if subject.bone:
-        ends = np.diag([0.2, 1.0, 0.2]) * subject.data.bone.length
+        ends = np.diag([0.2, 1.0, 0.2]) * subject.rest_bone.length
     else:
         ends = np.eye(3) * subject.owner.empty_display_size
     return np.array([point for end in ends for point in (np.zeros(3), end)])

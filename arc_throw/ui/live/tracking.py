@@ -220,4 +220,4 @@ def _position(place: Any) -> tuple[float, ...]:
         return tuple(place)
     matrix, pose = place.owner.matrix_world, place.owner.pose
     bone = pose.bones.get(place.bone) if pose else None
-    return tuple(matrix @ bone.head if bone else matrix.translation)
+    return (matrix @ bone.head if bone else matrix.translation)[:]

@@ -10,6 +10,7 @@ import bpy
 from mathutils import Vector
 
 from ...core.errors import ThrowError
+from ...scene.data.blender_types import not_none
 from ...scene.data.subjects import Subject
 from ...scene.data.world import read_world
 from ..forms import conversion
@@ -148,7 +149,7 @@ class _MovingPlace(_Following):
 
     def put_back(self, context: Any) -> None:
         if self._object:
-            self._object.location = self._location
+            self._object.location = not_none(self._location)
         super().put_back(context)
 
 

@@ -33,7 +33,7 @@ def is_movable(place: Place | None) -> bool:
     if not exists(place):
         return False
     owner = place.owner
-    is_held = place.bone or owner.constraints or all(owner.lock_location)
+    is_held = place.bone or owner.constraints or all(owner.lock_location[:])
     return bool(owner.is_editable and not is_held and not moves(place) and not _is_keyed(owner))
 
 
@@ -53,7 +53,7 @@ def handle_points(preview: Preview | None) -> tuple[Any, Any]:
 def position(place: Place) -> Any:
     if isinstance(place, Subject):
         matrix = place.owner.matrix_world
-        return matrix @ place.data.head if place.bone else matrix.translation.copy()
+        return matrix @ place.pose_bone.head if place.bone else matrix.translation.copy()
     return Vector(place)
 
 
