@@ -3,16 +3,16 @@
 import math
 from collections.abc import Mapping, Sequence
 from itertools import groupby
-from typing import Any
 
 import bpy
+from bpy.types import Scene
 
 from .channels import Channel, pose_channels
 from .subjects import Subject
 from .world import current_frame, key_scale
 
 
-def shown_frame(scene: Any) -> float | None:
+def shown_frame(scene: Scene) -> float | None:
     """Return the frame that animated properties show, which a script may have left behind."""
     layer = bpy.context.view_layer
     if scene != bpy.context.scene or not layer:
@@ -25,7 +25,7 @@ def is_near(a: float, b: float) -> bool:
 
 
 def unkeyed_values(
-    channels: Sequence[Channel], scene: Any, release: float, end: float
+    channels: Sequence[Channel], scene: Scene, release: float, end: float
 ) -> dict[Channel, float]:
     """Return those of one subject's channels that show something other than their keys."""
     shown, scale = shown_frame(scene) if channels else None, key_scale(scene)
@@ -41,7 +41,7 @@ def unkeyed_values(
 
 
 def unkeyed_pose(
-    subject: Subject, scene: Any, idle: Mapping[Channel, float]
+    subject: Subject, scene: Scene, idle: Mapping[Channel, float]
 ) -> dict[Channel, float]:
     """Return the pose channels that differ from their keys or, if they have none, from `idle`."""
     shown = shown_frame(scene)
