@@ -3,6 +3,7 @@
 import ast
 import math
 import re
+import runpy
 from dataclasses import fields
 from pathlib import Path
 from types import SimpleNamespace
@@ -12,7 +13,7 @@ import pytest
 from pytest import approx  # noqa: PT013
 
 import arc_throw
-from arc_throw.core.settings.declarations import ARC_ROWS, SETTINGS, VOLLEY_SETTINGS
+from arc_throw.core.settings.declarations import ARC_ROWS
 from arc_throw.core.settings.presets import PRESETS
 from tests.support import building
 from tests.support.building import add_rigid_body, ball, box, constrain, empty, swinging_rig
@@ -136,16 +137,10 @@ def test_settings_example(stage):
     assert math.degrees(run("docs/settings.md").lob.angle) == approx(77.0755, abs=1e-4)
 
 
-@pytest.mark.parametrize(
-    ("heading", "declared"), [("Settings", SETTINGS), ("Volley settings", VOLLEY_SETTINGS)]
-)
-def test_the_settings_tables_match_the_declarations(heading, declared):
-    rows = table("docs/settings.md", heading)
-    assert [name.strip("`") for name, _, _ in rows] == list(declared)
-    for (_, default, meaning), setting in zip(rows, declared.values(), strict=True):
-        assert ast.literal_eval(default.strip("`")) == setting.default
-        choices = [f"`{name}`: {text}." for name, text in setting.choices.items()]
-        assert meaning.split("<br>") == [f"{setting.description}.", *choices]
+def test_the_settings_tables_are_up_to_date():
+    updated = runpy.run_path(str(ROOT / "scripts" / "settings_tables.py"))["updated"]
+    page = read("docs/settings.md")
+    assert page == updated(page), "Run scripts/settings_tables.py"
 
 
 def test_the_reference_has_every_call_field_and_arc():

@@ -9,11 +9,11 @@ from .viewport import gizmos, overlay
 
 _CLASSES = (
     *property_groups.CLASSES,
-    *activity.CLASSES,
+    activity.ARC_THROW_OT_sense_mouse,
     *operators.CLASSES,
     *preset_menu.CLASSES,
     *panels.CLASSES,
-    *gizmos.CLASSES,
+    gizmos.ARC_THROW_GGT_handles,
 )
 _PARTS = (property_groups, menus, overlay, handlers)
 

@@ -9,6 +9,7 @@ from arc_throw.core.solve import solver
 from arc_throw.ui.live import handlers
 from arc_throw.ui.live.auto_update import auto_update
 from arc_throw.ui.live.session import MOST_SHOWN, session
+from arc_throw.ui.live.watcher import watcher
 from arc_throw.ui.sidebar import readout
 from tests.support import building, playback
 from tests.ui.driving import calls_of, look, select, shown, wait
@@ -214,7 +215,7 @@ def test_a_removed_object_leaves_no_preview(thrown):
     bpy.data.objects.remove(thrown)
     assert not session.is_sound()
     wait()
-    assert (list(session.previews()), session.tracked) == ([], {})
+    assert (list(session.previews()), watcher.tracked) == ([], {})
 
 
 def test_opening_a_file_marks_stale_throws_and_changes_nothing(thrown, hoop, tmp_path):

@@ -7,20 +7,14 @@ import arc_throw
 from arc_throw.core.settings.declarations import SETTINGS, Kind
 from arc_throw.core.settings.validation import check_settings
 from arc_throw.ui.forms import conversion
-from arc_throw.ui.forms.arguments import Aim
+from arc_throw.ui.forms.arguments import ThrowArguments
 from arc_throw.ui.forms.properties import choice_items, choice_number
-from arc_throw.ui.sidebar import fields
 from tests.support import building
 from tests.ui.driving import look, select
 
 
 def given(panel):
     return {name: value for name, value in conversion.read(panel).given.items() if name != "target"}
-
-
-def test_every_setting_has_one_field():
-    placed = [*fields.MAIN, *(name for names in fields.SECTIONS.values() for name in names)]
-    assert sorted([*placed, "frame", "preset", "colliders"]) == sorted(SETTINGS)
 
 
 def test_choices_have_numbers_of_their_own_that_never_change():
@@ -111,7 +105,7 @@ def test_fields_override_a_preset_and_can_switch_its_settings_off(panel):
     ids=str,
 )
 def test_a_filled_form_means_the_same_throw(panel, settings):
-    conversion.fill(panel, Aim.of(**settings))
+    conversion.fill(panel, conversion.in_force(ThrowArguments.of(**settings)))
     assert check_settings(given(panel)) == check_settings(settings)
 
 

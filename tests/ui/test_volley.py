@@ -8,6 +8,7 @@ import arc_throw
 from arc_throw import api
 from arc_throw.core.settings.declarations import VOLLEY_SETTINGS
 from arc_throw.ui.live.session import MOST_SHOWN, session
+from arc_throw.ui.live.watcher import watcher
 from tests.support import building, playback
 from tests.ui.driving import calls_of, look, select, shown, wait
 
@@ -145,7 +146,7 @@ def test_auto_update_makes_one_call_and_reads_only_a_few(ball, hoop):
         wait()
     assert len(updates) == 1
     assert (ends(copies()[::30]) - before)[:, 1] == pytest.approx(2, abs=1e-3)
-    assert len([tracked for tracked in session.tracked.values() if tracked.is_read]) < 10
+    assert len([tracked for tracked in watcher.tracked.values() if tracked.is_read]) < 10
 
 
 def test_auto_update_follows_a_member_that_is_moved(balls):

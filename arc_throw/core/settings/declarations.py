@@ -1,7 +1,7 @@
 """Every setting, declared once for Python, the panel, operators, flags and columns."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
 from enum import Enum, auto
 from typing import Any
@@ -11,9 +11,11 @@ from .ending_kinds import ENDING_KINDS, EndingKind
 MAX_FRAMES = 10_000
 MAX_TURNS = 1_000
 MAX_BOUNCES = 200
+MAX_OBJECTS = 100_000
 LAST_FRAME = 1_048_574  # Blender's own limit, on both sides of zero
 LARGEST = 1e9
 EARTH_GRAVITY = 9.81  # m/s²
+_NEEDS_TUMBLE = "Spin {spin} clashes with {labels}: set Spin to TUMBLE, or drop {them}."
 
 
 class Kind(Enum):
@@ -34,6 +36,21 @@ class Kind(Enum):
     COLLECTION = auto()
 
 
+class Section(Enum):
+    """The part of the sidebar that has a setting's field. Fields are in the order declared."""
+
+    PRESETS = auto()
+    TARGET = auto()
+    RELEASE = auto()
+    MAIN = auto()
+    LAUNCH = auto()
+    SPIN = auto()
+    ENDING = auto()
+    AIR = auto()
+    VOLLEY = auto()
+    PREVIEW = auto()
+
+
 @dataclass(frozen=True)
 class Setting:
     """One setting's declaration. A default of None means that the throw works it out."""
@@ -47,24 +64,27 @@ class Setting:
     minimum: float = -LARGEST
     maximum: float = LARGEST
     positive: bool = False  # zero is refused too
+    section: Section = Section.LAUNCH
+    # Whether it makes a difference beside the rest of its dataclass. If not, its field is dimmed.
+    applies: Callable[[Any], bool] = lambda _settings: True
+    refusal: str = ""  # for giving it where it does not apply; without one, it is ignored there
 
 
-def _declare(label: str, kind: Kind, description: str, default: Any = None, **rest: Any) -> Any:
-    metadata = {"label": label, "kind": kind, "description": description, **rest}
-    return field(default=default, metadata=metadata)
+def _declare(kind: Kind, description: str, default: object = None, **rest: object) -> Any:
+    """Take the fields of a `Setting`. The label is the name in title case, unless it is given."""
+    return field(default=default, metadata={"kind": kind, "description": description, **rest})
 
 
 @dataclass(frozen=True)
 class Settings:
-    """The checked settings of one throw; see `checking.check_settings`."""
+    """The checked settings of one throw; see `validation.check_settings`."""
 
     max_height: float | None = _declare(
-        "Max Height",
         Kind.LENGTH,
         "Height of the top of the arc. The object arrives on the way down",
+        section=Section.MAIN,
     )
     height_from: str = _declare(
-        "Height From",
         Kind.CHOICE,
         "What Max Height is measured from",
         "RELEASE",
@@ -73,57 +93,53 @@ class Settings:
             "HIGHEST": "The higher end of the flight",
             "WORLD": "The world's origin",
         },
+        applies=lambda settings: settings.max_height is not None,
+        refusal="Height From (height_from) needs a Max Height (max_height) to measure.",
     )
     apex_time: float | None = _declare(
-        "Apex Time", Kind.TIME, "Seconds from the release to the top of the arc", minimum=0
+        Kind.TIME, "Seconds from the release to the top of the arc", minimum=0, section=Section.MAIN
     )
     land_frame: float | None = _declare(
-        "Land Frame",
         Kind.FRAME,
         "Frame on which the object arrives. Also serves flat and downward throws",
         minimum=-LAST_FRAME,
         maximum=LAST_FRAME,
+        section=Section.MAIN,
     )
-    speed: float | None = _declare("Speed", Kind.SPEED, "Launch speed", positive=True)
+    speed: float | None = _declare(Kind.SPEED, "Launch speed", positive=True)
     lob: bool = _declare(
-        "Lob", Kind.FLAG, "Take the high arc of the two that have this launch speed", False
+        Kind.FLAG,
+        "Take the high arc of the two that have this launch speed",
+        False,
+        applies=lambda settings: settings.speed is not None,
+        refusal="Lob picks the high arc for a launch speed: give Speed too, or drop Lob.",
     )
     angle: float | None = _declare(
-        "Angle",
-        Kind.ANGLE,
-        "Launch elevation above the level",
-        minimum=-math.pi / 2,
-        maximum=math.pi / 2,
+        Kind.ANGLE, "Launch elevation above the level", minimum=-math.pi / 2, maximum=math.pi / 2
     )
     apex: Any = _declare(
-        "Apex",
-        Kind.PLACE,
-        "Top of the arc, in place of a target. The object comes down at release height",
+        Kind.PLACE, "Top of the arc, in place of a target. The object comes down at release height"
     )
     frame: float | None = _declare(
-        "Release Frame",
         Kind.FRAME,
         "Frame on which the flight starts; the current frame unless given",
         minimum=-LAST_FRAME,
         maximum=LAST_FRAME,
+        label="Release Frame",
+        section=Section.RELEASE,
     )
-    gravity_scale: float = _declare(
-        "Gravity Scale", Kind.NUMBER, "Factor on the scene's gravity", 1.0, minimum=0
-    )
+    gravity_scale: float = _declare(Kind.NUMBER, "Factor on the scene's gravity", 1.0, minimum=0)
     whole_frames: bool = _declare(
-        "Whole Frames",
         Kind.FLAG,
         "Arrive on the nearest whole frame along the same path; time and gravity give way",
         False,
     )
     mass: float | None = _declare(
-        "Mass",
         Kind.MASS,
         "Mass for the impulse and a new rigid body; the body's own, or else 1, unless given",
         positive=True,
     )
     spin: str = _declare(
-        "Spin",
         Kind.CHOICE,
         "How the object turns in flight. Giving Turns or Land Rotation implies Tumble",
         "NONE",
@@ -133,17 +149,19 @@ class Settings:
             "AIM": "Keep the tip along the velocity, like an arrow",
             "FREE": "Wobble and flip as the mesh's own inertia makes it",
         },
+        section=Section.SPIN,
     )
     turns: float | None = _declare(
-        "Turns",
         Kind.NUMBER,
         "Turns in the flight, negative for backspin; what suits the distance unless given. "
         "With Aim, turns about the tip's axis",
         minimum=-MAX_TURNS,
         maximum=MAX_TURNS,
+        section=Section.SPIN,
+        applies=lambda settings: settings.spin != "NONE",
+        refusal=_NEEDS_TUMBLE,
     )
     spin_axis: str = _declare(
-        "Spin Axis",
         Kind.CHOICE,
         "Axis that the object tumbles about",
         "AUTO",
@@ -151,9 +169,11 @@ class Settings:
             "AUTO": "End over end, along the direction of travel",
             **{axis: f"The object's {axis} axis at release" for axis in "XYZ"},
         },
+        section=Section.SPIN,
+        applies=lambda settings: settings.spin not in ("NONE", "AIM"),
+        refusal=_NEEDS_TUMBLE,
     )
     land_rotation: str = _declare(
-        "Land Rotation",
         Kind.CHOICE,
         "Orientation on arrival, reached with the number of turns nearest to Turns",
         "ANY",
@@ -162,9 +182,11 @@ class Settings:
             "TARGET": "Oriented like the target",
             "TIP_FIRST": "The tip along the arrival velocity",
         },
+        section=Section.SPIN,
+        applies=lambda settings: settings.spin not in ("NONE", "AIM"),
+        refusal=_NEEDS_TUMBLE,
     )
     tip_axis: str = _declare(
-        "Tip Axis",
         Kind.CHOICE,
         "The object's axis whose far end is the tip",
         "AUTO",
@@ -172,9 +194,10 @@ class Settings:
             "AUTO": "The longest axis, at the end that is further from the origin",
             **{axis: f"The far end along {axis}" for axis in ("X", "Y", "Z", "-X", "-Y", "-Z")},
         },
+        section=Section.SPIN,
+        applies=lambda settings: settings.spin != "NONE" or settings.contact == "TIP",
     )
     pivot: str = _declare(
-        "Pivot",
         Kind.CHOICE,
         "The point that flies the arc while the object turns",
         "MASS",
@@ -182,9 +205,17 @@ class Settings:
             "MASS": "The centre of mass, children included",
             "ORIGIN": "The object's origin",
         },
+        section=Section.SPIN,
+        applies=lambda settings: settings.spin != "NONE",
+    )
+    ending: str = _declare(
+        Kind.CHOICE,
+        "What happens on arrival",
+        "STOP",
+        choices={name: kind.description for name, kind in ENDING_KINDS.items()},
+        section=Section.ENDING,
     )
     contact: str = _declare(
-        "Contact",
         Kind.CHOICE,
         "The part of the object that touches the target",
         "AUTO",
@@ -194,62 +225,63 @@ class Settings:
             "TIP": "The far end along Tip Axis",
             "BOTTOM": "The lowest point on arrival",
         },
-    )
-    ending: str = _declare(
-        "Ending",
-        Kind.CHOICE,
-        "What happens on arrival",
-        "STOP",
-        choices={name: kind.description for name, kind in ENDING_KINDS.items()},
+        section=Section.ENDING,
     )
     bounces: int = _declare(
-        "Bounces",
         Kind.COUNT,
         "Bounces on the floor before the object comes down on the target",
         0,
         minimum=0,
         maximum=MAX_BOUNCES,
+        section=Section.ENDING,
     )
     bounciness: float = _declare(
-        "Bounciness",
         Kind.NUMBER,
         "The share of its speed into a surface that a bounce gives back",
         0.6,
         minimum=0,
         maximum=1,
+        section=Section.ENDING,
+        applies=lambda settings: settings.collides or settings.ending_kind.simulates,
     )
     friction: float = _declare(
-        "Friction",
         Kind.NUMBER,
         "Grip at each contact, which trades speed for spin",
         0.3,
         minimum=0,
         maximum=10,
+        section=Section.ENDING,
+        applies=lambda settings: settings.collides or settings.ending_kind.simulates,
     )
     rolling_resistance: float = _declare(
-        "Rolling Resistance",
         Kind.NUMBER,
         "How hard rolling slows the ball, as a share of gravity",
         0.1,
         positive=True,
         maximum=10,
+        section=Section.ENDING,
+        applies=lambda settings: settings.ending_kind.bounces,
     )
     colliders: Any = _declare(
-        "Colliders",
         Kind.COLLECTION,
         "Collection to bounce on and to check clearance against; all visible meshes unless given",
+        section=Section.PREVIEW,
     )
     terminal_speed: float | None = _declare(
-        "Terminal Speed",
         Kind.SPEED,
         "Speed at which the air holds the falling object back; no air unless given",
         positive=True,
+        section=Section.AIR,
     )
     wind: tuple[float, float, float] = _declare(
-        "Wind", Kind.VELOCITY, "Velocity of the air. Needs a Terminal Speed", (0.0, 0.0, 0.0)
+        Kind.VELOCITY,
+        "Velocity of the air. Needs a Terminal Speed",
+        (0.0, 0.0, 0.0),
+        section=Section.AIR,
+        applies=lambda settings: settings.terminal_speed is not None,
+        refusal="Wind needs air to push with: give a Terminal Speed (terminal_speed) too.",
     )
     preset: str | None = _declare(
-        "Preset",
         Kind.CHOICE,
         "Defaults for a kind of object, which given settings override",
         choices={
@@ -264,6 +296,7 @@ class Settings:
             "BASEBALL": "The weight, drag and bounce of a baseball",
             "SHUTTLECOCK": "Heavy drag, with the tip following the flight",
         },
+        section=Section.PRESETS,
     )
 
     @property
@@ -271,15 +304,59 @@ class Settings:
         return ENDING_KINDS[self.ending]
 
     @property
+    def collides(self) -> bool:
+        """Whether it bounces at all, so that the flight depends on the scene's geometry."""
+        return self.bounces > 0 or self.ending_kind.bounces
+
+    @property
     def is_trick_shot(self) -> bool:
         """Whether it bounces on the way to the target."""
         return self.bounces > 0 or self.ending_kind.rests_on_target
 
 
-SETTINGS: Mapping[str, Setting] = {
-    declared.name: Setting(name=declared.name, default=declared.default, **declared.metadata)
-    for declared in fields(Settings)
-}
+@dataclass(frozen=True)
+class VolleySettings:
+    """What a volley takes beside the settings of a throw. They have a sub-panel to themselves."""
+
+    copies: int | None = _declare(
+        Kind.COUNT,
+        "Throw this many new linked copies of the one object, and not the object itself",
+        minimum=1,
+        maximum=MAX_OBJECTS,
+    )
+    spread: float = _declare(
+        Kind.LENGTH, "Radius of a level disc around the target to land in", 0.0, minimum=0
+    )
+    stagger: float = _declare(
+        Kind.NUMBER,
+        "Number of frames over which the releases are spread",
+        0.0,
+        minimum=0,
+        maximum=MAX_FRAMES,
+    )
+    variation: float = _declare(
+        Kind.NUMBER, "Fraction by which height or time, and turns, vary", 0.0, minimum=0, maximum=1
+    )
+    seed: int = _declare(
+        Kind.COUNT, "The same seed gives the same volley", 0, minimum=-(2**31), maximum=2**31 - 1
+    )
+    scatter: bool | None = _declare(
+        Kind.FLAG,
+        "Land all over the target's surface; on for a mesh with no Spread, unless given",
+        applies=lambda settings: not settings.spread,
+    )
+
+
+def _declared_in(group: type, **shared: object) -> Mapping[str, Setting]:
+    settings = {}
+    for declared in fields(group):
+        details = {"label": declared.name.replace("_", " ").title(), **declared.metadata, **shared}
+        settings[declared.name] = Setting(declared.name, default=declared.default, **details)
+    return settings
+
+
+SETTINGS = _declared_in(Settings)
+VOLLEY_SETTINGS = _declared_in(VolleySettings, section=Section.VOLLEY)
 
 # The mixes of settings that define an arc. Any other mix is refused.
 ARC_ROWS: tuple[tuple[str, ...], ...] = (
@@ -294,62 +371,3 @@ ARC_ROWS: tuple[tuple[str, ...], ...] = (
     ("apex",),
 )
 ARC_SETTINGS = tuple(dict.fromkeys(name for row in ARC_ROWS for name in row))
-
-MAX_OBJECTS = 100_000
-
-VOLLEY_SETTINGS = {
-    setting.name: setting
-    for setting in (
-        Setting(
-            "spread",
-            "Spread",
-            Kind.LENGTH,
-            0.0,
-            "Radius of a level disc around the target to land in",
-            minimum=0,
-        ),
-        Setting(
-            "stagger",
-            "Stagger",
-            Kind.NUMBER,
-            0.0,
-            "Number of frames over which the releases are spread",
-            minimum=0,
-            maximum=MAX_FRAMES,
-        ),
-        Setting(
-            "variation",
-            "Variation",
-            Kind.NUMBER,
-            0.0,
-            "Fraction by which height or time, and turns, vary",
-            minimum=0,
-            maximum=1,
-        ),
-        Setting(
-            "seed",
-            "Seed",
-            Kind.COUNT,
-            0,
-            "The same seed gives the same volley",
-            minimum=-(2**31),
-            maximum=2**31 - 1,
-        ),
-        Setting(
-            "copies",
-            "Copies",
-            Kind.COUNT,
-            None,
-            "Throw this many new linked copies of the one object, and not the object itself",
-            minimum=1,
-            maximum=MAX_OBJECTS,
-        ),
-        Setting(
-            "scatter",
-            "Scatter",
-            Kind.FLAG,
-            None,
-            "Land all over the target's surface; on for a mesh with no Spread, unless given",
-        ),
-    )
-}

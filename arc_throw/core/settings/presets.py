@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from .declarations import ARC_SETTINGS, EARTH_GRAVITY, SETTINGS, Kind
+from .ending_kinds import ending_kind
 
 _COMPETITION_SPEED = 12.5  # m/s, for thrown knives and axes
 _AIR_DENSITY = 1.204  # kg/m³ at 20 °C
@@ -39,7 +40,10 @@ PRESETS: Mapping[str, Mapping[str, Any]] = {
 
 
 def with_preset(given: Mapping[str, Any], metres: float = 1.0) -> dict[str, Any]:
-    """Add the preset's settings, in units of so many metres, unless the given ones clash."""
+    """Return the given settings, the preset's that do not clash with them, and an implied spin.
+
+    `metres` is the length of one scene unit.
+    """
     preset = {
         name: value / metres if SETTINGS[name].kind in (Kind.LENGTH, Kind.SPEED) else value
         for name, value in PRESETS.get(given.get("preset", ""), {}).items()
@@ -49,6 +53,9 @@ def with_preset(given: Mapping[str, Any], metres: float = 1.0) -> dict[str, Any]
         overruled |= {*ARC_SETTINGS, "height_from"}
     if given.get("spin") in ("NONE", "AIM") and given["spin"] != preset.get("spin"):
         overruled |= {"turns", "spin_axis", "land_rotation"}
-    if given.get("bounces") or given.get("ending") == "SETTLE":
+    if given.get("bounces") or ending_kind(given.get("ending")).rests_on_target:
         overruled.add("land_rotation")
-    return {name: value for name, value in preset.items() if name not in overruled} | dict(given)
+    values = {name: value for name, value in preset.items() if name not in overruled} | dict(given)
+    if "turns" in values or values.get("land_rotation", "ANY") != "ANY":
+        values.setdefault("spin", "TUMBLE")
+    return values

@@ -1,16 +1,19 @@
-"""Turn what a caller gave into `Settings`, or refuse it by name."""
+"""Turn what a caller gave into `Settings`, or refuse it with a note that names the setting."""
 
 import math
 from collections.abc import Mapping
+from difflib import get_close_matches
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from ..errors import ThrowError
-from ..notes import did_you_mean, figure, listed
-from .declarations import ARC_ROWS, ARC_SETTINGS, SETTINGS, Kind, Setting, Settings
+from ..notes import Note, Suggestion, did_you_mean, listed
+from .declarations import ARC_ROWS, ARC_SETTINGS, SETTINGS, Kind, Section, Setting, Settings
 from .presets import with_preset
+
+_REFUSABLE = [setting for setting in SETTINGS.values() if setting.refusal]
 
 
 def check_values(
@@ -19,7 +22,8 @@ def check_values(
     """Check each setting alone and return plain values. None counts as not given."""
     for name in given:
         if name not in known:
-            raise ThrowError(f'There is no setting "{name}"{did_you_mean(name, known)}')
+            text, hint = 'There is no setting "{setting}"{hint}', did_you_mean(name, known)
+            raise ThrowError(Note("unknown_setting", text, setting=name, hint=hint))
     return {
         name: _check_value(known[name], value) for name, value in given.items() if value is not None
     }
@@ -31,131 +35,128 @@ def check_settings(given: Mapping[str, Any]) -> Settings:
 
 
 def combine(checked: Mapping[str, Any], metres: float = 1.0) -> Settings:
-    """Do the part of `check_settings` that follows `check_values`, in units of so many metres."""
-    values = with_preset(checked, metres)
-    if "turns" in values or values.get("land_rotation", "ANY") != "ANY":
-        values.setdefault("spin", "TUMBLE")
-    settings = Settings(**values)
+    """Do the part of `check_settings` that follows `check_values`. One unit is `metres` long."""
+    settings = Settings(**with_preset(checked, metres))
     _check_arc(settings)
-    _check_spin(settings)
-    _check_physics(settings)
+    _check_that_all_apply(settings)
+    if settings.is_trick_shot:
+        _check_trick_shot(settings)
     return settings
 
 
-def _named(name: str) -> str:
+def _named(setting: Setting) -> str:
     """Name a setting for readers of the panel and of Python alike."""
-    label = SETTINGS[name].label if name in SETTINGS else name.title()
-    return label if label.lower() == name else f"{label} ({name})"
+    label = setting.label
+    return label if label.lower() == setting.name else f"{label} ({setting.name})"
 
 
-def _check_value(setting: Setting, value: Any) -> Any:
+def _must_be(
+    setting: Setting, wanted: str, value: object, instead: object = None, end: str = "."
+) -> ThrowError:
+    """Return the refusal of one value. `instead` is the nearest that would be accepted."""
+    is_figure = type(value) is float and setting.kind not in (Kind.FLAG, Kind.CHOICE)
+    text = "{label} must be {wanted}, not " + ("{value}" if is_figure else "{typed}") + "{end}"
+    suggestion = None if instead is None else Suggestion(setting.name, instead)
+    figures = {"setting": setting.name, "label": _named(setting), "wanted": wanted, "value": value}
+    return ThrowError(Note("bad_value", text, suggestion, **figures, typed=repr(value), end=end))
+
+
+def _check_value(setting: Setting, value: Any) -> object:
     if setting.kind in (Kind.PLACE, Kind.COLLECTION):
         return value
     if setting.kind is Kind.CHOICE:
         return _check_choice(setting, value)
     if setting.kind is Kind.FLAG:
         if not isinstance(value, int | np.bool_) or value not in (0, 1):
-            raise ThrowError(f"{_named(setting.name)} must be True or False, not {value!r}.")
+            raise _must_be(setting, "True or False", value)
         return bool(value)
     if setting.kind is Kind.VELOCITY:
-        parts = (
-            list(value) if hasattr(value, "__len__") and not isinstance(value, str | bytes) else []
-        )
-        if len(parts) != 3:
-            raise ThrowError(
-                f"{_named(setting.name)} must be three speeds (x, y, z), not {value!r}."
-            )
-        return tuple(_check_number(setting, part) for part in parts)
+        if not hasattr(value, "__len__") or isinstance(value, str | bytes) or len(value) != 3:
+            raise _must_be(setting, "three speeds (x, y, z)", value)
+        return tuple(_check_number(setting, part) for part in value)
     number = _check_number(setting, value)
     if setting.kind is Kind.COUNT and not number.is_integer():
-        raise ThrowError(f"{_named(setting.name)} must be a whole number, not {figure(number)}.")
+        raise _must_be(setting, "a whole number", number, round(number))
     return int(number) if setting.kind is Kind.COUNT else number
 
 
-def _check_choice(setting: Setting, value: Any) -> str:
+def _check_choice(setting: Setting, value: object) -> str:
     choice = str(value).strip().upper().replace(" ", "_")
     choice = choice[:1] + choice[1:].replace("-", "_")
     if not isinstance(value, str) or choice not in setting.choices:
-        raise ThrowError(
-            f"{_named(setting.name)} must be {listed(setting.choices, 'or')}, not {value!r}"
-            f"{did_you_mean(choice, setting.choices)}"
-        )
+        nearest = next(iter(get_close_matches(choice, setting.choices)), None)
+        hint = did_you_mean(choice, setting.choices)
+        raise _must_be(setting, listed(setting.choices, "or"), value, nearest, hint)
     return choice
 
 
 def _check_number(setting: Setting, value: Any) -> float:
-    if type(value) in (float, int) and max(setting.minimum, 1e-300) <= value <= setting.maximum:
+    low, high = setting.minimum, setting.maximum
+    if type(value) in (float, int) and max(low, 1e-300) <= value <= high:
         return float(value)
-    name = _named(setting.name)
     if isinstance(value, bool) or not isinstance(value, Real):
-        raise ThrowError(f"{name} must be a number, not {value!r}.")
+        raise _must_be(setting, "a number", value)
     try:
         number = float(value)
     except OverflowError:
         number = math.inf
     if not math.isfinite(number):
-        raise ThrowError(f"{name} must be a finite number, not {number}.")
+        raise _must_be(setting, "a finite number", number)
+    nearest = min(max(number, low), high)
     if setting.kind is Kind.ANGLE:
         # Blender's single-precision 90° is a hair over the limit.
-        if abs(number) > setting.maximum + 1e-6:
-            raise ThrowError(
-                f"{name} must be between -90° and 90°, not {figure(math.degrees(number))}° "
-                "(in Python, angles are radians)."
-            )
-        return min(max(number, setting.minimum), setting.maximum)
-    if setting.positive and number <= 0:
-        raise ThrowError(f"{name} must be more than 0, not {figure(number)}.")
-    if number < setting.minimum:
-        raise ThrowError(f"{name} must be at least {setting.minimum:,.0f}, not {figure(number)}.")
-    if number > setting.maximum:
-        raise ThrowError(f"{name} must be at most {setting.maximum:,.0f}, not {figure(number)}.")
-    return number
+        if abs(number) > high + 1e-6:
+            end = "° (in Python, angles are radians)."
+            raise _must_be(setting, "between -90° and 90°", math.degrees(number), end=end)
+    elif setting.positive and number <= 0:
+        raise _must_be(setting, "more than 0", number)
+    elif number != nearest:
+        bound = f"at {'least' if number < low else 'most'} {nearest:,.0f}"
+        raise _must_be(setting, bound, number, nearest)
+    return float(nearest)
 
 
 def _check_arc(settings: Settings) -> None:
     row = tuple(name for name in ARC_SETTINGS if getattr(settings, name) is not None)
     if row not in ARC_ROWS:
-        raise ThrowError(
-            f"{listed(map(_named, row))} clash: give one of them, "
-            "or Max Height with either Apex Time or Land Frame."
-        )
-    if settings.lob and settings.speed is None:
-        raise ThrowError("Lob picks the high arc for a launch speed: give Speed too, or drop Lob.")
-    if settings.height_from != "RELEASE" and settings.max_height is None:
-        raise ThrowError(f"{_named('height_from')} needs a {_named('max_height')} to measure.")
+        advice = "give one of them, or Max Height with either Apex Time or Land Frame."
+        labels = listed(_named(SETTINGS[name]) for name in row)
+        raise ThrowError(Note("clash", "{labels} clash: " + advice, settings=row, labels=labels))
     if settings.height_from != "WORLD" and (settings.max_height or 0) < 0:
-        raise ThrowError(
-            f"{_named('max_height')} must be at least 0, not {figure(settings.max_height or 0)}; "
-            "to throw downward, give Land Frame, Speed or Angle."
-        )
+        end = "; to throw downward, give Land Frame, Speed or Angle."
+        raise _must_be(SETTINGS["max_height"], "at least 0", settings.max_height, end=end)
 
 
-def _check_spin(settings: Settings) -> None:
-    asked = {
-        "NONE": {"turns": bool(settings.turns), "land_rotation": settings.land_rotation != "ANY"},
-        "AIM": {
-            "land_rotation": settings.land_rotation == "TARGET",
-            "spin_axis": settings.spin_axis != "AUTO",
-        },
-    }.get(settings.spin, {})
-    if clashing := [_named(name) for name, is_asked in asked.items() if is_asked]:
-        raise ThrowError(
-            f"Spin {settings.spin} clashes with {listed(clashing)}: set Spin to TUMBLE, "
-            f"or drop {'them' if len(clashing) > 1 else 'that setting'}."
-        )
-
-
-def _check_physics(settings: Settings) -> None:
-    if any(settings.wind) and settings.terminal_speed is None:
-        raise ThrowError(f"Wind needs air to push with: give a {_named('terminal_speed')} too.")
-    if not settings.is_trick_shot:
+def _check_that_all_apply(settings: Settings) -> None:
+    """Refuse the first setting that is out of place, and any that share its refusal."""
+    misplaced = [s for s in _REFUSABLE if not s.applies(settings) and _asks_for_more(settings, s)]
+    if not misplaced:
         return
-    shot = "Bounces" if settings.bounces else "the ending SETTLE"
-    clashes = {
-        "The ending SETTLE": settings.bounces and settings.ending == "SETTLE",
-        "Apex": settings.apex is not None,
-        _named("land_rotation"): settings.land_rotation != "ANY",
-        "Contact TIP": settings.contact == "TIP",
-    }
-    if clashing := [name for name, is_given in clashes.items() if is_given]:
-        raise ThrowError(f"{clashing[0]} and {shot} clash: drop one of them.")
+    first = misplaced[0]
+    named = {s.name: _named(s) for s in misplaced if s.refusal == first.refusal}
+    way_out = ("spin", "TUMBLE") if first.section is Section.SPIN else (first.name, first.default)
+    figures = {"settings": tuple(named), "labels": listed(named.values()), "spin": settings.spin}
+    them = "them" if len(named) > 1 else "that setting"
+    raise ThrowError(Note("misplaced", first.refusal, Suggestion(*way_out), **figures, them=them))
+
+
+def _asks_for_more(settings: Settings, setting: Setting) -> bool:
+    """Tell whether the flight would fall short of the value. An aimed one does land tip first."""
+    value, spin = getattr(settings, setting.name), settings.spin
+    is_met = (spin, value) == ("AIM", "TIP_FIRST") or (spin, setting.name) == ("NONE", "spin_axis")
+    return value not in (setting.default, 0) and not is_met
+
+
+def _check_trick_shot(settings: Settings) -> None:
+    ending, is_both = settings.ending, settings.bounces and settings.ending_kind.rests_on_target
+    shot = "Bounces" if settings.bounces else f"the ending {ending}"
+    for name, label, clashes in (
+        ("ending", f"The ending {ending}", is_both),
+        ("apex", "Apex", settings.apex is not None),
+        ("land_rotation", _named(SETTINGS["land_rotation"]), settings.land_rotation != "ANY"),
+        ("contact", "Contact TIP", settings.contact == "TIP"),
+    ):
+        if clashes:
+            text = "{label} and {shot} clash: drop one of them."
+            drop = Suggestion(name, SETTINGS[name].default)
+            raise ThrowError(Note("clash", text, drop, settings=(name,), label=label, shot=shot))

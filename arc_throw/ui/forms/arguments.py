@@ -4,24 +4,26 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-import bpy
+from bpy.types import Object, PoseBone
+from mathutils import Vector
 
 from ...core.errors import ThrowError
+from ...core.settings.ending_kinds import ending_kind
 from ...scene.data.subjects import Place, Subject, as_subject
 
 
 @dataclass(frozen=True)
-class Aim:
+class ThrowArguments:
     """The target and the given settings. Bones go by name, as Blender frees them unannounced."""
 
     given: Mapping[str, Any]
 
     @classmethod
-    def of(cls, **given: Any) -> "Aim":
+    def of(cls, **given: object) -> "ThrowArguments":
         return cls({name: _kept(value) for name, value in given.items() if value is not None})
 
-    def changed(self, **changes: Any) -> "Aim":
-        return Aim.of(**{**self.given, **changes})
+    def changed(self, **changes: object) -> "ThrowArguments":
+        return self.of(**{**self.given, **changes})
 
     @property
     def place(self) -> Place | None:
@@ -32,14 +34,14 @@ class Aim:
     @property
     def bounces(self) -> bool:
         """Whether the flight depends on the scene's geometry."""
-        return bool(self.given.get("bounces")) or self.given.get("ending") in ("BOUNCE", "SETTLE")
+        return bool(self.given.get("bounces")) or ending_kind(self.given.get("ending")).bounces
 
-    def arguments(self, *left_out: str) -> dict[str, Any]:
+    def keywords(self, *left_out: str) -> dict[str, Any]:
         """Return the keywords for `api.throw` and its relatives."""
         return {name: _live(value) for name, value in self.given.items() if name not in left_out}
 
 
-def is_alive(obj: Any) -> bool:
+def is_alive(obj: Object) -> bool:
     """Tell whether an object still exists. A pointer keeps a deleted one, in no collection."""
     try:
         return bool(obj.library or obj.users_collection)
@@ -56,11 +58,19 @@ def exists(subject: Subject) -> bool:
     return not subject.bone or (pose is not None and subject.bone in pose.bones)
 
 
-def _kept(value: Any) -> Any:
-    return as_subject(value) if isinstance(value, bpy.types.Object | bpy.types.PoseBone) else value
+def position(place: Place) -> Vector:
+    """Return where it is shown, in world space. For a missing bone, that is its armature."""
+    if not isinstance(place, Subject):
+        return Vector(place)
+    head = place.pose_bone.head if place.bone and exists(place) else Vector()
+    return place.owner.matrix_world @ head
 
 
-def _live(value: Any) -> Any:
+def _kept(value: object) -> object:
+    return as_subject(value) if isinstance(value, Object | PoseBone) else value
+
+
+def _live(value: object) -> object:
     if not isinstance(value, Subject):
         return value
     if not exists(value):

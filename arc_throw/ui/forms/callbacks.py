@@ -1,4 +1,4 @@
-"""Callbacks for properties that hold on to nothing.
+"""Callbacks for properties, which refer to their functions only weakly.
 
 Blender 4.2 never releases a property group's class or its callbacks. If `bpy` can be reached from
 them, Blender's Python module is not shut down and the process crashes on exit. So this file imports
@@ -7,19 +7,14 @@ nothing of Blender's.
 
 import weakref
 from collections.abc import Callable
-from typing import Any
 
 
-def updater(function: Callable[..., None], *bound: str) -> Callable[[Any, Any], None]:
+def updater(function: Callable[..., None], *bound: str) -> Callable[[object, object], None]:
     call = weakref.proxy(function)
     return lambda owner, _context: call(owner, *bound)
 
 
-def attribute(get: Callable[[Any], Any]) -> property:
-    return property(weakref.proxy(get))
-
-
-def accessors(get: Callable[..., Any], put: Callable[..., None], name: str) -> dict[str, Any]:
+def accessors(get: Callable[..., float], put: Callable[..., None], name: str) -> dict[str, object]:
     """Return the `get` and `set` options of a property that stands for the named one."""
     getter, setter = weakref.proxy(get), weakref.proxy(put)
     return {

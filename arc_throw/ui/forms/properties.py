@@ -1,6 +1,6 @@
-"""Blender properties, generated from the one declaration of the settings.
+"""Blender properties, generated from the declarations of the settings.
 
-A setting `x` becomes the property `x`. One that the throw can work out also gets `use_x`, and a
+A setting `x` becomes the property `x`. A number that may be left out also gets `use_x`, and a
 place also gets `x_bone`, `x_location` and `use_x_location`.
 """
 
@@ -9,16 +9,27 @@ import zlib
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
-import bpy
 from bpy import props
+from bpy.types import Collection, Object
 
-from ...core.settings.declarations import SETTINGS, Kind, Setting
+from ...core.settings.declarations import SETTINGS, VOLLEY_SETTINGS, Kind, Section, Setting
 from .callbacks import updater
+from .context import Form
 
-TARGET = Setting("target", "Target", Kind.PLACE, None, "Where the throw arrives")
-FIELDS: Mapping[str, Setting] = {TARGET.name: TARGET, **SETTINGS}
+TARGET = Setting(
+    "target",
+    "Target",
+    Kind.PLACE,
+    None,
+    "Where the throw arrives",
+    section=Section.TARGET,
+    applies=lambda settings: settings.apex is None,
+)
+THROW_FIELDS: Mapping[str, Setting] = {TARGET.name: TARGET, **SETTINGS}
+FIELDS: Mapping[str, Setting] = {**THROW_FIELDS, **VOLLEY_SETTINGS}
 NO_CHOICE = "NONE"  # stands for None in a menu
 
+# Each `default` here is what the field starts from if the setting has none.
 _NUMBERS: Mapping[Kind, dict[str, Any]] = {
     Kind.LENGTH: {"subtype": "DISTANCE", "default": 1.0, "step": 5, "precision": 3},
     Kind.TIME: {"subtype": "TIME_ABSOLUTE", "default": 0.5, "step": 1, "precision": 3},
@@ -27,15 +38,16 @@ _NUMBERS: Mapping[Kind, dict[str, Any]] = {
     Kind.ANGLE: {"subtype": "ANGLE", "default": 0.7853982, "step": 100, "precision": 1},
     Kind.MASS: {"unit": "MASS", "default": 1.0, "step": 10},
     Kind.NUMBER: {"default": 1.0, "step": 5},
+    Kind.COUNT: {"default": 10},
 }
 _LEAST_POSITIVE = 1e-3
-_LARGEST_INT = 2**31 - 1
 _LABELS = {"AUTO": "Automatic", "MASS": "Center of Mass", "TARGET": "Like Target"}
+_SWITCH_TIPS = {"copies": "Throw copies of the active object, in place of the selected objects"}
 
 _Class = TypeVar("_Class", bound=type)
 
 
-def with_properties(**properties: Any) -> Callable[[_Class], _Class]:
+def with_properties(**properties: object) -> Callable[[_Class], _Class]:
     """Declare properties on a class, which Blender reads from its annotations."""
 
     def declare(cls: _Class) -> _Class:
@@ -64,7 +76,7 @@ def choice_items(setting: Setting) -> list[tuple[str, str, str, int]]:
     ]
 
 
-def value_property(setting: Setting, *, clamp: bool, **options: Any) -> Any:
+def value_property(setting: Setting, *, clamp: bool, **options: Any) -> object:
     """Return the property of a setting that is neither a place nor a collection.
 
     Without `clamp`, a value out of range gets through, to be refused by name.
@@ -73,69 +85,51 @@ def value_property(setting: Setting, *, clamp: bool, **options: Any) -> Any:
     if setting.default is not None:
         options["default"] = setting.default
     if setting.kind is Kind.FLAG:
-        return props.BoolProperty(**options)
+        return props.BoolProperty(**{"default": True, **options})
     if setting.kind is Kind.CHOICE:
         return props.EnumProperty(items=choice_items(setting), **{"default": NO_CHOICE, **options})
     if setting.kind is Kind.VELOCITY:
         return props.FloatVectorProperty(subtype="VELOCITY", size=3, step=10, **options)
     low, high = ("min", "max") if clamp else ("soft_min", "soft_max")
+    least = _LEAST_POSITIVE if setting.positive else setting.minimum
+    options = {**_NUMBERS[setting.kind], low: least, high: setting.maximum, **options}
     if setting.kind is Kind.COUNT:
-        limits: dict[str, Any] = {
-            low: int(setting.minimum),
-            high: int(min(setting.maximum, _LARGEST_INT)),
-        }
-        return props.IntProperty(**limits, **options)
-    limits = {low: _LEAST_POSITIVE if setting.positive else setting.minimum, high: setting.maximum}
-    return props.FloatProperty(**{**_NUMBERS[setting.kind], **limits, **options})
+        options |= {low: int(least), high: int(setting.maximum)}
+        return props.IntProperty(**options)
+    return props.FloatProperty(**options)
 
 
-def operator_properties() -> dict[str, Any]:
-    """Return the properties of an operator, which name data-blocks and cannot point to them."""
-
-    def by_name(_kind: Any, **options: Any) -> Any:
-        return props.StringProperty(**options)
-
-    # A value remembered from the last call would count as given.
-    return _generate(by_name, lambda _name: {"options": {"SKIP_SAVE"}}, clamp=False)
-
-
-def panel_properties(on_change: Callable[[Any, str], None]) -> dict[str, Any]:
-    """Return the properties of the panel, which call back with their name when they change."""
-
-    def by_pointer(kind: Any, **options: Any) -> Any:
-        return props.PointerProperty(type=kind, **options)
-
-    def common(name: str) -> dict[str, Any]:
-        return {"options": set(), "update": updater(on_change, name)}
-
-    return _generate(by_pointer, common, clamp=True)
-
-
-def _generate(
-    reference: Callable[..., Any], common: Callable[[str], dict[str, Any]], clamp: bool
-) -> dict[str, Any]:
+def form_properties(
+    settings: Mapping[str, Setting], on_change: Callable[[Form, str], None] | None = None
+) -> dict[str, object]:
+    """Return the properties of an operator or, with a function to tell of changes, of the panel."""
     made = {}
 
-    def add(name: str, make: Callable[..., Any], /, *arguments: Any, **options: Any) -> None:
-        made[name] = make(*arguments, **options, **common(name))
+    def add(name: str, make: Callable[..., object], /, *given: Setting, **options: object) -> None:
+        if on_change:
+            made[name] = make(*given, **options, options=set(), update=updater(on_change, name))
+        else:  # a value remembered from an operator's last call would count as given
+            made[name] = make(*given, **options, options={"SKIP_SAVE"})
 
-    for name, setting in FIELDS.items():
+    for name, setting in settings.items():
         label, texts = setting.label, {"name": setting.label, "description": setting.description}
+        if has_switch(setting):
+            tip = _SWITCH_TIPS.get(name, f"Hold {label} at this value. Off, the throw works it out")
+            add(f"use_{name}", props.BoolProperty, name=f"Use {label}", description=tip)
+        if setting.kind not in (Kind.PLACE, Kind.COLLECTION):
+            add(name, value_property, setting, clamp=on_change is not None)
+        elif on_change:
+            kind = Object if setting.kind is Kind.PLACE else Collection
+            add(name, props.PointerProperty, type=kind, **texts)
+        else:  # an operator cannot point to a data-block
+            add(name, props.StringProperty, **texts)
         if setting.kind is Kind.PLACE:
             point = {"name": f"{label} Point", "description": "A world point in place of an object"}
             bone = {"name": "Bone", "description": f"The armature's bone that is the {name}"}
-            add(name, reference, bpy.types.Object, **texts)
             add(f"{name}_bone", props.StringProperty, **bone)
             add(f"{name}_location", props.FloatVectorProperty, subtype="TRANSLATION", **point)
             add(f"use_{name}_location", props.BoolProperty, **point)
-        elif setting.kind is Kind.COLLECTION:
-            add(name, reference, bpy.types.Collection, **texts)
-        else:
-            if has_switch(setting):
-                about = f"Hold {label} at this value. Off, the throw works it out"
-                add(f"use_{name}", props.BoolProperty, name=f"Use {label}", description=about)
-            add(name, value_property, setting, clamp=clamp)
     return made
 
 
-PROPERTY_NAMES = tuple(operator_properties())
+PROPERTY_NAMES = tuple(form_properties(THROW_FIELDS))

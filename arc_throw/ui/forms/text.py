@@ -1,21 +1,22 @@
 """Measure and wrap text, as neither labels nor the viewport do."""
 
-from collections.abc import Callable
-from typing import Any
-
 import blf
+from bpy.types import Context, UILayout
+
+from ...scene.data.blender_types import not_none
+from .context import Icon
 
 _FONT = 0
 _MARGINS = 74  # of the sidebar's tabs, a panel and a box, in unscaled pixels
 _ICON = 22
 
 
-def scale_of(context: Any) -> float:
-    return float(context.preferences.system.ui_scale or 1.0)  # 0 with no window
+def scale_of(context: Context) -> float:
+    return not_none(context.preferences).system.ui_scale or 1.0  # 0 with no window
 
 
-def use_interface_font(context: Any) -> int:
-    blf.size(_FONT, context.preferences.ui_styles[0].widget.points * scale_of(context))
+def use_interface_font(context: Context) -> int:
+    blf.size(_FONT, not_none(context.preferences).ui_styles[0].widget.points * scale_of(context))
     return _FONT
 
 
@@ -23,20 +24,22 @@ def width_of(text: str) -> float:
     return float(blf.dimensions(_FONT, text)[0])
 
 
-def wrapped(text: str, width: float, measure: Callable[[str], float] = width_of) -> list[str]:
+def wrapped(text: str, width: float) -> list[str]:
     lines: list[str] = []
     for word in text.split():
-        if lines and measure(f"{lines[-1]} {word}") <= width:
+        if lines and width_of(f"{lines[-1]} {word}") <= width:
             lines[-1] += f" {word}"
         else:
             lines.append(word)
     return lines
 
 
-def paragraph(layout: Any, context: Any, text: str, icon: str, is_error: bool = False) -> None:
+def paragraph(
+    layout: UILayout, context: Context, text: str, icon: Icon, is_error: bool = False
+) -> None:
     use_interface_font(context)
     column = layout.column(align=True)
     column.alert, column.scale_y = is_error, 0.85
-    width = context.region.width - (_MARGINS + _ICON) * scale_of(context)
+    width = not_none(context.region).width - (_MARGINS + _ICON) * scale_of(context)
     for index, line in enumerate(wrapped(text, width)):
         column.label(text=line, icon="BLANK1" if index else icon, translate=False)

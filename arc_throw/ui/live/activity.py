@@ -1,8 +1,11 @@
 """What the user and Blender are in the middle of."""
 
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
 import bpy
+from bpy.types import Area, Context, Event, SpaceView3D, Window
+
+from ..forms.context import manager_in
 
 TAB = "Arc Throw"
 MODES = ("OBJECT", "POSE")  # in any other, the add-on does nothing
@@ -20,14 +23,14 @@ class ARC_THROW_OT_sense_mouse(bpy.types.Operator):
     bl_options = {"INTERNAL"}
     is_down: ClassVar[bool] = False
 
-    def invoke(self, _context: Any, event: Any) -> set[Any]:
+    def invoke(self, _context: Context, event: Event) -> set[Any]:
         type(self).is_down = event.type in _DRAG_KEYS and event.value == "PRESS"
         return {"CANCELLED"}
 
 
 def is_rendering() -> bool:
     """Tell whether another thread is reading the scene, to render, bake or export it."""
-    return bool(bpy.app.is_job_running("RENDER") or bpy.context.window_manager.is_interface_locked)  # type: ignore[union-attr]
+    return bpy.app.is_job_running("RENDER") or manager_in(bpy.context).is_interface_locked
 
 
 def can(step: str) -> bool:
@@ -35,15 +38,15 @@ def can(step: str) -> bool:
     return bool(getattr(bpy.ops.ed, step).poll())
 
 
-def is_playing(context: Any) -> bool:
-    return any(window.screen.is_animation_playing for window in context.window_manager.windows)
+def is_playing(context: Context) -> bool:
+    return any(window.screen.is_animation_playing for window in manager_in(context).windows)
 
 
-def is_dragging(context: Any) -> bool:
+def is_dragging(context: Context) -> bool:
     if bpy.app.background:
         return False
     operators: Any = bpy.ops
-    for window in context.window_manager.windows:
+    for window in manager_in(context).windows:
         for operator in filter(None, window.modal_operators):
             if operator.bl_options & _EDITING_OPTIONS or operator.bl_idname.startswith("RENDER"):
                 return True
@@ -54,31 +57,26 @@ def is_dragging(context: Any) -> bool:
     return False
 
 
-def viewports(context: Any) -> list[Any]:
-    screens = (window.screen for window in context.window_manager.windows)
+def viewports(context: Context) -> list[Area]:
+    screens = (window.screen for window in manager_in(context).windows)
     return [area for screen in screens for area in screen.areas if area.type == "VIEW_3D"]
 
 
-def shows_panel(area: Any) -> bool:
-    return area.spaces.active.show_region_ui and any(
+def _shows_panel(area: Area) -> bool:
+    has_sidebar = area.type == "VIEW_3D" and cast(SpaceView3D, area.spaces.active).show_region_ui
+    return has_sidebar and any(
         region.type == "UI" and region.active_panel_category == TAB for region in area.regions
     )
 
 
-def main_window(context: Any) -> Any:
+def main_window(context: Context) -> Window:
     """Return the window whose scene and selection count: one with the panel, if there is one."""
-    windows = context.window_manager.windows
-    for window in windows:
-        if any(area.type == "VIEW_3D" and shows_panel(area) for area in window.screen.areas):
-            return window
-    return windows[0]
+    windows = manager_in(context).windows
+    return next((w for w in windows if any(map(_shows_panel, w.screen.areas))), windows[0])
 
 
-def is_aiming(context: Any) -> bool:
+def is_aiming(context: Context) -> bool:
     """Tell whether a new throw is being set up: the panel is open, or a target is being picked."""
-    windows = context.window_manager.windows
+    windows = manager_in(context).windows
     running = (op.bl_idname for window in windows for op in filter(None, window.modal_operators))
-    return any(map(shows_panel, viewports(context))) or "ARC_THROW_OT_pick_target" in running
-
-
-CLASSES = (ARC_THROW_OT_sense_mouse,)
+    return any(map(_shows_panel, viewports(context))) or "ARC_THROW_OT_pick_target" in running

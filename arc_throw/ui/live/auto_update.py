@@ -3,25 +3,28 @@
 Blender has recorded the user's step by the time a drag is known to be over, and keys written
 without a step of their own would be half restored by undo. So they get one, and undo and redo
 are carried on over the state in between, where the target has moved and the keys have not.
+That state is known by a fingerprint, as Blender does not say which step it has restored.
 """
 
 import math
 import time
 from collections import Counter, defaultdict, deque
-from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Context, Scene
 
 from ... import api
 from ...core.errors import ThrowError
 from ...scene.data.subjects import Subject, as_subject, subject_in
 from ...scene.data.world import current_frame
 from ..forms.arguments import exists
+from ..forms.context import group_on, scene_in
 from . import activity
 from .progress import showing_progress
 from .session import session
-from .tracking import Key, Tracked, key_of
+from .tracking import SubjectKey, Tracked, key_of
+from .watcher import watcher
 
 _MOST_ROUNDS = 3  # things thrown at each other would never come to rest
 _MOST_SAMPLED = 6  # of a volley's touched throws, to tell whether it is stale
@@ -32,44 +35,44 @@ class AutoUpdate:
         self.forget_file()
 
     def forget_file(self) -> None:
-        self._between: deque[tuple[Key, bytes]] = deque(maxlen=64)
-        self._restored_poses: dict[Key, bytes] = {}
+        # Fingerprints of the states in between. `_first` has those of the step under way.
+        self._between: deque[tuple[SubjectKey, bytes]] = deque(maxlen=64)
+        self._restored_poses: dict[SubjectKey, bytes] = {}
         self.forget_round()
 
     def forget_round(self) -> None:
-        self._rounds: Counter[Key | str] = Counter()
-        self._first: list[tuple[Key, bytes]] = []
+        self._rounds: Counter[SubjectKey | str] = Counter()
+        self._first: list[tuple[SubjectKey, bytes]] = []
 
     @property
     def has_unrecorded_keys(self) -> bool:
         return bool(self._first)
 
-    def wants_edits(self, context: Any) -> bool:
-        """Tell whether the panel holds changes to a stored throw that may be keyed unasked."""
-        picked, preview = session.picked, session.preview
-        if not context.scene.arc_throw.auto_update or picked is None or picked.is_guarded:
-            return False
-        if preview is None or preview.refusal or not session.has_edits(context):
-            return False
-        return not _awaits_key([session.focus] if session.focus else [])
+    def key_edits(self, context: Context) -> bool:
+        """Key the panel's changes to a stored throw, if that may be done unasked.
 
-    def key_edits(self, context: Any) -> bool:
-        """Key them, and tell whether that happened. A refusal is shown in the preview."""
-        if not self.wants_edits(context):
+        Returns whether it was done. A refusal is shown in the preview.
+        """
+        focus, picked, preview = session.focus, session.picked, session.preview
+        if not (group_on(context.scene).auto_update and focus and picked and preview):
+            return False
+        if picked.is_guarded or preview.refusal or session.args(context) == picked.args:
             return False
         try:
-            if _has_guarded_keys():
-                return False
-            key_picked_throw(context)
+            # Look at the keys themselves, in case an edit has gone unreported.
+            now = (s for s in api.stored(focus.subject.data) if s.frame == picked.stored.frame)
+            if all(stored.edited or stored.detached for stored in now):
+                watcher.note_changed([focus.subject.owner])
+            elif not _awaits_key([focus]):
+                key_picked_throw(context)
+                return True
         except ThrowError as error:
-            if session.preview:
-                session.preview.refusal = str(error)
-            return False
-        return True
+            preview.refusal = str(error)
+        return False
 
-    def may_follow(self, context: Any) -> bool:
+    def may_follow(self, context: Context) -> bool:
         # A new undo step would throw away all that can be redone.
-        return context.scene.arc_throw.auto_update and not activity.can("redo")
+        return bool(group_on(context.scene).auto_update) and not activity.can("redo")
 
     def follow(self, deadline: float) -> bool:
         """Update the stale throws among those that a change touched. Tell whether any was."""
@@ -94,30 +97,30 @@ class AutoUpdate:
             bpy.ops.ed.undo_push(message="Auto Update Throws")
         self.forget_round()
 
-    def note_restored_poses(self, scene: Any) -> None:
+    def note_restored_poses(self, scene: Scene) -> None:
         """Call right after undo or redo, before Blender's evaluation drops an unkeyed move."""
         keys = {key for key, _state in self._between}
         owners = {obj.session_uid: obj for obj in scene.objects} if keys else {}
         self._restored_poses = {
-            (uid, bone): _pose_of(subject_in(owners[uid], bone))
+            (uid, bone): _pose_state(subject_in(owners[uid], bone))
             for uid, bone in keys
             if uid in owners
         }
 
     def is_between_steps(self) -> bool:
         """Tell whether undo or redo has stopped where an automatic update once started."""
-        for key in {key for key, _state in self._between} & session.tracked.keys():
-            tracked = session.tracked[key]
-            if _is_due(tracked) and (key, _state_of(tracked)) in self._between:
+        for key in {key for key, _state in self._between} & watcher.tracked.keys():
+            tracked = watcher.tracked[key]
+            if _is_due(tracked) and (key, _stale_state(tracked)) in self._between:
                 return True
-            if (key, _keyed_of(tracked) + self._restored_poses.get(key, b"")) in self._between:
+            if (key, _keyed_state(tracked) + self._restored_poses.get(key, b"")) in self._between:
                 return True
         return False
 
     def _update(self, tracked: Tracked) -> bool:
-        before = [_state_of(tracked)]
+        before = [_stale_state(tracked)]
         if any(listed.stored.unkeyed_pose() for listed in tracked.throws):
-            before.append(_keyed_of(tracked) + _pose_of(tracked.subject))
+            before.append(_keyed_state(tracked) + _pose_state(tracked.subject))
         try:
             with showing_progress(bpy.context) as progress:
                 results = api.update(tracked.subject.data, progress=progress)
@@ -127,51 +130,40 @@ class AutoUpdate:
                     listed.preview.refusal = str(error)
             return False
         self._first = self._first or [(key_of(tracked.subject), state) for state in before]
-        session.note_changed(as_subject(result.object).owner for result in results)
+        watcher.note_changed(as_subject(result.object).owner for result in results)
         return True
 
 
-def _touched_groups() -> dict[Key | str, list[Tracked]]:
+def _touched_groups() -> dict[SubjectKey | str, list[Tracked]]:
     """Return what a change has touched: each thing by itself, but a volley's together."""
-    groups: dict[Key | str, list[Tracked]] = defaultdict(list)
-    for key, tracked in session.tracked.items():
+    groups: dict[SubjectKey | str, list[Tracked]] = defaultdict(list)
+    for key, tracked in watcher.tracked.items():
         if tracked.is_touched:
             if not tracked.is_known and exists(tracked.subject):
-                tracked.skim()
+                tracked.read(in_full=False)
             groups[tracked.volleys[0] if tracked.volleys else key].append(tracked)
     return groups
 
 
-def key_picked_throw(context: Any) -> None:
+def key_picked_throw(context: Context) -> None:
     """Replace the picked throw with the one that the panel describes."""
     if session.is_in_volley:
         raise ThrowError("This throw is part of a volley; update or clear the whole volley.")
     if session.focus and session.picked:
-        subject, aim = session.focus.subject, session.aim(context)
-        result = api.rethrow(subject.data, session.picked.stored.frame, **aim.arguments())
+        subject, args = session.focus.subject, session.args(context)
+        result = api.rethrow(subject.data, session.picked.stored.frame, **args.keywords())
         session.pick(result.release_frame)
-        session.note_changed([subject.owner])
-
-
-def _has_guarded_keys() -> bool:
-    """Look at the picked throw's keys themselves, in case an edit has gone unreported."""
-    if session.focus is None or session.picked is None:
-        return False
-    subject, frame = session.focus.subject, session.picked.stored.frame
-    if any(s.frame == frame and not (s.edited or s.detached) for s in api.stored(subject.data)):
-        return False
-    session.note_changed([subject.owner])
-    return True
+        watcher.note_changed([subject.owner])
 
 
 def _awaits_key(group: list[Tracked]) -> bool:
-    frame = current_frame(bpy.context.scene)
+    frame = current_frame(scene_in(bpy.context))
     return any(t.is_read and exists(t.subject) and t.awaits_key(frame) for t in group)
 
 
 def _is_due(tracked: Tracked) -> bool:
     """Tell whether update() would change any throw: those after the last guarded one count."""
-    session.read(tracked)
+    watcher.read(tracked)
     is_due = False
     for listed in tracked.throws:
         if not listed.is_guarded:
@@ -180,9 +172,9 @@ def _is_due(tracked: Tracked) -> bool:
     return is_due and tracked.subject.owner.is_editable
 
 
-def _state_of(tracked: Tracked) -> bytes:
+def _stale_state(tracked: Tracked) -> bytes:
     """Return a fingerprint of what is keyed, together with what ought to be."""
-    state = _keyed_of(tracked)
+    state = _keyed_state(tracked)
     for listed in tracked.throws:
         if listed.preview and (flight := listed.preview.flight):
             frames = [flight.release_frame, flight.apex_frame, flight.end_frame]
@@ -190,16 +182,16 @@ def _state_of(tracked: Tracked) -> bytes:
     return state
 
 
-def _keyed_of(tracked: Tracked) -> bytes:
+def _keyed_state(tracked: Tracked) -> bytes:
     results = (listed.stored.result for listed in tracked.throws)
     return _fingerprint([(*result.velocity, result.land_frame) for result in results])
 
 
-def _pose_of(subject: Subject) -> bytes:
+def _pose_state(subject: Subject) -> bytes:
     return _fingerprint(subject.data.matrix_basis)
 
 
-def _fingerprint(numbers: Any) -> bytes:
+def _fingerprint(numbers: object) -> bytes:
     return bytes((np.array(numbers, dtype=float).round(4) + 0.0).tobytes())
 
 

@@ -1,9 +1,9 @@
-"""A light copy of the thrown thing's shape, to draw along its flight."""
+"""A light copy of the thrown object's shape, to draw along its flight."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
+from bpy.types import Scene
 
 from ...core.errors import ThrowError
 from ...core.maths.vectors import Array, Indices
@@ -24,19 +24,19 @@ class Ghost:
     corners: Array  # three to a triangle
     shades: Array  # a brightness for each corner
     lines: Array  # pairs of points: the sharp edges, or the axes of a thing with no surface
-    frame: float | None  # the one that it is true on, if it is not true on all
+    frame: float | None  # the one that it was read on, if the shape changes over time
 
 
-def read_ghost(subject: Subject, scene: Any, frame: float) -> Ghost:
+def read_ghost(subject: Subject, scene: Scene, frame: float) -> Ghost:
     below = subject.owner.children_recursive
-    true_on = frame if parts_vary(subject.owner, below, ShapeChanges()) else None
+    read_on = frame if parts_vary(subject.owner, below, ShapeChanges()) else None
     try:
         parts = read_parts(subject, scene, frame, below)
     except ThrowError:
         parts = []  # a throw that needs the damaged mesh says what is wrong with it
     starts = np.cumsum([0, *(len(part.vertices) for part in parts)])
     if not any(len(part.triangles) for part in parts):
-        return Ghost(np.empty((0, 3)), np.empty(0), _axes(subject), true_on)
+        return Ghost(np.empty((0, 3)), np.empty(0), _axes(subject), read_on)
     points = np.concatenate([part.points for part in parts])
     triangles = np.concatenate([p.triangles + at for p, at in zip(parts, starts, strict=False)])
     cells = 48
@@ -47,7 +47,7 @@ def read_ghost(subject: Subject, scene: Any, frame: float) -> Ghost:
     normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
     normals /= np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-30)
     shades = np.repeat(0.75 + 0.25 * normals @ _LIGHT, 3)
-    return Ghost(corners.reshape(-1, 3), shades, _sharp_edges(corners, normals), true_on)
+    return Ghost(corners.reshape(-1, 3), shades, _sharp_edges(corners, normals), read_on)
 
 
 def _sharp_edges(corners: Array, normals: Array) -> Array:

@@ -2,38 +2,43 @@
 
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
 
 import bpy
 from bpy.app.handlers import persistent
+from bpy.types import Context, Depsgraph, Scene
 
 from ... import api
+from ...scene.data.blender_types import not_none
 from ..forms import conversion
+from ..forms.context import group_on, layer_in, manager_in, scene_in
 from . import activity
 from .auto_update import auto_update
+from .previews import Preview
 from .session import session
+from .tracking import Tracked
+from .watcher import watcher
 
 BUDGET = 0.008  # seconds of work between redraws, beyond the panel's own throw
 _QUIET = 0.12  # seconds without a change before keys are written
-_POLL = 0.1
+_POLL = 0.1  # seconds between looks, while it must wait
 _MOST_CHECKED = 8  # flights that are checked for obstacles
 
 
 @dataclass
-class _State:
+class _TimerState:
     is_working: bool = False  # updates that come now are echoes of our scratch data
     is_new_file: bool = True  # opening a file changes nothing that keys should follow
     last_change: float = 0.0
     history_step: str = ""  # "undo" or "redo", if that was the last thing to happen
     was_playing: bool = False
     last_operator: int = 0
-    appearance: Any = None
+    appearance: object = None
 
 
-_state = _State()
+_state = _TimerState()
 
 
 def wake() -> None:
@@ -43,7 +48,7 @@ def wake() -> None:
         bpy.app.timers.register(_tick, persistent=True)
 
 
-def refresh(context: Any, budget: float = float("inf")) -> bool:
+def refresh(context: Context, budget: float = float("inf")) -> bool:
     """Bring the previews up to date now. Returns whether the seconds were enough for all."""
     with _working(context):
         if not bpy.app.background:
@@ -56,20 +61,20 @@ def refresh(context: Any, budget: float = float("inf")) -> bool:
     return is_done
 
 
-def settle(context: Any, deadline: float = float("inf")) -> bool:
+def settle(context: Context, deadline: float = float("inf")) -> bool:
     """Do a share of what waits for the end of a drag. Returns whether nothing is left."""
-    if session.note_hidden(context):
+    if watcher.note_hidden(context):
         return False
     if auto_update.key_edits(context):
         bpy.ops.ed.undo_push(message="Edit Throw")
         return False
     with _working(context):
-        if not session.read_all(deadline):
+        if not watcher.find_all_targets(deadline):
             return False
         if not auto_update.may_follow(context):
-            for tracked in session.tracked.values():
+            for tracked in watcher.tracked.values():
                 tracked.is_touched = False
-        if auto_update.follow(deadline) or any(t.is_touched for t in session.tracked.values()):
+        if auto_update.follow(deadline) or any(t.is_touched for t in watcher.tracked.values()):
             return False
     auto_update.record_step()
     with _working(context):
@@ -81,22 +86,22 @@ def settle(context: Any, deadline: float = float("inf")) -> bool:
     return True
 
 
-def _unchecked(context: Any) -> list[Any]:
-    options = context.scene.arc_throw
+def _unchecked(context: Context) -> list[tuple[Tracked, Preview]]:
+    options = group_on(context.scene)
     is_seen = options.show_preview or session.wants_trials
     first = list(session.previews())[:_MOST_CHECKED] if options.check_clearance and is_seen else []
     return [(tracked, preview) for tracked, preview in first if not preview.is_checked]
 
 
 @contextmanager
-def _working(context: Any) -> Iterator[None]:
+def _working(context: Context) -> Iterator[None]:
     """Keep the updates that scratch data-blocks cause from counting as changes."""
-    context.view_layer.update()
+    layer_in(context).update()
     was_working, _state.is_working = _state.is_working, True
     try:
         yield
-        _state.is_working = not auto_update.has_unrecorded_keys  # what follows those must know
-        context.view_layer.update()
+        _state.is_working = not auto_update.has_unrecorded_keys  # new keys are real changes
+        layer_in(context).update()
     finally:
         _state.is_working = was_working
 
@@ -114,7 +119,7 @@ def _tick() -> float | None:
     return None  # what has changed is kept for the way back to Object Mode
 
 
-def work(context: Any) -> float | None:
+def work(context: Context) -> float | None:
     """Do one turn of the timer. Return the seconds until the next, or None to go to sleep."""
     started = time.perf_counter()
     _make_up_for_playback(context)
@@ -140,16 +145,16 @@ def work(context: Any) -> float | None:
     return None if is_settled else 0.0
 
 
-def _make_up_for_playback(context: Any) -> None:
+def _make_up_for_playback(context: Context) -> None:
     """Blender reports no edit that it evaluates together with a new frame, so assume the worst."""
-    operators = context.window_manager.operators
+    operators = manager_in(context).operators
     last = operators[-1].as_pointer() if operators else 0
     if _state.was_playing and last != _state.last_operator:
-        session.doubt_all()
+        watcher.note_all_changed()
     _state.was_playing, _state.last_operator = activity.is_playing(context), last
 
 
-def _redraw(context: Any) -> None:
+def _redraw(context: Context) -> None:
     appearance = session.appearance()
     if appearance != _state.appearance:
         _state.appearance = appearance
@@ -157,21 +162,21 @@ def _redraw(context: Any) -> None:
             area.tag_redraw()
 
 
-def _is_news(scene: Any, depsgraph: Any) -> bool:
+def _is_news(scene: Scene, depsgraph: Depsgraph | None) -> bool:
     if _state.is_working or depsgraph is None or depsgraph.mode == "RENDER":
         return False
     is_export = threading.current_thread() is not threading.main_thread()
     return not is_export and scene.original == bpy.context.scene
 
 
-def _on_update(scene: Any, depsgraph: Any) -> None:
-    if not _is_news(scene, depsgraph):
+def _on_update(scene: Scene, depsgraph: Depsgraph | None) -> None:
+    if depsgraph is None or not _is_news(scene, depsgraph):
         return
-    if bpy.app.background and not session.tracked:
+    if bpy.app.background and not watcher.tracked:
         return  # nobody is looking
     if not _state.is_new_file:
-        session.note_changed(
-            update.id.original
+        watcher.note_changed(
+            not_none(update.id.original)
             for update in depsgraph.updates
             if (update.is_updated_transform or update.is_updated_geometry)
             and isinstance(update.id, bpy.types.Object)
@@ -179,32 +184,31 @@ def _on_update(scene: Any, depsgraph: Any) -> None:
     wake()
 
 
-def _on_frame_change(scene: Any, depsgraph: Any) -> None:
-    if _is_news(scene, depsgraph) and session.tracked:
+def _on_frame_change(scene: Scene, depsgraph: Depsgraph | None) -> None:
+    if _is_news(scene, depsgraph) and watcher.tracked:
         wake()
 
 
-def _before_history(*_arguments: Any) -> None:
+def _before_history(*_arguments: object) -> None:
     session.forget_data()
+    watcher.forget()
     auto_update.forget_round()
     for manager in bpy.data.window_managers:
-        conversion.release_objects(manager.arc_throw.picked)  # type: ignore[attr-defined]
+        conversion.release_objects(group_on(manager).picked)
 
 
-def _after_undo(*_arguments: Any) -> None:
-    _state.history_step = "undo"
-    auto_update.note_restored_poses(bpy.context.scene)
-    wake()
+def _after(step: str) -> Callable[..., None]:
+    def handler(*_arguments: object) -> None:
+        _state.history_step = step
+        auto_update.note_restored_poses(scene_in(bpy.context))
+        wake()
+
+    return handler
 
 
-def _after_redo(*_arguments: Any) -> None:
-    _state.history_step = "redo"
-    auto_update.note_restored_poses(bpy.context.scene)
-    wake()
-
-
-def _on_load(*_arguments: Any) -> None:
+def _on_load(*_arguments: object) -> None:
     session.forget_file()
+    watcher.forget()
     auto_update.forget_file()
     api.drop_caches()
     _state.is_new_file, _state.history_step = True, ""
@@ -216,8 +220,8 @@ _HANDLERS = (
     ("frame_change_post", _on_frame_change),
     ("undo_pre", _before_history),
     ("redo_pre", _before_history),
-    ("undo_post", _after_undo),
-    ("redo_post", _after_redo),
+    ("undo_post", _after("undo")),
+    ("redo_post", _after("redo")),
     ("load_pre", _on_load),
     ("load_post", _on_load),
 )

@@ -1,30 +1,40 @@
-"""One solved flight, or the reason that there is none, ready to be shown."""
+"""One solved flight, or the reason that there is none, with the points and figures to show."""
 
+import math
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ...core.maths.vectors import Array
-from ...core.motion.flight import Flight
+from ...core.motion.flight import Flight, Obstacle
 from ...core.motion.result import Throw
-from ..forms.arguments import Aim
-from .sketch import Sketch, ghost_frames, sketch_flight, sketch_refusal
+from ..forms.arguments import ThrowArguments
 
+_MOST_DOTS = 500
+_LEAST_SEGMENTS, _MOST_SEGMENTS = 48, 2000
+_DASHES = 16
+_GHOSTS_PER_TURN, _MOST_FOR_SPIN = 5, 23
 _NO_POSES = np.empty(0), np.empty((0, 4, 4))
+
+
+@dataclass(frozen=True)
+class Sketch:
+    lines: Array  # pairs of points
+    dots: Array  # on whole frames
+    marks: Array  # the release, the apex and the landing; of a refusal, its two ends
 
 
 @dataclass(eq=False)
 class Preview:
-    aim: Aim
+    args: ThrowArguments
     flight: Flight | None = None
     refusal: str = ""
-    ends: tuple[Any, Any] | None = None  # of a refused throw: the object and its target
+    ends: Array = field(default_factory=lambda: np.zeros((2, 3)))  # if refused: object and target
     is_keyed: bool = False  # the keys were made for this very flight
     is_edited: bool = False  # by hand since, so that they play something else
     is_checked: bool = False  # for obstacles
-    _solved: dict[str, dict[str, float]] = field(default_factory=dict)
     _ghost_poses: dict[int, tuple[Array, Array]] = field(default_factory=dict)
 
     @cached_property
@@ -33,47 +43,66 @@ class Preview:
 
     @cached_property
     def sketch(self) -> Sketch:
-        return sketch_flight(self.flight) if self.flight else sketch_refusal(self.ends)
+        if self.flight:
+            return _sketch_of(self.flight)
+        dashes = np.linspace(self.ends[0], self.ends[1], 2 * _DASHES)
+        return Sketch(dashes, np.empty((0, 3)), self.ends)
 
     @property
-    def obstacles(self) -> tuple[Any, ...]:
+    def obstacles(self) -> tuple[Obstacle, ...]:
         return self.flight.obstacles if self.flight else ()
-
-    @cached_property
-    def levels(self) -> dict[str, float]:
-        return levels_of(self.sketch.marks, self.flight.world.up) if self.flight else {}
 
     def ghost_poses(self, count: int) -> tuple[Array, Array]:
         """Return the frames of the ghosts, and the object's matrices on them."""
         if self.flight and self.result and count and count not in self._ghost_poses:
-            frames = ghost_frames(self.flight, count, self.result.turns)
+            frames = _ghost_frames(self.flight, count, self.result.turns)
             self._ghost_poses[count] = frames, self.flight.matrices(frames)
         return self._ghost_poses.get(count, _NO_POSES)
 
     def solved(self, height_from: str) -> dict[str, float]:
-        if self.result and height_from not in self._solved:
-            self._solved[height_from] = settings_that_give(self.result, self.levels, height_from)
-        return self._solved.get(height_from, {})
-
-
-def levels_of(marks: Any, up: Array) -> dict[str, float]:
-    """From the release, the apex and the landing, return the apex's level and those below it."""
-    start, apex, landing = (np.asarray(marks) @ up).tolist()
-    return {"APEX": apex, "RELEASE": start, "HIGHEST": max(start, landing), "WORLD": 0.0}
+        if self.flight is None or self.result is None:
+            return {}
+        return settings_that_give(self.result, self.sketch.marks, self.flight.world.up, height_from)
 
 
 def settings_that_give(
-    result: Throw, levels: dict[str, float], height_from: str
+    result: Throw, marks: ArrayLike, up: Array, height_from: str
 ) -> dict[str, float]:
-    """Return, by setting, the value that would give this same flight."""
+    """Return, by setting, the value that would give this same flight. `marks` are a sketch's."""
+    start, apex, landing = (np.asarray(marks) @ up).tolist()
+    base = {"RELEASE": start, "HIGHEST": max(start, landing), "WORLD": 0.0}[height_from]
     release = result.release_frame
     rising = (result.apex_frame - release) / (result.land_frame - release)
     return {
         "frame": release,
-        "max_height": levels["APEX"] - levels[height_from],
+        "max_height": apex - base,
         "apex_time": rising * result.flight_time,
         "land_frame": round(result.land_frame),
         "speed": result.speed,
         "angle": result.angle,
         **({"turns": result.turns} if result.turns else {}),
     }
+
+
+def _sketch_of(flight: Flight) -> Sketch:
+    start, end = flight.release_frame, flight.end_frame
+    whole = np.arange(math.ceil(start), math.floor(end) + 1, math.ceil((end - start) / _MOST_DOTS))
+    # Several points to a frame keep the corner of a bounce sharp.
+    segments = min(max(math.ceil(4 * (end - start)), _LEAST_SEGMENTS), _MOST_SEGMENTS)
+    steps = start + np.arange(segments + 1) * ((end - start) / segments)
+    marks = [start, flight.apex_frame, flight.land_frame]
+    points = flight.positions(np.concatenate([marks, whole, steps]))
+    path = points[3 + len(whole) :]
+    return Sketch(np.repeat(path, 2, axis=0)[1:-1], points[3 : 3 + len(whole)], points[:3])
+
+
+def _ghost_frames(flight: Flight, count: int, turns: float) -> Array:
+    """Return evenly spaced frames up to the landing, and the end of any bounces."""
+    if count > 1:
+        # Half a turn apart, ghosts would all look as if it did not spin.
+        count = max(count, min(math.ceil(abs(turns) * _GHOSTS_PER_TURN), _MOST_FOR_SPIN))
+    frames = flight.land_frame - np.arange(count)[::-1] * (
+        (flight.land_frame - flight.release_frame) / count
+    )
+    goes_on = flight.end_frame > flight.land_frame
+    return np.append(frames, flight.end_frame) if goes_on else frames

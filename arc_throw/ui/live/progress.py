@@ -3,15 +3,18 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+
+from bpy.types import Context
+
+from ..forms.context import manager_in
 
 _UNNOTICED = 0.1  # seconds; a quicker call would only make the cursor flicker
 
 
 @contextmanager
-def showing_progress(context: Any) -> Iterator[Callable[[float], None]]:
+def showing_progress(context: Context) -> Iterator[Callable[[float], None]]:
     """Yield the `progress` argument for a call."""
-    manager, started = context.window_manager, time.perf_counter()
+    manager, started = manager_in(context), time.perf_counter()
 
     def show(fraction: float) -> None:
         if time.perf_counter() - started > _UNNOTICED:

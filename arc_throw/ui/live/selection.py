@@ -2,39 +2,42 @@
 
 from collections.abc import Iterator
 from itertools import islice
-from typing import Any
 
+from bpy.types import Context
+
+from ...scene.data.blender_types import armature_of
 from ...scene.data.dependencies import ancestors
-from ...scene.data.subjects import Subject, as_subject
+from ...scene.data.subjects import Place, Subject, as_subject
+from ..forms.context import layer_in
 
 _LARGEST_FAMILY = 64  # a selection beyond this is a crowd, and not a prop with its parts
 
 
-def active(context: Any) -> Subject | None:
-    obj = context.view_layer.objects.active
+def active(context: Context) -> Subject | None:
+    obj = layer_in(context).objects.active
     if obj is None:
         return None
-    bone = obj.data.bones.active if obj.mode == "POSE" else None
+    bone = armature_of(obj).bones.active if obj.mode == "POSE" else None
     return Subject(obj, bone.name if bone else "")
 
 
-def selected(context: Any) -> Iterator[Subject]:
+def selected(context: Context) -> Iterator[Subject]:
     """Yield the selected objects; an armature in Pose Mode stands for its selected bones."""
-    for obj in context.view_layer.objects.selected:
+    for obj in layer_in(context).objects.selected:
         if obj.mode != "POSE":
             yield Subject(obj)
     if context.mode == "POSE":
         yield from map(as_subject, getattr(context, "selected_pose_bones", None) or ())
 
 
-def second(context: Any, thrown: Subject) -> Subject | None:
+def second(context: Context, thrown: Subject) -> Subject | None:
     """Return the one other selected thing, not counting the thrown one's own parts."""
     chosen = list(islice(selected(context), _LARGEST_FAMILY + 1))
     others = [other for other in chosen if other != thrown and thrown not in ancestors(other)]
     return others[0] if len(others) == 1 and len(chosen) <= _LARGEST_FAMILY else None
 
 
-def crowd(context: Any, target: Any) -> list[Subject]:
+def crowd(context: Context, target: Place | None) -> list[Subject]:
     """Return the selected things that fly in a volley, by name, so that a seed always holds.
 
     The target and what carries it stay, and children go with their parents.
@@ -46,7 +49,7 @@ def crowd(context: Any, target: Any) -> list[Subject]:
     return sorted(flying, key=lambda subject: (subject.owner.name_full, subject.bone))
 
 
-def companions(context: Any, thrown: Subject, target: Any) -> Iterator[Subject]:
+def companions(context: Context, thrown: Subject, target: Place | None) -> Iterator[Subject]:
     """Yield the other selected things that fly at the same target.
 
     What carries the thrown thing or the target stays, and children go with their parents.

@@ -1,12 +1,6 @@
 """The operators. `throw`, `volley`, `update` and `clear` are a public interface, kept as it is."""
 
-from . import assisting, dragging, editing, targeting, throwing, volleying
+from . import assisting, dragging, editing, throw_volley, throwing
 
-CLASSES = (
-    *throwing.CLASSES,
-    *volleying.CLASSES,
-    *editing.CLASSES,
-    *assisting.CLASSES,
-    *targeting.CLASSES,
-    *dragging.CLASSES,
-)
+_MODULES = throwing, throw_volley, editing, assisting, dragging
+CLASSES = [cls for m in _MODULES for name, cls in vars(m).items() if name.startswith("ARC_THROW_")]

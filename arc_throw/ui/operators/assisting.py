@@ -1,53 +1,73 @@
-"""Operators that work out a setting: the release frame, and a height that clears obstacles."""
+"""Operators that fill in a field: a new target, the release frame, or a height that is clear."""
 
-from typing import Any
-
-import bpy
+from bpy.types import Context
+from mathutils import Vector
 
 from ... import api
+from ...scene.data.world import read_world
 from ..forms import units
-from ..live.session import IN_PANEL, NO_TARGET, session
+from ..forms.arguments import position
+from ..forms.context import scene_in
+from ..live.session import session
 from ..sidebar.property_groups import hold
-from .base import OnPanel, key_changes, locked_settings, thrown
+from ..viewport import targets
+from .base import OnPanel, edit_mode, in_volley, key_changes, no_object, no_target, thrown
 
 
-class _Assisting(OnPanel):
-    @classmethod
-    def obstacle(cls, context: Any) -> str:
-        if getattr(context, IN_PANEL, None) and session.aim(context).place is None:
-            return NO_TARGET
-        return locked_settings() or super().obstacle(context)
+class ARC_THROW_OT_add_target(OnPanel):
+    """Add an empty at the 3D cursor, and throw at that"""
+
+    bl_idname = "arc_throw.add_target"
+    bl_label = "Add Target"
+    checks = in_volley, no_object, edit_mode
+
+    def run(self, context: Context) -> None:
+        subject, location = thrown(), scene_in(context).cursor.location.copy()
+        # In a new file, the cursor is in the middle of the object.
+        if (location - position(subject)).length < 1e-3:
+            location += _sideways(context) * targets.reach_of(subject.owner)
+            self.report({"INFO"}, "The 3D cursor is on the object, so the target is beside it")
+        targets.add_target(context, location, subject.owner)
+        key_changes(context)
 
 
-class ARC_THROW_OT_find_release_frame(_Assisting, bpy.types.Operator):
+def _sideways(context: Context) -> Vector:
+    """Return a level direction, to the right of the view if there is one."""
+    up = Vector(read_world(scene_in(context)).up.tolist())
+    view = getattr(context.space_data, "region_3d", None)
+    right: Vector = view.view_rotation @ Vector((1, 0, 0)) if view else Vector((1, 0, 0))
+    level = right - right.project(up)
+    return (level if level.length > 0.1 else up.orthogonal()).normalized()
+
+
+class ARC_THROW_OT_find_release_frame(OnPanel):
     """Release on the nearby frame where the hand's velocity is closest to the launch velocity"""
 
     bl_idname = "arc_throw.find_release_frame"
     bl_label = "Find Release Frame"
+    checks = no_target, in_volley, no_object, edit_mode
 
-    def run(self, context: Any) -> None:
-        frame = api.find_release_frame(thrown().data, **session.aim(context).arguments())
+    def run(self, context: Context) -> None:
+        frame = api.find_release_frame(thrown().data, **session.args(context).keywords())
         hold(session.form(context), "frame", frame)
         key_changes(context)
         self.report({"INFO"}, f"The hand matches the launch best on frame {frame}")
 
 
-class ARC_THROW_OT_clear_obstacles(_Assisting, bpy.types.Operator):
+class ARC_THROW_OT_clear_obstacles(OnPanel):
     """Raise the arc to the lowest height at which nothing is in the way"""
 
     bl_idname = "arc_throw.clear_obstacles"
     bl_label = "Clear Obstacles"
+    checks = no_target, in_volley, no_object, edit_mode
 
-    def run(self, context: Any) -> None:
-        form, aim = session.form(context), session.aim(context)
-        height = api.lowest_clear_height(thrown().data, **aim.arguments())
+    def run(self, context: Context) -> None:
+        form, scene = session.form(context), scene_in(context)
+        height = api.lowest_clear_height(thrown().data, **session.args(context).keywords())
         if not form.use_max_height:
-            # A time that set the arc alone would now bend gravity, so it gives way.
+            # A time that set the arc alone would now change gravity, so it is switched off.
             form.use_apex_time = form.use_land_frame = False
             form.height_from = "RELEASE"
         hold(form, "max_height", height)
         key_changes(context)
-        self.report({"INFO"}, f"Max Height is now {units.length(context.scene, height)}")
-
-
-CLASSES = (ARC_THROW_OT_find_release_frame, ARC_THROW_OT_clear_obstacles)
+        self.report({"INFO"}, f"Max Height is now {units.measure(scene, 'LENGTH', height)}")

@@ -1,115 +1,124 @@
 """What the operators share: whom they act on, why they are greyed, and how they refuse."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import ClassVar, Literal
 
 from bpy import props
+from bpy.types import Context, Operator
 
 from ...core.errors import ThrowError
 from ...scene.data.subjects import Subject
-from ..forms import conversion
+from ..forms.context import group_on, layer_in, scene_in
+from ..forms.conversion import look_up
 from ..live import handlers, selection
 from ..live.auto_update import auto_update
-from ..live.session import session
+from ..live.session import IN_PANEL, NO_TARGET, session
 
-Status = set[Any]
+Status = set[Literal["RUNNING_MODAL", "CANCELLED", "FINISHED", "PASS_THROUGH", "INTERFACE"]]
+Check = Callable[[Context], str]  # returns why an operator cannot run, or ""
 
-UNSEEN: set[Any] = {"HIDDEN", "SKIP_SAVE"}
-
-
-def subject_properties() -> dict[str, Any]:
-    return {
-        "object": props.StringProperty(
-            name="Object", description="The object, if not the active one", options=UNSEEN
-        ),
-        "bone": props.StringProperty(
-            name="Bone", description="The armature's pose bone to act on", options=UNSEEN
-        ),
-    }
+_NO_OBJECT = "There is no active object; select the one to throw."
 
 
-def subject_of(operator: Any, context: Any) -> Subject:
-    """Return the object or bone that the operator names, or else the active one."""
-    subject = selection.active(context)
-    if operator.object:
-        subject = Subject(conversion.named(context.scene.objects, operator.object, "object"))
-    if subject is None:
-        raise ThrowError("There is no active object; select the one to throw.")
-    if not operator.bone:
-        return subject
-    if subject.owner.pose is None:
-        raise ThrowError(f'"{subject.owner.name}" is not an armature, so it has no bones.')
-    return Subject(
-        subject.owner, conversion.named(subject.owner.pose.bones, operator.bone, "bone").name
-    )
+def argument(make: Callable[..., object], name: str, about: str, is_shown: bool = False) -> object:
+    """Return an operator's property that is not remembered from its last call."""
+    options = {"SKIP_SAVE"} if is_shown else {"HIDDEN", "SKIP_SAVE"}
+    return make(name=name, description=about, options=options)
 
 
-class Polling:
-    """An operator whose button says why it is greyed."""
+SUBJECT_PROPERTIES = {
+    "object": argument(props.StringProperty, "Object", "The object, if not the active one"),
+    "bone": argument(props.StringProperty, "Bone", "The armature's pose bone to act on"),
+}
+
+
+def is_button(context: Context) -> bool:
+    """Tell whether it is a button in the panel. A script may bring its own object and target."""
+    return bool(getattr(context, IN_PANEL, None))
+
+
+def edit_mode(context: Context) -> str:
+    return "Switch to Object Mode or Pose Mode first" if context.mode.startswith("EDIT") else ""
+
+
+def no_object(context: Context) -> str:
+    return "" if layer_in(context).objects.active else "Select the object to throw"
+
+
+def no_target(context: Context) -> str:
+    return NO_TARGET if is_button(context) and session.args(context).place is None else ""
+
+
+def in_volley(_context: Context) -> str:
+    return "It is part of a volley; clear that to change it" if session.is_in_volley else ""
+
+
+class Polling(Operator):
+    """An operator whose button says why it is greyed: by the first of its checks that objects."""
+
+    checks: ClassVar[tuple[Check, ...]]
 
     @classmethod
-    def obstacle(cls, context: Any) -> str:
-        """Return why it cannot run, if it cannot."""
-        if context.mode.startswith("EDIT"):
-            return "Switch to Object Mode or Pose Mode first"
-        return ""
-
-    @classmethod
-    def poll(cls: Any, context: Any) -> bool:
-        if reason := cls.obstacle(context):
-            cls.poll_message_set(reason)
+    def poll(cls, context: Context) -> bool:
+        reason = next(filter(None, (check(context) for check in cls.checks)), "")
+        if reason:
+            cls.poll_message_set(reason.removesuffix("."))  # Blender adds its own
         return not reason
 
 
 class Refusing(Polling):
     """An operator that does its work in `run`, where a ThrowError becomes a report."""
 
-    def run(self, context: Any) -> Status | None:
+    def run(self, context: Context) -> None:
         raise NotImplementedError
 
-    def execute(self: Any, context: Any) -> Status:
+    def execute(self, context: Context) -> Status:
         try:
-            return self.run(context) or {"FINISHED"}
+            self.run(context)
         except ThrowError as error:
             self.report({"ERROR"}, str(error))
             return {"CANCELLED"}
         finally:
             handlers.wake()
+        return {"FINISHED"}
+
+    def subject(self, context: Context) -> Subject:
+        """Return the object or bone that `SUBJECT_PROPERTIES` name, or else the active one."""
+        subject, bone = selection.active(context), self.properties.bone
+        if name := self.properties.object:
+            subject = Subject(look_up(scene_in(context).objects, name, "object"))
+        if subject is None:
+            raise ThrowError(_NO_OBJECT)
+        if not bone:
+            return subject
+        if subject.owner.pose is None:
+            raise ThrowError(f'"{subject.owner.name}" is not an armature, so it has no bones.')
+        return Subject(subject.owner, look_up(subject.owner.pose.bones, bone, "bone").name)
 
 
 class OnPanel(Refusing):
     """An operator that works on the throw that the panel shows."""
 
-    bl_options: set[Any] = {"UNDO"}
+    bl_options = {"UNDO"}
 
-    @classmethod
-    def obstacle(cls, context: Any) -> str:
-        return missing_object(context) or super().obstacle(context)
-
-    def execute(self, context: Any) -> Status:
+    def execute(self, context: Context) -> Status:
         handlers.refresh(context, budget=0.0)
         return super().execute(context)
 
 
-def missing_object(context: Any) -> str:
-    return "" if context.view_layer.objects.active else "Select the object to throw"
-
-
-def locked_settings() -> str:
-    return "It is part of a volley; clear that to change it" if session.is_in_volley else ""
-
-
 def thrown() -> Subject:
+    """Return the object or bone that the panel is about."""
     if session.focus is None:
-        raise ThrowError("There is no active object; select the one to throw.")
+        raise ThrowError(_NO_OBJECT)
     return session.focus.subject
 
 
-def key_changes(context: Any) -> None:
+def key_changes(context: Context) -> None:
     """Let the keys follow at once, so that they are in the operator's own undo step."""
     handlers.refresh(context, budget=0.0)
     if auto_update.key_edits(context):
         handlers.refresh(context, budget=0.0)
-    if context.scene.arc_throw.auto_update:
+    if group_on(context.scene).auto_update:
         auto_update.follow(deadline=float("inf"))
         auto_update.forget_round()
     handlers.wake()

@@ -1,158 +1,138 @@
-"""Update, clear, forget and edit stored throws."""
+"""Operators that update, clear, forget and edit stored throws."""
 
-from typing import Any
-
-import bpy
-from bpy import props
+from bpy.props import BoolProperty, FloatProperty
+from bpy.types import Context, Event
 
 from ... import api
 from ...core.errors import ThrowError
+from ..forms.context import Form
 from ..forms.properties import with_properties
 from ..live import handlers
 from ..live.auto_update import key_picked_throw
 from ..live.progress import showing_progress
-from ..live.session import IN_PANEL, NO_TARGET, session
-from .base import UNSEEN, OnPanel, Refusing, Status, subject_of, subject_properties, thrown
-from .throwing import confirm_overwrite, report_results
+from ..live.session import session
+from ..live.watcher import watcher
+from . import base
+from .base import SUBJECT_PROPERTIES, OnPanel, Refusing, Status, argument, edit_mode, no_object
+from .throwing import confirm_overwrite, report_warnings
+
+_ONE_THROW = argument(
+    FloatProperty, "Release Frame", "The release frame of one throw; all of them unless given"
+)
 
 
-def _frame_property() -> Any:
-    about = "The release frame of one throw; all of them unless given"
-    return props.FloatProperty(name="Release Frame", description=about, options=UNSEEN)
+def _given_frame(form: Form) -> float | None:
+    return float(form.frame) if form.is_property_set("frame") else None
 
 
-def _given_frame(operator: Any) -> float | None:
-    return float(operator.frame) if operator.properties.is_property_set("frame") else None
+def _not_thrown(context: Context) -> str:
+    has_throws = session.focus and (session.focus.throws or session.focus.problem)
+    return "It has not been thrown" if base.is_button(context) and not has_throws else ""
+
+
+def _no_flight(context: Context) -> str:
+    preview = session.preview
+    return preview.refusal if base.is_button(context) and preview and not preview.flight else ""
 
 
 class _OnStored(Refusing):
-    bl_options: set[Any] = {"REGISTER", "UNDO"}
-
-    @classmethod
-    def obstacle(cls, context: Any) -> str:
-        focus = session.focus
-        if getattr(context, IN_PANEL, None) and not (focus and (focus.throws or focus.problem)):
-            return "It has not been thrown"
-        return super().obstacle(context)
+    bl_options = {"REGISTER", "UNDO"}
+    checks = _not_thrown, edit_mode
 
 
 @with_properties(
-    **subject_properties(),
-    all=props.BoolProperty(
-        name="All", description="Update every throw in the scene", options={"SKIP_SAVE"}
-    ),
-    overwrite=props.BoolProperty(
-        name="Overwrite",
-        description="Also replace keys that were edited by hand",
-        options={"SKIP_SAVE"},
+    **SUBJECT_PROPERTIES,
+    all=argument(BoolProperty, "All", "Update every throw in the scene", is_shown=True),
+    overwrite=argument(
+        BoolProperty, "Overwrite", "Also replace keys that were edited by hand", is_shown=True
     ),
 )
-class ARC_THROW_OT_update(_OnStored, bpy.types.Operator):
+class ARC_THROW_OT_update(_OnStored):
     """Solve the object's throws, or its whole volley, again for the scene as it is now"""
 
     bl_idname = "arc_throw.update"
     bl_label = "Update Throws"
 
     @classmethod
-    def description(cls, _context: Any, properties: Any) -> str:
-        if properties.all:
-            return "Solve all the throws in the scene again, but for those edited by hand"
-        return ""
+    def description(cls, _context: Context, properties: Form) -> str:
+        for_all = "Solve all the throws in the scene again, but for those edited by hand"
+        return for_all if properties.all else ""
 
-    def run(self: Any, context: Any) -> None:
-        thing = None if self.all else subject_of(self, context).data
+    def run(self, context: Context) -> None:
+        thing = None if self.properties.all else self.subject(context).data
         with showing_progress(context) as progress:
-            results = api.update(thing, overwrite=self.overwrite, progress=progress)
+            results = api.update(thing, overwrite=self.properties.overwrite, progress=progress)
         if not results:
             self.report({"INFO"}, "There are no throws to update")
-        report_results(self, results)
+        report_warnings(self, results)
 
 
-@with_properties(**subject_properties(), frame=_frame_property())
-class ARC_THROW_OT_clear(_OnStored, bpy.types.Operator):
+@with_properties(**SUBJECT_PROPERTIES, frame=_ONE_THROW)
+class ARC_THROW_OT_clear(_OnStored):
     """Remove the object's throws, or its whole volley, and bring back what they replaced"""
 
     bl_idname = "arc_throw.clear"
     bl_label = "Clear Throws"
 
     @classmethod
-    def description(cls, _context: Any, properties: Any) -> str:
-        if properties.is_property_set("frame"):
-            return "Delete this throw, and bring back what it replaced"
-        return ""
+    def description(cls, _context: Context, properties: Form) -> str:
+        for_one = "Delete this throw, and bring back what it replaced"
+        return for_one if properties.is_property_set("frame") else ""
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         with showing_progress(context) as progress:
-            api.clear(subject_of(self, context).data, _given_frame(self), progress=progress)
+            api.clear(self.subject(context).data, _given_frame(self.properties), progress=progress)
 
 
-@with_properties(**subject_properties(), frame=_frame_property())
-class ARC_THROW_OT_forget(_OnStored, bpy.types.Operator):
+@with_properties(**SUBJECT_PROPERTIES, frame=_ONE_THROW)
+class ARC_THROW_OT_forget(_OnStored):
     """Keep the keys as your own animation. Arc Throw will no longer update or clear them"""
 
     bl_idname = "arc_throw.forget"
     bl_label = "Forget Throws"
 
-    def run(self, context: Any) -> None:
-        subject = subject_of(self, context)
-        api.forget(subject.data, _given_frame(self))
-        session.note_changed([subject.owner])  # nothing moves, so Blender reports nothing
+    def run(self, context: Context) -> None:
+        subject = self.subject(context)
+        api.forget(subject.data, _given_frame(self.properties))
+        watcher.note_changed([subject.owner])  # nothing moves, so Blender reports nothing
 
 
 @with_properties(
-    frame=props.FloatProperty(
-        name="Release Frame",
-        description="The throw to edit; a new one unless given",
-        options=UNSEEN,
-    )
+    frame=argument(FloatProperty, "Release Frame", "The throw to edit; a new one unless given")
 )
-class ARC_THROW_OT_edit(OnPanel, bpy.types.Operator):
+class ARC_THROW_OT_edit(OnPanel):
     """Set up another throw of this object, from the current frame"""
 
     bl_idname = "arc_throw.edit"
     bl_label = "New Throw"
     bl_options = {"INTERNAL"}
+    checks = no_object, edit_mode
 
     @classmethod
-    def description(cls, _context: Any, properties: Any) -> str:
+    def description(cls, _context: Context, properties: Form) -> str:
         return "Go back to the keyed throw" if properties.is_property_set("frame") else ""
 
-    def run(self, context: Any) -> None:
-        session.pick(_given_frame(self))
+    def run(self, context: Context) -> None:
+        session.pick(_given_frame(self.properties))
         handlers.refresh(context, budget=0.0)
 
 
-class ARC_THROW_OT_apply(OnPanel, bpy.types.Operator):
+class ARC_THROW_OT_apply(OnPanel):
     """Key this throw again, with the settings above and the scene as it is now"""
 
     bl_idname = "arc_throw.apply"
     bl_label = "Update Throw"
     bl_options = {"UNDO", "INTERNAL"}
+    checks = base.no_target, _no_flight, no_object, edit_mode
 
-    @classmethod
-    def obstacle(cls, context: Any) -> str:
-        if getattr(context, IN_PANEL, None):
-            if session.aim(context).place is None:
-                return NO_TARGET
-            if session.preview and session.preview.flight is None:
-                return session.preview.refusal.removesuffix(".")
-        return super().obstacle(context)
-
-    def invoke(self, context: Any, event: Any) -> Status:
+    def invoke(self, context: Context, event: Event) -> Status:
         if session.picked and session.picked.stored.edited:
             return confirm_overwrite(self, context, event, session.picked.stored.frame)
         return self.execute(context)
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         if session.picked is None:
-            raise ThrowError(f'No throw of "{thrown().name}" is picked; use Throw to make one.')
+            raise ThrowError(
+                f'No throw of "{base.thrown().name}" is picked; use Throw to make one.'
+            )
         key_picked_throw(context)
-
-
-CLASSES = (
-    ARC_THROW_OT_update,
-    ARC_THROW_OT_clear,
-    ARC_THROW_OT_forget,
-    ARC_THROW_OT_edit,
-    ARC_THROW_OT_apply,
-)

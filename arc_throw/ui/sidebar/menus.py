@@ -1,27 +1,25 @@
 """The entries in Object > Animation and Pose > Animation, where the search finds them."""
 
-from typing import Any
-
 import bpy
+from bpy.types import Context, Menu
+
+from ...scene.data.blender_types import not_none
 
 
-def _draw(menu: Any, _context: Any) -> None:
-    layout = menu.layout
+def _draw(menu: Menu, _context: Context) -> None:
+    layout = not_none(menu.layout)
     layout.separator()
     layout.operator_context = "INVOKE_REGION_WIN"
-    layout.operator("arc_throw.throw", text="Throw").use_panel = True
-    layout.operator("arc_throw.volley").use_panel = True
+    not_none(layout.operator("arc_throw.throw", text="Throw")).use_panel = True
+    not_none(layout.operator("arc_throw.volley")).use_panel = True
     layout.operator("arc_throw.pick_target", text="Pick Throw Target")
     layout.operator("arc_throw.update")
     layout.operator("arc_throw.clear")
 
 
-_MENU: Any = bpy.types.VIEW3D_MT_object_animation
-
-
 def register() -> None:
-    _MENU.append(_draw)
+    bpy.types.VIEW3D_MT_object_animation.append(_draw)  # type: ignore[arg-type]
 
 
 def unregister() -> None:
-    _MENU.remove(_draw)
+    bpy.types.VIEW3D_MT_object_animation.remove(_draw)  # type: ignore[arg-type]

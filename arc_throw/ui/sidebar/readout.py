@@ -1,13 +1,17 @@
 """The panel's figures and messages about a throw."""
 
 import math
-from typing import Any
+from collections.abc import Mapping
+from functools import partial
 
 import numpy as np
+from bpy.types import Context, UILayout
 
+from ...core.maths.vectors import length
 from ...core.notes import OBSTACLE
 from ...core.settings.declarations import VOLLEY_SETTINGS, Kind
 from ..forms import units
+from ..forms.context import Icon, scene_in
 from ..forms.text import paragraph
 from ..live.previews import Preview
 from ..live.session import session
@@ -18,15 +22,15 @@ _STILL = 1e-3  # a slower hand is not moving
 _UNKNOWN = "\N{EN DASH}"
 
 
-def figures(layout: Any, context: Any, preview: Preview | None) -> None:
-    scene, result = context.scene, preview.result if preview else None
+def figures(layout: UILayout, context: Context, preview: Preview | None) -> None:
+    measure, result = partial(units.measure, scene_in(context)), preview.result if preview else None
     values = [_UNKNOWN] * 4
     if result:
         values = [
-            f"{units.speed(scene, result.speed)} at {math.degrees(result.angle):.0f}°",
+            f"{measure('VELOCITY', result.speed)} at {math.degrees(result.angle):.0f}°",
             f"{result.flight_time:.2f} s",
             f"Frame {units.frame(result.land_frame)}",
-            units.acceleration(scene, result.gravity),
+            measure("ACCELERATION", result.gravity),
         ]
     rows = dict(zip(("Launch", "Flight Time", "Lands", "Gravity"), values, strict=True))
     if result and result.end_frame > result.land_frame:
@@ -34,30 +38,29 @@ def figures(layout: Any, context: Any, preview: Preview | None) -> None:
     _table(layout, rows)
 
 
-def hand(layout: Any, context: Any, preview: Preview | None) -> None:
+def hand(layout: UILayout, context: Context, preview: Preview | None) -> None:
     """Compare the velocity that the object has at release with the one that it needs."""
-    scene, result = context.scene, preview.result if preview else None
+    as_speed = partial(units.measure, scene_in(context), "VELOCITY")
     rows = dict.fromkeys(("Hand Speed", "Launch", "Direction", "Difference"), _UNKNOWN)
-    if result:
+    if preview and (result := preview.result):
         before, launch = np.array(result.velocity_before), np.array(result.velocity)
-        speed = float(np.linalg.norm(before))
-        rows["Hand Speed"] = units.speed(scene, speed) if speed > _STILL else "At rest"
-        rows["Launch"] = units.speed(scene, result.speed)
-        if speed > _STILL:
-            angle = math.atan2(np.linalg.norm(np.cross(before, launch)), before @ launch)
+        rows["Hand Speed"], rows["Launch"] = "At rest", as_speed(result.speed)
+        if length(before) > _STILL:
+            angle = math.atan2(length(np.cross(before, launch)), before @ launch)
+            rows["Hand Speed"] = as_speed(length(before))
             rows["Direction"] = f"{math.degrees(angle):.0f}° off"
-        rows["Difference"] = units.speed(scene, float(np.linalg.norm(launch - before)))
+        rows["Difference"] = as_speed(length(launch - before))
     _table(layout, rows)
 
 
-def volley(layout: Any, context: Any, options: dict[str, Any]) -> None:
+def volley(layout: UILayout, context: Context, options: Mapping[str, float]) -> None:
     """List what a keyed volley was thrown with."""
     rows = {}
     for name, setting in VOLLEY_SETTINGS.items():
         if (value := options.get(name)) is None:
             continue
         if setting.kind is Kind.LENGTH:
-            rows[setting.label] = units.length(context.scene, value)
+            rows[setting.label] = units.measure(scene_in(context), "LENGTH", value)
         elif setting.kind is Kind.FLAG:
             rows[setting.label] = "On" if value else "Off"
         else:
@@ -65,7 +68,7 @@ def volley(layout: Any, context: Any, options: dict[str, Any]) -> None:
     _table(layout, rows)
 
 
-def messages(layout: Any, context: Any, preview: Preview, picked: Listed | None) -> None:
+def messages(layout: UILayout, context: Context, preview: Preview, picked: Listed | None) -> None:
     if preview.refusal:
         paragraph(layout, context, preview.refusal, "ERROR", is_error=True)
         return
@@ -77,7 +80,7 @@ def messages(layout: Any, context: Any, preview: Preview, picked: Listed | None)
         paragraph(layout, context, text, "ERROR" if kind == OBSTACLE else "INFO")
 
 
-def mark_of(listed: Listed) -> tuple[str, str, str]:
+def mark_of(listed: Listed) -> tuple[str, Icon, str]:
     """Return a word, an icon and a sentence on the state of a stored throw's keys."""
     stored = listed.stored
     if stored.detached:
@@ -95,7 +98,7 @@ def mark_of(listed: Listed) -> tuple[str, str, str]:
     return "", "KEYFRAME_HLT", ""
 
 
-def _table(layout: Any, rows: dict[str, str]) -> None:
+def _table(layout: UILayout, rows: dict[str, str]) -> None:
     column = layout.column(align=True)
     column.scale_y = 0.85
     for label, value in rows.items():

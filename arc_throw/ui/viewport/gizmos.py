@@ -3,8 +3,11 @@
 from typing import Any
 
 import bpy
+from bpy.types import Context
 from mathutils import Matrix
 
+from ...scene.data.blender_types import not_none
+from ..forms.context import group_on
 from ..live.session import session
 from . import overlay, pointing, targets
 
@@ -23,29 +26,26 @@ class ARC_THROW_GGT_handles(bpy.types.GizmoGroup):
     bl_options = {"PERSISTENT", "SCALE"}
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
-        is_wanted = context.scene.arc_throw.show_handles and session.preview is not None
+    def poll(cls, context: Context) -> bool:
+        is_wanted = group_on(context.scene).show_handles and session.preview is not None
         is_wanted = is_wanted and not session.is_in_volley
         return bool(is_wanted and overlay.visible_previews(context) and session.is_sound())
 
-    def setup(self: Any, _context: Any) -> None:
+    def setup(self, _context: Context) -> None:
         for operator, icon in _HANDLES:
-            handle = self.gizmos.new("GIZMO_GT_button_2d")
+            handle: Any = self.gizmos.new("GIZMO_GT_button_2d")
             handle.target_set_operator(operator)
             handle.icon, handle.draw_options = icon, {"BACKDROP", "OUTLINE"}
             handle.scale_basis, handle.use_draw_modal = _RADIUS, True
             handle.show_drag = True
             handle.color, handle.alpha, handle.alpha_highlight = (0.05, 0.05, 0.05), 0.85, 1.0
 
-    def draw_prepare(self: Any, context: Any) -> None:
+    def draw_prepare(self, context: Context) -> None:
         highlight = overlay.Palette.of(context).now
         for handle, point in zip(self.gizmos, targets.handle_points(session.preview), strict=True):
-            pixel = None if point is None else pointing.pixel_at(point, context.region)
+            pixel = None if point is None else pointing.pixel_at(point, not_none(context.region))
             if handle.hide != (pixel is None) and not handle.is_modal:
                 handle.hide = pixel is None
             if pixel is not None:
-                handle.matrix_basis = Matrix.Translation((*pixel, 0.0))
+                handle.matrix_basis = Matrix.Translation(pixel.to_3d()[:])
                 handle.color_highlight = highlight
-
-
-CLASSES = (ARC_THROW_GGT_handles,)

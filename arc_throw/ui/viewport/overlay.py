@@ -2,18 +2,24 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from typing import Any
+from typing import cast
 
 import bpy
 import numpy as np
+from bpy.types import Context, SpaceView3D
+from mathutils import Vector
+from numpy.typing import ArrayLike
 
 from ...core.maths.vectors import Array
+from ...scene.data.blender_types import not_none
 from ...scene.data.world import current_frame
 from ..forms import text, units
+from ..forms.context import group_on, scene_in
 from ..live import activity, handlers
 from ..live.ghosts import Ghost
 from ..live.previews import Preview
 from ..live.session import session
+from ..live.watcher import watcher
 from . import painter, targets
 
 _MOST_DOTTED = 8  # flights; with more, dots are only clutter
@@ -22,7 +28,7 @@ _LEAST_DOT_GAP = 3.0  # pixels
 _HANDLE_REACH = 13
 _REASON_WIDTH = 260
 
-_handles: list[Any] = []
+_handles: list[object] = []
 
 
 @dataclass(frozen=True)
@@ -33,8 +39,8 @@ class Palette:
     now: tuple[float, ...]
 
     @classmethod
-    def of(cls, context: Any) -> "Palette":
-        theme = context.preferences.themes[0]
+    def of(cls, context: Context) -> "Palette":
+        theme = not_none(context.preferences).themes[0]
         view, axes = theme.view_3d, theme.user_interface
         colours = view.object_active, view.space.text_hi, axes.axis_x, axes.axis_z
         return cls(*(tuple(colour[:3]) for colour in colours))
@@ -60,16 +66,17 @@ class View:
         return np.asarray((clip[:, :2] / clip[:, 3:] + 1) / 2 * self.size)
 
 
-def visible_previews(context: Any) -> list[Preview]:
+def visible_previews(context: Context) -> list[Preview]:
     """Return what this viewport shows, the panel's own throw first."""
-    if not context.space_data.overlay.show_overlays or context.mode not in activity.MODES:
+    view = cast(SpaceView3D, context.space_data)
+    if not view.overlay.show_overlays or context.mode not in activity.MODES:
         return []
-    if not context.scene.arc_throw.show_preview or not session.is_for(context.scene):
+    if not group_on(context.scene).show_preview or not watcher.is_for(scene_in(context)):
         return []
     return [preview for _tracked, preview in session.previews()]
 
 
-def draw_paths(context: Any, previews: list[Preview], ghost: Ghost | None) -> None:
+def draw_paths(context: Context, previews: list[Preview], ghost: Ghost | None) -> None:
     """Draw what lies in the scene, with the view's matrices loaded."""
     palette, scale = Palette.of(context), text.scale_of(context)
     main = previews[0] if previews[0] is session.preview else None
@@ -88,18 +95,18 @@ def draw_paths(context: Any, previews: list[Preview], ghost: Ghost | None) -> No
                 painter.lines(pairs, (*colour, alpha), width)
 
 
-def ghost_poses(context: Any, preview: Preview) -> Array:
-    frames, matrices = preview.ghost_poses(context.scene.arc_throw.ghosts)
+def ghost_poses(context: Context, preview: Preview) -> Array:
+    frames, matrices = preview.ghost_poses(group_on(context.scene).ghosts)
     if not preview.is_keyed or preview.is_edited or not len(frames):
         return matrices
     # The object itself would flicker through a ghost in its very place.
-    return matrices[np.abs(frames - min(current_frame(context.scene), frames[-1])) > 0.1]
+    return matrices[np.abs(frames - min(current_frame(scene_in(context)), frames[-1])) > 0.1]
 
 
-def draw_marks(context: Any, previews: list[Preview], view: View) -> None:
+def draw_marks(context: Context, previews: list[Preview], view: View) -> None:
     """Draw what lies over the scene, in pixels."""
     palette, scale = Palette.of(context), text.scale_of(context)
-    frame = current_frame(context.scene)
+    frame = current_frame(scene_in(context))
     with painter.blending():
         for preview in previews[:_MOST_DOTTED]:
             _draw_dots(preview, view, palette, scale, frame)
@@ -113,8 +120,7 @@ def draw_marks(context: Any, previews: list[Preview], view: View) -> None:
     for hit in list(hits.values())[-_MOST_NAMED:]:
         labels.add(f"{hit.name}, frame {round(hit.frame)}", hit.point, palette.refused)
     for preview in [preview for preview in previews if preview.refusal][:2]:
-        if len(marks := preview.sketch.marks):
-            labels.add(preview.refusal, (marks[0] + marks[-1]) / 2, palette.refused)
+        labels.add(preview.refusal, preview.sketch.marks[[0, -1]].mean(axis=0), palette.refused)
 
 
 def _draw_dots(preview: Preview, view: View, palette: Palette, scale: float, frame: float) -> None:
@@ -134,30 +140,30 @@ def _draw_dots(preview: Preview, view: View, palette: Palette, scale: float, fra
         painter.strokes(pairs, (*palette.refused, 1.0), 3 * scale)
 
 
-def _label_figures(context: Any, preview: Preview, labels: "_Labels") -> None:
+def _label_figures(context: Context, preview: Preview, labels: "_Labels") -> None:
     if preview.flight is None:
         return
     _start, apex, landing = preview.sketch.marks
     white, height_from = (1.0, 1.0, 1.0), session.form(context).height_from
     labels.add(f"Frame {units.frame(preview.flight.land_frame)}", landing, white, side=-1)
     height = preview.solved(height_from)["max_height"]
-    labels.add(units.length(context.scene, height), apex, white)
+    labels.add(units.measure(scene_in(context), "LENGTH", height), apex, white)
 
 
 class _Labels:
     """Places labels by their points, inside the view and clear of each other."""
 
-    def __init__(self, context: Any, view: View) -> None:
+    def __init__(self, context: Context, view: View) -> None:
         self._view, self._scale = view, text.scale_of(context)
         self._font = text.use_interface_font(context)
         self._taken: list[tuple[float, float, float, float]] = []
 
-    def keep_clear(self, handle: Any) -> None:
+    def keep_clear(self, handle: Vector) -> None:
         reach = _HANDLE_REACH * self._scale
         for x, y in self._view.pixels(np.array([handle])):
             self._taken.append((x - reach, y - reach, x + reach, y + reach))
 
-    def add(self, words: str, point: Any, colour: tuple[float, ...], side: int = 1) -> None:
+    def add(self, words: str, point: ArrayLike, colour: tuple[float, ...], side: int = 1) -> None:
         scale, view = self._scale, self._view
         for x, y in view.pixels(np.array([point])):
             if not (0 <= x <= view.size[0] and 0 <= y <= view.size[1]):
@@ -183,28 +189,27 @@ def _in_scene() -> None:
 
 
 def _over_scene() -> None:
-    context: Any = bpy.context
+    context = bpy.context
     if previews := visible_previews(context):
         if session.wants_trials and not activity.is_aiming(context):
-            handlers.wake()  # the panel has just been closed, which no handler hears of
-        region = context.region
-        sidebar = next(other for other in context.area.regions if other.type == "UI")
+            handlers.wake()  # the panel has just been closed, which Blender does not report
+        region = not_none(context.region)
+        sidebar = next(other for other in not_none(context.area).regions if other.type == "UI")
         right_edge = sidebar.x - region.x if sidebar.width > 1 else region.width
         if right_edge < region.width / 3:  # flipped to the left
             right_edge = region.width
-        projection = np.array(context.region_data.perspective_matrix)
+        projection = np.array(not_none(context.region_data).perspective_matrix)
         size = region.width, region.height
         draw_marks(context, previews, View(projection, size, min(right_edge, region.width)))
 
 
 def register() -> None:
-    space: Any = bpy.types.SpaceView3D
     for draw, stage in (_in_scene, "POST_VIEW"), (_over_scene, "POST_PIXEL"):
-        _handles.append(space.draw_handler_add(draw, (), "WINDOW", stage))
+        _handles.append(SpaceView3D.draw_handler_add(draw, (), "WINDOW", stage))
 
 
 def unregister() -> None:
     while _handles:
-        bpy.types.SpaceView3D.draw_handler_remove(_handles.pop(), "WINDOW")
+        SpaceView3D.draw_handler_remove(_handles.pop(), "WINDOW")
     for area in activity.viewports(bpy.context):
         area.tag_redraw()

@@ -9,6 +9,7 @@ from weakref import WeakKeyDictionary
 import blf
 import gpu
 import numpy as np
+from gpu.types import GPUBatch
 from gpu_extras.batch import batch_for_shader
 from mathutils import Matrix
 
@@ -24,11 +25,11 @@ _RIM = np.stack([np.cos(_ANGLES), np.sin(_ANGLES)], axis=1)
 _DISC = np.stack([np.zeros((_SIDES, 2)), _RIM[:-1], _RIM[1:]], axis=1).reshape(-1, 2)
 _BACKDROP = (0.0, 0.0, 0.0, 0.85)
 
-_ghost_batches: WeakKeyDictionary[Ghost, tuple[tuple[float, ...], Any]] = WeakKeyDictionary()
+_ghost_batches: WeakKeyDictionary[Ghost, tuple[tuple[float, ...], GPUBatch]] = WeakKeyDictionary()
 
 
 @contextmanager
-def blending(depth_test: Any = "NONE") -> Iterator[None]:
+def blending(depth_test: str = "NONE") -> Iterator[None]:
     state: Any = gpu.state
     before = state.blend_get(), state.depth_test_get(), state.depth_mask_get()
     state.blend_set("ALPHA")
@@ -87,7 +88,9 @@ def label_size(rows: Sequence[str], scale: float) -> tuple[float, float]:
     return max(map(width_of, rows)) + 10 * scale, len(rows) * _line_height() + 4 * scale
 
 
-def label(font: int, rows: Sequence[str], corner: Any, colour: Colour, scale: float) -> None:
+def label(
+    font: int, rows: Sequence[str], corner: tuple[float, float], colour: Colour, scale: float
+) -> None:
     """Draw lines of text on a dark plate, from its lower left corner."""
     (x, y), (width, height) = map(round, corner), label_size(rows, scale)
     plate = np.array([(0, 0), (1, 0), (1, 1), (0, 0), (1, 1), (0, 1)]) * (width, height)
@@ -113,5 +116,5 @@ def _fill(corners: Array, colour: Colour) -> None:
         batch.draw(shader)
 
 
-def _floats(values: Array) -> Any:
+def _floats(values: Array) -> Any:  # the stubs take no arrays, though Blender does
     return np.ascontiguousarray(values, dtype=np.float32)

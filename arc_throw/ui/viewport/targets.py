@@ -1,28 +1,37 @@
 """Make targets, and move them."""
 
-from typing import Any
-
 import bpy
+import numpy as np
+from bpy.types import Context, Object, SpaceView3D
 from mathutils import Vector
 
+from ...scene.data.blender_types import not_none
 from ...scene.data.dependencies import moves
 from ...scene.data.subjects import Place, Subject
 from ...scene.data.versions import played_curves
-from ..forms.arguments import exists
+from ..forms.arguments import exists, position
+from ..forms.context import layer_in, scene_in
 from ..live.previews import Preview
+from ..live.session import session
 
 
-def add_empty(context: Any, location: Any, size: float) -> Any:
-    """Add a target and leave the selection as it is."""
+def reach_of(obj: Object) -> float:
+    """Return a distance that makes a fair throw for an object of this size."""
+    return max(4.0, 3 * max(obj.dimensions[:]))
+
+
+def add_target(context: Context, location: Vector, thrown: Object) -> Object:
+    """Add an empty and make it the panel's target. The selection stays as it is."""
     empty = bpy.data.objects.new("Target", None)
-    empty.empty_display_type, empty.empty_display_size = "PLAIN_AXES", size
+    empty.empty_display_type, empty.empty_display_size = "PLAIN_AXES", reach_of(thrown) / 16
     empty.location = location
-    collection = context.collection
+    collection, view = not_none(context.collection), context.space_data
     is_ours = collection.is_editable and not collection.override_library
-    (collection if is_ours else context.scene.collection).objects.link(empty)
-    if context.space_data and getattr(context.space_data, "local_view", None):
-        context.view_layer.update()
-        empty.local_view_set(context.space_data, True)
+    (collection if is_ours else scene_in(context).collection).objects.link(empty)
+    if isinstance(view, SpaceView3D) and view.local_view:
+        layer_in(context).update()
+        empty.local_view_set(view, True)
+    session.form(context).target = empty
     return empty
 
 
@@ -33,39 +42,26 @@ def is_movable(place: Place | None) -> bool:
     if not exists(place):
         return False
     owner = place.owner
-    is_held = place.bone or owner.constraints or all(owner.lock_location[:])
-    return bool(owner.is_editable and not is_held and not moves(place) and not _is_keyed(owner))
+    is_held = place.bone or owner.constraints or np.all(np.array(owner.lock_location))
+    is_keyed = any(curve.data_path == "location" for curve in played_curves(owner.animation_data))
+    return owner.is_editable and not (is_held or is_keyed or moves(place))
 
 
-def handle_points(preview: Preview | None) -> tuple[Any, Any]:
+def handle_points(preview: Preview | None) -> tuple[Vector | None, Vector | None]:
     """Return where the apex's and the landing's handles are; None for one that cannot be moved."""
     if preview is None:
         return None, None
-    place, is_apex = preview.aim.place, "apex" in preview.aim.given
+    place, is_apex = preview.args.place, "apex" in preview.args.given
     can_move = is_movable(place)
     has_apex = preview.flight is not None and (can_move or not is_apex)
     return (
-        preview.sketch.marks[1].tolist() if has_apex else None,
+        Vector(preview.sketch.marks[1].tolist()) if has_apex else None,
         position(place) if place and can_move and not is_apex else None,
     )
 
 
-def position(place: Place) -> Any:
-    if isinstance(place, Subject):
-        matrix = place.owner.matrix_world
-        return matrix @ place.pose_bone.head if place.bone else matrix.translation.copy()
-    return Vector(place)
-
-
-def move(obj: Any, point: Any) -> None:
+def move(obj: Object, point: Vector) -> None:
     """Put an object's origin on a world point, changing only its unlocked location."""
     to_world = obj.matrix_world @ obj.matrix_basis.inverted_safe()
     wanted = to_world.inverted_safe() @ point - obj.delta_location
-    obj.location = [
-        old if is_locked else new
-        for old, new, is_locked in zip(obj.location, wanted, obj.lock_location, strict=True)
-    ]
-
-
-def _is_keyed(obj: Any) -> bool:
-    return any(curve.data_path == "location" for curve in played_curves(obj.animation_data))
+    obj.location = np.where(np.array(obj.lock_location), obj.location[:], wanted[:]).tolist()

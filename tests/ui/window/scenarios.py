@@ -143,7 +143,7 @@ def first_throw():
     field = yield from robot.find("shown_max_height", 0.65)
     yield from robot.grab(field, (field[0] + 40, field[1]))
     yield 0.5
-    assert robot.session().preview.aim.given["max_height"] > height + 0.1
+    assert robot.session().preview.args.given["max_height"] > height + 0.1
     assert keyed_height() == height, "The keys wait for the end of the drag"
     yield from robot.send("LEFTMOUSE", "RELEASE", (field[0] + 40, field[1]))
     yield from robot.rest()
