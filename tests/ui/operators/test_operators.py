@@ -215,7 +215,7 @@ def test_forget_keeps_the_keys(ball, hoop):
 
 def test_python_exits_cleanly_after_unregister():
     script = "import arc_throw; arc_throw.register(); arc_throw.unregister()"
-    root = Path(__file__).parents[2]
+    root = Path(__file__).parents[3]
     assert subprocess.run([sys.executable, "-c", script], cwd=root, timeout=120).returncode == 0
 
 

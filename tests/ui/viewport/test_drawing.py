@@ -24,8 +24,8 @@ def pictures(tmp_path_factory):
     if not hasattr(gpu, "init"):
         pytest.skip("This Blender cannot draw without a window")
     path = tmp_path_factory.mktemp("drawing") / "pictures.npz"
-    command = [sys.executable, "-m", "tests.ui.offscreen", path]
-    done = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True)
+    command = [sys.executable, "-m", "tests.ui.viewport.offscreen", path]
+    done = subprocess.run(command, cwd=Path(__file__).parents[3], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     return dict(np.load(path))
 
