@@ -130,6 +130,3 @@ def form_properties(
             add(f"{name}_location", props.FloatVectorProperty, subtype="TRANSLATION", **point)
             add(f"use_{name}_location", props.BoolProperty, **point)
     return made
-
-
-PROPERTY_NAMES = tuple(form_properties(THROW_FIELDS))

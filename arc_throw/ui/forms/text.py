@@ -1,4 +1,4 @@
-"""Measure and wrap text, as neither labels nor the viewport do."""
+"""Measure and wrap text, which Blender does neither for labels nor in the viewport."""
 
 import blf
 from bpy.types import Context, UILayout

@@ -20,13 +20,12 @@ from ...scene.data.subjects import Subject, as_subject, subject_in
 from ...scene.data.world import current_frame
 from ..forms.arguments import exists
 from ..forms.context import group_on, scene_in
-from . import activity
 from .progress import showing_progress
 from .session import session
 from .tracking import SubjectKey, Tracked, key_of
 from .watcher import watcher
 
-_MOST_ROUNDS = 3  # things thrown at each other would never come to rest
+_MOST_ROUNDS = 3  # objects thrown at each other would never come to rest
 _MOST_SAMPLED = 6  # of a volley's touched throws, to tell whether it is stale
 
 
@@ -69,10 +68,6 @@ class AutoUpdate:
         except ThrowError as error:
             preview.refusal = str(error)
         return False
-
-    def may_follow(self, context: Context) -> bool:
-        # A new undo step would throw away all that can be redone.
-        return bool(group_on(context.scene).auto_update) and not activity.can("redo")
 
     def follow(self, deadline: float) -> bool:
         """Update the stale throws among those that a change touched. Tell whether any was."""
@@ -135,7 +130,7 @@ class AutoUpdate:
 
 
 def _touched_groups() -> dict[SubjectKey | str, list[Tracked]]:
-    """Return what a change has touched: each thing by itself, but a volley's together."""
+    """Return what a change has touched: each object or bone by itself, but a volley's together."""
     groups: dict[SubjectKey | str, list[Tracked]] = defaultdict(list)
     for key, tracked in watcher.tracked.items():
         if tracked.is_touched:

@@ -29,7 +29,7 @@ _MOST_CHECKED = 8  # flights that are checked for obstacles
 
 @dataclass
 class _TimerState:
-    is_working: bool = False  # updates that come now are echoes of our scratch data
+    is_working: bool = False  # updates that come now are caused by our own temporary data
     is_new_file: bool = True  # opening a file changes nothing that keys should follow
     last_change: float = 0.0
     history_step: str = ""  # "undo" or "redo", if that was the last thing to happen
@@ -62,7 +62,7 @@ def refresh(context: Context, budget: float = float("inf")) -> bool:
 
 
 def settle(context: Context, deadline: float = float("inf")) -> bool:
-    """Do a share of what waits for the end of a drag. Returns whether nothing is left."""
+    """Key changes and check for obstacles, once a drag is over. Returns whether all is done."""
     if watcher.note_hidden(context):
         return False
     if auto_update.key_edits(context):
@@ -71,7 +71,8 @@ def settle(context: Context, deadline: float = float("inf")) -> bool:
     with _working(context):
         if not watcher.find_all_targets(deadline):
             return False
-        if not auto_update.may_follow(context):
+        # A new undo step would throw away all that can be redone.
+        if not group_on(context.scene).auto_update or activity.can("redo"):
             for tracked in watcher.tracked.values():
                 tracked.is_touched = False
         if auto_update.follow(deadline) or any(t.is_touched for t in watcher.tracked.values()):
@@ -95,7 +96,7 @@ def _unchecked(context: Context) -> list[tuple[Tracked, Preview]]:
 
 @contextmanager
 def _working(context: Context) -> Iterator[None]:
-    """Keep the updates that scratch data-blocks cause from counting as changes."""
+    """Keep the updates that temporary data-blocks cause from counting as changes."""
     layer_in(context).update()
     was_working, _state.is_working = _state.is_working, True
     try:
@@ -138,7 +139,7 @@ def work(context: Context) -> float | None:
     if activity.is_playing(context):
         return _POLL
     if now - _state.last_change < _QUIET or activity.is_dragging(context):
-        # Staying awake answers the next move at once; resting as long leaves Blender its share.
+        # Poll quickly during a drag, but leave Blender at least as much time as we took.
         return max(0.01 if now - _state.last_change < 1 else _POLL / 2, now - started)
     is_settled = settle(context, now + 4 * BUDGET)
     _redraw(context)
@@ -162,7 +163,7 @@ def _redraw(context: Context) -> None:
             area.tag_redraw()
 
 
-def _is_news(scene: Scene, depsgraph: Depsgraph | None) -> bool:
+def _is_users_change(scene: Scene, depsgraph: Depsgraph | None) -> bool:
     if _state.is_working or depsgraph is None or depsgraph.mode == "RENDER":
         return False
     is_export = threading.current_thread() is not threading.main_thread()
@@ -170,10 +171,10 @@ def _is_news(scene: Scene, depsgraph: Depsgraph | None) -> bool:
 
 
 def _on_update(scene: Scene, depsgraph: Depsgraph | None) -> None:
-    if depsgraph is None or not _is_news(scene, depsgraph):
+    if depsgraph is None or not _is_users_change(scene, depsgraph):
         return
     if bpy.app.background and not watcher.tracked:
-        return  # nobody is looking
+        return  # no preview or panel needs to know
     if not _state.is_new_file:
         watcher.note_changed(
             not_none(update.id.original)
@@ -185,7 +186,7 @@ def _on_update(scene: Scene, depsgraph: Depsgraph | None) -> None:
 
 
 def _on_frame_change(scene: Scene, depsgraph: Depsgraph | None) -> None:
-    if _is_news(scene, depsgraph) and watcher.tracked:
+    if _is_users_change(scene, depsgraph) and watcher.tracked:
         wake()
 
 

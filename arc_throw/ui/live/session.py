@@ -169,7 +169,7 @@ class Session:
         self.second = selection.second(context, subject) if subject else None
 
     def _thrown_at(self, context: Context, active: Subject) -> Subject | None:
-        """Stay with the thrown thing while its target is selected, as it is to be moved."""
+        """Return the previous focus if the active object is its target, selected to be moved."""
         name, bone = self._focus_name or ("", "")
         owner = scene_in(context).objects.get(name)
         if owner is None or (bone and not (owner.pose and bone in owner.pose.bones)):

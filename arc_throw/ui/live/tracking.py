@@ -50,7 +50,7 @@ class Listed:
 
 
 class Tracked:
-    """Reading and solving make scratch data-blocks: never do them from drawing or a handler."""
+    """Reading and solving make temporary data-blocks: never do so in drawing or a handler."""
 
     def __init__(self, subject: Subject) -> None:
         self.subject = subject

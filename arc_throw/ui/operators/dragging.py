@@ -34,7 +34,7 @@ def _no_viewport(context: Context) -> str:
 
 
 class _Following(Polling):
-    """Subclasses fill in `start`, which may `take` a place for the mouse to move."""
+    """A modal operator. Its `start` may `take` a place, which then follows the mouse."""
 
     checks = _no_viewport, no_object, in_volley, edit_mode
     hint = ""

@@ -14,7 +14,7 @@ from ...scene.data.world import current_frame, read_world
 from ..forms import conversion
 from ..forms.arguments import ThrowArguments
 from ..forms.context import group_on, manager_in, scene_in
-from ..forms.properties import PROPERTY_NAMES, THROW_FIELDS, form_properties, with_properties
+from ..forms.properties import THROW_FIELDS, form_properties, with_properties
 from ..live import selection
 from ..live.previews import settings_that_give
 from ..live.session import session
@@ -37,7 +37,7 @@ class Throwing(Refusing):
     bl_options = {"REGISTER", "UNDO"}
 
     def has_settings(self) -> bool:
-        return any(map(self.properties.is_property_set, PROPERTY_NAMES))
+        return any(map(self.properties.is_property_set, form_properties(THROW_FIELDS)))
 
     def args(self, context: Context, subject: Subject | None) -> ThrowArguments:
         """Return what it is asked for. Beside a lone `subject`, the target may be selected."""

@@ -209,14 +209,12 @@ class ArcThrowWindow(PropertyGroup):
 
 
 CLASSES = (ArcThrowSettings, ArcThrowVolley, ArcThrowScene, ArcThrowRow, ArcThrowWindow)
-_HOMES: dict[Any, Any] = {Scene: ArcThrowScene, WindowManager: ArcThrowWindow}
 
 
 def register() -> None:
-    for home, group in _HOMES.items():
-        home.arc_throw = PointerProperty(type=group)
+    Scene.arc_throw = PointerProperty(type=ArcThrowScene)  # type: ignore[attr-defined]
+    WindowManager.arc_throw = PointerProperty(type=ArcThrowWindow)  # type: ignore[attr-defined]
 
 
 def unregister() -> None:
-    for home in _HOMES:
-        del home.arc_throw
+    del Scene.arc_throw, WindowManager.arc_throw  # type: ignore[attr-defined]
