@@ -22,11 +22,11 @@ from .scene.commands.preview import (
     lowest_free_height,
     solve_once,
 )
+from .scene.commands.progress_meter import Progress, ProgressMeter
 from .scene.commands.request import Request
 from .scene.commands.stored import StoredThrow
 from .scene.commands.update_clear import clear_throws, update_throws
-from .scene.commands.volley_requests import as_subjects, check_options, volley_requests
-from .scene.commands.volleys import Progress
+from .scene.commands.volley_requests import as_subjects, check_options, plan_volley
 from .scene.data.blender_types import Target, Throwable, Throwables, not_none
 from .scene.data.change import Change
 from .scene.data.subjects import Subject, as_subject
@@ -178,15 +178,14 @@ def volley(
     if "copies" in options and len(subjects) > 1:
         raise ThrowError(f"Copies needs exactly one object to copy, not {len(subjects):,}.")
     scene = scene_of_all(subjects)
-    count = options.get("copies", len(subjects))
-    requests = volley_requests(subjects, count, scene, target, options, settings)
+    plan = plan_volley(subjects, scene, target, options, settings)
     with Change() as change:
-        if "copies" in options and (member := requests[0].member):
-            clear_throws(change, scene, copies_of(subjects[0], member.volley.frame), None)
-            subjects = make_copies(change, subjects[0], count, scene, member.volley)
-        jobs = list(zip(subjects, requests, strict=True))
+        if count := options.get("copies"):
+            clear_throws(change, scene, copies_of(subjects[0], plan.volley.frame), None)
+            subjects = make_copies(change, subjects[0], count, scene, plan.volley)
+        jobs = plan.jobs(subjects)
         volleys.lift_replaced(change, scene, jobs)
-        return volleys.launch(change, scene, jobs, volleys.Counter(progress, 2 * count))
+        return volleys.launch(change, scene, jobs, ProgressMeter(progress, 2 * len(jobs)))
 
 
 def update(
@@ -273,7 +272,9 @@ def targets_of(obj: Throwable) -> set[Object]:
 
 def volleys_of(obj: Throwable) -> list[str]:
     """Return a name for each volley that something flies in, which its fellows share."""
-    return storage.volleys_on(as_subject(obj))
+    subject = as_subject(obj)
+    members = storage.members_on(subject)
+    return [member.volley.token for member in members if volleys.is_in_volley(subject, member)]
 
 
 def find_release_frame(

@@ -92,6 +92,10 @@ class KeyList(Sequence[Key]):
         is_same &= same_value(mine[:, _VALUES], theirs[:, _VALUES])
         return np.asarray(is_same.all(axis=1) & (mine[:, _STYLE] == theirs[:, _STYLE]).all(axis=1))
 
+    def holds(self, value: float) -> bool:
+        """Tell whether every key, if there is any, has this value."""
+        return bool(np.all(same_value(self.values, value)))
+
     def replacing(self, index: int, key: Key) -> "KeyList":
         rows = self.rows.copy()
         rows[index] = KeyList.of([key]).rows[0]

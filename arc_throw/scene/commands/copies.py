@@ -1,6 +1,7 @@
 """The copies that a volley makes of an object: making them, knowing them and deleting them."""
 
 import re
+import zlib
 from collections.abc import Iterable, Set
 from functools import partial
 from typing import Any
@@ -12,8 +13,10 @@ from ...core.errors import ThrowError
 from ..data.blender_types import not_none
 from ..data.change import Change
 from ..data.subjects import Subject
+from ..data.time_dependence import is_animated
 from ..read.many_objects import children_by_parent
 from ..store import storage
+from ..store.additions import is_given_name
 from ..store.volley_member import Volley, originals
 
 _NOTE = "_arc_throw_copy"
@@ -38,11 +41,12 @@ def make_copies(
         return twin
 
     copies = [Subject(copy(subject.owner)) for _ in range(count)]
-    # In a loop of its own, for the reason given in `BulkWriter.write`.
+    # In a loop of its own, which keeps Blender's notifiers together and a later clear quick.
     for obj in made:
         home.objects.link(obj)
     # Only a pointer from outside tells a renamed copy from the user's duplicate of one.
     home[_NOTE] = {"source": subject.owner, "frame": volley.frame, "name": home.name, "made": made}
+    home[_NOTE]["setups"] = " ".join(map(_setup_of, made[: len(made) // count]))
     # Linked last, as Blender goes through a scene's objects for each one that is added to it.
     scene.collection.children.link(home)
     return copies
@@ -112,11 +116,10 @@ def delete_copies(change: Change, cleared: Iterable[Object]) -> set[Object]:
                 root = root.parent
             if root in families:
                 families[root].append(obj)
-        source = note.get("source")
         doomed = {
             obj
-            for root, family in families.items()
-            if not _is_built_on(change, root, family, source, made)
+            for family in families.values()
+            if not any(_is_built_on(change, obj, note, made) for obj in family)
             for obj in family
         }
         everything |= doomed
@@ -130,12 +133,28 @@ def _delete(change: Change, home: Collection, doomed: Set[Object]) -> None:
         change.delete(home)
 
 
-def _is_built_on(
-    change: Change, root: Object, family: list[Object], source: Any, made: Set[Object]
-) -> bool:
-    if isinstance(source, bpy.types.Object) and len(root.modifiers) > len(source.modifiers):
+def _is_built_on(change: Change, copy: Object, note: Any, made: Set[Object]) -> bool:
+    if not change.users_of(copy) <= made or (copy.data is not None and copy.data.users == 1):
         return True
-    return any(
-        not change.users_of(obj) <= made or (obj.data is not None and obj.data.users == 1)
-        for obj in family
-    )
+    if setups := note.get("setups"):
+        return _setup_of(copy) not in str(setups)
+    # Older files have no setups, and their source may have changed since.
+    source = note.get("source")
+    is_root = copy.parent not in made and isinstance(source, Object)
+    return is_root and len(copy.modifiers) > len(source.modifiers)
+
+
+def _setup_of(obj: Object) -> str:
+    """Return a checksum of what the user may add to a copy, and a throw leaves as it is."""
+    animation = obj.animation_data
+    setup: list[object] = [
+        obj.parent is None,
+        len(obj.modifiers),
+        [c.type for c in obj.constraints if not is_given_name(c.name)],
+        [slot.link for slot in obj.material_slots].count("OBJECT"),
+        [key for key in obj.keys() if key[0] != "_" and not hasattr(obj, key)],  # noqa: SIM118
+        len(animation.drivers) if animation else 0,
+    ]
+    # Animated values follow the playhead.
+    setup += [getattr(obj, name)[:] for name in ("scale", "color") if not is_animated(obj, name)]
+    return f"{zlib.crc32(repr(setup).encode()):08x}"

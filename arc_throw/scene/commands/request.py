@@ -44,6 +44,10 @@ class Request:
         """The object or bone that it is thrown at, if it is one."""
         return self.place if isinstance(self.place, Subject) and not self.is_apex else None
 
+    def for_member(self, member: Member, frame: float, place: Place) -> "Request":
+        """Return the same settings for another throw of the volley, without checking them again."""
+        return Request(frame, place, self.is_apex, self.given, self.settings, member)
+
     @classmethod
     def of(cls, scene: Scene, target: Target | None, given: Mapping[str, Any]) -> "Request":
         values = check_values(given)
@@ -74,6 +78,9 @@ class Request:
                 f"{figure(record.frame)}, is gone; give that throw a new target or delete it."
             )
         return replace(cls.of(scene, *arguments_of(record)), member=record.member)
+
+
+Job = tuple[Subject, Request]
 
 
 def arguments_of(record: Record) -> tuple[Target | None, dict[str, Any]]:

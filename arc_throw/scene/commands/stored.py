@@ -25,6 +25,7 @@ from .preview import MemberDraft
 from .request import Request, arguments_of
 from .staleness import plays_flight
 from .throw import Planner, end_poses, release_of, strikes_target
+from .volleys import is_in_volley
 
 _UNNOTICED = 5e-5  # a change in position, velocity or frames that is not worth new keys
 _UNNOTICED_IF_STRUCK = 0.02  # where such a target would have been can only be estimated
@@ -61,7 +62,7 @@ class StoredThrow:
     @classmethod
     def of(cls, subject: Subject, history: Sequence[Entry], index: int) -> "StoredThrow":
         entry = history[index]
-        record = entry.record
+        record, member = entry.record, entry.record.member
         target, settings = arguments_of(record)
         return cls(
             frame=record.frame,
@@ -72,7 +73,7 @@ class StoredThrow:
             detached=entry.state is State.DETACHED,
             slid_by=entry.slid_by,
             helper=record.helper,
-            volley=record.member.volley.options if record.member else None,
+            volley=member.volley.options if member and is_in_volley(subject, member) else None,
             _subject=subject,
             _history=history,
             _index=index,

@@ -16,6 +16,7 @@ from ..store.untouched import untouched_among
 from . import volleys
 from .copies import delete_copies
 from .edit import Editor
+from .progress_meter import Progress, ProgressMeter
 from .stored import keyed_result
 
 
@@ -24,12 +25,12 @@ def update_throws(
     scene: Scene,
     subjects: Sequence[Subject],
     overwrite: bool,
-    progress: volleys.Progress | None,
+    progress: Progress | None,
 ) -> list[Throw]:
     untouched = untouched_among(subjects)
     jobs = volleys.jobs_again(scene, untouched.values())
     others = [subject for subject in subjects if subject not in untouched]
-    advance = volleys.Counter(progress, 2 * len(subjects))
+    advance = ProgressMeter(progress, 2 * len(subjects))
     results: list[Throw] = []
 
     def update_each(ordered: Iterable[Subject]) -> None:
@@ -77,10 +78,10 @@ class _DependencyOrder:
 
 
 def clear_throws(
-    change: Change, scene: Scene, subjects: Sequence[Subject], progress: volleys.Progress | None
+    change: Change, scene: Scene, subjects: Sequence[Subject], progress: Progress | None
 ) -> None:
     chosen = volleys.with_fellows(subjects, scene)
-    advance = volleys.Counter(progress, len(chosen))
+    advance = ProgressMeter(progress, len(chosen))
     untouched = untouched_among(chosen)
     copies = [s.owner for s, throw in untouched.items() if throw.packed.member.volley.made_copies]
     doomed = delete_copies(change, copies)

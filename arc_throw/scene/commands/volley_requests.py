@@ -3,14 +3,14 @@
 import uuid
 from collections.abc import Mapping, Sequence
 from numbers import Real
-from typing import Any
+from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
 from bpy.types import Scene
 
 from ...core.errors import ThrowError
-from ...core.maths.vectors import Array
+from ...core.maths.vectors import Array, Triple
 from ...core.motion.situation import Variation
 from ...core.settings.declarations import MAX_OBJECTS, VOLLEY_SETTINGS
 from ...core.settings.validation import check_values
@@ -21,7 +21,7 @@ from ..data.world import read_world
 from ..read.parts import read_parts
 from ..read.sampling import Sampler
 from ..store.volley_member import Member, Volley
-from .request import Request
+from .request import Job, Request
 
 
 def as_subjects(objects: Any) -> list[Subject]:
@@ -50,15 +50,34 @@ def _is_list_of_targets(target: Any) -> bool:
     return not (len(target) == 3 and all(isinstance(part, Real) for part in target))
 
 
-def volley_requests(
+class VolleyPlan(NamedTuple):
+    """A checked volley, with a place and a random share for each of its throws."""
+
+    volley: Volley
+    first: Request
+    frames: list[float]
+    places: list[Place]
+    offsets: list[Triple]
+    variations: list[Variation]
+
+    def jobs(self, subjects: Sequence[Subject]) -> list[Job]:
+        """Hand the throws out. With copies, these subjects exist only once the plan is made."""
+        first, jobs = self.first, []
+        shares = zip(subjects, self.frames, self.places, self.offsets, self.variations, strict=True)
+        for subject, frame, place, offset, variation in shares:
+            member = Member(self.volley, offset, variation, subject.owner.name)
+            jobs.append((subject, first.for_member(member, frame, place)))
+        return jobs
+
+
+def plan_volley(
     subjects: Sequence[Subject],
-    count: int,
     scene: Scene,
     target: Any,
     options: dict[str, Any],
     given: Mapping[str, Any],
-) -> list[Request]:
-    """With copies, `count` is more than the number of subjects."""
+) -> VolleyPlan:
+    count = options.get("copies", len(subjects))
     if isinstance(target, bpy.types.Collection):
         target = [subject.data for subject in as_subjects(target)]
     is_paired = _is_list_of_targets(target)
@@ -91,13 +110,9 @@ def volley_requests(
     volley = Volley(uuid.uuid4().hex[:12], first.frame, options, scatters)
     frames = first.frame + draws.delays(options.get("stagger", 0.0))
     arcs, turns = draws.factors(options.get("variation", 0.0))
-    names = [""] * count if "copies" in options else [subject.owner.name for subject in subjects]
-    variations = map(Variation, arcs.tolist(), turns.tolist())
-    shares = zip(map(tuple, offsets.tolist()), variations, names, strict=True)
-    return [
-        Request(frame, place, first.is_apex, first.given, first.settings, Member(volley, *share))
-        for frame, place, share in zip(frames.tolist(), places, shares, strict=True)
-    ]
+    variations = list(map(Variation, arcs.tolist(), turns.tolist()))
+    spots = list(map(tuple, offsets.tolist()))
+    return VolleyPlan(volley, first, frames.tolist(), places, spots, variations)
 
 
 def _check_apart(subjects: Sequence[Subject], places: Sequence[Place]) -> None:

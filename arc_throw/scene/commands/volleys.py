@@ -3,7 +3,7 @@
 Unanimated objects go through as arrays. Any other subject gets a throw of its own.
 """
 
-from collections.abc import Callable, Collection, Hashable, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from dataclasses import replace
 
 from bpy.types import Object, Scene
@@ -12,11 +12,12 @@ from ...core.curves.keys import MERGE_GAP
 from ...core.errors import ThrowError
 from ...core.motion.result import Throw
 from ...core.notes import listed
-from ..data.blender_types import has_property
+from ..data.blender_types import has_property, not_none
 from ..data.change import Change
 from ..data.dependencies import closure
 from ..data.subjects import Subject
 from ..data.unkeyed_moves import shown_frame
+from ..data.world import scene_of
 from ..read.many_objects import Crowd, Sorter
 from ..read.sampling import Sampler
 from ..store import storage
@@ -28,31 +29,15 @@ from ..write.playback_check import check_target
 from .array_throw import ArrayThrow
 from .copies import all_copies
 from .edit import Editor
-from .request import Request
-
-Progress = Callable[[float], object]
-Job = tuple[Subject, Request]
+from .progress_meter import ProgressMeter
+from .request import Job, Request
 
 _NAMED = 10  # objects in a refusal
 
 
-class Counter:
-    """Turns steps into the fraction that a `Progress` is told."""
-
-    def __init__(self, progress: Progress | None, total: int) -> None:
-        if progress is not None and not callable(progress):
-            raise ThrowError(f"progress must be a function to call, not {progress!r}.")
-        self._progress, self._total, self._done, self._told = progress, max(total, 1), 0, -1.0
-
-    def __call__(self, steps: int) -> None:
-        self._done += steps
-        fraction = min(self._done / self._total, 1.0)
-        if self._progress and (fraction - self._told >= 0.01 or self._told < fraction == 1):
-            self._told = fraction
-            self._progress(fraction)
-
-
-def launch(change: Change, scene: Scene, jobs: Sequence[Job], advance: Counter) -> list[Throw]:
+def launch(
+    change: Change, scene: Scene, jobs: Sequence[Job], advance: ProgressMeter
+) -> list[Throw]:
     """Make the throws, advancing two steps for each. A refusal names all that cannot be made."""
     fellows = {subject.owner for subject, _ in jobs}
     followers = _followers(jobs)
@@ -156,11 +141,7 @@ def jobs_again(scene: Scene, throws: Collection[Untouched]) -> list[Job]:
         place, token = packed.place(present), packed.header.token
         if token not in checked or place is None:
             checked[token] = Request.again(storage.load(subject)[0], subject, scene)
-        like = checked[token]
-        assert place is not None
-        request = Request(
-            packed.frame, place, like.is_apex, like.given, like.settings, packed.member
-        )
+        request = checked[token].for_member(packed.member, packed.frame, not_none(place))
         jobs.append((subject, request))
     return jobs
 
@@ -178,6 +159,16 @@ def with_fellows(subjects: Sequence[Subject], scene: Scene) -> dict[Subject, set
         if token in tokens and (shared := chosen.setdefault(subject, set())) is not None:
             shared.add(token)
     return chosen
+
+
+def is_in_volley(subject: Subject, member: Member) -> bool:
+    """Tell a member from the user's duplicate of one, which has the same stored throw."""
+    if member.name in ("", subject.owner.name):
+        return True
+    if member.volley.made_copies:
+        return subject.owner in all_copies()
+    token = member.volley.token
+    return (subject, token) in _members_of({token}, scene_of(subject))
 
 
 def _members_of(tokens: set[str], scene: Scene) -> list[tuple[Subject, str]]:

@@ -158,6 +158,10 @@ def is_muted(fcurve: FCurve | None) -> bool:
     return bool(fcurve and (fcurve.mute or getattr(fcurve.group, "mute", False)))
 
 
+def is_locked(fcurve: FCurve) -> bool:
+    return bool(fcurve.lock or (fcurve.group and fcurve.group.lock))
+
+
 def is_playing(fcurve: FCurve) -> bool:
     return not fcurve.is_empty and not is_muted(fcurve)
 

@@ -22,7 +22,7 @@ FOLLOWS = {
     "ON_TOP": "COPY_TRANSFORMS",  # in place of its parent, so that its own keys still play
     "LOCATION": "COPY_LOCATION",  # its own rotation and scale play
 }
-_GIVEN_NAME = re.compile(r"((.* )?Flight|Catch) -?[\d.e+-]+|Child Of")
+_GIVEN_NAME = re.compile(r"((.* )?Flight|.* Grip|Catch) -?[\d.e+-]+|Child Of")
 # What a catch and a Copy Location have until the user changes it.
 _SWITCHES: dict[str, dict[str, object]] = {
     "CHILD_OF": {

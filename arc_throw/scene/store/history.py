@@ -156,8 +156,8 @@ class _Judge:
             return False
         keyed = {c.property.split("_")[0] for c in record.edits if c.subject != self._subject}
         return any(
-            self._curves[channel].after(start).before(end)
-            for channel in record.idle
+            not self._curves[channel].after(start).before(end).holds(rest)
+            for channel, rest in record.idle.items()
             if channel.property.split("_")[0] in keyed
         )
 

@@ -37,7 +37,7 @@ class Record:
     is_broken: bool = False  # its helper has been deleted
     follow: str = "ALL"  # how the subject follows the helper: one of `additions.FOLLOWS`
     catch_inverse: list[float] | None = None
-    # The subject's own channels that had no keys after the release, with their values there.
+    # The subject's own channels that were at rest from the release on, with their values there.
     idle: dict[Channel, float] = field(default_factory=dict)
     # Its JSON and pointers, while those are known to be true. A changed copy has none.
     encoded: tuple[str, dict[str, ID]] | None = field(default=None, init=False, compare=False)

@@ -13,7 +13,7 @@ from ...core.curves.keys import Interpolation
 from ...core.maths.vectors import Array
 from ..data import actions, versions
 from ..data.blender_types import not_none
-from ..data.channels import is_muted
+from ..data.channels import is_locked, is_muted
 from ..data.subjects import Subject
 from ..data.unkeyed_moves import is_near, unkeyed_values
 from . import additions, storage
@@ -80,7 +80,8 @@ def _has_keys(curves: list[FCurve], packed: Packed, keys: Array) -> bool:
     if (
         len(curves) != len(packed.counts)
         or any(c.modifiers or c.mute or c.lock or c.extrapolation != "CONSTANT" for c in curves)
-        or (curves[0].group and (curves[0].group.lock or is_muted(curves[0])))
+        or is_locked(curves[0])
+        or is_muted(curves[0])
     ):
         return False
     points = np.empty((3, 2 * len(keys)), dtype=np.float32)

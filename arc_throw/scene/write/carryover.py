@@ -61,10 +61,13 @@ class Carryover:
         keys, edit, release = channel.keys(), record.edits.get(channel), record.frame * key_scale
         if edit is None:
             later = keys.after(record.result["end_frame"] * key_scale - 2 * MERGE_GAP)
-            if not later or len(keys.after(release)) > len(later):
+            # Beside a helper, keys that only hold the grip do no harm where they are.
+            rest, earlier = record.idle[channel], keys[: len(keys) - len(later)]
+            is_new = not later.holds(rest) if record.helper else bool(later)
+            if not is_new or not earlier.after(release).holds(rest):
                 return keys
             self.sequels[channel] = Sequel(later)
-            return keys[: len(keys) - len(later)]
+            return earlier
 
         plain, self.sequels[channel] = Sequel.split_off(edit, keys)
         if channel.subject.owner == record.helper:

@@ -59,6 +59,8 @@ class Writer:
             keys = self._direct(route, sticks=catch is not None)
         else:
             keys = self._via_helper(route)
+        for grip in route.grips:
+            self.keyer.key(grip, [Key.step(self._start, 0.0)])
         self._end_earlier_throws()
         if self._flight.hand_over:
             self._hand_to_simulation(self._flight.hand_over)
@@ -89,8 +91,6 @@ class Writer:
         if route.scale is not None:
             for channel, value in zip(vector_channels(subject, "scale"), route.scale, strict=True):
                 self.keyer.key(channel, [Key.step(self._start, float(value))])
-        for grip in route.grips:
-            self.keyer.key(grip, [Key.step(self._start, 0.0)])
         for channel in vector_channels(subject, subject.rotation_property) if sticks else ():
             # Its own rotation may be extrapolated, and would go on turning it in the catch.
             if not keys.rotation and varies(channel.fcurve(), self._end):
@@ -119,8 +119,8 @@ class Writer:
         self._switch_on(channel, old, self._start, route.hand_back)
         if route.hides_keys and route.hand_back is None and not self.keyer.has_sequel(channel):
             template = (
-                "Its later keys are kept but do not play; to return to them, key the influence "
-                'of its constraint "{name}" to 0.'
+                "From the release on, its own keys are kept but do not play; to return to them, "
+                'key the influence of its constraint "{name}" to 0.'
             )
             self.notes.append(Note("keys_overridden", template, name=channel.constraint))
         return keys

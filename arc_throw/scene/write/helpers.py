@@ -11,7 +11,7 @@ from ...core.maths.vectors import Array
 from ..data import versions
 from ..data.blender_types import not_none
 from ..data.change import Change
-from ..data.channels import vector_channels
+from ..data.channels import Channel, vector_channels
 from ..data.subjects import Subject
 from ..store.additions import HELPER_NOTE, is_given_name, is_helper, without_shear
 
@@ -28,8 +28,8 @@ def place_helper(
     if helper is None:
         helper = _new_empty(change, subject, scene, name)
         helper.rotation_mode = "QUATERNION"
-    elif helper.name != name and is_given_name(helper.name):
-        change.set_attribute(helper, "name", name)
+    else:
+        _rename(change, helper, name)
     change.spare_helpers.discard(helper)
     carrier, (rotation, scale) = Subject(helper), without_shear(pose)
     values = {"location": pose[:3, 3], "rotation_quaternion": rotation, "scale": scale}
@@ -61,6 +61,8 @@ def followed_for(
             return Subject(helper)
         child = _new_empty(change, subject, scene, name)
         child.parent, child.empty_display_size = helper, 0.0
+    else:
+        _rename(change, child, name)
     change.set_attribute(child, "matrix_parent_inverse", Matrix(offset.tolist()))
     return Subject(child)
 
@@ -81,6 +83,11 @@ def _new_empty(change: Change, subject: Subject, scene: Scene, name: str) -> Obj
     return empty
 
 
+def _rename(change: Change, empty: Object, name: str) -> None:
+    if empty.name != name and is_given_name(empty.name):
+        change.set_attribute(empty, "name", name)
+
+
 def _children(change: Change, helper: Object) -> list[Object]:
     users = (user for user in change.users_of(helper) if isinstance(user, Object))
     return [user for user in users if user.parent == helper and is_helper(user)]
@@ -98,6 +105,13 @@ def retire(change: Change, helper: Object) -> None:
     change.spare_helpers.add(helper)
     change.retired.add(helper)
     change.on_commit(lambda: change.delete(*family) if helper in change.spare_helpers else None)
+
+
+def delete_orphan(change: Change, owner: Object, follow: Channel) -> None:
+    """Delete the child that the object still follows, after the user has deleted its helper."""
+    child = getattr(follow.subject.data.constraints[follow.constraint], "target", None)
+    if child and is_helper(child) and not child.parent and change.users_of(child) == {owner}:
+        change.on_commit(lambda: change.delete(child))
 
 
 def leave_to_user(change: Change, helper: Object) -> None:

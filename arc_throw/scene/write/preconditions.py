@@ -7,7 +7,7 @@ from ...core.errors import ThrowError
 from ...core.maths.vectors import Array
 from ...core.settings.ending_kinds import EndingKind
 from ..data.blender_types import armature_of
-from ..data.channels import Channel, is_muted
+from ..data.channels import Channel, is_locked, is_muted
 from ..data.dependencies import closure
 from ..data.subjects import Place, Subject
 from ..read.release import is_flattened
@@ -86,7 +86,7 @@ def check_writable(channel: Channel) -> None:
     fcurve = channel.fcurve()
     if fcurve is None:
         return
-    if fcurve.lock or (fcurve.group and fcurve.group.lock):
+    if is_locked(fcurve):
         raise ThrowError(f"The curve of {where} is locked; unlock it in the Graph Editor.")
     if is_muted(fcurve):
         raise ThrowError(f"The curve of {where} is muted; unmute it in the Graph Editor.")

@@ -8,6 +8,7 @@ import bpy
 import numpy as np
 from bpy.types import ID, Object, Scene
 
+from ...core.curves.journal import CurveEdit
 from ...core.curves.key_lists import NO_KEYS, KeyList
 from ...core.curves.keys import Key
 from ...core.maths import rotation_modes
@@ -80,6 +81,8 @@ class Undoer:
             for keyed in _curves_beside(channel) if channel.subject != detached else ():
                 change.set_keys(keyed, NO_KEYS)
             if channel.exists():
+                if record.is_broken:
+                    helpers.delete_orphan(change, subject.owner, channel)
                 constraints.remove_constraint(change, channel.subject, channel.constraint)
         if record.helper:
             helpers.retire(change, record.helper)
@@ -101,17 +104,19 @@ class Undoer:
             keys = edit.undone(channel.keys())
         else:
             return False
-        if (
-            edit
-            and is_modified
-            and not keys
-            and channel.is_pose
-            and channel.subject == self._subject
-        ):
-            # The user's modifier needs a curve to be on.
-            keys = KeyList.of([Key.level(release, edit.rest or 0.0)])
+        if edit and channel.is_pose and channel.subject == self._subject:
+            if is_modified and not keys:
+                # The user's modifier needs a curve to be on.
+                keys = KeyList.of([Key.level(release, edit.rest or 0.0)])
+            elif not carryover and self._was_let_go(record):
+                keys = _keeping_grip(keys, edit, release)
         self._change.set_keys(channel, keys)
         return not keys
+
+    def _was_let_go(self, record: Record) -> bool:
+        """Tell whether a constraint held it, and its own channels left the hand's space to fly."""
+        constraints = {channel.constraint for channel in record.edits} - {""}
+        return not record.helper and not constraints <= self._added
 
     def _without_helper_if_needed(self, record: Record, is_final: bool) -> Record:
         """Leave the helper as it is, with its keys, if it must go on serving someone else."""
@@ -141,6 +146,15 @@ def disown(change: Change, subject: Subject, record: Record) -> None:
     tokens = actions.throws_in(actions.active_action(subject.owner))
     if record.token in tokens:
         change.set_throws(subject.owner, [token for token in tokens if token != record.token])
+
+
+def _keeping_grip(keys: KeyList, edit: CurveEdit, release: float) -> KeyList:
+    """Hold the grip up to the keys that were set where it landed, which are far from the hand."""
+    earlier = keys.before(edit.end)
+    held = earlier[-1].value if earlier else edit.rest
+    if held is None or keys[len(earlier) :][:1].holds(held):
+        return keys
+    return keys.merged(KeyList.of([Key.step(release, held)]))
 
 
 def _curves_beside(influence: Channel) -> list[Channel]:

@@ -12,14 +12,24 @@ from itertools import pairwise
 import numpy as np
 from bpy.types import Constraint
 
-from ...core.curves.keys import MERGE_GAP
+from ...core.curves.key_lists import KeyList
+from ...core.curves.keys import MERGE_GAP, Key
 from ...core.curves.spaces import Orientation, Space, decompose
 from ...core.maths import quaternions, rotation_modes
 from ...core.maths.vectors import Array
 from ...core.motion.flight import Flight
 from ...core.motion.spin import NoSpin
 from ..data import dependencies
-from ..data.channels import Channel, influence, pose_channels, varies, vector_at, vector_channels
+from ..data.channels import (
+    Channel,
+    influence,
+    is_locked,
+    is_muted,
+    pose_channels,
+    varies,
+    vector_at,
+    vector_channels,
+)
 from ..data.dependencies import HOLDING_CONSTRAINTS, acts_on, changes_after
 from ..data.subjects import Subject
 from ..read.parent_space import read_space
@@ -29,6 +39,7 @@ from .constraints import space_parent
 
 # Beside a holding constraint, these are part of the grip.
 _GRIP_CONSTRAINTS = HOLDING_CONSTRAINTS | {"COPY_ROTATION", "COPY_SCALE"}
+_POSE = "location", "rotation", "scale"
 
 
 @dataclass(frozen=True)
@@ -52,6 +63,7 @@ class ViaHelper:
     hides_keys: bool  # the user has later animation that stays overridden
     resting: set[Channel]  # its own channels into which no later key may reach back
     successors: set[str]  # the user's constraints that must come after the one that follows
+    grips: list[Channel]  # influences to key off
 
 
 class Router:
@@ -78,13 +90,15 @@ class Router:
         return self._direct() or self._via_helper()
 
     def idle(self, route: Direct | ViaHelper) -> dict[Channel, float]:
-        """Return the own channels on which later keys, were there any, would change the route."""
+        """Return the own channels at rest from the release on, where new keys would matter."""
         if isinstance(route, Direct) and not (route.is_held or self._sticks):
             return {}
         return {
             channel: channel.value_at(self._start)
             for channel in pose_channels(self._subject)
-            if not (channel.key_frames() > self._start + MERGE_GAP).any() and not channel.driver()
+            if not channel.driver()
+            and not (self._later_frames(channel) and varies(channel.fcurve(), self._start))
+            and not self._leftovers.get(channel, self._start) > self._start + MERGE_GAP
         }
 
     def _direct(self) -> Direct | None:
@@ -123,12 +137,10 @@ class Router:
     def _letting_go(self, space: Space, constraints: list[Constraint]) -> Direct | None:
         subject, start = self._subject, self._start
         grips = [influence(subject, constraint) for constraint in constraints]
-        channels = [*pose_channels(subject), *grips]
         if (
-            any(map(self._later_frames, channels))
-            or self._is_modified(channels)
-            or any(grip.driver() for grip in grips)
-            or any(switch.fcurve() for c in constraints for switch in _switches(subject, c)[1:])
+            any(map(self._later_frames, pose_channels(subject)))
+            or self._is_modified(pose_channels(subject))
+            or not all(map(self._can_key_off, constraints))
             # The channels must step at the release, which is exact only if they were at rest.
             or not all(c.holds_still(start - 1 / 32, start) for c in pose_channels(subject))
         ):
@@ -145,6 +157,15 @@ class Router:
             None if np.allclose(scale, own_scale, rtol=1e-5, atol=0) else scale,
             grips,
             is_held=True,
+        )
+
+    def _can_key_off(self, constraint: Constraint) -> bool:
+        strength, *switches = _switches(self._subject, constraint)
+        return not (
+            self._later_frames(strength)
+            or self._is_modified([strength])
+            or strength.driver()
+            or any(switch.fcurve() for switch in switches)
         )
 
     def _own(self, name: str) -> Array:
@@ -179,7 +200,9 @@ class Router:
         ]
         # Keys that were set after a flight on its own channels are in its parent's space.
         returns = [keys[0].frame for keys in added if carryover.was_direct]
-        follow, grip = ("UNTIL_KEYS", np.eye(4)) if returns else self._way_to_follow(theirs)
+        grips = self._grips_to_key_off(theirs)
+        others = [constraint for constraint in theirs if constraint not in grips]
+        follow, grip = ("UNTIL_KEYS", np.eye(4)) if returns else self._way_to_follow(others)
         hand_back, hides_keys = self._hand_back(theirs, [f for f in returns if f > self._end])
         if follow == "ALL":
             is_frozen = not self._flight.sets_rotation and changes_after(subject, "rotation", start)
@@ -190,10 +213,26 @@ class Router:
             if returns
             or channel in self._locations
             or (channel in self._rotations and self._flight.sets_rotation)
-            or not len(channel.key_frames())
+            or not (self._later_frames(channel) or varies(channel.fcurve(), start))
         }
         hides_keys = hides_keys and follow != "ON_TOP"
-        return ViaHelper(follow, grip, hand_back, hides_keys, resting, successors)
+        influences = [influence(subject, c) for c in grips if follow == "ON_TOP"]
+        return ViaHelper(follow, grip, hand_back, hides_keys, resting, successors, influences)
+
+    def _grips_to_key_off(self, theirs: list[Constraint]) -> list[Constraint]:
+        """Return the user's holding constraints, if nothing after the release has need of them."""
+        subject, carryover = self._subject, self._carryover
+        grips = [c for c in theirs if c in self._acting and c.type in HOLDING_CONSTRAINTS]
+        if not grips or any(changes_after(subject, name, self._start) for name in _POSE):
+            return []
+        # Keys on the old flight's influence may be what returns it to a hand that never let go.
+        keyed = {channel.constraint for channel in carryover.added_keys()}
+        is_needed = carryover.follow and carryover.follow.channel.constraint in keyed
+        if is_needed and not any(c.constraint == grips[0].name for c in carryover.sequels):
+            return []
+        curves = filter(None, (influence(subject, grip).fcurve() for grip in grips))
+        is_protected = any(is_locked(curve) or is_muted(curve) for curve in curves)
+        return grips if all(map(self._can_key_off, grips)) and not is_protected else []
 
     def _way_to_follow(self, theirs: list[Constraint]) -> tuple[str, Array]:
         """Let as much of the subject's own animation play as leaves the flight true."""
@@ -250,12 +289,12 @@ class Router:
         self, theirs: list[Constraint], resumes: list[float]
     ) -> tuple[float | None, bool]:
         """Return when the user's animation deliberately starts again, and if any stays hidden."""
-        subject, end = self._subject, self._end
+        subject, start, end = self._subject, self._start, self._end
         channels = [*self._locations, *self._rotations]
         hides_keys, later_keys = self._is_modified(self._locations), []
         for channel in channels:
             later = self._later_frames(channel)
-            if not later or not varies(channel.fcurve()) or channel.modifiers(self._start):
+            if not later or not varies(channel.fcurve(), start) or channel.modifiers(start):
                 continue
             # Keys that run on through the flight are motion in the hand, not a pose to return to.
             if later[0] > end + 1:
@@ -266,7 +305,10 @@ class Router:
         for constraint in theirs:
             if constraint.type in HOLDING_CONSTRAINTS:
                 for switch, sign in zip(_switches(subject, constraint), (1, 1, -1), strict=True):
-                    pairs = pairwise(switch.keys())
+                    keys = switch.keys()
+                    if added := self._carryover.added_keys().get(switch):
+                        keys = KeyList.of([Key.step(start, 0.0)]) + added
+                    pairs = pairwise(keys)
                     grabs = [b.frame for a, b in pairs if sign * (b.value - a.value) > 0]
                     resumes += [frame for frame in grabs if frame > end + MERGE_GAP]
         strips = dependencies.nla_strips(subject)

@@ -1,6 +1,7 @@
 """Make targets, and move them."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, cast
 
 import bpy
 from mathutils import Vector
@@ -33,7 +34,7 @@ def is_movable(place: Place | None) -> bool:
     if not exists(place):
         return False
     owner = place.owner
-    is_held = place.bone or owner.constraints or all(owner.lock_location[:])
+    is_held = place.bone or owner.constraints or all(cast(Sequence[bool], owner.lock_location))
     return bool(owner.is_editable and not is_held and not moves(place) and not _is_keyed(owner))
 
 

@@ -142,10 +142,15 @@ class Animator:
             assert not any(stored.is_stale() for stored in throws[last_edited + 1 :])
 
     def clear(self, prop):
+        releases = [stored.frame for stored in arc_throw.stored(prop)]
         if self.call(prop, lambda: arc_throw.clear(prop)):
             assert not arc_throw.stored(prop)
             assert prop.constraints.keys() == self.constraints[prop.name]
             found = self.keys_on(prop)
+            if prop.constraints:  # a key at the release may keep the grip from their later ones
+                self.keys[prop.name] = {
+                    where: value for where, value in found.items() if where[2] in releases
+                } | self.keys[prop.name]
             assert found == pytest.approx(self.keys[prop.name], abs=1e-6)
 
     def call(self, prop, step):

@@ -192,7 +192,53 @@ def test_a_key_set_where_it_sticks_plays_there(grip, also, settings):
     assert gap(*path(prop, [throw.land_frame - 0.001, throw.land_frame + 0.1])) < 2e-3
     assert degrees_apart(pose(prop, 60), pose(prop, throw.land_frame)) == approx(11.4, abs=1)
     arc_throw.clear(prop)
-    assert [point.co.x for point in curves(prop, "rotation_euler")[2].keyframe_points] == [60]
+    assert curves(prop, "rotation_euler")[2].keyframe_points[-1].co.x == 60
+    if grip == "constraint":
+        assert np.abs(poses(prop, np.arange(1, 10, 0.7)) - flown[:13]).max() < 1e-5
+
+
+@both_grips
+@pytest.mark.parametrize("frames", [(1, 25), (1, 40), range(1, 50)])
+@pytest.mark.parametrize("settings", [{}, {"turns": 1.5}])
+def test_keys_that_only_hold_the_grip_do_not_hide_a_later_one(grip, frames, settings):
+    prop, board = held_prop(grip), empty("Board", (6, 0, 0))
+    for name in "location", "rotation_euler", "scale":
+        key(prop, name, dict.fromkeys([f for f in frames if f > 5], getattr(prop, name)[:]))
+    held = poses(prop, np.arange(1, 10, 0.7))
+    throw = arc_throw.throw(prop, board, frame=10, ending="STICK", **settings)
+    assert not throw.warnings
+    stuck = pose(prop, 60)
+    nudge(prop, 60, "rotation_euler", (0, 0, 0.2))
+    keyed = pose(prop, 60)
+    assert degrees_apart(keyed, stuck) == approx(11.4, abs=1)
+    assert not update_twice(prop).warnings
+    assert np.abs(pose(prop, 60) - keyed).max() < 1e-4
+    if settings or frames[-1] > throw.land_frame:  # otherwise the turn starts from their last key
+        assert degrees_apart(pose(prop, throw.land_frame), stuck) < 0.5
+    assert np.abs(poses(prop, np.arange(1, 10, 0.7)) - held).max() < 1e-5
+
+
+def test_a_grab_keyed_after_the_throw_takes_the_prop_back():
+    prop = held_prop("constraint")
+    key(prop, "location", {40: prop.location[:]})
+    in_hand = pose(prop, 80)
+    arc_throw.throw(prop, (6, 0, 0), frame=10)
+    key(prop.constraints[0], "influence", {70: 1})
+    assert "On frame 70 it returns" in update_twice(prop).warnings[0]
+    assert gap(place(prop, 69), (6, 0, 0)) < 1e-4
+    assert np.abs(pose(prop, 80) - in_hand).max() < 1e-5
+
+
+def test_the_helpers_child_is_renamed_and_deleted_with_it():
+    prop = held_prop("parent")
+    prop.location.x = 0.3
+    arc_throw.throw(prop, (6, 0, 0), frame=10)
+    arc_throw.rethrow(prop, 10, (6, 0, 0), frame=12)
+    assert set(bpy.data.objects.keys()) == {"Prop", "Rig", "Prop Flight 12", "Prop Grip 12"}
+    bpy.data.objects.remove(helper_of(prop))
+    arc_throw.update(prop, overwrite=True)
+    arc_throw.clear(prop)
+    assert set(bpy.data.objects.keys()) == {"Prop", "Rig"}
 
 
 def test_a_longer_flight_covers_a_later_key_only_for_as_long_as_it_lasts():
@@ -274,6 +320,8 @@ def test_a_duplicate_of_a_volleys_copy_is_the_users(how, name, tmp_path):
     throws[1].object.name = "Renamed"
     reload(tmp_path)
     twin = bpy.data.objects[name]
+    assert arc_throw.stored(twin)[0].volley is None
+    assert arc_throw.stored(bpy.data.objects["Renamed"])[0].volley["copies"] == 3
     assert [throw.object for throw in arc_throw.update(twin)] == [twin]
     arc_throw.clear(bpy.data.objects["Arrow"])
     assert set(bpy.data.objects.keys()) == {"Arrow", name}
@@ -290,6 +338,8 @@ def test_a_duplicate_of_a_volleys_member_is_in_no_volley(is_animated):
     members[1].name = "Renamed"
     first, second = duplicate(members[0]), duplicate(members[0])
     arc_throw.update()
+    in_volley = [arc_throw.stored(obj)[0].volley is not None for obj in (*members, first)]
+    assert in_volley == [True, True, True, False]
     arc_throw.clear(first)
     assert [bool(curves(obj, "location")) for obj in (*members, first, second)] == [1, 1, 1, 0, 1]
     arc_throw.clear(members[2])
@@ -305,16 +355,36 @@ def test_a_duplicate_of_a_volleys_member_is_in_no_volley(is_animated):
         lambda copy: key(copy, "color", {5: (1, 0, 0, 1)}),
         lambda copy: copy.modifiers.new("Bend", "SIMPLE_DEFORM"),
         lambda copy: setattr(copy, "data", copy.data.copy()),
+        lambda copy: constrain(copy, "DAMPED_TRACK", empty()),
+        lambda copy: copy.driver_add("hide_render"),
+        lambda copy: setattr(copy, "parent", empty()),
+        lambda copy: setattr(copy.material_slots[0], "link", "OBJECT"),
+        lambda copy: setattr(copy, "color", (1, 0, 0, 1)),
+        lambda copy: setattr(copy, "scale", (2, 2, 2)),
+        lambda copy: copy.__setitem__("hero", True),
     ],
 )
 def test_a_copy_that_the_user_has_built_on_is_not_deleted(build_on):
     source = knife("Arrow")
+    source.data.materials.append(None)
     copy = arc_throw.volley(source, (9, 0, 0), copies=3)[1].object
     build_on(copy)
     wanted = set(bpy.data.objects.keys()) - {"Arrow.001", "Arrow.003"}
     arc_throw.clear(source)
     assert set(bpy.data.objects.keys()) == wanted
     assert not arc_throw.stored(copy)
+
+
+def test_copies_are_deleted_although_their_source_has_changed():
+    source = knife("Arrow")
+    key(source, "scale", {1: (1, 1, 1), 40: (2, 2, 2)})
+    box("Feather", parent=source)
+    arc_throw.volley(source, empty("Target", (9, 0, 0)), copies=3, ending="STICK")
+    source.color = 1, 0, 0, 1
+    source.modifiers.new("Bend", "SIMPLE_DEFORM")
+    bpy.context.scene.frame_set(20)
+    arc_throw.clear(source)
+    assert set(bpy.data.objects.keys()) == {"Arrow", "Feather", "Target"}
 
 
 def test_a_members_own_changes_outlast_an_update_of_the_volley():
