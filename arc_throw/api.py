@@ -10,7 +10,7 @@ from bpy.types import Collection, Object, Scene
 
 from .core.errors import ThrowError
 from .core.motion.result import Throw
-from .core.settings.declarations import SETTINGS, Setting
+from .core.settings.declarations import SETTINGS, VOLLEY_SETTINGS, Setting
 from .core.settings.validation import check_values
 from .scene.commands import volleys
 from .scene.commands.copies import copies_of, make_copies
@@ -26,7 +26,7 @@ from .scene.commands.progress_meter import Progress, ProgressMeter
 from .scene.commands.request import Request
 from .scene.commands.stored import StoredThrow
 from .scene.commands.update_clear import clear_throws, update_throws
-from .scene.commands.volley_requests import as_subjects, check_options, plan_volley
+from .scene.commands.volley_requests import as_subjects, plan_volley
 from .scene.data.blender_types import Target, Throwable, Throwables, not_none
 from .scene.data.change import Change
 from .scene.data.subjects import Subject, as_subject
@@ -170,9 +170,10 @@ def volley(
     cannot be thrown, ThrowError names them and nothing changes. update() and clear() on any one
     of the objects act on the whole volley.
     """
-    options = check_options(
+    options = check_values(
         {"spread": spread, "stagger": stagger, "variation": variation, "seed": seed}
-        | {"copies": copies, "scatter": scatter}
+        | {"copies": copies, "scatter": scatter},
+        VOLLEY_SETTINGS,
     )
     subjects = as_subjects(objects)
     if "copies" in options and len(subjects) > 1:
@@ -305,7 +306,7 @@ def lowest_clear_height(obj: Throwable, target: Target | None = None, **settings
 def drop_caches() -> None:
     """Free what is kept between calls: search trees, and stored throws as they were read."""
     bvh.drop_caches()
-    storage.drop_cache()
+    storage.drop_parsed()
 
 
 def _frame(value: float | None) -> float:

@@ -17,6 +17,7 @@ from ...core.notes import Note
 from ...core.solve.many_parabolas import Salvo, is_plain, solve_salvo
 from ...core.solve.solver import gravity_notes, solve_flight, timing_notes
 from ..data.change import Change
+from ..data.refusals import refusal
 from ..data.subjects import Place, Subject
 from ..data.world import read_world
 from ..read.colliders import Colliders
@@ -137,7 +138,7 @@ class ArrayThrow:
 
     def _solve_one(self, index: int) -> Flight:
         if not self._crowd.is_finite[index]:
-            raise ThrowError("Its transform is not a number; reset it.")
+            raise refusal("nan_member")
         release = replace(self._release.only(index), name=self._crowd.objects[index].name)
         member, bodies = self._members[index], self._colliders.to_bounce_on
         destination = member.aimed(self._destination(index))

@@ -9,9 +9,9 @@ from typing import Any
 import bpy
 from bpy.types import Collection, Object, Scene
 
-from ...core.errors import ThrowError
 from ..data.blender_types import not_none
 from ..data.change import Change
+from ..data.refusals import refusal
 from ..data.subjects import Subject
 from ..data.time_dependence import is_animated
 from ..read.many_objects import children_by_parent
@@ -27,7 +27,7 @@ def make_copies(
 ) -> list[Subject]:
     """Return linked copies, children included, in a collection of their own."""
     if subject.bone:
-        raise ThrowError(f'"{subject.name}" is a bone, which cannot be copied; give an object.')
+        raise refusal("bone_copies", name=subject.name)
     home = bpy.data.collections.new(f"{subject.name} Volley")
     made: list[Object] = []
     children = children_by_parent()

@@ -16,6 +16,7 @@ from ...core.motion.result import Throw
 from ...core.notes import figure
 from ..data import actions
 from ..data.change import Change
+from ..data.refusals import refusal
 from ..data.subjects import Subject
 from ..store import storage
 from ..store.history import Entry, State, read_history
@@ -52,9 +53,7 @@ class Editor:
             if is_on(entry, frame):
                 return entry
         frames = ", ".join(figure(entry.record.frame) for entry in self.history) or "none"
-        raise ThrowError(
-            f'"{self.subject.name}" has no throw from frame {figure(frame)} (it has: {frames}).'
-        )
+        raise refusal("no_such_throw", name=self.subject.name, frame=frame, frames=frames)
 
     def add(self, request: Request, instead_of: Entry | None = None) -> Throw:
         """Make a throw, in place of any from the same frame."""
@@ -65,10 +64,7 @@ class Editor:
     def remove(self, entries: Sequence[Entry]) -> None:
         for entry in entries:
             if entry.state is State.DETACHED and (action := _action_with(entry)):
-                raise ThrowError(
-                    f"The keys of the throw from frame {figure(entry.record.frame)} are in the "
-                    f'action "{action.name}"; make it the active one again, or Forget the throw.'
-                )
+                raise refusal("action_inactive", frame=entry.record.frame, action=action.name)
         if entries:
             self._rewrite(min(map(self.history.index, entries)), entries, None)
 
@@ -95,11 +91,7 @@ class Editor:
         again = [e for e in lifted if e not in dropped and e.state is not State.DETACHED]
         for entry in again:
             if entry.state is State.EDITED and not overwrite:
-                raise ThrowError(
-                    f'The later throw of "{subject.name}" from frame {figure(entry.record.frame)} '
-                    "has keys edited by hand, and would have to be solved again; "
-                    "Forget it or delete it first."
-                )
+                raise refusal("later_throw_edited", name=subject.name, frame=entry.record.frame)
         requests = {entry: Request.again(entry.record, subject, scene) for entry in again}
         if new and (replaced := _replaced_by(new, dropped, again)):
             requests[replaced] = new

@@ -13,8 +13,8 @@ from ...core.errors import ThrowError
 from ...core.maths.vectors import length
 from ...core.motion.flight import Flight
 from ...core.motion.situation import Release
-from ...core.notes import figure
 from ..data.blender_types import Target, Throwable
+from ..data.refusals import refusal
 from ..data.subjects import Subject, as_subject
 from ..data.unkeyed_moves import shown_frame
 from ..data.world import current_frame, read_world, scene_of
@@ -58,7 +58,7 @@ def solve_once(subject: Subject, scene: Scene, request: Request) -> Flight:
 def lowest_free_height(subject: Subject, scene: Scene, request: Request) -> float:
     """Return the least Max Height, from the requested arc upward, that meets no obstacle."""
     if request.is_apex:
-        raise ThrowError("This arc is set by its Apex; raise that to clear the obstacles.")
+        raise refusal("apex_sets_height")
     with _planning(subject, scene, request) as (planner, release):
         flight = planner.flight(release, clearance=True)
         return lowest_free(flight, request.settings, partial(planner.flight, release, True))
@@ -121,7 +121,7 @@ def best_release_frame(subject: Subject, scene: Scene, request: Request, within:
     if index:
         # It must have been caught before it can be let go again.
         first = max(first, min(math.ceil(history[index - 1].record.result["end_frame"]), last))
-    mismatches, refusal = {}, None
+    mismatches, last_error = {}, None
     with without(subject, history[index:], None) as (mover, _), Sampler(scene) as sampler:
         planner = Planner(subject, request, sampler)
         track = sampler.track(mover, last)
@@ -130,14 +130,13 @@ def best_release_frame(subject: Subject, scene: Scene, request: Request, within:
                 release = read_release(subject, track, scene, world, frame)
                 flight = planner.flight(release, clearance=False)
             except ThrowError as error:
-                refusal = error
+                last_error = error
                 continue
             before = release.velocity_at(flight.centre)
             if length(before) > 1e-3:
                 mismatches[frame] = length(flight.arc.velocity - before)
     if mismatches:
         return min(mismatches, key=mismatches.__getitem__)
-    raise refusal or ThrowError(
-        f'"{subject.name}" is not moving between frames {first} and {last}; '
-        f"go to a frame within {figure(within)} of the swing."
+    raise last_error or refusal(
+        "not_moving", name=subject.name, first=first, last=last, within=within
     )

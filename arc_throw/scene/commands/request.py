@@ -6,11 +6,10 @@ from typing import Any
 
 from bpy.types import Object, Scene
 
-from ...core.errors import ThrowError
-from ...core.notes import figure
 from ...core.settings.declarations import Settings
 from ...core.settings.validation import check_values, combine
 from ..data.blender_types import Target
+from ..data.refusals import refusal
 from ..data.subjects import Place, Subject, as_collection, as_place
 from ..data.world import current_frame, metres_per_unit
 from ..store.record import Record
@@ -54,16 +53,14 @@ class Request:
         settings = combine(values, metres_per_unit(scene))
         is_apex = settings.apex is not None
         if is_apex and target is not None:
-            raise ThrowError("Apex and a target clash: give one of them.")
+            raise refusal("apex_and_target")
         if not is_apex and target is None:
-            raise ThrowError("There is no target; give an object, a bone or a point, or an Apex.")
+            raise refusal("no_target")
         place = as_place(settings.apex, "apex") if is_apex else as_place(target, "target")
         if is_apex and settings.land_rotation == "TARGET":
-            raise ThrowError("Land Rotation TARGET needs a target, and Apex has none; drop one.")
+            raise refusal("no_target_to_face")
         if settings.ending_kind.follows_target and (is_apex or not isinstance(place, Subject)):
-            raise ThrowError(
-                f"The ending {settings.ending} needs an object or a bone as the target to follow."
-            )
+            raise refusal("no_target_to_follow", ending=settings.ending)
         if settings.colliders is not None:
             as_collection(settings.colliders)
         stored = {k: v for k, v in values.items() if k not in ("frame", "apex")}
@@ -73,9 +70,8 @@ class Request:
     @classmethod
     def again(cls, record: Record, subject: Subject, scene: Scene) -> "Request":
         if record.place is None:
-            raise ThrowError(
-                f'"{record.place_name}", which "{subject.name}" is thrown at on frame '
-                f"{figure(record.frame)}, is gone; give that throw a new target or delete it."
+            raise refusal(
+                "target_gone", target=record.place_name, name=subject.name, frame=record.frame
             )
         return replace(cls.of(scene, *arguments_of(record)), member=record.member)
 

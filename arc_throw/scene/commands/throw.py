@@ -66,7 +66,7 @@ class Planner:
             request.fellows,
         )
         if clearance:
-            self._colliders.look()
+            self._colliders.scenery()
         self.destination = read_destination(request.place, subject, sampler, request.role)
         if request.member and strikes_target(
             request.settings.ending_kind, request.place, sampler.scene

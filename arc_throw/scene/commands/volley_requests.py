@@ -1,6 +1,7 @@
 """From the arguments of a volley to one request for each of its throws."""
 
 import uuid
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from numbers import Real
 from typing import Any, NamedTuple
@@ -12,10 +13,10 @@ from bpy.types import Scene
 from ...core.errors import ThrowError
 from ...core.maths.vectors import Array, Triple
 from ...core.motion.situation import Variation
-from ...core.settings.declarations import MAX_OBJECTS, VOLLEY_SETTINGS
-from ...core.settings.validation import check_values
+from ...core.settings.declarations import MAX_OBJECTS
 from ...core.solve.variation import Draws
 from ..data.dependencies import ancestors
+from ..data.refusals import refusal
 from ..data.subjects import Place, Subject, as_place, as_subject
 from ..data.world import read_world
 from ..read.parts import read_parts
@@ -38,10 +39,6 @@ def as_subjects(objects: Any) -> list[Subject]:
     if not 1 <= len(objects) <= MAX_OBJECTS:
         raise ThrowError(f"A volley takes from 1 to {MAX_OBJECTS:,} objects, not {len(objects):,}.")
     return list(map(as_subject, objects))
-
-
-def check_options(options: Mapping[str, Any]) -> dict[str, Any]:
-    return check_values(options, VOLLEY_SETTINGS)
 
 
 def _is_list_of_targets(target: Any) -> bool:
@@ -101,7 +98,7 @@ def plan_volley(
     )
     scatters = options.get("scatter", is_mesh and not options.get("spread") and not first.is_apex)
     if scatters and options.get("spread"):
-        raise ThrowError("Scatter and Spread clash: give one of them.")
+        raise refusal("scatter_and_spread")
     if scatters:
         offsets = _on_surface(draws, None if is_paired else place, scene, first.frame)
     else:
@@ -118,29 +115,21 @@ def plan_volley(
 def _check_apart(subjects: Sequence[Subject], places: Sequence[Place]) -> None:
     thrown = set(subjects)
     if len(thrown) < len(subjects):
-        seen: set[Subject] = set()
-        twice = next(s for s in subjects if s in seen or seen.add(s))  # type: ignore[func-returns-value]
-        raise ThrowError(f'"{twice.name}" is in the volley twice; list each object once.')
+        twice = next(subject for subject, count in Counter(subjects).items() if count > 1)
+        raise refusal("listed_twice", name=twice.name)
     for place in dict.fromkeys(places):
         if isinstance(place, Subject) and not thrown.isdisjoint([place, *ancestors(place)]):
-            raise ThrowError(
-                f'The target "{place.name}" would fly in the volley itself; '
-                "leave it out of the objects."
-            )
+            raise refusal("target_in_volley", name=place.name)
     for subject in subjects:
         if (subject.bone or subject.owner.parent) and not thrown.isdisjoint(ancestors(subject)):
-            raise ThrowError(
-                f'"{subject.name}" already flies with its parent; leave it out of the objects.'
-            )
+            raise refusal("parent_in_volley", name=subject.name)
 
 
 def _on_surface(draws: Draws, place: Place | None, scene: Scene, frame: float) -> Array:
     parts = read_parts(place, scene, frame) if isinstance(place, Subject) else []
     triangles = [part.points[part.triangles] for part in parts if len(part.triangles)]
     if not triangles or not isinstance(place, Subject):
-        raise ThrowError(
-            "Scatter needs one target with faces to land on; give a mesh, or a Spread."
-        )
+        raise refusal("nothing_to_scatter_on")
     with Sampler(scene, may_step_scene=False) as sampler:
         stretch = sampler.track(place)(frame)[:3, :3]
     return draws.on_surface(np.concatenate(triangles), stretch)

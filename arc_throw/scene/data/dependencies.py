@@ -1,7 +1,7 @@
 """What a subject's pose depends on, and whether any of that moves."""
 
 import math
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
 
 import bpy
 import numpy as np
@@ -11,6 +11,8 @@ from bpy.types import (
     FCurve,
     KinematicConstraint,
     NlaStrip,
+    NlaTrack,
+    Object,
     Scene,
     SplineIKConstraint,
 )
@@ -28,6 +30,7 @@ from .channels import (
 )
 from .subjects import Subject, subject_in
 
+_NO_DELTAS = (0, 0, 0), (0, 0, 0), (1, 0, 0, 0), (1, 1, 1)
 HOLDING_CONSTRAINTS = {"ARMATURE", "CHILD_OF", "COPY_LOCATION", "COPY_TRANSFORMS"}
 # These follow time or a surface, so they can move while their targets stand still.
 _RESTLESS_CONSTRAINTS = {
@@ -191,15 +194,25 @@ def nla_strips(subject: Subject) -> list[NlaStrip]:
     animation = subject.owner.animation_data
     if animation is None or not animation.use_nla:
         return []
-    strips = [s for track in animation.nla_tracks if not track.mute for s in track.strips]
-    for strip in strips:
-        strips.extend(strip.strips)  # those inside meta strips, in their turn
     return [
         strip
-        for strip in strips
+        for strip in strips_in(track for track in animation.nla_tracks if not track.mute)
         if not strip.mute
         and any(subject.animates(curve.data_path) for curve in versions.played_curves(strip))
     ]
+
+
+def strips_in(tracks: Iterable[NlaTrack]) -> list[NlaStrip]:
+    """Return the tracks' strips, and those inside meta strips."""
+    strips = [strip for track in tracks for strip in track.strips]
+    for strip in strips:
+        strips.extend(strip.strips)
+    return strips
+
+
+def has_deltas(obj: Object) -> bool:
+    deltas = obj.delta_location, obj.delta_rotation_euler, obj.delta_rotation_quaternion
+    return (deltas[0][:], deltas[1][:], deltas[2][:], obj.delta_scale[:]) != _NO_DELTAS
 
 
 def drivers_of(subject: Subject) -> list[FCurve]:

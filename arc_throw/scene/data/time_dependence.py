@@ -19,7 +19,7 @@ from bpy.types import (
 
 from . import versions
 from .blender_types import not_none
-from .dependencies import moves
+from .dependencies import moves, strips_in
 from .subjects import Subject
 
 # These follow time or a rig, with no keys of their own.
@@ -46,9 +46,7 @@ def is_animated(block: ID, paths: str | tuple[str, ...] = "") -> bool:
     animation = getattr(block, "animation_data", None)
     if animation is None:
         return False
-    strips = [strip for track in animation.nla_tracks for strip in track.strips]
-    for strip in strips:
-        strips.extend(strip.strips)  # those inside meta strips, in their turn
+    strips = strips_in(animation.nla_tracks)
     curves = [curve for user in (animation, *strips) for curve in versions.played_curves(user)]
     return any(curve.data_path.startswith(paths) for curve in (*curves, *animation.drivers))
 

@@ -6,12 +6,12 @@ import bpy
 import numpy as np
 from bpy.types import Scene
 
-from ...core.errors import ThrowError
 from ...core.maths.vectors import length
 from ...core.motion.situation import World
 from . import versions
 from .blender_types import not_none
 from .channels import is_playing
+from .refusals import refusal
 from .subjects import Subject
 
 
@@ -24,7 +24,7 @@ def scene_of(subject: Subject) -> Scene:
     if current in scenes or (not scenes and owner.users_collection):
         return not_none(current)  # in a collection that is only instanced
     if not scenes:
-        raise ThrowError(f'"{owner.name}" is not in a scene; link it to a collection first.')
+        raise refusal("not_in_a_scene", name=owner.name)
     return scenes[0]
 
 
@@ -33,7 +33,7 @@ def scene_of_all(subjects: Sequence[Subject]) -> Scene:
     present = set(scene.objects) if len(subjects) > 1 else set()
     for subject in subjects[1:]:
         if subject.owner not in present and scene_of(subject) != scene:
-            raise ThrowError(f'"{subject.name}" is in another scene; a volley stays within one.')
+            raise refusal("other_scene", name=subject.name)
     return scene
 
 

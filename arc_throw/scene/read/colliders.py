@@ -51,11 +51,8 @@ class Colliders:
         self._placed: dict[int, list[Body]] = {}
         self._rigids: dict[Object, Rigid] = {}
 
-    def look(self) -> None:
-        """Read the scene now. Once the scratch scene is made, Blender's update costs far more."""
-        self._scenery()
-
-    def _scenery(self) -> Scenery:
+    def scenery(self) -> Scenery:
+        """Read the scene. Once a scratch scene has been made, Blender's update costs far more."""
         if self._seen is None or self._sampler.steps_scene:
             spared = _with_meshes(self._subject) | self._fellows
             if self._fellows:
@@ -75,7 +72,7 @@ class Colliders:
         if target and isinstance(place, Subject) and self._is_loose(place.owner):
             target(frame)
             struck = place.owner
-        scenery = self._scenery()
+        scenery = self.scenery()
         rigs = [source for source in closure(self._subject) if source.owner.type == "ARMATURE"]
         absent = {obj for rig in rigs for obj in _with_meshes(rig)}
         shown = shown_on(self._sampler.scene, scenery.hidden_at_times, [frame])
@@ -126,7 +123,7 @@ class Colliders:
 
     def to_avoid(self, flight: Flight) -> list[Body]:
         """Return the bodies near enough to matter, but for the thrower and the target."""
-        scenery = self._scenery()
+        scenery = self.scenery()
         start, end = flight.release_frame, flight.land_frame
         frames = range(math.floor(start), math.ceil(end) + 1)
         shown = shown_on(self._sampler.scene, scenery.hidden_at_times, frames)

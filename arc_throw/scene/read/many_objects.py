@@ -14,12 +14,11 @@ from ...core.maths.vectors import Array, Indices
 from ...core.motion.shape import Part, Shape, Shapes
 from ...core.motion.situation import Release
 from ..data.blender_types import has_property
-from ..data.dependencies import has_odd_parent, is_bare
+from ..data.dependencies import has_deltas, has_odd_parent, is_bare
 from ..data.subjects import Subject
 from ..data.time_dependence import ShapeChanges
 from ..store.format import PROPERTY
 from .parts import parts_vary, read_parts
-from .poses import has_deltas
 from .release import is_flattened
 from .sampling import bare_matrix
 

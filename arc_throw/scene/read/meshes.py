@@ -8,10 +8,10 @@ import numpy as np
 from bpy.types import Depsgraph, DepsgraphObjectInstance, IntAttribute, Mesh, Object
 from mathutils import Matrix
 
-from ...core.errors import ThrowError
 from ...core.maths.vectors import Array
 from ...core.motion.shape import Part
 from ..data.blender_types import mesh_of, not_none
+from ..data.refusals import refusal
 
 # Blender stores an infinite value as the greatest float, and squares above this overflow.
 _LARGEST = 1e18
@@ -48,17 +48,14 @@ def as_array(matrix: Matrix) -> Array:
 
 def check_matrix(matrix: Array, name: str) -> None:
     if not np.abs(matrix).max() < _LARGEST:
-        raise ThrowError(f'"{name}" has a transform that is not a number; reset it.')
+        raise refusal("nan_transform", name=name)
 
 
 def read_mesh(mesh: Mesh, name: str) -> Part:
     """`name` is that of the object, for the refusal."""
     coordinates = _coordinates(mesh)
     if not np.abs(coordinates).max(initial=0.0) < _LARGEST:
-        raise ThrowError(
-            f'"{name}" has a vertex whose position is not a number; '
-            "delete that vertex, or fix the modifier that makes it."
-        )
+        raise refusal("nan_vertex", name=name)
     triangles = np.empty(len(mesh.loop_triangles) * 3, dtype=np.int32)
     mesh.loop_triangles.foreach_get("vertices", triangles)
     return Part(coordinates.reshape(-1, 3).astype(float), triangles.reshape(-1, 3).astype(np.intp))

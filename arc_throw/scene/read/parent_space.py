@@ -1,5 +1,6 @@
 """The space that a subject's own location and rotation channels are in."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -20,17 +21,17 @@ def read_space(subject: Subject, sampler: Sampler, frame: float, key_frame: floa
     obj, placement = subject.owner, np.eye(4)
     if parent := subject.parent:
         # A bone carries its children at its tail.
-        tail = _translation([0.0, parent.rest_bone.length if parent.bone else 0.0, 0.0])
+        tail = translation([0.0, parent.rest_bone.length if parent.bone else 0.0, 0.0])
         placement = sampler.track(parent)(frame) @ tail @ np.array(obj.matrix_parent_inverse)
     axes = placement[:3, :3]
     # Blender has no working delta for axis-angle.
     if obj.rotation_mode != "AXIS_ANGLE":
         delta = vector_at(subject, f"delta_{subject.rotation_property}", key_frame)
         axes = axes @ quaternions.to_matrix(rotation_modes.to_quaternions(obj.rotation_mode, delta))
-    return Space(placement @ _translation(vector_at(subject, "delta_location", key_frame)), axes)
+    return Space(placement @ translation(vector_at(subject, "delta_location", key_frame)), axes)
 
 
-def _translation(offset: "Array | list[float]") -> Array:
+def translation(offset: Array | Sequence[float]) -> Array:
     matrix = np.eye(4)
     matrix[:3, 3] = offset
     return matrix

@@ -15,22 +15,15 @@ from ...core.maths import quaternions, rotation_modes
 from ...core.maths.vectors import Array
 from ..data import versions
 from ..data.channels import is_playing
-from ..data.dependencies import has_odd_parent, is_inert, moves
+from ..data.dependencies import has_deltas, has_odd_parent, is_inert, moves
 from ..data.subjects import Subject, rotation_property
 from ..data.time_dependence import plays_only_keys
 from ..data.world import key_scale
 from .meshes import as_array
 from .sampling import Sampler, Track
 
-_NO_DELTAS = ((0.0, 0.0, 0.0), (0.0, 0.0, 0.0), (1.0, 0.0, 0.0, 0.0), (1.0, 1.0, 1.0))
-
 # Each keyed channel's place among location, scale and rotation, and its value by curve frame.
 Curves = list[tuple[int, Callable[[float], float]]]
-
-
-def has_deltas(obj: Object) -> bool:
-    deltas = obj.delta_location, obj.delta_rotation_euler, obj.delta_rotation_quaternion
-    return (deltas[0][:], deltas[1][:], deltas[2][:], obj.delta_scale[:]) != _NO_DELTAS
 
 
 @dataclass(eq=False, slots=True)

@@ -3,14 +3,15 @@
 import numpy as np
 from bpy.types import Scene
 
-from ...core.errors import ThrowError
 from ...core.maths.vectors import Array, lengths
 from ...core.motion.shape import Shape
 from ...core.motion.situation import Destination, Release, World
-from ...core.notes import figure
 from ..data.channels import Channel
 from ..data.dependencies import ancestors, moves
+from ..data.refusals import refusal
 from ..data.subjects import Place, Subject
+from .meshes import check_matrix
+from .parent_space import translation
 from .parts import read_parts
 from .sampling import Sampler, Track
 
@@ -19,13 +20,9 @@ def read_release(
     subject: Subject, track: Track, scene: Scene, world: World, frame: float
 ) -> Release:
     matrix = track(frame)
-    if not np.isfinite(matrix).all():
-        raise ThrowError(f'"{subject.name}" has a transform that is not a number; reset it.')
+    check_matrix(matrix, subject.name)
     if is_flattened(matrix):
-        raise ThrowError(
-            f'"{subject.name}" has a scale of 0 on frame {figure(frame)}; '
-            "give it, and its parents, some size on every axis."
-        )
+        raise refusal("zero_scale", name=subject.name, frame=frame)
 
     def read_shape() -> Shape:
         parts = read_parts(subject, scene, frame)
@@ -64,23 +61,18 @@ def _rate_before(track: Track, frame: float) -> Array:
 
 def read_destination(place: Place, thrown: Subject, sampler: Sampler, role: str) -> Destination:
     if not isinstance(place, Subject):
-        matrix = np.eye(4)
-        matrix[:3, 3] = place
+        matrix = translation(place)
         return Destination(f"the {role}", lambda _frame: matrix, moves=False)
     if place == thrown:
-        raise ThrowError(f'"{thrown.name}" cannot be its own {role}; pick another object or point.')
+        raise refusal("own_target", name=thrown.name, role=role)
     if thrown in ancestors(place):
-        raise ThrowError(
-            f'The {role} "{place.name}" is parented to "{thrown.name}" and would fly with it; '
-            f"clear its parent or pick another {role}."
-        )
+        raise refusal("target_is_child", role=role, target=place.name, name=thrown.name)
     track = sampler.track(place)
     is_moving = moves(place)
 
     def matrix_at(frame: float) -> Array:
         matrix = track(frame if is_moving else 0.0)
-        if not np.isfinite(matrix).all():
-            raise ThrowError(f'"{place.name}" has a transform that is not a number; reset it.')
+        check_matrix(matrix, place.name)
         return matrix
 
     return Destination(place.name, matrix_at, is_moving)

@@ -11,10 +11,10 @@ from ...core.maths.vectors import Array
 from ..data import versions
 from ..data.blender_types import has_property
 from ..data.channels import Channel, is_muted
+from ..data.dependencies import has_deltas
 from ..data.subjects import Place, Subject
 
 HELPER_NOTE = "_arc_throw_helper"
-_NO_DELTAS = (0, 0, 0), (1, 0, 0, 0), (1, 1, 1)
 # The ways to follow a helper, with each one's type of constraint.
 FOLLOWS = {
     "ALL": "COPY_TRANSFORMS",  # in place of the subject's own transform
@@ -75,11 +75,10 @@ def _has(constraint: Constraint, settings: dict[str, object]) -> bool:
 def is_rigged(helper: Object, catch: str) -> bool:
     """Tell whether the user has set it up so that it would not play new keys as they are."""
     animation = helper.animation_data
-    deltas = helper.delta_location[:], helper.delta_rotation_quaternion[:], helper.delta_scale[:]
     return bool(
         helper.parent
         or helper.rotation_mode != "QUATERNION"
-        or deltas != _NO_DELTAS
+        or has_deltas(helper)
         or any(constraint.name != catch for constraint in helper.constraints)
         or (animation and (animation.drivers or animation.nla_tracks))
         or any(curve.modifiers or is_muted(curve) for curve in versions.played_curves(animation))

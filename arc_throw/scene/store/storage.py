@@ -15,11 +15,13 @@ from bpy.types import Object
 from ...core.errors import ThrowError
 from ..data import actions, versions
 from ..data.change import Change
+from ..data.refusals import refusal
 from ..data.subjects import Subject
 from .format import PROPERTY, VERSION
 from .json_form import decode, encode
 from .packed_form import Packed
-from .parsing import DAMAGE, SEPARATOR, drop_parsed, parse_throws
+from .parsing import DAMAGE, SEPARATOR, parse_throws
+from .parsing import drop_parsed as drop_parsed
 from .record import Record
 from .volley_member import Member
 
@@ -88,10 +90,6 @@ def targets_of(subject: Subject) -> set[Object]:
     return {place.owner for place in places if isinstance(place, Subject)}
 
 
-def drop_cache() -> None:
-    drop_parsed()
-
-
 def readable(subject: Subject) -> list[Record]:
     """Return the throws of a bystander, whose damage must not stop work on something else."""
     try:
@@ -105,11 +103,7 @@ def load(subject: Subject) -> list[Record]:
     if stored is None:
         return []
     if is_newer(subject):
-        raise ThrowError(
-            f'The throws on "{subject.name}" were stored by a newer Arc Throw (format '
-            f"{stored['version']}, where this one reads {VERSION}); "
-            "upgrade the add-on to change them."
-        )
+        raise refusal("newer_format", name=subject.name, found=stored["version"], known=VERSION)
     try:
         if _is_imported(stored):
             return []
@@ -122,10 +116,7 @@ def load(subject: Subject) -> list[Record]:
         present = {target for target in targets if target.users_collection}
         return [decode(parsed, subject, objects, present) for parsed in throws]
     except DAMAGE as error:
-        raise ThrowError(
-            f'The throws stored on "{subject.name}" are damaged; '
-            "Forget drops them and keeps the keys."
-        ) from error
+        raise refusal("damaged", name=subject.name) from error
 
 
 def _is_imported(stored: Any) -> bool:

@@ -14,6 +14,7 @@ from ...core.motion.flight import Flight
 from ...core.notes import Note, figure, listed
 from ..data import dependencies
 from ..data.channels import Channel
+from ..data.refusals import refusal
 from ..data.subjects import Subject
 from ..read.sampling import Sampler, Track
 
@@ -51,7 +52,7 @@ def verify(
             again[index] = sampler.track(subject)(frames[index])
             return not misses(again)[index]
 
-        raise ThrowError(_blame(subject, flight, float(frames[index]), ours, is_cured))
+        raise _blame(subject, flight, float(frames[index]), ours, is_cured)
     size, first_size = (
         lengths(m[..., :3, :3].swapaxes(-1, -2)) for m in (played, flight.release.matrix)
     )
@@ -106,10 +107,7 @@ def check_target(
 ) -> None:
     """Refuse if throwing something has moved a target that depends on it."""
     if lengths((sampler.track(target)(frame) - solved_for)[:3, 3]) > POSITION_PROMISE:
-        raise ThrowError(
-            f'"{target.name}" follows "{thrown.name}" and moves away as it flies; '
-            "remove that constraint or driver, or pick another target."
-        )
+        raise refusal("target_moves_away", target=target.name, name=thrown.name)
 
 
 def _blame(
@@ -118,7 +116,7 @@ def _blame(
     frame: float,
     ours: Set[str],
     is_cured: Callable[[], bool],
-) -> str:
+) -> ThrowError:
     """Name what takes the subject off its flight, by muting each suspect in turn."""
 
     def cures(suspect: Constraint | FCurve | NlaStrip) -> bool:
@@ -138,24 +136,20 @@ def _blame(
     if culprits := list(filter(cures, acting)):
         return _blame_constraints(culprits, where)
     for driver in filter(cures, dependencies.drivers_of(subject)):
-        name = driver.data_path.removeprefix(subject.prefix)
-        return f"The driver of {name} pulls {where}; delete or mute it."
+        return refusal(
+            "driver_pulls", path=driver.data_path.removeprefix(subject.prefix), where=where
+        )
     for strip in filter(cures, dependencies.nla_strips(subject)):
-        return f'The NLA strip "{strip.name}" pulls {where}; mute it, or end it earlier.'
+        return refusal("strip_pulls", strip=strip.name, where=where)
     if Channel(subject, "rotation_mode").fcurve():
-        return f"The keys on its rotation mode take {where}; delete them."
+        return refusal("rotation_mode_keyed", where=where)
     for parent in dependencies.ancestors(subject):
         if subject in dependencies.closure(parent):
-            return (
-                f'"{parent.name}" both carries and follows it, which takes {where}; '
-                "remove that constraint or driver."
-            )
+            return refusal("parent_follows", parent=parent.name, where=where)
     # Muting cures nothing if the release pose itself came from them.
-    if acting:
-        return _blame_constraints(acting, where)
-    return f"Blender plays {where}, for no cause that could be found; throw an unrigged copy."
+    return _blame_constraints(acting, where) if acting else refusal("off_flight", where=where)
 
 
-def _blame_constraints(constraints: Sequence[Constraint], where: str) -> str:
+def _blame_constraints(constraints: Sequence[Constraint], where: str) -> ThrowError:
     names = listed([f'"{constraint.name}"' for constraint in constraints], "or")
-    return f"The constraint {names} pulls {where}; disable it, or key its influence to 0."
+    return refusal("constraint_pulls", names=names, where=where)

@@ -10,13 +10,13 @@ from typing import NamedTuple, cast
 import bpy
 from bpy.types import FloatProperty, Object, Scene
 
-from ...core.errors import ThrowError
 from ...core.motion.flight import HandOver
 from ...core.notes import Note
 from ..data.blender_types import has_property, not_none, simulation_cache
 from ..data.change import Change
 from ..data.channels import Channel, kinematic
 from ..data.dependencies import in_rigid_body_world
+from ..data.refusals import refusal
 from ..data.subjects import Subject
 
 _NOTE = "_arc_throw_simulation"
@@ -42,31 +42,17 @@ class Surface(NamedTuple):
 def check_simulable(subject: Subject, scene: Scene) -> None:
     owner, world = subject.owner, scene.rigidbody_world
     if subject.bone or owner.type != "MESH":
-        raise ThrowError(
-            f'The ending SIMULATE needs a mesh object, which "{subject.name}" is not; '
-            "throw its mesh, or use BOUNCE."
-        )
+        raise refusal("not_a_mesh", name=subject.name)
     if owner.override_library and not owner.rigid_body:
-        raise ThrowError(
-            f'"{owner.name}" is a library override and cannot become a rigid body; '
-            "give it one in its own file, or make it local."
-        )
+        raise refusal("override_without_body", name=owner.name)
     if owner.rigid_body and (owner.rigid_body.type != "ACTIVE" or not owner.rigid_body.enabled):
-        raise ThrowError(
-            f'The rigid body of "{owner.name}" would never move by itself; '
-            "make it Active and Dynamic."
-        )
+        raise refusal("passive_body", name=owner.name)
     if scene.render.frame_map_old != scene.render.frame_map_new:
-        raise ThrowError(
-            "The rigid-body world cannot take over under Time Stretching; set its Old and New "
-            "alike, or use another ending."
-        )
+        raise refusal("time_stretching")
     if world and not world.enabled:
-        raise ThrowError("The scene's Rigid Body World is off; turn it on, or use another ending.")
+        raise refusal("world_off")
     if world and world.point_cache.is_baked:
-        raise ThrowError(
-            "The rigid-body world is baked and would ignore this throw; delete the bake."
-        )
+        raise refusal("world_baked")
 
 
 def _run(operator: Callable[[], object], scene: Scene, owner: Object | None = None) -> None:
@@ -91,11 +77,11 @@ def enlist(change: Change, subject: Subject, scene: Scene, surface: Surface) -> 
         owner[_NOTE] = "kept" if owner.rigid_body else "made"
     if world is None:
         _run(bpy.ops.rigidbody.world_add, scene)
-    if owner.rigid_body is None:
+    is_new = owner.rigid_body is None
+    if not in_rigid_body_world(subject, scene):
         _run(bpy.ops.rigidbody.object_add, scene, owner)
+    if is_new:
         kinematic(subject).set_value(1.0)
-    elif not in_rigid_body_world(subject, scene):
-        _run(bpy.ops.rigidbody.object_add, scene, owner)
     if owner[_NOTE] == "made":
         _pass_on(change, subject, surface)
 

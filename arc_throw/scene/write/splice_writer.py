@@ -57,8 +57,7 @@ class Keyer:
         self.edits: dict[Channel, CurveEdit] = {}
 
     def key(self, channel: Channel, new: list[Key], may_leap: bool = False) -> None:
-        preconditions.check_writable(channel)
-        preconditions.check_modifiers(channel, self._start, self._end)
+        preconditions.check_writable(channel, self._start, self._end)
         curve, rest = channel.curve(), channel.value()
         if may_leap:
             curve = Curve(NO_KEYS, lambda _frame: new[0].value)

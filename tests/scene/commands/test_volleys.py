@@ -296,3 +296,23 @@ def test_an_interrupted_update_keeps_the_old_keys():
     assert not arc_throw.stored(objects[0])[0].edited
     throw = arc_throw.update()[0]
     assert gap(place(objects[0], throw.land_frame), target.location) < 1e-4
+
+
+@pytest.mark.parametrize("ending", ["STOP", "STICK"])
+@pytest.mark.parametrize("is_paired", [False, True])
+def test_a_target_that_follows_a_member_is_refused(ending, is_paired):
+    members, target = [box("Hat", location=(0, y, 0)) for y in range(2)], empty("Target", (5, 0, 0))
+    constrain(target, "COPY_LOCATION", members[0], use_offset=True)
+    before = snapshot()
+    with pytest.raises(ThrowError, match=r'"Target" follows "Hat"') as refused:
+        arc_throw.volley(members, [empty(), target] if is_paired else target, ending=ending)
+    assert refused.value.note.figures["target"] == "Target"
+    assert snapshot() == before
+
+
+@pytest.mark.parametrize("scale", [(0, 0, 0), (1, 0, 1)])
+def test_a_parent_with_no_size_is_refused(scale):
+    parent = empty("Parent", scale=scale)
+    with pytest.raises(ThrowError, match="scale of 0") as refused:
+        arc_throw.volley([box("Hat", parent=parent) for _ in range(2)], (5, 0, 0))
+    assert refused.value.note.kind == "zero_scale"
