@@ -14,7 +14,7 @@ from .core.settings.declarations import SETTINGS, VOLLEY_SETTINGS, Setting
 from .core.settings.validation import check_values
 from .scene.commands import volleys
 from .scene.commands.copies import copies_of, make_copies
-from .scene.commands.edit import Editor
+from .scene.commands.edit import ThrowEditor
 from .scene.commands.preview import (
     Draft,
     MemberDraft,
@@ -106,7 +106,7 @@ def throw_each(
             try:
                 scene = scene_of(subject)
                 request = Request.of(scene, target, settings)
-                results.append(Editor(change, subject, scene, request.frame).add(request))
+                results.append(ThrowEditor(change, subject, scene, request.frame).add(request))
             except ThrowError as error:
                 if len(objects) == 1:
                     raise
@@ -132,7 +132,7 @@ def rethrow(
     scene = scene_of(subject)
     request = Request.of(scene, target, {"frame": old_frame} | settings)
     with Change() as change:
-        editor = Editor(change, subject, scene)
+        editor = ThrowEditor(change, subject, scene)
         return editor.add(request, instead_of=editor.find(_frame(old_frame)))
 
 
@@ -185,8 +185,8 @@ def volley(
             clear_throws(change, scene, copies_of(subjects[0], plan.volley.frame), None)
             subjects = make_copies(change, subjects[0], count, scene, plan.volley)
         jobs = plan.jobs(subjects)
-        volleys.lift_replaced(change, scene, jobs)
-        return volleys.launch(change, scene, jobs, ProgressMeter(progress, 2 * len(jobs)))
+        volleys.take_out_replaced(change, scene, jobs)
+        return volleys.throw_all(change, scene, jobs, ProgressMeter(progress, 2 * len(jobs)))
 
 
 def update(
@@ -205,7 +205,7 @@ def update(
         subjects = [s for s in map(as_subject, thrown_in(scene)) if s.owner.is_editable]
     else:
         subjects, scene = _thrown(obj)
-        subjects = list(volleys.with_fellows(subjects, scene))
+        subjects = list(volleys.with_other_members(subjects, scene))
     with Change() as change:
         return update_throws(change, scene, subjects, overwrite, progress)
 
@@ -221,7 +221,7 @@ def clear(obj: Throwables, frame: float | None = None, *, progress: Progress | N
             subjects, scene = _thrown(obj)
             clear_throws(change, scene, subjects, progress)
         else:
-            editor = Editor(change, as_subject(obj), scene_of(as_subject(obj)))
+            editor = ThrowEditor(change, as_subject(obj), scene_of(as_subject(obj)))
             editor.remove([editor.find(_frame(frame))])
 
 
@@ -237,7 +237,7 @@ def forget(obj: Throwables, frame: float | None = None) -> None:
             ):
                 storage.save(change, subject, [])  # the way out for damaged records
                 continue
-            editor = Editor(change, subject, scene_of(subject))
+            editor = ThrowEditor(change, subject, scene_of(subject))
             editor.forget(editor.history if frame is None else [editor.find(_frame(frame))])
 
 
@@ -272,7 +272,7 @@ def targets_of(obj: Throwable) -> set[Object]:
 
 
 def volleys_of(obj: Throwable) -> list[str]:
-    """Return a name for each volley that something flies in, which its fellows share."""
+    """Return a name for each volley that something flies in, which all of its members share."""
     subject = as_subject(obj)
     members = storage.members_on(subject)
     return [member.volley.token for member in members if volleys.is_in_volley(subject, member)]

@@ -14,7 +14,7 @@ import numpy as np
 from staging import add, context, fresh_scene, seconds
 
 from arc_throw import api
-from arc_throw.scene.read.bvh import Tree
+from arc_throw.scene.read.bvh import MeshTree
 
 FRAME = 1 / 60
 ROUNDS = 25
@@ -75,7 +75,7 @@ def measure(build: Callable[[], None], cases: Cases) -> None:
     with cProfile.Profile() as profile:
         for settings in [*cases.values()] * 5:
             drag(settings)
-    builds = sum(e.callcount for e in profile.getstats() if e.code is Tree.__init__.__code__)
+    builds = sum(e.callcount for e in profile.getstats() if e.code is MeshTree.__init__.__code__)
 
     # The cases take turns, so that load hits all alike.
     rounds = [[drag(settings) for settings in cases.values()] for _ in range(ROUNDS)]

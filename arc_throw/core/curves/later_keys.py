@@ -8,14 +8,14 @@ from .keys import Key, same_point
 
 
 @dataclass(frozen=True)
-class Sequel:
+class LaterKeys:
     added: KeyList  # the keys that they set
     landing: Key | None = None  # the throw's last key, as they left it
     is_reshaped: bool = False  # the way out of that key is no longer as it was written
     following: Key | None = None  # the older key after theirs, whose handle Blender shortened
 
     @classmethod
-    def split_off(cls, edit: CurveEdit, keys: KeyList) -> tuple[KeyList, "Sequel"]:
+    def split_off(cls, edit: CurveEdit, keys: KeyList) -> tuple[KeyList, "LaterKeys"]:
         """Return the curve as it was before the throw, and what was added after it."""
         plain, later = replace(edit, covered=NO_KEYS).undone(keys), edit.added_after(keys)
         index, is_theirs = plain.find(later.frames)
@@ -30,7 +30,7 @@ class Sequel:
         )
         return plain, cls(added.merged(edit.covered), landing, is_reshaped, following)
 
-    def shifted(self, frames: float) -> "Sequel":
+    def shifted(self, frames: float) -> "LaterKeys":
         return replace(self, added=self.added.retimed(Retiming(shift=frames)))
 
     def put_back(self, edit: CurveEdit, keys: KeyList, through: float) -> tuple[KeyList, CurveEdit]:

@@ -41,15 +41,15 @@ class Splice:
     tail: KeyList
 
 
-def splice(curve: Curve, new: Sequence[Key], through: float, is_touchy: bool = False) -> Splice:
+def splice(curve: Curve, new: Sequence[Key], through: float, is_exact: bool = False) -> Splice:
     """Replace the keys from the first new one up to `through`, and keep the rest.
 
     If the new keys start from another value, as when a constraint lets go, the channel steps there.
-    A touchy channel with no keys steps however small the change, so that it stays exact before.
+    With `is_exact`, an unkeyed channel steps however small the change, to stay as it was before.
     """
     first = new[0]
     arriving = curve.evaluate(first.frame)
-    unnoticed = 0.0 if is_touchy and not curve.keys else 5e-5 + 2e-6 * abs(arriving)
+    unnoticed = 0.0 if is_exact and not curve.keys else 5e-5 + 2e-6 * abs(arriving)
     if abs(arriving - first.value) > unnoticed:
         head, own = _hold_until(curve, first.frame)
         own += new

@@ -1,4 +1,4 @@
-"""The steps of a throw for a crowd that shares its settings: check, solve, write and verify."""
+"""The steps of a throw for a group that shares its settings: check, solve, write and verify."""
 
 from collections.abc import Callable, Iterator, Sequence, Set
 from dataclasses import dataclass, replace
@@ -21,13 +21,13 @@ from ..data.refusals import refusal
 from ..data.subjects import Place, Subject
 from ..data.world import read_world
 from ..read.colliders import Colliders
-from ..read.many_objects import Crowd
+from ..read.many_objects import ObjectGroup
 from ..read.release import read_destination
 from ..read.sampling import Sampler
 from ..store.format import RESULT_FIGURES
 from ..store.volley_member import offset_by
 from ..write import preconditions
-from ..write.template_writer import Rows, TemplateWriter
+from ..write.template_writer import TemplateWriter, ThrowRows
 from .request import Request
 from .throw import end_poses
 
@@ -36,7 +36,7 @@ _AT_ONCE = 250  # flights; more than this and the fitter's arrays outgrow the pr
 
 @dataclass(frozen=True)
 class _Solved:
-    """Some of a crowd's flights, ready to key."""
+    """Some of a group's flights, ready to key."""
 
     index: Indices
     motions: Motions
@@ -51,17 +51,21 @@ class ArrayThrow:
     """`solve` changes nothing and finds the refusals; `write` is for when there are none."""
 
     def __init__(
-        self, crowd: Crowd, requests: Sequence[Request], sampler: Sampler, fellows: Set[Object]
+        self,
+        group: ObjectGroup,
+        requests: Sequence[Request],
+        sampler: Sampler,
+        volley_objects: Set[Object],
     ) -> None:
-        self._crowd, self._requests, self._sampler = crowd, requests, sampler
+        self._group, self._requests, self._sampler = group, requests, sampler
         self._first = first = requests[0]
         self._settings, self._world = first.settings, read_world(sampler.scene, first.gravity_frame)
         self._members = [request.member for request in requests if request.member]
         frames = np.array([request.frame for request in requests])
-        self._release = crowd.release(frames, self._settings.mass or 1.0)
-        subject, colliders = Subject(crowd.objects[0]), self._settings.colliders
+        self._release = group.release(frames, self._settings.mass or 1.0)
+        subject, colliders = Subject(group.objects[0]), self._settings.colliders
         self._colliders = Colliders(
-            subject, first.place, first.gravity_frame, colliders, sampler, fellows
+            subject, first.place, first.gravity_frame, colliders, sampler, volley_objects
         )
         self._destinations: dict[Place, Destination] = {}
         self._solved: list[_Solved] = []
@@ -70,7 +74,7 @@ class ArrayThrow:
     def _destination(self, index: int) -> Destination:
         request = self._requests[index]
         if request.place not in self._destinations:
-            subject = Subject(self._crowd.objects[index])
+            subject = Subject(self._group.objects[index])
             self._destinations[request.place] = read_destination(
                 request.place, subject, self._sampler, request.role
             )
@@ -99,7 +103,7 @@ class ArrayThrow:
     def _solve_as_arrays(self) -> Indices:
         """Solve those with still targets, and return the indices of the rest."""
         targets: Array = np.tile(np.eye(4), (len(self._requests), 1, 1))
-        is_still = self._crowd.is_finite.copy()
+        is_still = self._group.is_finite.copy()
         by_place: dict[Place, list[int]] = {}
         for row, request in enumerate(self._requests):
             by_place.setdefault(request.place, []).append(row)
@@ -137,9 +141,9 @@ class ArrayThrow:
         )
 
     def _solve_one(self, index: int) -> Flight:
-        if not self._crowd.is_finite[index]:
+        if not self._group.is_finite[index]:
             raise refusal("nan_member")
-        release = replace(self._release.only(index), name=self._crowd.objects[index].name)
+        release = replace(self._release.only(index), name=self._group.objects[index].name)
         member, bodies = self._members[index], self._colliders.to_bounce_on
         destination = member.aimed(self._destination(index))
         return solve_flight(
@@ -168,7 +172,7 @@ class ArrayThrow:
         return {}
 
     def write(self, change: Change, advance: Callable[[int], None]) -> dict[int, Throw]:
-        crowd, first = self._crowd, self._first
+        group, first = self._group, self._first
         results: dict[int, Throw] = {}
         writers = [
             TemplateWriter(change, first.given, first.is_apex, self._world.key_scale)
@@ -176,19 +180,19 @@ class ArrayThrow:
         ]
         for solved in self._solved:
             index, indices = solved.index, solved.index.tolist()
-            orientation = crowd.orientation(index) if solved.sets_rotation else None
-            keys = flight_keys(solved.motions, crowd.space, orientation)
+            orientation = group.orientation(index) if solved.sets_rotation else None
+            keys = flight_keys(solved.motions, group.space, orientation)
             for row, note in keys.notes().items():
                 solved.notes[row].append(note)
             axes = self._release.matrix[index, :3, :3]
             pivots = np.linalg.solve(axes, solved.motions.pivots[..., None])[..., 0]
-            rows = Rows(
-                [crowd.objects[i] for i in indices],
+            rows = ThrowRows(
+                [group.objects[i] for i in indices],
                 [self._requests[i].place for i in indices],
                 [self._members[i] for i in indices],
                 keys,
                 np.hstack(
-                    [crowd.locations[index], *[crowd.rotations[index]] * solved.sets_rotation]
+                    [group.locations[index], *[group.rotations[index]] * solved.sets_rotation]
                 ),
                 self._catch_inverses[index] if self._settings.ending_kind.follows_target else None,
                 solved.figures | {"poses": solved.poses, "pivot": pivots},

@@ -19,7 +19,7 @@ from ..store import storage
 from ..store.additions import is_given_name
 from ..store.volley_member import Volley, originals
 
-_NOTE = "_arc_throw_copy"
+_TAG = "_arc_throw_copy"
 
 
 def make_copies(
@@ -28,10 +28,10 @@ def make_copies(
     """Return linked copies, children included, in a collection of their own."""
     if subject.bone:
         raise refusal("bone_copies", name=subject.name)
-    home = bpy.data.collections.new(f"{subject.name} Volley")
+    collection = bpy.data.collections.new(f"{subject.name} Volley")
     made: list[Object] = []
     children = children_by_parent()
-    change.on_rollback(lambda: change.delete(home, *made))
+    change.on_rollback(lambda: change.delete(collection, *made))
 
     def copy(obj: Object) -> Object:
         twin = not_none(obj.copy())
@@ -43,34 +43,44 @@ def make_copies(
     copies = [Subject(copy(subject.owner)) for _ in range(count)]
     # In a loop of its own, which keeps Blender's notifiers together and a later clear quick.
     for obj in made:
-        home.objects.link(obj)
+        collection.objects.link(obj)
     # Only a pointer from outside tells a renamed copy from the user's duplicate of one.
-    home[_NOTE] = {"source": subject.owner, "frame": volley.frame, "name": home.name, "made": made}
-    home[_NOTE]["setups"] = " ".join(map(_setup_of, made[: len(made) // count]))
+    collection[_TAG] = {
+        "source": subject.owner,
+        "frame": volley.frame,
+        "name": collection.name,
+        "made": made,
+    }
+    collection[_TAG]["setups"] = " ".join(map(_setup_of, made[: len(made) // count]))
     # Linked last, as Blender goes through a scene's objects for each one that is added to it.
-    scene.collection.children.link(home)
+    scene.collection.children.link(collection)
     return copies
 
 
-def _homes() -> dict[Collection, Any]:
-    """Return the collections that volleys made, with their notes, but no duplicates of them."""
-    notes = {c: c[_NOTE] for c in bpy.data.collections if hasattr(c.get(_NOTE), "to_dict")}
+def _volley_collections() -> dict[Collection, Any]:
+    """Return the collections that volleys made, with their tags, but no duplicates of them."""
+    tags = {c: c[_TAG] for c in bpy.data.collections if hasattr(c.get(_TAG), "to_dict")}
     claims = {
-        home: (str(note.get("name", "")), str(note.get("source")), str(note.get("frame")))
-        for home, note in notes.items()
+        collection: (str(tag.get("name", "")), str(tag.get("source")), str(tag.get("frame")))
+        for collection, tag in tags.items()
     }
-    return {home: notes[home] for home in originals(claims, lambda home: str(home.name))}
+    return {
+        collection: tags[collection]
+        for collection in originals(claims, lambda collection: str(collection.name))
+    }
 
 
-def _made_in(home: Collection, note: Any) -> list[Object]:
-    if isinstance(made := note.get("made"), list):
+def _made_in(collection: Collection, tag: Any) -> list[Object]:
+    if isinstance(made := tag.get("made"), list):
         return [obj for obj in made if isinstance(obj, bpy.types.Object)]
     # Older files have no list. There, a copy is known by the name that Blender gave it.
-    source = note.get("source")
+    source = tag.get("source")
     family = [source, *source.children_recursive] if isinstance(source, bpy.types.Object) else []
-    stems = {_stem(obj.name) for obj in family} | {_stem(_stem(home.name).removesuffix(" Volley"))}
+    stems = {_stem(obj.name) for obj in family} | {
+        _stem(_stem(collection.name).removesuffix(" Volley"))
+    }
     named = sorted(
-        (obj for obj in home.objects if _stem(obj.name) in stems),
+        (obj for obj in collection.objects if _stem(obj.name) in stems),
         key=lambda obj: (len(obj.name), obj.name),
     )
     flying = [obj for obj in named if storage.members_on(Subject(obj))]
@@ -85,16 +95,20 @@ def _stem(name: str) -> str:
 
 def all_copies() -> set[Object]:
     """Return every object that a volley made."""
-    return {obj for home, note in _homes().items() for obj in _made_in(home, note)}
+    return {
+        obj
+        for collection, tag in _volley_collections().items()
+        for obj in _made_in(collection, tag)
+    }
 
 
 def copies_of(source: Subject, frame: float | None = None) -> list[Subject]:
     """Return the copies of an object that fly in its volleys, or in the one from a frame."""
     made = [
         obj
-        for home, note in (_homes().items() if not source.bone else ())
-        if note.get("source") == source.owner and frame in (None, note.get("frame"))
-        for obj in _made_in(home, note)
+        for collection, tag in (_volley_collections().items() if not source.bone else ())
+        if tag.get("source") == source.owner and frame in (None, tag.get("frame"))
+        for obj in _made_in(collection, tag)
     ]
     # The list keeps a deleted copy in the file, in no scene.
     present = {obj for scene in bpy.data.scenes for obj in scene.objects} if made else set()
@@ -107,8 +121,8 @@ def delete_copies(change: Change, cleared: Iterable[Object]) -> set[Object]:
     Returns them. Their collection goes once it is empty.
     """
     roots, everything = set(cleared), set()
-    for home, note in _homes().items() if roots else ():
-        made = set(_made_in(home, note))
+    for collection, tag in _volley_collections().items() if roots else ():
+        made = set(_made_in(collection, tag))
         families: dict[Object, list[Object]] = {root: [] for root in roots & made}
         for obj in made:
             root = obj
@@ -116,30 +130,30 @@ def delete_copies(change: Change, cleared: Iterable[Object]) -> set[Object]:
                 root = root.parent
             if root in families:
                 families[root].append(obj)
-        doomed = {
+        to_delete = {
             obj
             for family in families.values()
-            if not any(_is_built_on(change, obj, note, made) for obj in family)
+            if not any(_is_built_on(change, obj, tag, made) for obj in family)
             for obj in family
         }
-        everything |= doomed
-        change.on_commit(partial(_delete, change, home, doomed))
+        everything |= to_delete
+        change.on_commit(partial(_delete, change, collection, to_delete))
     return everything
 
 
-def _delete(change: Change, home: Collection, doomed: Set[Object]) -> None:
-    change.delete(*doomed)
-    if doomed and not home.children and all(map(change.is_deleted, home.objects)):
-        change.delete(home)
+def _delete(change: Change, collection: Collection, to_delete: Set[Object]) -> None:
+    change.delete(*to_delete)
+    if to_delete and not collection.children and all(map(change.is_deleted, collection.objects)):
+        change.delete(collection)
 
 
-def _is_built_on(change: Change, copy: Object, note: Any, made: Set[Object]) -> bool:
+def _is_built_on(change: Change, copy: Object, tag: Any, made: Set[Object]) -> bool:
     if not change.users_of(copy) <= made or (copy.data is not None and copy.data.users == 1):
         return True
-    if setups := note.get("setups"):
+    if setups := tag.get("setups"):
         return _setup_of(copy) not in str(setups)
     # Older files have no setups, and their source may have changed since.
-    source = note.get("source")
+    source = tag.get("source")
     is_root = copy.parent not in made and isinstance(source, Object)
     return is_root and len(copy.modifiers) > len(source.modifiers)
 

@@ -19,12 +19,12 @@ from ..data.change import Change
 from ..data.refusals import refusal
 from ..data.subjects import Subject
 from ..store import storage
-from ..store.history import Entry, State, read_history
+from ..store.history import EditState, Entry, read_history
 from ..write import preconditions, rigid_body
 from ..write.carryover import Carryover
-from ..write.restore import Undoer, disown
+from ..write.restore import Restorer, drop_token
 from .request import Request
-from .throw import perform
+from .throw import make_throw
 
 
 def is_on(entry: Entry, frame: float) -> bool:
@@ -37,7 +37,7 @@ def first_from(history: Sequence[Entry], frame: float) -> int:
     return next(later, len(history))
 
 
-class Editor:
+class ThrowEditor:
     """Edits one subject's throws within a change."""
 
     def __init__(
@@ -63,22 +63,22 @@ class Editor:
 
     def remove(self, entries: Sequence[Entry]) -> None:
         for entry in entries:
-            if entry.state is State.DETACHED and (action := _action_with(entry)):
+            if entry.state is EditState.DETACHED and (action := _action_with(entry)):
                 raise refusal("action_inactive", frame=entry.record.frame, action=action.name)
         if entries:
             self._rewrite(min(map(self.history.index, entries)), entries, None)
 
     def forget(self, entries: Sequence[Entry]) -> None:
         for entry in entries:
-            disown(self._change, self.subject, entry.record)
+            drop_token(self._change, self.subject, entry.record)
         kept = [entry.as_stored for entry in self.history if entry not in entries]
         storage.save(self._change, self.subject, kept)
         if any(entry.record.ending.simulates for entry in entries):
-            rigid_body.keep_for_good(self.subject, self._scene)
+            rigid_body.leave_setup_to_user(self.subject, self._scene)
 
     def update(self, overwrite: bool) -> tuple[list[Entry], list[Throw]]:
         """Solve again all that may be overwritten. Return the others, and the new results."""
-        guarded = [State.DETACHED] if overwrite else [State.DETACHED, State.EDITED]
+        guarded = [EditState.DETACHED] if overwrite else [EditState.DETACHED, EditState.EDITED]
         last = max((i for i, e in enumerate(self.history) if e.state in guarded), default=-1)
         results = self._rewrite(last + 1, [], None, overwrite=overwrite)
         return self.history[: last + 1], list(results.values())
@@ -87,10 +87,10 @@ class Editor:
         self, first: int, dropped: Sequence[Entry], new: Request | None, overwrite: bool = False
     ) -> dict[float, Throw]:
         subject, scene = self.subject, self._scene
-        kept, lifted = self.history[:first], self.history[first:]
-        again = [e for e in lifted if e not in dropped and e.state is not State.DETACHED]
+        kept, taken_out = self.history[:first], self.history[first:]
+        again = [e for e in taken_out if e not in dropped and e.state is not EditState.DETACHED]
         for entry in again:
-            if entry.state is State.EDITED and not overwrite:
+            if entry.state is EditState.EDITED and not overwrite:
                 raise refusal("later_throw_edited", name=subject.name, frame=entry.record.frame)
         requests = {entry: Request.again(entry.record, subject, scene) for entry in again}
         if new and (replaced := _replaced_by(new, dropped, again)):
@@ -100,22 +100,22 @@ class Editor:
             if new and not any(request is new for request in requests.values())
             else []
         )
-        undoer = Undoer(self._change, subject, self.history, scene)
-        for entry in reversed(lifted):
+        restorer = Restorer(self._change, subject, self.history, scene)
+        for entry in reversed(taken_out):
             if entry in requests:
-                jobs.append((requests[entry], undoer.lift(entry)))
+                jobs.append((requests[entry], restorer.take_out(entry)))
             # Keys in an action that is put away, as in the NLA, may still need their helper.
-            elif entry.state is not State.DETACHED or (entry in dropped and new is None):
-                undoer.remove(entry)
+            elif entry.state is not EditState.DETACHED or (entry in dropped and new is None):
+                restorer.remove(entry)
             elif entry not in dropped:
                 kept.append(entry)
 
         stored = [entry.as_stored for entry in kept]
-        earlier = [entry.record for entry in kept if entry.state is not State.DETACHED]
+        earlier = [entry.record for entry in kept if entry.state is not EditState.DETACHED]
         results = {}
         for request, carryover in sorted(jobs, key=lambda job: job[0].frame):
             try:
-                record, results[request.frame] = perform(
+                record, results[request.frame] = make_throw(
                     self._change, subject, scene, request, earlier, carryover
                 )
             except ThrowError as error:
@@ -127,7 +127,7 @@ class Editor:
             earlier.append(record)
         storage.save(self._change, subject, stored)
         if not any(record.ending.simulates for record in stored):
-            rigid_body.discharge_on_commit(self._change, subject, scene)
+            rigid_body.remove_setup_on_commit(self._change, subject, scene)
         return results
 
 
@@ -136,7 +136,7 @@ def _replaced_by(new: Request, dropped: Sequence[Entry], others: Sequence[Entry]
     for entry in dropped:
         early, late = sorted([entry.record.frame, new.frame])
         is_next = not any(early < other.record.frame < late for other in others)
-        if is_next and entry.state is not State.DETACHED:
+        if is_next and entry.state is not EditState.DETACHED:
             return entry
     return None
 

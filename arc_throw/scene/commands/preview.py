@@ -36,9 +36,11 @@ def _unthrown(
     """Yield a stand-in that moves as the subject would up to a new throw from the frame."""
     since = frame if instead_of is None else min(frame, instead_of)
     history = read_history(subject, scene, since)
-    lifted = history[first_from(history, since) :]
-    is_replacing = bool(lifted) and is_on(lifted[0], frame if instead_of is None else instead_of)
-    with without(subject, lifted, frame if is_replacing else None) as (mover, _carryover):
+    taken_out = history[first_from(history, since) :]
+    is_replacing = bool(taken_out) and is_on(
+        taken_out[0], frame if instead_of is None else instead_of
+    )
+    with without(subject, taken_out, frame if is_replacing else None) as (mover, _carryover):
         yield mover
 
 

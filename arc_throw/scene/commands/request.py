@@ -26,7 +26,7 @@ class Request:
     given: dict[str, Any]  # what gets stored: all but `frame` and `apex`
     settings: Settings
     member: Member | None = None
-    fellows: Set[Object] = frozenset()  # the objects that fly in the same volley
+    volley_objects: Set[Object] = frozenset()  # the objects that fly in the same volley
     strikes_after: float | None = None  # the frame from which its own keys disturb the target
 
     @property

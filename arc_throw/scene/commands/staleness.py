@@ -13,12 +13,12 @@ from ..data import dependencies
 from ..data.subjects import Subject
 from ..data.world import key_scale
 from ..read.sampling import Sampler
-from ..store.history import Entry, State
+from ..store.history import EditState, Entry
 from ..store.record import Record
 from ..write.playback_check import frames_to_check, off_flight
 from ..write.restore import without
 from ..write.routes import Router, ViaHelper, is_carried
-from ..write.splice_writer import leftovers_of, reaches_back
+from ..write.splice_writer import last_key_frames, reaches_back
 
 _MOST_SAMPLES = 24
 
@@ -36,7 +36,7 @@ def plays_flight(
         return False
     ours = {c.constraint for entry in history for c in entry.record.constraints}
     is_disturbed = dependencies.is_rigged(subject, ours)
-    later = [e.record.frame for e in history[index + 1 :] if e.state is not State.DETACHED]
+    later = [e.record.frame for e in history[index + 1 :] if e.state is not EditState.DETACHED]
     end = min([flight.end_frame, *(frame for frame in later if frame > record.frame)])
     with Sampler(scene, may_step_scene=False) as sampler:
         if not _catch_fits(record, sampler):
@@ -84,19 +84,19 @@ def _has_same_route(
 ) -> bool:
     """Tell whether it would still leave the user's animation, and return to it, as it does."""
     record = history[index].record
-    earlier = [entry.record for entry in history[:index] if entry.state is not State.DETACHED]
+    earlier = [entry.record for entry in history[:index] if entry.state is not EditState.DETACHED]
     follow = next(filter(record.follows_helper_by, record.constraints))
     sticks = record.ending.follows_target
     with (
         without(subject, history[index:], record.frame) as (twin, carryover),
         Sampler(scene, False) as sampler,
     ):
-        leftovers = {
+        earlier_ends = {
             replace(channel, subject=twin): frame
-            for channel, frame in leftovers_of(subject, earlier).items()
+            for channel, frame in last_key_frames(subject, earlier).items()
         }
         carryover.needs_helper = True
-        route = Router(twin, flight, sampler, leftovers, carryover, sticks).choose()
+        route = Router(twin, flight, sampler, earlier_ends, carryover, sticks).choose()
         assert isinstance(route, ViaHelper)
         if any(
             channel in route.resting
@@ -110,7 +110,7 @@ def _has_same_route(
         held, wanted = (sampler.track(one)(before) for one in (subject, twin))
         if not np.allclose(held, wanted, rtol=1e-5, atol=1e-3):
             return False
-        added = carryover.sequels.get(replace(follow, subject=twin))
+        added = carryover.later_keys.get(replace(follow, subject=twin))
     hand_back, last = route.hand_back, record.edits[follow].own[-1]
     if hand_back is not None and added and added.added.before(hand_back):
         hand_back = None

@@ -18,7 +18,7 @@ from ..data.dependencies import is_simulated
 from ..data.subjects import Subject
 from ..data.world import key_scale, scene_of
 from ..read.sampling import Sampler
-from ..store.history import Entry, State
+from ..store.history import EditState, Entry
 from ..store.record import Record
 from ..write.restore import without
 from .preview import MemberDraft
@@ -69,8 +69,8 @@ class StoredThrow:
             target=target,
             settings=settings,
             result=keyed_result(subject, record),
-            edited=entry.state is State.EDITED,
-            detached=entry.state is State.DETACHED,
+            edited=entry.state is EditState.EDITED,
+            detached=entry.state is EditState.DETACHED,
             slid_by=entry.slid_by,
             helper=record.helper,
             volley=member.volley.options if member and is_in_volley(subject, member) else None,
@@ -93,9 +93,9 @@ class StoredThrow:
         request = Request.again(self._record, subject, scene)
         request = replace(request, strikes_after=self._strikes_after())
         # A stand-in is not simulated, so where the simulation left it is taken from its keys.
-        was_loose = is_simulated(subject, scene, request.frame * key_scale(scene) - 1)
-        lifted = [] if was_loose else self._history[self._index :]
-        with without(subject, lifted, request.frame) as (mover, _), Sampler(scene) as sampler:
+        was_simulated = is_simulated(subject, scene, request.frame * key_scale(scene) - 1)
+        taken_out = [] if was_simulated else self._history[self._index :]
+        with without(subject, taken_out, request.frame) as (mover, _), Sampler(scene) as sampler:
             planner = Planner(subject, request, sampler)
             return planner.flight(release_of(subject, mover, sampler, request.frame), clearance)
 

@@ -27,11 +27,11 @@ from ..store.format import RESULT_FIGURES
 from ..store.record import Record
 from ..write import preconditions
 from ..write.carryover import Carryover
-from ..write.flight_writer import Writer
+from ..write.flight_writer import FlightWriter
 from ..write.jumps import hand_back_note, jump_notes
 from ..write.playback_check import check_target, verify
 from ..write.routes import Router, ViaHelper
-from ..write.splice_writer import leftovers_of
+from ..write.splice_writer import last_key_frames
 from .request import Request
 
 
@@ -45,7 +45,7 @@ def strikes_target(ending: EndingKind, place: Place | None, scene: Scene) -> boo
 def release_of(subject: Subject, mover: Subject, sampler: Sampler, frame: float) -> Release:
     """Read the release. `mover` is the subject, or a stand-in that moves as it would unthrown."""
     scene = sampler.scene
-    with sampler.briefly(mover, frame) as track:
+    with sampler.temporary_track(mover, frame) as track:
         return read_release(subject, track, scene, read_world(scene, frame), frame)
 
 
@@ -63,7 +63,7 @@ class Planner:
             request.frame,
             request.settings.colliders,
             sampler,
-            request.fellows,
+            request.volley_objects,
         )
         if clearance:
             self._colliders.scenery()
@@ -95,7 +95,7 @@ def end_poses(flight: Flight) -> list[float]:
     return [*flight.matrices([flight.release_frame, flight.end_frame])[:, :3].ravel().tolist()]
 
 
-def perform(
+def make_throw(
     change: Change,
     subject: Subject,
     scene: Scene,
@@ -107,14 +107,14 @@ def perform(
     target, sticks = request.target, request.settings.ending_kind.follows_target
     preconditions.check_throwable(subject, scene, request.place, request.settings.ending_kind)
 
-    leftovers = leftovers_of(subject, earlier)
-    carryover.lead_up_to(change, subject, request.frame * key_scale(scene), leftovers)
+    earlier_ends = last_key_frames(subject, earlier)
+    carryover.lead_up_to(change, subject, request.frame * key_scale(scene), earlier_ends)
     with Sampler(scene) as sampler:
         planner = Planner(subject, request, sampler, clearance=request.member is None)
         destination = planner.destination
         release = release_of(subject, subject, sampler, request.frame)
         flight = planner.flight(release, clearance=request.member is None)
-        router = Router(subject, flight, sampler, leftovers, carryover, sticks)
+        router = Router(subject, flight, sampler, earlier_ends, carryover, sticks)
         route = router.choose()
         idle = router.idle(route)
         landing = destination.matrix_at(flight.land_frame)
@@ -122,13 +122,13 @@ def perform(
         (target, preconditions.catch_inverse(target.name, landing)) if sticks and target else None
     )
 
-    writer = Writer(change, subject, scene, flight, earlier, leftovers, carryover)
+    writer = FlightWriter(change, subject, scene, flight, earlier, earlier_ends, carryover)
     keys = writer.write(route, catch)
-    edits, via_helper = writer.keyer.edits, route if isinstance(route, ViaHelper) else None
+    edits, via_helper = writer.splicer.edits, route if isinstance(route, ViaHelper) else None
     with Sampler(scene, may_step_scene=False) as sampler:
         if target and subject in closure(target):
             check_target(subject, target, sampler, flight.land_frame, landing)
-        track, notes = verify(subject, sampler, flight, keys, {*leftovers, *writer.constraints})
+        track, notes = verify(subject, sampler, flight, keys, {*earlier_ends, *writer.constraints})
         if via_helper and not (last := edits[writer.constraints[0]].own[-1]).value:
             notes.append(hand_back_note(flight, track, last.frame))
         elif not (via_helper or sticks or flight.hand_over):

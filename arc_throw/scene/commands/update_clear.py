@@ -11,11 +11,11 @@ from ..data.change import Change
 from ..data.dependencies import closure
 from ..data.subjects import Place, Subject
 from ..store import storage
-from ..store.history import Entry, State
+from ..store.history import EditState, Entry
 from ..store.untouched import untouched_among
 from . import volleys
 from .copies import delete_copies
-from .edit import Editor
+from .edit import ThrowEditor
 from .progress_meter import Progress, ProgressMeter
 from .stored import keyed_result
 
@@ -35,23 +35,23 @@ def update_throws(
 
     def update_each(ordered: Iterable[Subject]) -> None:
         for subject in ordered:
-            left, solved = Editor(change, subject, scene).update(overwrite)
+            left, solved = ThrowEditor(change, subject, scene).update(overwrite)
             results.extend(keyed_result(subject, e.record, _why_left(e, left[-1])) for e in left)
             results.extend(solved)
             advance(2)
 
     order = _DependencyOrder(others)
     update_each(order.needed_by({request.place for _, request in jobs}))
-    volleys.lift(change, scene, untouched.values())
-    results += volleys.launch(change, scene, jobs, advance)
+    volleys.take_out(change, scene, untouched.values())
+    results += volleys.throw_all(change, scene, jobs, advance)
     update_each(order.needed_by(others))
     return sorted(results, key=lambda result: result.release_frame)
 
 
 def _why_left(entry: Entry, last: Entry) -> Note:
     why = {
-        State.DETACHED: "its keys are in an action that is not the active one.",
-        State.EDITED: "it was edited by hand. Update with Overwrite replaces the edits.",
+        EditState.DETACHED: "its keys are in an action that is not the active one.",
+        EditState.EDITED: "it was edited by hand. Update with Overwrite replaces the edits.",
     }.get(entry.state, "the throw from frame {frame} starts from it.")
     return Note("not_updated", f"Not updated: {why}", frame=last.record.frame)
 
@@ -80,19 +80,19 @@ class _DependencyOrder:
 def clear_throws(
     change: Change, scene: Scene, subjects: Sequence[Subject], progress: Progress | None
 ) -> None:
-    chosen = volleys.with_fellows(subjects, scene)
+    chosen = volleys.with_other_members(subjects, scene)
     advance = ProgressMeter(progress, len(chosen))
     untouched = untouched_among(chosen)
     copies = [s.owner for s, throw in untouched.items() if throw.packed.member.volley.made_copies]
-    doomed = delete_copies(change, copies)
+    to_delete = delete_copies(change, copies)
     # Blender is slower to delete objects the more of them have just been changed.
-    volleys.lift(change, scene, [t for s, t in untouched.items() if s.owner not in doomed])
+    volleys.take_out(change, scene, [t for s, t in untouched.items() if s.owner not in to_delete])
     copies = []
     advance(len(untouched))
     for subject, tokens in chosen.items():
         if subject in untouched:
             continue
-        editor = Editor(change, subject, scene)
+        editor = ThrowEditor(change, subject, scene)
         entries = editor.history
         cleared = [
             entry

@@ -18,64 +18,64 @@ from ..data.dependencies import closure
 from ..data.subjects import Subject
 from ..data.unkeyed_moves import shown_frame
 from ..data.world import scene_of
-from ..read.many_objects import Crowd, Sorter
+from ..read.many_objects import Grouper, ObjectGroup
 from ..read.sampling import Sampler
 from ..store import storage
 from ..store.format import PROPERTY
-from ..store.untouched import Untouched, untouched_among
+from ..store.untouched import UntouchedThrow, untouched_among
 from ..store.volley_member import Member, originals
 from ..write import template_writer
 from ..write.playback_check import check_target
 from .array_throw import ArrayThrow
 from .copies import all_copies
-from .edit import Editor
+from .edit import ThrowEditor
 from .progress_meter import ProgressMeter
 from .request import Job, Request
 
 _NAMED = 10  # objects in a refusal
 
 
-def launch(
+def throw_all(
     change: Change, scene: Scene, jobs: Sequence[Job], advance: ProgressMeter
 ) -> list[Throw]:
     """Make the throws, advancing two steps for each. A refusal names all that cannot be made."""
-    fellows = {subject.owner for subject, _ in jobs}
+    volley_objects = {subject.owner for subject, _ in jobs}
     followers = _followers(jobs)
-    sorter, alone = Sorter(), []
+    grouper, alone = Grouper(), []
     groups: dict[Hashable, list[int]] = {}
     for index, (subject, request) in enumerate(jobs):
         # These need checks or scene data that only a throw of their own has.
         is_apart = request.settings.ending_kind.simulates or subject in followers.values()
-        if is_apart or (kind := sorter.kind_of(subject)) is None:
+        if is_apart or (kind := grouper.kind_of(subject)) is None:
             alone.append(index)
         else:
             groups.setdefault((kind, id(request.settings)), []).append(index)
 
     refusals: dict[int, ThrowError] = {}
-    crowds: list[tuple[ArrayThrow, list[int]]] = []
+    solvers: list[tuple[ArrayThrow, list[int]]] = []
     results: dict[int, Throw] = {}
     with Sampler(scene) as sampler:
         for group in groups.values():
             objects, requests = [jobs[i][0].owner for i in group], [jobs[i][1] for i in group]
             are_copies = bool(requests[0].member and requests[0].member.volley.made_copies)
-            crowd = Crowd(objects, sorter.space_of(objects[0]), scene, are_copies)
-            crowds.append((throw := ArrayThrow(crowd, requests, sampler, fellows), group))
+            alike = ObjectGroup(objects, grouper.space_of(objects[0]), scene, are_copies)
+            solvers.append((throw := ArrayThrow(alike, requests, sampler, volley_objects), group))
             refusals |= {group[row]: error for row, error in throw.solve(advance).items()}
         aimed_at = [
             (target, frame, throw.target_on(row, frame))
-            for throw, group in (crowds if followers else ())
+            for throw, group in (solvers if followers else ())
             for row, frame in throw.landings()
             if (target := jobs[group[row]][1].target) in followers and target
         ]
     for index in alone:
         try:
-            results[index] = _throw_alone(change, scene, *jobs[index], fellows)
+            results[index] = _throw_alone(change, scene, *jobs[index], volley_objects)
         except ThrowError as error:
             refusals[index] = error
         advance(2)
     if refusals:
         raise _refusal(jobs, refusals)
-    for throw, group in crowds:
+    for throw, group in solvers:
         results |= {group[row]: result for row, result in throw.write(change, advance).items()}
     with Sampler(scene, may_step_scene=False) as sampler:
         for target, frame, solved_for in aimed_at:
@@ -91,11 +91,13 @@ def _followers(jobs: Sequence[Job]) -> dict[Subject, Subject]:
 
 
 def _throw_alone(
-    change: Change, scene: Scene, subject: Subject, request: Request, fellows: set[Object]
+    change: Change, scene: Scene, subject: Subject, request: Request, volley_objects: set[Object]
 ) -> Throw:
-    editor = Editor(change, subject, scene)
+    editor = ThrowEditor(change, subject, scene)
     replaced = (entry for entry in editor.history if _same_start(entry.record.member, request))
-    return editor.add(replace(request, fellows=fellows), instead_of=next(replaced, None))
+    return editor.add(
+        replace(request, volley_objects=volley_objects), instead_of=next(replaced, None)
+    )
 
 
 def _same_start(member: Member | None, request: Request) -> bool:
@@ -118,22 +120,24 @@ def _refusal(jobs: Sequence[Job], refusals: dict[int, ThrowError]) -> ThrowError
     )
 
 
-def lift(change: Change, scene: Scene, throws: Collection[Untouched]) -> None:
+def take_out(change: Change, scene: Scene, throws: Collection[UntouchedThrow]) -> None:
     shown = shown_frame(scene) if throws else None
     for throw in throws:
-        template_writer.lift(change, throw, throw.is_moved(scene, shown))
+        template_writer.take_out(change, throw, throw.is_moved(scene, shown))
 
 
-def lift_replaced(change: Change, scene: Scene, jobs: Sequence[Job]) -> None:
+def take_out_replaced(change: Change, scene: Scene, jobs: Sequence[Job]) -> None:
     """Take off the untouched volley throws that the jobs replace, so that they go as arrays."""
     requests = {
         subject: request for subject, request in jobs if has_property(subject.owner, PROPERTY)
     }
     throws = untouched_among(requests).values()
-    lift(change, scene, [t for t in throws if _same_start(t.packed.member, requests[t.subject])])
+    take_out(
+        change, scene, [t for t in throws if _same_start(t.packed.member, requests[t.subject])]
+    )
 
 
-def jobs_again(scene: Scene, throws: Collection[Untouched]) -> list[Job]:
+def jobs_again(scene: Scene, throws: Collection[UntouchedThrow]) -> list[Job]:
     """Return the jobs that make the throws again. Each set of settings is checked once."""
     checked: dict[str, Request] = {}
     jobs, present = [], set(scene.objects) if throws else set()
@@ -146,10 +150,10 @@ def jobs_again(scene: Scene, throws: Collection[Untouched]) -> list[Job]:
     return jobs
 
 
-def with_fellows(subjects: Sequence[Subject], scene: Scene) -> dict[Subject, set[str] | None]:
+def with_other_members(subjects: Sequence[Subject], scene: Scene) -> dict[Subject, set[str] | None]:
     """Return the subjects, then the others in their volleys, with the volleys that they share.
 
-    A duplicate of a member is in no volley: it has no fellows, and is nobody's.
+    A duplicate of a member is in no volley: it has no other members, and is left out of theirs.
     """
     chosen: dict[Subject, set[str] | None] = dict.fromkeys(subjects)
     tokens = {token for subject in subjects for token in storage.volleys_on(subject)}

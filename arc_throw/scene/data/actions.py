@@ -1,6 +1,6 @@
 """Give an object an action that is safe to write to, and take it back once no throw needs it.
 
-What was done to an action is noted on the action, so the note follows every copy and append.
+What was done to an action is noted on the action, so the tag follows every copy and append.
 """
 
 from typing import Any
@@ -12,16 +12,16 @@ from . import versions
 from .blender_types import not_none
 from .channels import read_keys
 
-_NOTE = "_arc_throw"
+_TAG = "_arc_throw"
 
 
-def _note(action: Action | None) -> dict[str, Any]:
-    note = action.get(_NOTE) if action else None
-    return dict(note.to_dict()) if note and hasattr(note, "to_dict") else {}
+def _tag(action: Action | None) -> dict[str, Any]:
+    tag = action.get(_TAG) if action else None
+    return dict(tag.to_dict()) if tag and hasattr(tag, "to_dict") else {}
 
 
 def _amend(action: Action, **fields: object) -> None:
-    action[_NOTE] = _note(action) | fields
+    action[_TAG] = _tag(action) | fields
 
 
 def active_action(owner: Object) -> Action | None:
@@ -55,12 +55,12 @@ def new_curve(owner: Object, path: str, index: int, group: str) -> FCurve:
 
 def is_made(action: Action | None) -> bool:
     """Tell whether the object had no action before its first throw."""
-    return bool(_note(action).get("made"))
+    return bool(_tag(action).get("made"))
 
 
 def throws_in(action: Action | None) -> list[str]:
     """Return the tokens of the throws whose keys the action has."""
-    return str(_note(action).get("throws", "")).split()
+    return str(_tag(action).get("throws", "")).split()
 
 
 def set_throws(action: Action, tokens: list[str]) -> None:
@@ -70,23 +70,23 @@ def set_throws(action: Action, tokens: list[str]) -> None:
 def tidy(owner: Object) -> None:
     """Undo what `own_action` and `new_curve` did, as far as nothing has come to rely on it."""
     action = active_action(owner)
-    note = _note(action)
-    if action is None or not note:
+    tag = _tag(action)
+    if action is None or not tag:
         return
     animation = not_none(owner.animation_data)
     slot = versions.slot_number(animation)
-    if note.get(f"slot {slot}") and not versions.played_curves(animation):
+    if tag.get(f"slot {slot}") and not versions.played_curves(animation):
         action.slots.remove(animation.action_slot)
-    name, library = str(note.get("original", "")), str(note.get("library", ""))
+    name, library = str(tag.get("original", "")), str(tag.get("library", ""))
     original = bpy.data.actions.get((name, library or None)) if name else None
     if original not in (None, action) and _contents(original) == _contents(action):
         versions.assign_action(animation, original, slot)
-    elif note.get("made") and not versions.all_curves(action):
+    elif tag.get("made") and not versions.all_curves(action):
         animation.action = None
         if not animation.drivers and not animation.nla_tracks:
             owner.animation_data_clear()
-    elif not note.get("throws"):
-        del action[_NOTE]
+    elif not tag.get("throws"):
+        del action[_TAG]
 
 
 def _contents(action: Action) -> tuple[list[str], list[object]]:

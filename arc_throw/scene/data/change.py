@@ -26,9 +26,9 @@ class Change:
         self._rollback: list[Callable[[], object]] = []
         self._commit: list[Callable[[], object]] = []
         self._paths: dict[Object, set[tuple[str, int]]] = {}  # the curves written, by object
-        self._doomed: set[ID] = set()
+        self._to_delete: set[ID] = set()
         self._unneeded: set[Action | None] = set()
-        self.lifted: dict[Object, Any] = {}  # by object, the volley actions that were taken off
+        self.taken_out: dict[Object, Any] = {}  # by object, the volley actions that were taken off
         self.retired: set[Object] = set()  # the helpers of the throws that were undone
         self.spare_helpers: set[Object] = set()  # those that no throw has taken up again
 
@@ -54,21 +54,21 @@ class Change:
             for step in self._commit:
                 step()
         # Blender searches the whole file at each removal, so they are made together.
-        if self._doomed:
+        if self._to_delete:
             self._unneeded.update(
-                actions.active_action(b) for b in self._doomed if isinstance(b, Object)
+                actions.active_action(b) for b in self._to_delete if isinstance(b, Object)
             )
-            bpy.data.batch_remove(self._doomed)
+            bpy.data.batch_remove(self._to_delete)
         orphans = [action for action in self._unneeded if action and not action.users]
         if 0 < len(orphans) <= _MOST_REMOVED:
             bpy.data.batch_remove(orphans)
 
     def delete(self, *blocks: ID) -> None:
         """Delete data-blocks at the very end, whatever the outcome."""
-        self._doomed.update(blocks)
+        self._to_delete.update(blocks)
 
     def is_deleted(self, block: ID) -> bool:
-        return block in self._doomed
+        return block in self._to_delete
 
     def discard(self, action: Action | None) -> None:
         """Delete an action at the very end, if nothing uses it by then."""

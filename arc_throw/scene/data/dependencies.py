@@ -33,7 +33,7 @@ from .subjects import Subject, subject_in
 _NO_DELTAS = (0, 0, 0), (0, 0, 0), (1, 0, 0, 0), (1, 1, 1)
 HOLDING_CONSTRAINTS = {"ARMATURE", "CHILD_OF", "COPY_LOCATION", "COPY_TRANSFORMS"}
 # These follow time or a surface, so they can move while their targets stand still.
-_RESTLESS_CONSTRAINTS = {
+_TIMED_CONSTRAINTS = {
     "ACTION",
     "CAMERA_SOLVER",
     "CLAMP_TO",
@@ -107,7 +107,7 @@ def is_bare(subject: Subject) -> bool:
     return not any(
         link.bone
         or link.data.constraints
-        or has_odd_parent(link)
+        or has_deforming_parent(link)
         or link.owner.parent_type == "BONE"
         or any(_animation(link))
         or nla_strips(link)
@@ -115,7 +115,7 @@ def is_bare(subject: Subject) -> bool:
     )
 
 
-def has_odd_parent(subject: Subject) -> bool:
+def has_deforming_parent(subject: Subject) -> bool:
     """Tell whether it rides on vertices, a path or a bone's deformation, not on a transform."""
     owner = subject.owner
     if subject.bone or owner.parent is None:
@@ -239,17 +239,17 @@ def _moves_itself(subject: Subject) -> bool:
     body = None if subject.bone else subject.owner.rigid_body
     return bool(
         (body and body.type == "ACTIVE" and (not body.kinematic or kinematic(subject).fcurve()))
-        or has_odd_parent(subject)
-        or any(map(_is_restless, live_constraints(subject)))
+        or has_deforming_parent(subject)
+        or any(map(_is_timed, live_constraints(subject)))
         or nla_strips(subject)
         or any(map(varies, _animation(subject)))
     )
 
 
-def _is_restless(constraint: Constraint) -> bool:
+def _is_timed(constraint: Constraint) -> bool:
     target = getattr(constraint, "target", None)
     on_vertices = target and target.type != "ARMATURE" and getattr(constraint, "subtarget", "")
-    return bool(constraint.type in _RESTLESS_CONSTRAINTS or on_vertices)
+    return bool(constraint.type in _TIMED_CONSTRAINTS or on_vertices)
 
 
 def _sources(subject: Subject) -> Iterator[Subject]:

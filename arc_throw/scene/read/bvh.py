@@ -21,7 +21,7 @@ _MOST_TREES = 2_000
 _FEW_TRIANGLES = 24
 
 
-class Tree:
+class MeshTree:
     """A mesh in world space."""
 
     def __init__(self, mesh: Part, matrix: Array) -> None:
@@ -66,16 +66,16 @@ def _listed(facets: Array) -> list[Facet]:
     return cast("list[Facet]", facets.tolist())
 
 
-_trees: dict[Hashable, Tree] = {}  # the least recently used first
+_trees: dict[Hashable, MeshTree] = {}  # the least recently used first
 
 
-def tree_of(mesh: Mesh, matrix: Array, name: str) -> Tree:
+def tree_of(mesh: Mesh, matrix: Array, name: str) -> MeshTree:
     """Return the mesh's tree. It is found by content, so no edit or undo leaves it stale."""
     key = fingerprint(mesh), matrix.tobytes()
     tree = _trees.pop(key, None)
     if tree is None:
         check_matrix(matrix, name)
-        tree = Tree(read_mesh(mesh, name), matrix)
+        tree = MeshTree(read_mesh(mesh, name), matrix)
         total = len(tree.triangles) + sum(len(kept.triangles) for kept in _trees.values())
         while _trees and (total > _MOST_TRIANGLES or len(_trees) >= _MOST_TREES):
             total -= len(_trees.pop(next(iter(_trees))).triangles)

@@ -17,7 +17,7 @@ from ..data.dependencies import closure, is_simulated, moves
 from ..data.subjects import Place, Subject
 from ..store import storage
 from ..store.additions import is_helper
-from .bvh import Tree, tree_of
+from .bvh import MeshTree, tree_of
 from .meshes import check_matrix
 from .poses import Poses
 from .sampling import Sampler, Track
@@ -41,10 +41,10 @@ class Colliders:
         frame: float,
         collection: Collection | None,
         sampler: Sampler,
-        fellows: Set[Object] = frozenset(),
+        volley_objects: Set[Object] = frozenset(),
     ) -> None:
-        """`fellows` fly in the same volley, and so are no colliders."""
-        self._fellows = fellows
+        """`volley_objects` fly in the same volley, and so are no colliders."""
+        self._volley_objects = volley_objects
         self._subject, self._place, self._frame = subject, place, frame
         self._collection, self._sampler, self._poses = collection, sampler, Poses(sampler)
         self._seen: Scenery | None = None
@@ -54,10 +54,10 @@ class Colliders:
     def scenery(self) -> Scenery:
         """Read the scene. Once a scratch scene has been made, Blender's update costs far more."""
         if self._seen is None or self._sampler.steps_scene:
-            spared = _with_meshes(self._subject) | self._fellows
-            if self._fellows:
-                spared |= {obj for obj in self._sampler.scene.objects if obj.parent in spared}
-            self._seen = Scenery(self._collection, spared, self._sampler, self._poses)
+            excluded = _with_children(self._subject) | self._volley_objects
+            if self._volley_objects:
+                excluded |= {obj for obj in self._sampler.scene.objects if obj.parent in excluded}
+            self._seen = Scenery(self._collection, excluded, self._sampler, self._poses)
         return self._seen
 
     def to_bounce_on(self, frame: float, target: Track | None = None) -> list[Body]:
@@ -69,12 +69,12 @@ class Colliders:
     def _place_all(self, frame: int, target: Track | None) -> Iterator[Body]:
         # Only the target is followed through the simulation, and that may free what was found.
         place, struck = self._place, None
-        if target and isinstance(place, Subject) and self._is_loose(place.owner):
+        if target and isinstance(place, Subject) and self._is_simulated(place.owner):
             target(frame)
             struck = place.owner
         scenery = self.scenery()
         rigs = [source for source in closure(self._subject) if source.owner.type == "ARMATURE"]
-        absent = {obj for rig in rigs for obj in _with_meshes(rig)}
+        absent = {obj for rig in rigs for obj in _with_children(rig)}
         shown = shown_on(self._sampler.scene, scenery.hidden_at_times, [frame])
         absent |= {obj for obj, is_shown in shown.items() if not is_shown[0]}
         pieces = [
@@ -95,14 +95,14 @@ class Colliders:
             if target and owner == struck:
                 motion = partial(_motion, np.vectorize(target, signature="()->(4,4)"), frame)
             elif piece.is_carried and self._poses.moves(owner):
-                is_unsteady |= self._is_loose(owner)
+                is_unsteady |= self._is_simulated(owner)
                 motion = (
                     None if is_unsteady else partial(_motion, partial(self._track, owner), frame)
                 )
             body = self._body(piece, matrix, box, motion)
             yield replace(body, is_unsteady=True) if is_unsteady else body
 
-    def _is_loose(self, obj: Object) -> bool:
+    def _is_simulated(self, obj: Object) -> bool:
         """Tell whether the rigid-body world moves it. It then counts where it starts."""
         rigid = self._rigid(obj)
         return rigid is not None and rigid.is_loose
@@ -116,6 +116,7 @@ class Colliders:
         return self._rigids[obj]
 
     def _is_still_to_fly(self, obj: Object) -> bool:
+        """Tell whether a throw of its own ends after this release, so that it is no collider."""
         if not (obj.animation_data or obj.constraints):
             return False
         is_struck = obj.rigid_body and Subject(obj) == self._place
@@ -127,24 +128,28 @@ class Colliders:
         start, end = flight.release_frame, flight.land_frame
         frames = range(math.floor(start), math.ceil(end) + 1)
         shown = shown_on(self._sampler.scene, scenery.hidden_at_times, frames)
-        spared = _thrower(self._subject) | {obj for obj in shown if not shown[obj].any()}
-        spared |= _with_meshes(self._place) if isinstance(self._place, Subject) else set()
+        excluded = _thrower(self._subject) | {obj for obj in shown if not shown[obj].any()}
+        excluded |= _with_children(self._place) if isinstance(self._place, Subject) else set()
 
         def bodies_among(pieces: list[Piece], first: float, last: float) -> Iterator[Body]:
-            pieces = [p for p in pieces if p.owner not in spared and not self._falls(p.owner)]
+            pieces = [
+                p
+                for p in pieces
+                if p.owner not in excluded and not self._moves_only_by_simulation(p.owner)
+            ]
             for owner, body in self._near(pieces, flight, first, last) if pieces else ():
                 is_there = partial(_is_there, first, last, frames[0], shown.get(owner))
                 yield replace(body, is_there=is_there)
 
         bodies = list(bodies_among(scenery.steady, start, end))
-        count = math.ceil((end - start) / _FRAMES_A_SHAPE) if scenery.changing - spared else 1
+        count = math.ceil((end - start) / _FRAMES_A_SHAPE) if scenery.changing - excluded else 1
         for first, last in pairwise(np.linspace(start, end, min(count, _MOST_SHAPES) + 1).tolist()):
             bodies += bodies_among(scenery.staged_on((first + last) / 2), first, last)
         return bodies
 
-    def _falls(self, obj: Object) -> bool:
+    def _moves_only_by_simulation(self, obj: Object) -> bool:
         """Tell whether only the simulation knows where it is by the time of the flight."""
-        return self._is_loose(obj) and not (obj.animation_data or obj.parent or obj.constraints)
+        return self._is_simulated(obj) and not (obj.animation_data or obj.parent or obj.constraints)
 
     def _near(
         self, pieces: list[Piece], flight: Flight, start: float, end: float
@@ -212,7 +217,7 @@ class Colliders:
     def _body(self, piece: Piece, matrix: Array, box: Array, motion: Motion | None = None) -> Body:
         name, tree = piece.owner.name, None
 
-        def load() -> Tree:
+        def load() -> MeshTree:
             nonlocal tree
             tree = tree or tree_of(piece.mesh(), matrix, name)
             return tree
@@ -246,16 +251,16 @@ def _is_there(start: float, end: float, first: int, shown: Mask | None, frames: 
     return is_within if shown is None else is_within & shown[(frames - first).astype(int)]
 
 
-def _with_meshes(subject: Subject) -> set[Object]:
+def _with_children(subject: Subject) -> set[Object]:
     return {subject.owner, *subject.owner.children_recursive}
 
 
 def _thrower(subject: Subject) -> set[Object]:
     """Return the thrown object's own meshes, and those of whatever holds it."""
-    spared = _with_meshes(subject)
+    excluded = _with_children(subject)
     for source in closure(subject):
         # A still parent may be a whole set, of which only it is the thrower.
-        if source.owner not in spared and not is_helper(source.owner):
+        if source.owner not in excluded and not is_helper(source.owner):
             is_actor = source.owner.type == "ARMATURE" or moves(source)
-            spared |= _with_meshes(source) if is_actor else {source.owner}
-    return spared
+            excluded |= _with_children(source) if is_actor else {source.owner}
+    return excluded

@@ -14,7 +14,7 @@ from ...core.maths.vectors import Array, Indices
 from ...core.motion.shape import Part, Shape, Shapes
 from ...core.motion.situation import Release
 from ..data.blender_types import has_property
-from ..data.dependencies import has_deltas, has_odd_parent, is_bare
+from ..data.dependencies import has_deforming_parent, has_deltas, is_bare
 from ..data.subjects import Subject
 from ..data.time_dependence import ShapeChanges
 from ..store.format import PROPERTY
@@ -23,7 +23,7 @@ from .release import is_flattened
 from .sampling import bare_matrix
 
 
-class Sorter:
+class Grouper:
     """Tells which objects can be thrown together, as arrays."""
 
     def __init__(self) -> None:
@@ -56,7 +56,7 @@ class Sorter:
         if (
             self._parents[obj.parent] is None
             or obj.parent_type != "OBJECT"
-            or has_odd_parent(subject)
+            or has_deforming_parent(subject)
         ):
             return None
         space = self.space_of(obj)
@@ -71,8 +71,8 @@ class Sorter:
         return Space(placement, placement[:3, :3])
 
 
-class Crowd:
-    """Objects of one kind, as they stand."""
+class ObjectGroup:
+    """Unanimated objects that share a rotation mode and a parent space, read as arrays."""
 
     def __init__(
         self, objects: Sequence[Object], space: Space, scene: Scene, are_copies: bool

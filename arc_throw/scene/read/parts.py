@@ -35,13 +35,13 @@ def read_parts(
     """
     owner = subject.owner
     descendants = owner.children_recursive if descendants is None else descendants
-    riders = list(_riders(subject, descendants, scene, frame))
-    if riders == [owner]:
+    carried = list(_carried_objects(subject, descendants, scene, frame))
+    if carried == [owner]:
         if owner.type == "EMPTY" and owner.instance_type == "NONE":
             return []
         if is_plain_mesh(owner):
             return [read_mesh(mesh_of(owner), owner.name)]
-    parts = _evaluated_parts(subject, riders, scene, frame) if riders else []
+    parts = _evaluated_parts(subject, carried, scene, frame) if carried else []
     if subject.bone and not any(len(part.vertices) for part in parts):
         ends = np.array([[0.0, 0.0, 0.0], [0.0, subject.rest_bone.length, 0.0]])
         return [Part(ends, np.empty((0, 3), dtype=np.intp))]
@@ -57,13 +57,13 @@ def parts_vary(owner: Object, descendants: Sequence[Object], changes: ShapeChang
 
 
 def _evaluated_parts(
-    subject: Subject, riders: list[Object], scene: Scene, frame: float
+    subject: Subject, carried: list[Object], scene: Scene, frame: float
 ) -> list[Part]:
     family, parts = _bone_family(subject), []
     meshes: dict[Hashable, Part] = {}
     with Sampler(scene, may_step_scene=False) as sampler:
         track = sampler.track(subject)
-        originals = sampler.show(riders)
+        originals = sampler.show(carried)
         check_matrix(track(frame), subject.name)
         # A scatter target may have a scale of 0.
         to_local = np.linalg.pinv(track(frame)[:3, :3]) @ np.c_[np.eye(3), -track(frame)[:3, 3]]
@@ -90,7 +90,7 @@ def _is_skin(obj: Object, subject: Subject) -> bool:
     return bool(subject.bone) and obj.parent_type != "BONE" and subject.owner in rigs
 
 
-def _riders(
+def _carried_objects(
     subject: Subject, descendants: Sequence[Object], scene: Scene, frame: float
 ) -> Iterator[Object]:
     """Yield the objects that fly along, parents first."""

@@ -15,7 +15,7 @@ from ...core.maths import quaternions, rotation_modes
 from ...core.maths.vectors import Array
 from ..data import versions
 from ..data.channels import is_playing
-from ..data.dependencies import has_deltas, has_odd_parent, is_inert, moves
+from ..data.dependencies import has_deforming_parent, has_deltas, is_inert, moves
 from ..data.subjects import Subject, rotation_property
 from ..data.time_dependence import plays_only_keys
 from ..data.world import key_scale
@@ -58,7 +58,7 @@ class Poses:
     def matrices(
         self, objects: Sequence[Object], frames: Sequence[float], sampler: Sampler | None = None
     ) -> Array:
-        """Return them by object and frame. A given sampler keeps these objects out of the usual."""
+        """Return them by object and frame. Give a sampler to keep them out of the shared one."""
         asked = list(map(self._node, objects))
         needed: dict[_Node, None] = {}
         node: _Node | None
@@ -82,7 +82,7 @@ class Poses:
         for row, node in enumerate(nodes):
             if node.curves is None:
                 if (sampler, node) not in self._tracks:
-                    self._tracks[sampler, node] = sampler.track(Subject(node.obj), quietly=True)
+                    self._tracks[sampler, node] = sampler.track(Subject(node.obj), in_scratch=True)
                 tracks[row] = self._tracks[sampler, node]
             elif node.curves:
                 keyed[node.obj.rotation_mode].append(row)
@@ -127,7 +127,7 @@ def _transform_curves(obj: Object, played: list[FCurve]) -> Curves | None:
     """Return the curves that place it in its parent's space, or None if they do not tell all."""
     if obj.constraints or not plays_only_keys(obj):
         return None
-    if obj.parent and (obj.parent_type == "BONE" or has_odd_parent(Subject(obj))):
+    if obj.parent and (obj.parent_type == "BONE" or has_deforming_parent(Subject(obj))):
         return None
     if not played:
         return []

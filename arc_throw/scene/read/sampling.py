@@ -41,16 +41,19 @@ class Sampler(ExitStack):
         self._home_frame: float | None = None
         self._simulated_to = -math.inf
 
-    def track(self, subject: Subject, frame: float | None = None, quietly: bool = False) -> Track:
+    def track(
+        self, subject: Subject, frame: float | None = None, in_scratch: bool = False
+    ) -> Track:
         """Return the subject's matrix by frame.
 
-        Give `frame` if only the time up to it matters. A quiet track never steps the scene.
+        Give `frame` if only the time up to it matters. With `in_scratch`, the user's scene is
+        never stepped, even for a simulation.
         """
         sources = [] if is_inert(subject) else closure(subject)
         key_frame = None if frame is None else frame * key_scale(self.scene)
         simulated = any(is_simulated(source, self.scene, key_frame) for source in sources)
         needs_scene = simulated or any(map(reads_the_scene, sources))
-        if needs_scene and self._may_step_scene and not quietly:
+        if needs_scene and self._may_step_scene and not in_scratch:
             self.steps_scene = True
             return _remembering(lambda at: self._from_scene(subject, at, simulated))
         if not sources or is_bare(subject):
@@ -65,7 +68,7 @@ class Sampler(ExitStack):
         )
 
     @contextmanager
-    def briefly(self, subject: Subject, frame: float) -> Iterator[Track]:
+    def temporary_track(self, subject: Subject, frame: float) -> Iterator[Track]:
         """Yield a track that later samples need not pay for, with all that it depends on."""
         count = len(self._temporary)
         yield self.track(subject, frame)

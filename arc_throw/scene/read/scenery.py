@@ -38,12 +38,12 @@ class Scenery:
     """The meshes of a collection, or all that are visible. Good until its sampler is closed."""
 
     def __init__(
-        self, collection: Collection | None, spared: Set[Object], sampler: Sampler, poses: Poses
+        self, collection: Collection | None, excluded: Set[Object], sampler: Sampler, poses: Poses
     ) -> None:
         scene, self._sampler, self._poses = sampler.scene, sampler, poses
         layer: Any = bpy.context.view_layer if scene == bpy.context.scene else scene.view_layers[0]
         candidates = collection.all_objects if collection else scene.objects
-        objects = [obj for obj in candidates if obj not in spared and _has_surface(obj)]
+        objects = [obj for obj in candidates if obj not in excluded and _has_surface(obj)]
         enabled = enabled_in(layer, objects)
         animated = (obj for obj in enabled if obj.animation_data and poses.has_other_keys(obj))
         at_times = set(filter(is_hidden_by_animation, animated))

@@ -14,7 +14,7 @@ from ..data.channels import Channel, is_muted
 from ..data.dependencies import has_deltas
 from ..data.subjects import Place, Subject
 
-HELPER_NOTE = "_arc_throw_helper"
+HELPER_TAG = "_arc_throw_helper"
 # The ways to follow a helper, with each one's type of constraint.
 FOLLOWS = {
     "ALL": "COPY_TRANSFORMS",  # in place of the subject's own transform
@@ -34,7 +34,7 @@ _SWITCHES: dict[str, dict[str, object]] = {
 
 
 def is_helper(obj: Object) -> bool:
-    return has_property(obj, HELPER_NOTE)
+    return has_property(obj, HELPER_TAG)
 
 
 def is_given_name(name: str) -> bool:
@@ -72,7 +72,7 @@ def _has(constraint: Constraint, settings: dict[str, object]) -> bool:
     return all(getattr(constraint, name) == value for name, value in settings.items())
 
 
-def is_rigged(helper: Object, catch: str) -> bool:
+def is_altered(helper: Object, catch: str) -> bool:
     """Tell whether the user has set it up so that it would not play new keys as they are."""
     animation = helper.animation_data
     return bool(

@@ -21,7 +21,7 @@ from .record import Record
 _RESULT_FRAMES = ("release_frame", "apex_frame", "land_frame", "end_frame")
 
 
-class State(Enum):
+class EditState(Enum):
     INTACT = auto()
     EDITED = auto()  # by hand, so it is not overwritten unasked
     DETACHED = auto()  # its keys are in an action that is no longer the active one
@@ -31,13 +31,13 @@ class State(Enum):
 @dataclass(frozen=True, eq=False)
 class Entry:
     record: Record  # moved along, if the user moved its keys in time
-    state: State
+    state: EditState
     as_stored: Record
     slid_by: float = 0.0
 
 
 class _Curves(dict[Channel, KeyList]):
-    """The curves with the throws judged so far taken out. Each is read when it is first needed."""
+    """The curves with the throws checked so far taken out. Each is read when it is first needed."""
 
     def __missing__(self, channel: Channel) -> KeyList:
         self[channel] = channel.keys()
@@ -45,21 +45,21 @@ class _Curves(dict[Channel, KeyList]):
 
 
 def read_history(subject: Subject, scene: Scene, since: float = -math.inf) -> list[Entry]:
-    """Return the throws in the order written. Each is judged with the later ones peeled off.
+    """Return the throws in the order written. Each is checked without the later ones' keys.
 
-    Throws well before the frame `since` are not judged, so that adding one to many stays quick.
+    Throws well before the frame `since` are not checked, so that adding one to many stays quick.
     """
     stored = storage.load(subject)
     present = set(actions.throws_in(actions.active_action(subject.owner)))
-    judge = _Judge(subject, key_scale(scene))
+    detector = _EditDetector(subject, key_scale(scene))
     entries: list[Entry] = []
     is_done = False
     for index, record in reversed(list(enumerate(stored))):
         if record.token not in present or is_done:
-            state = State.UNCHECKED if record.token in present else State.DETACHED
+            state = EditState.UNCHECKED if record.token in present else EditState.DETACHED
             entries.append(Entry(record, state, record))
             continue
-        entry = judge.peel(record)
+        entry = detector.check_latest(record)
         entries.append(replace(entry, record=_with_new_start(entry.record, subject, scene)))
         is_done = (
             entry.record is record
@@ -69,15 +69,17 @@ def read_history(subject: Subject, scene: Scene, since: float = -math.inf) -> li
     return entries[::-1]
 
 
-class _Judge:
+class _EditDetector:
+    """Compares throws with the scene, from the last one to the first."""
+
     def __init__(self, subject: Subject, key_scale: float) -> None:
         self._subject, self._key_scale = subject, key_scale
         self._curves = _Curves()
         self._last_retiming = UNMOVED
         self._rigged_paths = cache(_rigged_constraint_paths)
 
-    def peel(self, stored: Record) -> Entry:
-        """Judge the latest throw that is left, and take its keys out."""
+    def check_latest(self, stored: Record) -> Entry:
+        """Check the latest throw that is left, and take its keys out of the curves in memory."""
         record, retiming, is_stretched = stored, UNMOVED, False
         is_intact = self._has_its_keys(record)
         # The helper's keys are in another action, so either they or the subject's may stay behind.
@@ -94,8 +96,8 @@ class _Judge:
         for channel, edit in record.edits.items():
             self._curves[channel] = edit.undone(self._curves[channel])
         if not is_intact:
-            return Entry(record, State.EDITED, stored)
-        return Entry(record, State.INTACT, stored, retiming.shift / self._key_scale)
+            return Entry(record, EditState.EDITED, stored)
+        return Entry(record, EditState.INTACT, stored, retiming.shift / self._key_scale)
 
     def _has_its_keys(self, record: Record) -> bool:
         end = record.result["end_frame"] * self._key_scale
@@ -105,8 +107,8 @@ class _Judge:
         )
 
     def _find_retiming(self, edits: dict[Channel, CurveEdit]) -> Retiming:
-        telling, longest = max(edits.items(), key=lambda item: len(item[1].own))
-        guesses = UNMOVED, self._last_retiming, *longest.possible_retimings(self._curves[telling])
+        channel, longest = max(edits.items(), key=lambda item: len(item[1].own))
+        guesses = UNMOVED, self._last_retiming, *longest.possible_retimings(self._curves[channel])
         fitting = (
             guess
             for guess in guesses
@@ -146,7 +148,7 @@ class _Judge:
             return additions.is_catch_as_made(constraint, record.place, record.catch_inverse)
         return (
             additions.is_follow_as_made(constraint, record.follow)
-            and not additions.is_rigged(record.helper, record.constraints[-1].constraint)
+            and not additions.is_altered(record.helper, record.constraints[-1].constraint)
             and additions.is_as_placed(record.helper, constraint.target, record.pose(0))
         )
 

@@ -12,7 +12,7 @@ from ..data.channels import Channel
 from ..data.subjects import Place, Subject
 from . import parsing
 from .format import KEY, VOLLEY
-from .parsing import ChannelData, Parsed, PlaceData
+from .parsing import ChannelData, ParsedThrow, PlaceData
 from .record import Record
 from .volley_member import Volley
 
@@ -100,7 +100,7 @@ def encode_subject(subject: Subject, pointer: str) -> dict[str, Any]:
 
 
 def decode(
-    parsed: Parsed, subject: Subject, objects: dict[str, Any], present: Container[Object]
+    parsed: ParsedThrow, subject: Subject, objects: dict[str, Any], present: Container[Object]
 ) -> Record:
     """`present` are objects known to be in a scene, which saves looking for each."""
     helper = objects.get(parsed.helper)

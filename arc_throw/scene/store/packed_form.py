@@ -105,7 +105,7 @@ def _place(text: str) -> parsing.PlaceData:
     return parsing.place(json.loads(text))
 
 
-class Packed:
+class PackedThrow:
     """Reads one object's compact throw. A damaged one raises one of `parsing.DAMAGE`."""
 
     def __init__(self, stored: Any) -> None:

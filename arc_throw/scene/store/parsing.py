@@ -47,7 +47,7 @@ class PlaceData(NamedTuple):
     bone: tuple[str, list[float]] | None  # its name and its rest position
 
 
-class Parsed(NamedTuple):
+class ParsedThrow(NamedTuple):
     text: str
     plain: dict[str, Any]  # the fields of `Record` that name nothing in Blender
     settings: dict[str, Any]
@@ -58,7 +58,7 @@ class Parsed(NamedTuple):
     idle: list[tuple[ChannelData, float]]
 
 
-def parse_throws(text: str) -> list[Parsed]:
+def parse_throws(text: str) -> list[ParsedThrow]:
     text = text.strip()
     require(text[0] + text[-1] == "[]")
     first, *others = text[1:-1].split(SEPARATOR + '{"')
@@ -70,7 +70,7 @@ def drop_parsed() -> None:
 
 
 @lru_cache(maxsize=2048)
-def _parse_line(line: str) -> list[Parsed]:
+def _parse_line(line: str) -> list[ParsedThrow]:
     found = json.loads(f"[{line}]")
     return [_parse(data, line if len(found) == 1 else compact_json(data)) for data in found]
 
@@ -79,7 +79,7 @@ def compact_json(data: Any) -> str:
     return json.dumps(data, separators=(",", ":"))
 
 
-def _parse(data: dict[str, Any], text: str) -> Parsed:
+def _parse(data: dict[str, Any], text: str) -> ParsedThrow:
     member, inverse = data["member"], data.get("catch_inverse")
     plain = {
         "token": typed(data["token"], str),
@@ -97,7 +97,7 @@ def _parse(data: dict[str, Any], text: str) -> Parsed:
     edits = [(_channel(entry), _edit(entry)) for entry in data["curves"]]
     constraints = list(map(_channel, data["constraints"]))
     require(edits and {channel for channel, _ in edits if channel.constraint} >= {*constraints})
-    return Parsed(
+    return ParsedThrow(
         text,
         plain,
         settings(data["settings"]),

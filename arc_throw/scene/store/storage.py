@@ -1,8 +1,4 @@
-"""Throws as they are stored in a .blend file.
-
-A custom property holds `version`, `throws` (JSON) and `objects` (pointers, which survive renaming
-and are followed on append). docs/architecture.md describes the format.
-"""
+"""Load and save the custom property that holds a subject's throws, in either of its forms."""
 
 import math
 import zlib
@@ -19,25 +15,25 @@ from ..data.refusals import refusal
 from ..data.subjects import Subject
 from .format import PROPERTY, VERSION
 from .json_form import decode, encode
-from .packed_form import Packed
+from .packed_form import PackedThrow
 from .parsing import DAMAGE, SEPARATOR, parse_throws
 from .parsing import drop_parsed as drop_parsed
 from .record import Record
 from .volley_member import Member
 
 
-def _homes(subject: Subject) -> list[tuple[Any, str]]:
+def _locations(subject: Subject) -> list[tuple[Any, str]]:
     """Return where records may be, the place to write them first."""
-    homes: list[tuple[Any, str]] = [(subject.data, PROPERTY)]
+    locations: list[tuple[Any, str]] = [(subject.data, PROPERTY)]
     if action := actions.active_action(subject.owner):
         slot = versions.slot_number(subject.owner.animation_data)
-        homes.append((action, f"{PROPERTY} {slot} {zlib.crc32(subject.bone.encode()):x}"))
+        locations.append((action, f"{PROPERTY} {slot} {zlib.crc32(subject.bone.encode()):x}"))
     # A library override forgets new custom properties on reload, but its action is local.
-    return homes[::-1] if subject.owner.override_library else homes
+    return locations[::-1] if subject.owner.override_library else locations
 
 
 def has_records(subject: Subject) -> bool:
-    return any(name in holder for holder, name in _homes(subject))
+    return any(name in holder for holder, name in _locations(subject))
 
 
 def subjects_with_records(owner: Object) -> list[Subject]:
@@ -47,7 +43,7 @@ def subjects_with_records(owner: Object) -> list[Subject]:
 
 
 def _stored(subject: Subject) -> Any:
-    return next((holder[name] for holder, name in _homes(subject) if name in holder), None)
+    return next((holder[name] for holder, name in _locations(subject) if name in holder), None)
 
 
 def volleys_on(subject: Subject) -> list[str]:
@@ -56,14 +52,14 @@ def volleys_on(subject: Subject) -> list[str]:
     return str(stored.get("volleys", "")).split() if hasattr(stored, "get") else []
 
 
-def packed_on(subject: Subject) -> Packed | None:
+def packed_on(subject: Subject) -> PackedThrow | None:
     """Return its throw if that is in the packed form, and whole."""
     stored = subject.data.get(PROPERTY)
     if stored is None or subject.owner.override_library:
         return None
     with suppress(*DAMAGE):
         if "header" in stored and stored["version"] == VERSION and not _is_imported(stored):
-            return Packed(stored)
+            return PackedThrow(stored)
     return None
 
 
@@ -75,7 +71,7 @@ def last_frame(subject: Subject) -> float:
 
 
 def members_on(subject: Subject) -> list[Member]:
-    """Return its shares in volleys."""
+    """Return its part in each volley that it flies in."""
     if packed := packed_on(subject):
         return [packed.member]
     found = readable(subject) if volleys_on(subject) else []
@@ -110,7 +106,7 @@ def load(subject: Subject) -> list[Record]:
         if stored["version"] != VERSION:
             raise ValueError("there is no such format")
         if "header" in stored:
-            return [Packed(stored).record(subject)]
+            return [PackedThrow(stored).record(subject)]
         throws, objects = parse_throws(stored["throws"]), stored["objects"].to_dict()
         targets = {objects.get(parsed.place.pointer) for parsed in throws} - {None}
         present = {target for target in targets if target.users_collection}
@@ -127,7 +123,7 @@ def _is_imported(stored: Any) -> bool:
     return pointers is not None and any(hasattr(value, "to_dict") for value in pointers.values())
 
 
-def names(subject: Subject, obj: Object) -> bool:
+def has_helper(subject: Subject, obj: Object) -> bool:
     """Tell whether the object is the helper of one of the subject's throws."""
     return any(record.helper == obj for record in readable(subject))
 
@@ -139,7 +135,7 @@ def is_duplicate_among(subject: Subject, others: Sequence[Subject]) -> bool:
 
 def repoint(change: Change, subject: Subject, old: Object, new: Object) -> None:
     """Make the subject's throws name one object in place of another."""
-    holder, name = next(home for home in _homes(subject) if home[1] in home[0])
+    holder, name = next(location for location in _locations(subject) if location[1] in location[0])
     stored = holder[name].to_dict()
     objects = {key: new if block == old else block for key, block in stored["objects"].items()}
     _replace(change, holder, name, stored | {"objects": objects})
@@ -154,8 +150,8 @@ def is_newer(subject: Subject) -> bool:
 def save(change: Change, subject: Subject, records: list[Record]) -> None:
     if subject.owner.override_library:
         change.touch(subject.owner)
-    homes = _homes(subject)
-    for holder, name in homes:
+    locations = _locations(subject)
+    for holder, name in locations:
         if name in holder:
             _replace(change, holder, name, None)
     if records:
@@ -167,7 +163,7 @@ def save(change: Change, subject: Subject, records: list[Record]) -> None:
             "objects": {name: block for own in pointers for name, block in own.items()},
             "volleys": " ".join(record.member.volley.token for record in records if record.member),
         }
-        _replace(change, *homes[0], stored)
+        _replace(change, *locations[0], stored)
 
 
 def _replace(change: Change, holder: Any, name: str, value: dict[str, Any] | None) -> None:

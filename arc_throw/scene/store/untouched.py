@@ -18,19 +18,19 @@ from ..data.subjects import Subject
 from ..data.unkeyed_moves import is_near, unkeyed_values
 from . import additions, storage
 from .format import PACKED_CATCH
-from .packed_form import Packed
+from .packed_form import PackedThrow
 
 
-class Untouched(NamedTuple):
+class UntouchedThrow(NamedTuple):
     subject: Subject
-    packed: Packed
+    packed: PackedThrow
     keys: Array  # a row for each, as stored
     action: Action
     slot: int
 
     @property
     def pattern(self) -> tuple[object, ...]:
-        """What another throw must share with it to be poured into its action."""
+        """What another throw must share with it to reuse its action."""
         is_free = self.keys[:, 6].astype(bool).tobytes()
         return self.packed.header.curves, (is_free, *self.packed.counts)
 
@@ -46,7 +46,7 @@ class Untouched(NamedTuple):
         return bool(unkeyed_values(channels, scene, packed.frame, packed.end_frame))
 
 
-def untouched_among(subjects: Iterable[Subject]) -> dict[Subject, Untouched]:
+def untouched_among(subjects: Iterable[Subject]) -> dict[Subject, UntouchedThrow]:
     found = {}
     for subject in subjects:
         packed, animation = storage.packed_on(subject), subject.owner.animation_data
@@ -54,11 +54,11 @@ def untouched_among(subjects: Iterable[Subject]) -> dict[Subject, Untouched]:
             keys = packed.key_rows()
             if _has_keys(versions.played_curves(animation), packed, keys):
                 slot = versions.slot_number(animation)
-                found[subject] = Untouched(subject, packed, keys, animation.action, slot)
+                found[subject] = UntouchedThrow(subject, packed, keys, animation.action, slot)
     return found
 
 
-def _is_set_up_alike(obj: Object, packed: Packed) -> bool:
+def _is_set_up_alike(obj: Object, packed: PackedThrow) -> bool:
     animation, has_catch = not_none(obj.animation_data), packed.header.curves[-1][0] == "influence"
     if (
         not_none(animation.action).users > 1
@@ -76,7 +76,7 @@ def _is_set_up_alike(obj: Object, packed: Packed) -> bool:
     )
 
 
-def _has_keys(curves: list[FCurve], packed: Packed, keys: Array) -> bool:
+def _has_keys(curves: list[FCurve], packed: PackedThrow, keys: Array) -> bool:
     if (
         len(curves) != len(packed.counts)
         or any(c.modifiers or c.mute or c.lock or c.extrapolation != "CONSTANT" for c in curves)

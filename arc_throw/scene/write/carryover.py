@@ -12,7 +12,7 @@ from bpy.types import Object
 
 from ...core.curves.key_lists import KeyList, Retiming
 from ...core.curves.keys import MERGE_GAP, Interpolation, Key
-from ...core.curves.later_keys import Sequel
+from ...core.curves.later_keys import LaterKeys
 from ..data.change import Change
 from ..data.channels import Channel
 from ..data.subjects import Subject
@@ -26,8 +26,8 @@ class OldConstraint(NamedTuple):
 
 @dataclass
 class Carryover:
-    sequels: dict[Channel, Sequel] = field(default_factory=dict)
-    # Where the user has keyed the way up to a release that had no key, ours at its end.
+    later_keys: dict[Channel, LaterKeys] = field(default_factory=dict)
+    # Where the user has since keyed a channel before the release: a key that holds its old value.
     lead_ins: dict[Channel, Key] = field(default_factory=dict)
     release: float = 0.0  # the curve frame on which the old throw began
     follow: OldConstraint | None = None
@@ -37,7 +37,9 @@ class Carryover:
     was_direct: bool = False  # the keys were set after a flight on the subject's own channels
 
     def added_keys(self) -> dict[Channel, KeyList]:
-        return {channel: sequel.added for channel, sequel in self.sequels.items() if sequel.added}
+        return {
+            channel: sequel.added for channel, sequel in self.later_keys.items() if sequel.added
+        }
 
     def lead_up_to(
         self, change: Change, subject: Subject, release: float, taken: Container[Channel] = ()
@@ -54,7 +56,9 @@ class Carryover:
         for channel, keys in self.added_keys().items():
             if channel.subject == subject and channel.exists() and (early := keys.before(release)):
                 change.set_keys(channel, early.merged(channel.keys()))
-                self.sequels[channel] = replace(self.sequels[channel], added=keys[len(early) :])
+                self.later_keys[channel] = replace(
+                    self.later_keys[channel], added=keys[len(early) :]
+                )
 
     def set_aside(self, record: Record, channel: Channel, key_scale: float) -> KeyList:
         """Return the keys to solve the throw again from, and keep the ones set after it."""
@@ -66,13 +70,13 @@ class Carryover:
             is_new = not later.holds(rest) if record.helper else bool(later)
             if not is_new or not earlier.after(release).holds(rest):
                 return keys
-            self.sequels[channel] = Sequel(later)
+            self.later_keys[channel] = LaterKeys(later)
             return earlier
 
-        plain, self.sequels[channel] = Sequel.split_off(edit, keys)
+        plain, self.later_keys[channel] = LaterKeys.split_off(edit, keys)
         if channel.subject.owner == record.helper:
             lag = release - record.edits[Channel(channel.subject, "location")].start
-            self.sequels[channel] = self.sequels[channel].shifted(round(lag, 3))
+            self.later_keys[channel] = self.later_keys[channel].shifted(round(lag, 3))
         elif (
             plain and edit.rest is not None and channel.is_pose and edit.start < release + MERGE_GAP
         ):

@@ -97,9 +97,9 @@ def _remove_drivers(change: Change, owner: Object, prefix: str) -> None:
         drivers = obj.animation_data.drivers if obj.animation_data else ()
         return [driver for driver in drivers if driver.data_path.startswith(prefix)]
 
-    if doomed := drivers_on(owner):
+    if to_delete := drivers_on(owner):
         spare, drivers = not_none(owner.copy()), not_none(owner.animation_data).drivers
         change.delete(spare)
         change.on_rollback(lambda: [drivers.from_existing(src_driver=d) for d in drivers_on(spare)])
-        for driver in doomed:
+        for driver in to_delete:
             drivers.remove(driver)

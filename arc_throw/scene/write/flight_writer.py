@@ -24,10 +24,10 @@ from ..store.record import Record
 from . import constraints, helpers, rigid_body
 from .carryover import Carryover, OldConstraint
 from .routes import Direct, ViaHelper, is_layered
-from .splice_writer import Keyer
+from .splice_writer import SpliceWriter
 
 
-class Writer:
+class FlightWriter:
     """Writes one flight. Afterwards its attributes say what was done."""
 
     def __init__(
@@ -37,7 +37,7 @@ class Writer:
         scene: Scene,
         flight: Flight,
         earlier: Sequence[Record],
-        leftovers: Mapping[Channel, float],
+        earlier_ends: Mapping[Channel, float],
         carryover: Carryover,
     ) -> None:
         self._change, self._subject, self._scene = change, subject, scene
@@ -47,7 +47,7 @@ class Writer:
         self._end = flight.end_frame * flight.world.key_scale
         self._carrier = subject
         self._rebasing: Array | None = None  # from where its keys leave it to where it lands
-        self.keyer = Keyer(change, scene, self._start, self._end, leftovers, carryover)
+        self.splicer = SpliceWriter(change, scene, self._start, self._end, earlier_ends, carryover)
         self.constraints: list[Channel] = []
         self.helper: Object | None = None
         self.catch_inverse: list[float] | None = None
@@ -60,7 +60,7 @@ class Writer:
         else:
             keys = self._via_helper(route)
         for grip in route.grips:
-            self.keyer.key(grip, [Key.step(self._start, 0.0)])
+            self.splicer.key(grip, [Key.step(self._start, 0.0)])
         self._end_earlier_throws()
         if self._flight.hand_over:
             self._hand_to_simulation(self._flight.hand_over)
@@ -68,9 +68,9 @@ class Writer:
             self._take_from_simulation()
         if catch:
             self._stick(*catch)
-        self.keyer.put_back_sequels(route.resting if isinstance(route, ViaHelper) else set())
-        self.keyer.claim_lead_ins()
-        self.notes += [*keys.notes().values(), *self.keyer.notes()]
+        self.splicer.put_back_later_keys(route.resting if isinstance(route, ViaHelper) else set())
+        self.splicer.claim_lead_ins()
+        self.notes += [*keys.notes().values(), *self.splicer.notes()]
         return keys
 
     def _stick(self, target: Subject, inverse: Array) -> None:
@@ -90,11 +90,11 @@ class Writer:
         self._key_transform(subject, keys, route.is_held, route.space if sticks else None)
         if route.scale is not None:
             for channel, value in zip(vector_channels(subject, "scale"), route.scale, strict=True):
-                self.keyer.key(channel, [Key.step(self._start, float(value))])
+                self.splicer.key(channel, [Key.step(self._start, float(value))])
         for channel in vector_channels(subject, subject.rotation_property) if sticks else ():
             # Its own rotation may be extrapolated, and would go on turning it in the catch.
             if not keys.rotation and varies(channel.fcurve(), self._end):
-                self.keyer.key(channel, [Key.level(self._end, channel.value_at(self._end))])
+                self.splicer.key(channel, [Key.level(self._end, channel.value_at(self._end))])
         return keys
 
     def _via_helper(self, route: ViaHelper) -> FlightKeys:
@@ -117,7 +117,11 @@ class Writer:
         channel = influence(subject, follow)
         constraints.move_before(subject, channel.constraint, route.successors)
         self._switch_on(channel, old, self._start, route.hand_back)
-        if route.hides_keys and route.hand_back is None and not self.keyer.has_sequel(channel):
+        if (
+            route.hides_keys
+            and route.hand_back is None
+            and not self.splicer.has_later_keys(channel)
+        ):
             template = (
                 "From the release on, its own keys are kept but do not play; to return to them, "
                 'key the influence of its constraint "{name}" to 0.'
@@ -142,10 +146,10 @@ class Writer:
                 next_pose = vector_at(holder, holder.rotation_property, later.min())
                 turning = unwound(holder.data.rotation_mode, turning, next_pose)
             channels, new = channels + rotations, new + turning
-        if caught_in and any(map(self.keyer.has_sequel, channels)):
+        if caught_in and any(map(self.splicer.has_later_keys, channels)):
             new = self._rebased(channels, new, caught_in)
         for channel, channel_keys in zip(channels, new, strict=True):
-            self.keyer.key(channel, channel_keys, may_leap and channel.property != "location")
+            self.splicer.key(channel, channel_keys, may_leap and channel.property != "location")
 
     def _rebased(
         self, channels: list[Channel], new: list[list[Key]], space: Space
@@ -155,11 +159,11 @@ class Writer:
         The catch makes up the difference, so those keys play where the object now sticks.
         """
         landed = np.array([keys[-1].value for keys in new])
-        sequels = [self._carryover.sequels.get(channel) for channel in channels]
+        later_keys = [self._carryover.later_keys.get(channel) for channel in channels]
         old = np.array(
             [
                 s.landing.value if s and s.landing else v
-                for s, v in zip(sequels, landed, strict=True)
+                for s, v in zip(later_keys, landed, strict=True)
             ]
         )
         if not self._carryover.catch or np.abs(old - landed).max() < 1e-5:
@@ -181,31 +185,31 @@ class Writer:
         if is_layered(channel.subject):
             on /= not_none(channel.subject.owner.animation_data).action_influence
         if old:
-            self.keyer.redirect(old.channel, channel)
-        is_left_to_user = until is None or self.keyer.has_sequel(channel, before=until)
+            self.splicer.redirect(old.channel, channel)
+        is_left_to_user = until is None or self.splicer.has_later_keys(channel, before=until)
         keys = [Key.step(frame, on)] + ([] if is_left_to_user else [Key.step(until or 0.0, 0.0)])
         self.constraints.append(channel)
-        self.keyer.key(channel, keys)
+        self.splicer.key(channel, keys)
 
     def _end_earlier_throws(self) -> None:
         """Switch off their constraints, among them a catch that now never happens."""
         for record in self._earlier:
             for channel in record.constraints:
-                if channel.subject != self._subject or channel in self.keyer.edits:
+                if channel.subject != self._subject or channel in self.splicer.edits:
                     continue
-                is_pending = self.keyer.leftovers[channel] > self._start + MERGE_GAP
+                is_pending = self.splicer.earlier_ends[channel] > self._start + MERGE_GAP
                 if channel.exists() and (is_pending or channel.value_at(self._start) > 0):
-                    self.keyer.key(channel, [Key.step(self._start, 0.0)])
+                    self.splicer.key(channel, [Key.step(self._start, 0.0)])
 
     def _take_from_simulation(self) -> None:
         """Key Animated on, or the rigid-body world would ignore the flight."""
         if not in_rigid_body_world(self._subject, self._scene):
             return
         switch = kinematic(self._subject)
-        end = max(self._end, self.keyer.leftovers.get(switch, self._end))
+        end = max(self._end, self.splicer.earlier_ends.get(switch, self._end))
         during = [key.value for key in switch.curve().keys if self._start < key.frame <= end]
         if not all([switch.value_at(self._start), *during]):
-            self.keyer.key(switch, [Key.step(self._start, 1.0)])
+            self.splicer.key(switch, [Key.step(self._start, 1.0)])
             self.notes.append(
                 Note("keyed_animated", "Its rigid body is keyed to Animated from the release on.")
             )
@@ -216,11 +220,11 @@ class Writer:
     def _hand_to_simulation(self, hand_over: HandOver) -> None:
         subject = self._subject
         surface = rigid_body.Surface.of(hand_over, self._flight.mass)
-        rigid_body.enlist(self._change, subject, self._scene, surface)
-        self.notes += rigid_body.cover(self._change, self._scene, hand_over.frame)
+        rigid_body.add_body(self._change, subject, self._scene, surface)
+        self.notes += rigid_body.fit_cache(self._change, self._scene, hand_over.frame)
         # One frame later and the body would inherit no velocity at all.
         keys = [Key.step(self._start, 1.0), Key.step(hand_over.frame + 1, 0.0)]
-        self.keyer.key(kinematic(subject), keys)
+        self.splicer.key(kinematic(subject), keys)
 
 
 def _name(old: OldConstraint | None, given: str) -> str:

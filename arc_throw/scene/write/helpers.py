@@ -13,7 +13,7 @@ from ..data.blender_types import not_none
 from ..data.change import Change
 from ..data.channels import Channel, vector_channels
 from ..data.subjects import Subject
-from ..store.additions import HELPER_NOTE, is_given_name, is_helper, without_shear
+from ..store.additions import HELPER_TAG, is_given_name, is_helper, without_shear
 
 _SIZE = 0.1
 
@@ -71,7 +71,7 @@ def _new_empty(change: Change, subject: Subject, scene: Scene, name: str) -> Obj
     empty = bpy.data.objects.new(name, None)
     change.on_rollback(lambda: change.delete(empty))
     empty.empty_display_size = _SIZE
-    empty[HELPER_NOTE] = True
+    empty[HELPER_TAG] = True
     # Beside the object, so that appending or hiding its collection takes the helper along.
     rigid_bodies = scene.rigidbody_world.collection if scene.rigidbody_world else None
     homes = [
@@ -116,7 +116,7 @@ def delete_orphan(change: Change, owner: Object, follow: Channel) -> None:
 
 def leave_to_user(change: Change, helper: Object) -> None:
     family = [helper, *_children(change, helper)]
-    change.on_commit(lambda: [obj.pop(HELPER_NOTE, None) for obj in family])
+    change.on_commit(lambda: [obj.pop(HELPER_TAG, None) for obj in family])
 
 
 def copy_family(change: Change, helper: Object) -> dict[Object, Object]:

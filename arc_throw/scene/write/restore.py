@@ -19,13 +19,13 @@ from ..data.channels import Channel, vector_channels
 from ..data.subjects import Subject
 from ..data.world import key_scale, scene_of
 from ..store import additions, storage
-from ..store.history import Entry, State
+from ..store.history import EditState, Entry
 from ..store.record import Record
 from . import constraints, helpers
 from .carryover import Carryover, OldConstraint
 
 
-class Undoer:
+class Restorer:
     """Takes back a subject's throws, which must go from the last one to the first."""
 
     def __init__(self, change: Change, subject: Subject, history: Sequence[Entry], scene: Scene):
@@ -35,19 +35,19 @@ class Undoer:
     def remove(self, entry: Entry) -> None:
         """Give back what the throw replaced, for good."""
         record = self._without_helper_if_needed(entry.record, is_final=True)
-        self._undo(record, entry.state is State.DETACHED, None)
+        self._undo(record, entry.state is EditState.DETACHED, None)
 
-    def lift(self, entry: Entry) -> Carryover:
+    def take_out(self, entry: Entry) -> Carryover:
         """Give back what the throw replaced, so that another can be made from the same start."""
         record = self._without_helper_if_needed(entry.record, is_final=False)
-        carryover = self.lift_record(record)
+        carryover = self.take_out_record(record)
         if helper := record.helper:
             carryover.helper = helper
             users = helpers.users_of(self._change, helper) - {self._subject.owner}
             carryover.needs_helper = bool(users or _has_users_curves(record))
         return carryover
 
-    def lift_record(self, record: Record) -> Carryover:
+    def take_out_record(self, record: Record) -> Carryover:
         is_on_helper = any(map(record.follows_helper_by, record.constraints))
         carryover = Carryover(
             release=record.frame * self._key_scale,
@@ -86,7 +86,7 @@ class Undoer:
                 constraints.remove_constraint(change, channel.subject, channel.constraint)
         if record.helper:
             helpers.retire(change, record.helper)
-        disown(change, subject, record)
+        drop_token(change, subject, record)
 
     def _undo_curve(self, record: Record, channel: Channel, carryover: Carryover | None) -> bool:
         """Return whether that took the last of its keys."""
@@ -98,7 +98,7 @@ class Undoer:
         is_anothers = channel.constraint in self._added and channel not in record.constraints
         if carryover and not is_modified and not is_anothers:
             keys = carryover.set_aside(record, channel, self._key_scale)
-            if edit is None and channel not in carryover.sequels:
+            if edit is None and channel not in carryover.later_keys:
                 return False
         elif edit:
             keys = edit.undone(channel.keys())
@@ -124,7 +124,9 @@ class Undoer:
         if helper is None:
             return record
         users = helpers.users_of(change, helper)
-        duplicates = [s for s in _subjects_in(users) if s != subject and storage.names(s, helper)]
+        duplicates = [
+            s for s in _subjects_in(users) if s != subject and storage.has_helper(s, helper)
+        ]
         users -= {subject.owner, actions.active_action(subject.owner)}
         users -= {b for s in duplicates for b in (s.owner, actions.active_action(s.owner))}
         if duplicates and (not users or storage.is_duplicate_among(subject, duplicates)):
@@ -132,7 +134,7 @@ class Undoer:
         for duplicate in duplicates:
             _hand_out_copy(change, duplicate, helper)
         catch = record.constraints[-1].constraint if record.constraints else ""
-        if is_final or additions.is_rigged(helper, catch):
+        if is_final or additions.is_altered(helper, catch):
             has_constraints = any(constraint.name != catch for constraint in helper.constraints)
             if users or has_constraints or _has_users_curves(record):
                 helpers.leave_to_user(change, helper)
@@ -142,7 +144,7 @@ class Undoer:
         return record
 
 
-def disown(change: Change, subject: Subject, record: Record) -> None:
+def drop_token(change: Change, subject: Subject, record: Record) -> None:
     tokens = actions.throws_in(actions.active_action(subject.owner))
     if record.token in tokens:
         change.set_throws(subject.owner, [token for token in tokens if token != record.token])
@@ -223,16 +225,16 @@ def without(
 
     With it comes what the first of them would carry over to a throw in its place, from `release`.
     """
-    entries = [entry for entry in entries if entry.state is not State.DETACHED]
+    entries = [entry for entry in entries if entry.state is not EditState.DETACHED]
     if not entries:
         yield subject, Carryover()
         return
     twin = Subject(not_none(subject.owner.copy()), subject.bone)
     try:
         with Change() as change:
-            undoer = Undoer(change, twin, entries, scene_of(subject))
+            restorer = Restorer(change, twin, entries, scene_of(subject))
             for entry in reversed(entries):
-                carryover = undoer.lift_record(_own_part(entry.record, subject, twin))
+                carryover = restorer.take_out_record(_own_part(entry.record, subject, twin))
             if release is not None:
                 carryover.lead_up_to(change, twin, release * key_scale(scene_of(subject)))
         yield twin, carryover

@@ -19,8 +19,8 @@ from ..data.dependencies import in_rigid_body_world
 from ..data.refusals import refusal
 from ..data.subjects import Subject
 
-_NOTE = "_arc_throw_simulation"
-_SURFACE_NOTE = "_arc_throw_surface"
+_TAG = "_arc_throw_simulation"
+_SURFACE_TAG = "_arc_throw_surface"
 _SETTLING_SECONDS = 5
 _DEFAULT_START = 1
 _DEFAULT_FRICTION = 0.5
@@ -60,21 +60,21 @@ def _run(operator: Callable[[], object], scene: Scene, owner: Object | None = No
         operator()
 
 
-def enlist(change: Change, subject: Subject, scene: Scene, surface: Surface) -> None:
+def add_body(change: Change, subject: Subject, scene: Scene, surface: Surface) -> None:
     """Make sure that there is a world, and that the subject is a body in it."""
     owner = subject.owner
-    if not has_property(owner, _NOTE):
-        change.on_rollback(lambda: _discharge(owner, scene))
+    if not has_property(owner, _TAG):
+        change.on_rollback(lambda: _remove_setup(owner, scene))
     world = scene.rigidbody_world
-    if not has_property(scene, _NOTE):
+    if not has_property(scene, _TAG):
         cache = world.point_cache if world else None
-        scene[_NOTE] = {
+        scene[_TAG] = {
             "made_world": world is None,
             "made_collection": world is None or world.collection is None,
             "range": [cache.frame_start, cache.frame_end] if cache else [0, 0],
         }
-    if not has_property(owner, _NOTE):
-        owner[_NOTE] = "kept" if owner.rigid_body else "made"
+    if not has_property(owner, _TAG):
+        owner[_TAG] = "kept" if owner.rigid_body else "made"
     if world is None:
         _run(bpy.ops.rigidbody.world_add, scene)
     is_new = owner.rigid_body is None
@@ -82,14 +82,14 @@ def enlist(change: Change, subject: Subject, scene: Scene, surface: Surface) -> 
         _run(bpy.ops.rigidbody.object_add, scene, owner)
     if is_new:
         kinematic(subject).set_value(1.0)
-    if owner[_NOTE] == "made":
-        _pass_on(change, subject, surface)
+    if owner[_TAG] == "made":
+        _set_surface(change, subject, surface)
 
 
-def _pass_on(change: Change, subject: Subject, surface: Surface) -> None:
+def _set_surface(change: Change, subject: Subject, surface: Surface) -> None:
     """Set only what has changed in the throw, so that edits in the Physics tab last."""
     owner = subject.owner
-    body, noted = not_none(owner.rigid_body), list(owner.get(_SURFACE_NOTE, ()))
+    body, noted = not_none(owner.rigid_body), list(owner.get(_SURFACE_TAG, ()))
     for index, (name, value) in enumerate(surface._asdict().items()):
         is_untouched = (
             getattr(body, name) == cast(FloatProperty, body.bl_rna.properties[name]).default
@@ -97,25 +97,25 @@ def _pass_on(change: Change, subject: Subject, surface: Surface) -> None:
         is_due = value != noted[index] if index < len(noted) else is_untouched or name == "mass"
         if is_due:
             change.set_value(Channel(subject, f"rigid_body.{name}"), value)
-    _note_surface(owner, surface)
-    change.on_rollback(lambda: _note_surface(owner, noted))
+    _tag_surface(owner, surface)
+    change.on_rollback(lambda: _tag_surface(owner, noted))
 
 
-def _note_surface(owner: Object, values: Sequence[float]) -> None:
+def _tag_surface(owner: Object, values: Sequence[float]) -> None:
     if values:
-        owner[_SURFACE_NOTE] = list(values)
+        owner[_SURFACE_TAG] = list(values)
     else:
-        owner.pop(_SURFACE_NOTE, None)
+        owner.pop(_SURFACE_TAG, None)
 
 
-def cover(change: Change, scene: Scene, frame: int) -> list[Note]:
+def fit_cache(change: Change, scene: Scene, frame: int) -> list[Note]:
     """Fit the cache to a hand-over on this frame and to what follows. Return any warnings."""
-    cache, note = simulation_cache(scene), scene[_NOTE].to_dict()
+    cache, tag = simulation_cache(scene), scene[_TAG].to_dict()
     start, end = cache.frame_start, cache.frame_end
 
     def restore() -> None:
         _set_range(scene, start, end)
-        scene[_NOTE] = note
+        scene[_TAG] = tag
 
     change.on_rollback(restore)
     _adopt_range_edits(scene)
@@ -139,49 +139,49 @@ def cover(change: Change, scene: Scene, frame: int) -> list[Note]:
 def _set_range(scene: Scene, start: int, end: int) -> None:
     cache = simulation_cache(scene)
     cache.frame_start, cache.frame_end = start, end
-    if has_property(scene, _NOTE):
-        scene[_NOTE]["set"] = [cache.frame_start, cache.frame_end]
+    if has_property(scene, _TAG):
+        scene[_TAG]["set"] = [cache.frame_start, cache.frame_end]
 
 
 def _adopt_range_edits(scene: Scene) -> None:
     """Make an end of the range that the user has since moved the one to go back to."""
-    note, cache = scene[_NOTE], simulation_cache(scene)
+    tag, cache = scene[_TAG], simulation_cache(scene)
     now = cache.frame_start, cache.frame_end
-    ends = zip(note["range"], note.get("set", now), now, strict=True)
-    note["range"] = [theirs if ours == current else current for theirs, ours, current in ends]
+    ends = zip(tag["range"], tag.get("set", now), now, strict=True)
+    tag["range"] = [theirs if ours == current else current for theirs, ours, current in ends]
 
 
-def discharge_on_commit(change: Change, subject: Subject, scene: Scene) -> None:
-    """Take down what `enlist` set up, now that none of the object's throws needs it."""
-    if not subject.bone and has_property(subject.owner, _NOTE):
-        change.on_commit(lambda: _discharge(subject.owner, scene))
+def remove_setup_on_commit(change: Change, subject: Subject, scene: Scene) -> None:
+    """Take down what `add_body` set up, now that none of the object's throws needs it."""
+    if not subject.bone and has_property(subject.owner, _TAG):
+        change.on_commit(lambda: _remove_setup(subject.owner, scene))
 
 
-def keep_for_good(subject: Subject, scene: Scene) -> None:
+def leave_setup_to_user(subject: Subject, scene: Scene) -> None:
     """Leave the set-up to the user, as when a throw is forgotten."""
-    if not subject.bone and subject.owner.pop(_NOTE, None):
-        subject.owner.pop(_SURFACE_NOTE, None)
-        scene.pop(_NOTE, None)
+    if not subject.bone and subject.owner.pop(_TAG, None):
+        subject.owner.pop(_SURFACE_TAG, None)
+        scene.pop(_TAG, None)
 
 
-def _discharge(owner: Object, scene: Scene) -> None:
-    owner.pop(_SURFACE_NOTE, None)
-    if owner.pop(_NOTE, None) == "made" and owner.rigid_body:
+def _remove_setup(owner: Object, scene: Scene) -> None:
+    owner.pop(_SURFACE_TAG, None)
+    if owner.pop(_TAG, None) == "made" and owner.rigid_body:
         _run(bpy.ops.rigidbody.object_remove, scene, owner)
     world = scene.rigidbody_world
     bodies = list(world.collection.all_objects) if world and world.collection else []
-    if not has_property(scene, _NOTE) or any(has_property(body, _NOTE) for body in bodies):
+    if not has_property(scene, _TAG) or any(has_property(body, _TAG) for body in bodies):
         return
     if world:
         _adopt_range_edits(scene)
-    note = scene[_NOTE].to_dict()
-    del scene[_NOTE]
+    tag = scene[_TAG].to_dict()
+    del scene[_TAG]
     if world is None:
         return
-    if not note["made_world"]:
-        _set_range(scene, *note["range"])
+    if not tag["made_world"]:
+        _set_range(scene, *tag["range"])
     collection = world.collection
-    if not bodies and note["made_world"]:
+    if not bodies and tag["made_world"]:
         _run(bpy.ops.rigidbody.world_remove, scene)
-    if not bodies and note["made_collection"] and collection:
+    if not bodies and tag["made_collection"] and collection:
         bpy.data.collections.remove(collection)

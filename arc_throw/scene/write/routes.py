@@ -72,13 +72,13 @@ class Router:
         subject: Subject,
         flight: Flight,
         sampler: Sampler,
-        leftovers: Mapping[Channel, float],
+        earlier_ends: Mapping[Channel, float],
         carryover: Carryover,
         sticks: bool,
     ) -> None:
-        """`leftovers` gives, for each channel of an earlier throw, the frame of its last key."""
+        """`earlier_ends` gives, for each channel of an earlier throw, the frame of its last key."""
         self._subject, self._flight, self._sampler = subject, flight, sampler
-        self._leftovers, self._carryover, self._sticks = leftovers, carryover, sticks
+        self._earlier_ends, self._carryover, self._sticks = earlier_ends, carryover, sticks
         self._start = flight.release_frame * flight.world.key_scale
         self._end = flight.end_frame * flight.world.key_scale
         self._locations = vector_channels(subject, "location")
@@ -98,7 +98,7 @@ class Router:
             for channel in pose_channels(self._subject)
             if not channel.driver()
             and not (self._later_frames(channel) and varies(channel.fcurve(), self._start))
-            and not self._leftovers.get(channel, self._start) > self._start + MERGE_GAP
+            and not self._earlier_ends.get(channel, self._start) > self._start + MERGE_GAP
         }
 
     def _direct(self) -> Direct | None:
@@ -125,7 +125,7 @@ class Router:
 
     def _free(self, space: Space) -> Direct | None:
         subject, flight, start = self._subject, self._flight, self._start
-        is_tumbling = self._leftovers.get(self._rotations[0], start) > start
+        is_tumbling = self._earlier_ends.get(self._rotations[0], start) > start
         if not flight.sets_rotation and not is_tumbling:
             return Direct(space, None)
         would_shear = not space.keeps_angles and not isinstance(flight.spin, NoSpin)
@@ -179,7 +179,7 @@ class Router:
 
     def _later_frames(self, channel: Channel) -> list[float]:
         """Return the frames of the user's keys after the release."""
-        frames, ours = channel.key_frames(), self._leftovers.get(channel, self._start)
+        frames, ours = channel.key_frames(), self._earlier_ends.get(channel, self._start)
         return list(frames[frames > max(self._start, ours) + MERGE_GAP].tolist())
 
     def _via_helper(self) -> ViaHelper:
@@ -191,7 +191,7 @@ class Router:
             constraint
             for constraint in self._constraints
             if constraint.name not in successors
-            and influence(subject, constraint) not in self._leftovers
+            and influence(subject, constraint) not in self._earlier_ends
         ]
         added = [
             keys
@@ -228,7 +228,7 @@ class Router:
         # Keys on the old flight's influence may be what returns it to a hand that never let go.
         keyed = {channel.constraint for channel in carryover.added_keys()}
         is_needed = carryover.follow and carryover.follow.channel.constraint in keyed
-        if is_needed and not any(c.constraint == grips[0].name for c in carryover.sequels):
+        if is_needed and not any(c.constraint == grips[0].name for c in carryover.later_keys):
             return []
         curves = filter(None, (influence(subject, grip).fcurve() for grip in grips))
         is_protected = any(is_locked(curve) or is_muted(curve) for curve in curves)
@@ -245,7 +245,7 @@ class Router:
         spoils_spin = (flight.sets_rotation and changes_after(subject, "rotation", start)) or (
             self._sticks and changes_after(subject, "rotation", self._end)
         )
-        if is_constrained or spoils_spin or dependencies.has_odd_parent(subject):
+        if is_constrained or spoils_spin or dependencies.has_deforming_parent(subject):
             return "ALL", np.eye(4)
         if not changes_after(subject, "location", start):
             if (grip := self._grip(is_constrained=bool(acting))) is not None:
@@ -291,17 +291,17 @@ class Router:
         """Return when the user's animation deliberately starts again, and if any stays hidden."""
         subject, start, end = self._subject, self._start, self._end
         channels = [*self._locations, *self._rotations]
-        hides_keys, later_keys = self._is_modified(self._locations), []
+        hides_keys, poses = self._is_modified(self._locations), []
         for channel in channels:
             later = self._later_frames(channel)
             if not later or not varies(channel.fcurve(), start) or channel.modifiers(start):
                 continue
             # Keys that run on through the flight are motion in the hand, not a pose to return to.
             if later[0] > end + 1:
-                later_keys.append(later[0])
+                poses.append(later[0])
             else:
                 hides_keys |= later[-1] > end
-        resumes = resumes + ([] if hides_keys else later_keys)
+        resumes = resumes + ([] if hides_keys else poses)
         for constraint in theirs:
             if constraint.type in HOLDING_CONSTRAINTS:
                 for switch, sign in zip(_switches(subject, constraint), (1, 1, -1), strict=True):
@@ -327,7 +327,7 @@ def is_carried(subject: Subject) -> bool:
     parent = subject.parent
     return bool(
         (parent and dependencies.moves(parent))
-        or dependencies.has_odd_parent(subject)
+        or dependencies.has_deforming_parent(subject)
         or dependencies.nla_strips(subject)
         or is_layered(subject)
         or dependencies.has_varying_curve(subject, ("delta_location", "delta_rotation"))

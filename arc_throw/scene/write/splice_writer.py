@@ -24,7 +24,7 @@ from .carryover import Carryover
 _HANDLE_REACH = 16
 
 
-def leftovers_of(subject: Subject, earlier: Sequence[Record]) -> dict[Channel, float]:
+def last_key_frames(subject: Subject, earlier: Sequence[Record]) -> dict[Channel, float]:
     """Return the subject's channels that earlier throws keyed, with the frame of their last key."""
     return {
         channel: edit.end
@@ -39,7 +39,7 @@ def reaches_back(channel: Channel, later: KeyList, end: float) -> bool:
     return later[0].frame > end and not same_value(channel.value_at(end), later[0].value)
 
 
-class Keyer:
+class SpliceWriter:
     """Keys a flight that runs between two curve frames. `edits` is the journal."""
 
     def __init__(
@@ -48,12 +48,12 @@ class Keyer:
         scene: Scene,
         start: float,
         end: float,
-        leftovers: Mapping[Channel, float],
+        earlier_ends: Mapping[Channel, float],
         carryover: Carryover,
     ) -> None:
         self._change, self._scene, self._start, self._end = change, scene, start, end
-        self.leftovers = leftovers
-        self._sequels, self._lead_ins = dict(carryover.sequels), carryover.lead_ins
+        self.earlier_ends = earlier_ends
+        self._later_keys, self._lead_ins = dict(carryover.later_keys), carryover.lead_ins
         self.edits: dict[Channel, CurveEdit] = {}
 
     def key(self, channel: Channel, new: list[Key], may_leap: bool = False) -> None:
@@ -61,10 +61,10 @@ class Keyer:
         curve, rest = channel.curve(), channel.value()
         if may_leap:
             curve = Curve(NO_KEYS, lambda _frame: new[0].value)
-        through = max(self._end, self.leftovers.get(channel, self._end))
+        through = max(self._end, self.earlier_ends.get(channel, self._end))
         # The least change to an earlier flight alters the simulation that this one starts from.
-        is_touchy = bool(self.leftovers) and in_rigid_body_world(channel.subject, self._scene)
-        planned = splice(curve, new, through, is_touchy)
+        is_exact = bool(self.earlier_ends) and in_rigid_body_world(channel.subject, self._scene)
+        planned = splice(curve, new, through, is_exact)
         written = self._write(channel, planned, curve.keys)
         if not (planned.head + planned.tail).matching(written.head + written.tail).all():
             # Automatic handles further off have moved in answer, and the motion with them.
@@ -83,36 +83,36 @@ class Keyer:
 
     def redirect(self, old: Channel, new: Channel) -> None:
         """Hand the user's keys on one of our constraints to the one that replaces it."""
-        if old in self._sequels:
-            self._sequels[new] = self._sequels.pop(old)
+        if old in self._later_keys:
+            self._later_keys[new] = self._later_keys.pop(old)
 
-    def has_sequel(self, channel: Channel, before: float = math.inf) -> bool:
+    def has_later_keys(self, channel: Channel, before: float = math.inf) -> bool:
         """Tell whether the user has keys to put back on a channel."""
-        return channel in self._sequels and bool(self._sequels[channel].added.before(before))
+        return channel in self._later_keys and bool(self._later_keys[channel].added.before(before))
 
-    def put_back_sequels(self, resting: Set[Channel]) -> None:
+    def put_back_later_keys(self, resting: Set[Channel]) -> None:
         """Restore what the user had keyed after the throw that this one replaces.
 
         On the `resting` channels, a key at the landing keeps theirs out of the flight and the hand.
         """
-        for channel, sequel in self._sequels.items():
-            if not (sequel.added or sequel.is_reshaped) or not channel.exists():
+        for channel, later in self._later_keys.items():
+            if not (later.added or later.is_reshaped) or not channel.exists():
                 continue
-            if channel not in self.edits and sequel.added:
-                if reaches_back(channel, sequel.added, self._end) and (
+            if channel not in self.edits and later.added:
+                if reaches_back(channel, later.added, self._end) and (
                     channel in resting or not channel.is_pose
                 ):
                     hold = Key.level if channel.is_pose else Key.step
                     self.key(channel, [hold(self._end, channel.value_at(self._end))])
                 else:
-                    self._change.set_keys(channel, sequel.added.merged(channel.keys()))
+                    self._change.set_keys(channel, later.added.merged(channel.keys()))
             if channel in self.edits:
-                keys, edit = sequel.put_back(self.edits[channel], channel.keys(), self._end)
+                keys, edit = later.put_back(self.edits[channel], channel.keys(), self._end)
                 self._change.set_keys(channel, keys)
                 self.edits[channel] = edit
 
     def claim_lead_ins(self) -> None:
-        """Journal those keys as the throw's own, so that clearing does not leave them behind."""
+        """Journal the keys that lead up to the release as its own, so that clear removes them."""
         for channel, key in self._lead_ins.items():
             keys, edit = channel.keys(), self.edits.get(channel, CurveEdit(KeyList.of([key])))
             is_theirs = np.abs(edit.before.frames - key.frame) > MERGE_GAP
@@ -130,7 +130,7 @@ class Keyer:
             frame
             for channel, edit in self.edits.items()
             for keys in (
-                edit.removed.after(max(self._start, self.leftovers.get(channel, self._start))),
+                edit.removed.after(max(self._start, self.earlier_ends.get(channel, self._start))),
                 edit.covered,
             )
             for frame in keys.frames.tolist()

@@ -1,7 +1,7 @@
 """Write keys and stored throws onto many unanimated objects.
 
 Most of the cost of keying is in making curves. So each pattern of keys is made once, as a template,
-and the other objects get a copy of that action with their own numbers poured in.
+and the other objects get a copy of that action filled with their own numbers.
 """
 
 import uuid
@@ -25,13 +25,13 @@ from ..data.channels import write_keys
 from ..data.subjects import Place, Subject, rotation_property
 from ..store import packed_form
 from ..store.format import PACKED_CATCH, PACKED_KEY_WIDTH, PROPERTY
-from ..store.untouched import Untouched
+from ..store.untouched import UntouchedThrow
 from ..store.volley_member import Member
 from . import constraints
 
 
 @dataclass(frozen=True)
-class Rows:
+class ThrowRows:
     """Throws to write together, with an item or a row for each."""
 
     objects: Sequence[Object]
@@ -56,7 +56,7 @@ class TemplateWriter:
         self._token = uuid.uuid4().hex[:12]
         self._templates: dict[tuple[object, ...], Action] = {}
 
-    def write(self, rows: Rows) -> None:
+    def write(self, rows: ThrowRows) -> None:
         tables, rests = [*rows.keys.location, *rows.keys.rotation], rows.rests
         mode = rows.objects[0].rotation_mode
         curves = [("location", axis) for axis in range(3)]
@@ -113,18 +113,18 @@ class TemplateWriter:
         for obj, own in zip(objects, counts, strict=True):
             end = start + sum(own)
             pattern = (is_free[start:end], *own)
-            animation, lifted = (
+            animation, taken_out = (
                 not_none(obj.animation_data_create()),
-                self._change.lifted.pop(obj, None),
+                self._change.taken_out.pop(obj, None),
             )
-            if lifted and lifted.pattern == (header.curves, pattern):
-                _pour(self._reuse(animation, lifted), own, parts, start)
+            if taken_out and taken_out.pattern == (header.curves, pattern):
+                _fill_curves(self._reuse(animation, taken_out), own, parts, start)
             elif (template := self._templates.get(pattern)) is None:
                 self._templates[pattern] = self._build(obj, header, keys[start:end], own)
             else:
                 copy = template.copy()
                 slot, curves = versions.single_slot(copy)
-                _pour(curves, own, parts, start)
+                _fill_curves(curves, own, parts, start)
                 copies.append((animation, copy, slot))
             start = end
         # Each assignment queues a notifier, and Blender walks that queue for each object that is
@@ -134,14 +134,14 @@ class TemplateWriter:
             if slot:
                 animation.action_slot = slot
 
-    def _reuse(self, animation: AnimData, lifted: Untouched) -> list[FCurve]:
+    def _reuse(self, animation: AnimData, taken_out: UntouchedThrow) -> list[FCurve]:
         """Give an object its old action back, since removing thousands takes Blender a minute."""
-        action = lifted.action
-        versions.assign_action(animation, action, lifted.slot)
+        action = taken_out.action
+        versions.assign_action(animation, action, taken_out.slot)
         curves, tokens = versions.played_curves(animation), actions.throws_in(action)
 
         def restore() -> None:
-            _pour(curves, lifted.packed.counts, _parts(lifted.keys), 0)
+            _fill_curves(curves, taken_out.packed.counts, _parts(taken_out.keys), 0)
             actions.set_throws(action, tokens)
             action.update_tag()
 
@@ -176,11 +176,11 @@ class TemplateWriter:
             _set_pose(obj, header, values)
 
 
-def lift(change: Change, throw: Untouched, keeps_its_pose: bool) -> None:
+def take_out(change: Change, throw: UntouchedThrow, keeps_its_pose: bool) -> None:
     """Take off a throw that is as it was written, which leaves the object unanimated."""
     obj, packed = throw.subject.owner, throw.packed
     stored = packed.stored.to_dict() | {"keys": throw.keys.ravel()}
-    change.lifted[obj] = throw
+    change.taken_out[obj] = throw
     if obj.constraints:
         constraints.remove_constraint(change, throw.subject, PACKED_CATCH)
 
@@ -205,18 +205,19 @@ def _catch_keys(frames: Array) -> KeyTable:
 
 
 def _parts(keys: Array) -> list[memoryview]:
+    """Return the points, the left handles and the right handles, each as one flat buffer."""
     return [keys[:, column : column + 2].ravel().data for column in (0, 2, 4)]
 
 
-def _pour(
+def _fill_curves(
     curves: Iterable[FCurve], counts: Sequence[int], parts: list[memoryview], first_key: int
 ) -> None:
     (co, left, right), at = parts, 2 * first_key
     for curve, count in zip(curves, counts, strict=True):
-        pour, to = curve.keyframe_points.foreach_set, at + 2 * count
-        pour("co", co[at:to])
-        pour("handle_left", left[at:to])
-        pour("handle_right", right[at:to])
+        fill, to = curve.keyframe_points.foreach_set, at + 2 * count
+        fill("co", co[at:to])
+        fill("handle_left", left[at:to])
+        fill("handle_right", right[at:to])
         at = to
 
 

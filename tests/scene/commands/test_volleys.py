@@ -303,9 +303,10 @@ def test_an_interrupted_update_keeps_the_old_keys():
 def test_a_target_that_follows_a_member_is_refused(ending, is_paired):
     members, target = [box("Hat", location=(0, y, 0)) for y in range(2)], empty("Target", (5, 0, 0))
     constrain(target, "COPY_LOCATION", members[0], use_offset=True)
+    aim = [empty(location=(9, 0, 0)), target] if is_paired else target
     before = snapshot()
     with pytest.raises(ThrowError, match=r'"Target" follows "Hat"') as refused:
-        arc_throw.volley(members, [empty(), target] if is_paired else target, ending=ending)
+        arc_throw.volley(members, aim, ending=ending)
     assert refused.value.note.figures["target"] == "Target"
     assert snapshot() == before
 
