@@ -116,9 +116,7 @@ def throw_each(
 
 def solve(obj: Throwable, target: Target | None = None, **settings: Any) -> Throw:
     """Return the Throw that throw() would make with these arguments, and change nothing."""
-    subject = as_subject(obj)
-    scene = scene_of(subject)
-    return solve_once(subject, scene, Request.of(scene, target, settings)).result()
+    return solve_once(*_checked(obj, target, settings)).result()
 
 
 def rethrow(
@@ -128,9 +126,7 @@ def rethrow(
 
     If the new one is refused, the old one stays.
     """
-    subject = as_subject(obj)
-    scene = scene_of(subject)
-    request = Request.of(scene, target, {"frame": old_frame} | settings)
+    subject, scene, request = _checked(obj, target, {"frame": old_frame} | settings)
     with Change() as change:
         editor = ThrowEditor(change, subject, scene)
         return editor.add(request, instead_of=editor.find(_frame(old_frame)))
@@ -288,9 +284,7 @@ def find_release_frame(
     """
     if isinstance(within, bool) or not isinstance(within, int) or not 1 <= within <= 250:
         raise ThrowError(f"within must be a whole number of frames from 1 to 250, not {within!r}.")
-    subject = as_subject(obj)
-    scene = scene_of(subject)
-    return best_release_frame(subject, scene, Request.of(scene, target, settings), within)
+    return best_release_frame(*_checked(obj, target, settings), within)
 
 
 def lowest_clear_height(obj: Throwable, target: Target | None = None, **settings: Any) -> float:
@@ -298,15 +292,20 @@ def lowest_clear_height(obj: Throwable, target: Target | None = None, **settings
 
     The arguments are those of throw(). Nothing is changed.
     """
-    subject = as_subject(obj)
-    scene = scene_of(subject)
-    return lowest_free_height(subject, scene, Request.of(scene, target, settings))
+    return lowest_free_height(*_checked(obj, target, settings))
 
 
 def drop_caches() -> None:
     """Free what is kept between calls: search trees, and stored throws as they were read."""
     bvh.drop_caches()
     storage.drop_parsed()
+
+
+def _checked(
+    obj: Throwable, target: Target | None, settings: dict[str, Any]
+) -> tuple[Subject, Scene, Request]:
+    scene = scene_of(subject := as_subject(obj))
+    return subject, scene, Request.of(scene, target, settings)
 
 
 def _frame(value: float | None) -> float:

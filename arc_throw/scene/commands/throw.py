@@ -135,10 +135,7 @@ def make_throw(
             notes += jump_notes(subject, flight, track, {c: e.end for c, e in edits.items()})
 
     token = uuid.uuid4().hex[:12]
-    change.touch(subject.owner)
-    change.set_throws(
-        subject.owner, [*actions.throws_in(actions.active_action(subject.owner)), token]
-    )
+    change.set_throws(subject.owner, [*actions.active_throws(subject.owner), token])
     result = replace(flight.result(*writer.notes, *notes), object=subject.data)
     record = Record(
         token=token,

@@ -111,7 +111,7 @@ def _has_users_keys(subject: Subject, entries: Sequence[Entry]) -> bool:
     """Tell whether a volley's copy has been keyed since it was thrown."""
     edits = entries[-1].record.edits
     curves = versions.played_curves(subject.owner.animation_data)
-    if len(entries) == 1 and actions.is_made(actions.active_action(subject.owner)):
+    if len(entries) == 1 and actions.is_made(subject.owner):
         own = [edit.undone(c.keys()) for c, edit in edits.items() if c.subject == subject]
         return len(curves) > len(own) or any(own)
     return any(edit.added_after(channel.keys()) for channel, edit in edits.items())

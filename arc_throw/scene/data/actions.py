@@ -53,9 +53,13 @@ def new_curve(owner: Object, path: str, index: int, group: str) -> FCurve:
     return curve
 
 
-def is_made(action: Action | None) -> bool:
+def is_made(owner: Object) -> bool:
     """Tell whether the object had no action before its first throw."""
-    return bool(_tag(action).get("made"))
+    return bool(_tag(active_action(owner)).get("made"))
+
+
+def active_throws(owner: Object) -> list[str]:
+    return throws_in(active_action(owner))
 
 
 def throws_in(action: Action | None) -> list[str]:

@@ -1,8 +1,8 @@
 """A change to Blender's data that either happens whole or not at all."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from functools import cached_property
-from types import TracebackType
 from typing import Any
 
 import bpy
@@ -19,7 +19,7 @@ _MOST_REMOVED = 2000
 _CONTAINERS = ("COLLECTION", "SCENE", "SCREEN", "WINDOWMANAGER", "WORKSPACE")
 
 
-class Change:
+class Change(AbstractContextManager["Change"]):
     """Every write goes through here. An exception that leaves the block rolls them all back."""
 
     def __init__(self) -> None:
@@ -29,18 +29,10 @@ class Change:
         self._to_delete: set[ID] = set()
         self._unneeded: set[Action | None] = set()
         self.taken_out: dict[Object, Any] = {}  # by object, the volley actions that were taken off
-        self.retired: set[Object] = set()  # the helpers of the throws that were undone
-        self.spare_helpers: set[Object] = set()  # those that no throw has taken up again
+        # The helpers of the throws that were taken out, and whether a new throw uses each again.
+        self.retired: dict[Object, bool] = {}
 
-    def __enter__(self) -> "Change":
-        return self
-
-    def __exit__(
-        self,
-        kind: type[BaseException] | None,
-        error: BaseException | None,
-        traceback: TracebackType | None,
-    ) -> None:
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         if error:
             for step in reversed(self._rollback):
                 step()

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import cache
 from typing import Any, cast
 
 import bpy
@@ -140,9 +141,9 @@ class Sampler(ExitStack):
             self._home_frame = current_frame(scene)
             self.callback(set_frame, scene, self._home_frame)
         if simulated:
-            cache = simulation_cache(scene)
-            first = int(max(self._simulated_to + 1, cache.frame_start))
-            last = min(math.ceil(frame), cache.frame_end)
+            points = simulation_cache(scene)
+            first = int(max(self._simulated_to + 1, points.frame_start))
+            last = min(math.ceil(frame), points.frame_end)
             for step in range(first, last + 1):
                 scene.frame_set(step)
             self._simulated_to = max(self._simulated_to, last)
@@ -152,16 +153,9 @@ class Sampler(ExitStack):
 
 
 def _remembering(track: Track) -> Track:
-    seen: dict[float, Array] = {}
-
-    def remembered(frame: float) -> Array:
-        # Blender's time is single precision, so nearer frames than that are the same frame.
-        frame = float(np.float32(frame))
-        if frame not in seen:
-            seen[frame] = track(frame)
-        return seen[frame]
-
-    return remembered
+    cached = cache(track)
+    # Blender's time is single precision, so nearer frames than that are the same frame.
+    return lambda frame: cached(float(np.float32(frame)))
 
 
 def bare_matrix(subject: Subject) -> Array:

@@ -50,7 +50,7 @@ def read_history(subject: Subject, scene: Scene, since: float = -math.inf) -> li
     Throws well before the frame `since` are not checked, so that adding one to many stays quick.
     """
     stored = storage.load(subject)
-    present = set(actions.throws_in(actions.active_action(subject.owner)))
+    present = set(actions.active_throws(subject.owner))
     detector = _EditDetector(subject, key_scale(scene))
     entries: list[Entry] = []
     is_done = False

@@ -156,11 +156,6 @@ def volley(values: Any) -> Volley:
     return Volley(**fields)
 
 
-def variation(factors: Any) -> Variation:
-    require(min(numbers(factors, 2)) >= 0)
-    return Variation(*factors)
-
-
 def place(data: dict[str, Any]) -> PlaceData:
     point = triple(numbers(data["point"], 3)) if "point" in data else None
     bone = (typed(data["bone"][0], str), numbers(data["bone"][1], 6)) if "bone" in data else None
@@ -168,7 +163,8 @@ def place(data: dict[str, Any]) -> PlaceData:
 
 
 def _member(shared: Any, offset: Any, factors: Any, name: Any = "") -> Member:
-    return Member(volley(shared), triple(numbers(offset, 3)), variation(factors), typed(name, str))
+    require(min(numbers(factors, 2)) >= 0)
+    return Member(volley(shared), triple(numbers(offset, 3)), Variation(*factors), typed(name, str))
 
 
 def _result(data: dict[str, Any]) -> dict[str, Any]:

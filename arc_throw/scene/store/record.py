@@ -48,13 +48,9 @@ class Record:
 
     def pose(self, index: int) -> Array:
         """Return the world matrix at the release (0) or at the end (1)."""
-        return matrix_in(self.poses, index)
+        return np.vstack([np.reshape(self.poses, (2, 3, 4))[index], (0, 0, 0, 1)])
 
     def follows_helper_by(self, channel: Channel) -> bool:
         """Tell the constraint that follows the helper from the catch."""
         has_helper = self.helper is not None or self.is_broken
         return has_helper and channel.subject.owner != self.helper
-
-
-def matrix_in(poses: list[float], index: int) -> Array:
-    return np.vstack([np.reshape(poses, (2, 3, 4))[index], (0, 0, 0, 1)])

@@ -30,7 +30,7 @@ def place_helper(
         helper.rotation_mode = "QUATERNION"
     else:
         _rename(change, helper, name)
-    change.spare_helpers.discard(helper)
+        change.retired[helper] = True
     carrier, (rotation, scale) = Subject(helper), without_shear(pose)
     values = {"location": pose[:3, 3], "rotation_quaternion": rotation, "scale": scale}
     for name, vector in values.items():
@@ -55,8 +55,8 @@ def followed_for(
     (rotation, scale), placed = without_shear(pose), pose.copy()
     placed[:3, :3] = quaternions.to_matrix(rotation) * scale
     offset = np.linalg.solve(placed, pose) @ np.linalg.inv(grip)
-    child = next(iter(_children(change, helper)), None) if helper in change.retired else None
-    if child is None:
+    child = _family(change, helper)[-1] if helper in change.retired else helper
+    if child == helper:
         if np.abs(offset - np.eye(4)).max() < 1e-6:
             return Subject(helper)
         child = _new_empty(change, subject, scene, name)
@@ -88,23 +88,22 @@ def _rename(change: Change, empty: Object, name: str) -> None:
         change.set_attribute(empty, "name", name)
 
 
-def _children(change: Change, helper: Object) -> list[Object]:
+def _family(change: Change, helper: Object) -> list[Object]:
+    """Return the helper, and after it its child if it has one."""
     users = (user for user in change.users_of(helper) if isinstance(user, Object))
-    return [user for user in users if user.parent == helper and is_helper(user)]
+    return [helper, *(user for user in users if user.parent == helper and is_helper(user))]
 
 
 def users_of(change: Change, helper: Object) -> set[ID]:
     """Return the data-blocks that point to the helper or to its child."""
-    family = {helper, *_children(change, helper)}
+    family = set(_family(change, helper))
     return {user for obj in family for user in change.users_of(obj)} - family
 
 
 def retire(change: Change, helper: Object) -> None:
     """Delete the helper when the change ends, unless a throw has taken it up again."""
-    family = [helper, *_children(change, helper)]
-    change.spare_helpers.add(helper)
-    change.retired.add(helper)
-    change.on_commit(lambda: change.delete(*family) if helper in change.spare_helpers else None)
+    family, change.retired[helper] = _family(change, helper), False
+    change.on_commit(lambda: None if change.retired[helper] else change.delete(*family))
 
 
 def delete_orphan(change: Change, owner: Object, follow: Channel) -> None:
@@ -115,13 +114,13 @@ def delete_orphan(change: Change, owner: Object, follow: Channel) -> None:
 
 
 def leave_to_user(change: Change, helper: Object) -> None:
-    family = [helper, *_children(change, helper)]
+    family = _family(change, helper)
     change.on_commit(lambda: [obj.pop(HELPER_TAG, None) for obj in family])
 
 
 def copy_family(change: Change, helper: Object) -> dict[Object, Object]:
     """Copy the helper with its keys and its child, and return the copies by their originals."""
-    copies = {obj: not_none(obj.copy()) for obj in (helper, *_children(change, helper))}
+    copies = {obj: not_none(obj.copy()) for obj in _family(change, helper)}
     change.on_rollback(lambda: change.delete(*copies.values()))
     for obj, copy in copies.items():
         copy.parent = None if obj == helper else copies[helper]

@@ -145,7 +145,7 @@ class Restorer:
 
 
 def drop_token(change: Change, subject: Subject, record: Record) -> None:
-    tokens = actions.throws_in(actions.active_action(subject.owner))
+    tokens = actions.active_throws(subject.owner)
     if record.token in tokens:
         change.set_throws(subject.owner, [token for token in tokens if token != record.token])
 
