@@ -10,11 +10,11 @@ from bpy.types import Collection, Object, Scene
 
 from .core.errors import ThrowError
 from .core.motion.result import Throw
-from .core.settings.declarations import SETTINGS, Setting
+from .core.settings.declarations import SETTINGS, VOLLEY_SETTINGS, Setting
 from .core.settings.validation import check_values
 from .scene.commands import volleys
 from .scene.commands.copies import copies_of, make_copies
-from .scene.commands.edit import Editor
+from .scene.commands.edit import ThrowEditor
 from .scene.commands.preview import (
     Draft,
     MemberDraft,
@@ -22,11 +22,11 @@ from .scene.commands.preview import (
     lowest_free_height,
     solve_once,
 )
+from .scene.commands.progress_meter import Progress, ProgressMeter
 from .scene.commands.request import Request
 from .scene.commands.stored import StoredThrow
 from .scene.commands.update_clear import clear_throws, update_throws
-from .scene.commands.volley_requests import as_subjects, check_options, volley_requests
-from .scene.commands.volleys import Progress
+from .scene.commands.volley_requests import as_subjects, plan_volley
 from .scene.data.blender_types import Target, Throwable, Throwables, not_none
 from .scene.data.change import Change
 from .scene.data.subjects import Subject, as_subject
@@ -106,7 +106,7 @@ def throw_each(
             try:
                 scene = scene_of(subject)
                 request = Request.of(scene, target, settings)
-                results.append(Editor(change, subject, scene, request.frame).add(request))
+                results.append(ThrowEditor(change, subject, scene, request.frame).add(request))
             except ThrowError as error:
                 if len(objects) == 1:
                     raise
@@ -116,9 +116,7 @@ def throw_each(
 
 def solve(obj: Throwable, target: Target | None = None, **settings: Any) -> Throw:
     """Return the Throw that throw() would make with these arguments, and change nothing."""
-    subject = as_subject(obj)
-    scene = scene_of(subject)
-    return solve_once(subject, scene, Request.of(scene, target, settings)).result()
+    return solve_once(*_checked(obj, target, settings)).result()
 
 
 def rethrow(
@@ -128,11 +126,9 @@ def rethrow(
 
     If the new one is refused, the old one stays.
     """
-    subject = as_subject(obj)
-    scene = scene_of(subject)
-    request = Request.of(scene, target, {"frame": old_frame} | settings)
+    subject, scene, request = _checked(obj, target, {"frame": old_frame} | settings)
     with Change() as change:
-        editor = Editor(change, subject, scene)
+        editor = ThrowEditor(change, subject, scene)
         return editor.add(request, instead_of=editor.find(_frame(old_frame)))
 
 
@@ -170,23 +166,23 @@ def volley(
     cannot be thrown, ThrowError names them and nothing changes. update() and clear() on any one
     of the objects act on the whole volley.
     """
-    options = check_options(
+    options = check_values(
         {"spread": spread, "stagger": stagger, "variation": variation, "seed": seed}
-        | {"copies": copies, "scatter": scatter}
+        | {"copies": copies, "scatter": scatter},
+        VOLLEY_SETTINGS,
     )
     subjects = as_subjects(objects)
     if "copies" in options and len(subjects) > 1:
         raise ThrowError(f"Copies needs exactly one object to copy, not {len(subjects):,}.")
     scene = scene_of_all(subjects)
-    count = options.get("copies", len(subjects))
-    requests = volley_requests(subjects, count, scene, target, options, settings)
+    plan = plan_volley(subjects, scene, target, options, settings)
     with Change() as change:
-        if "copies" in options and (member := requests[0].member):
-            clear_throws(change, scene, copies_of(subjects[0], member.volley.frame), None)
-            subjects = make_copies(change, subjects[0], count, scene, member.volley)
-        jobs = list(zip(subjects, requests, strict=True))
-        volleys.lift_replaced(change, scene, jobs)
-        return volleys.launch(change, scene, jobs, volleys.Counter(progress, 2 * count))
+        if count := options.get("copies"):
+            clear_throws(change, scene, copies_of(subjects[0], plan.volley.frame), None)
+            subjects = make_copies(change, subjects[0], count, scene, plan.volley)
+        jobs = plan.jobs(subjects)
+        volleys.take_out_replaced(change, scene, jobs)
+        return volleys.throw_all(change, scene, jobs, ProgressMeter(progress, 2 * len(jobs)))
 
 
 def update(
@@ -205,7 +201,7 @@ def update(
         subjects = [s for s in map(as_subject, thrown_in(scene)) if s.owner.is_editable]
     else:
         subjects, scene = _thrown(obj)
-        subjects = list(volleys.with_fellows(subjects, scene))
+        subjects = list(volleys.with_other_members(subjects, scene))
     with Change() as change:
         return update_throws(change, scene, subjects, overwrite, progress)
 
@@ -221,7 +217,7 @@ def clear(obj: Throwables, frame: float | None = None, *, progress: Progress | N
             subjects, scene = _thrown(obj)
             clear_throws(change, scene, subjects, progress)
         else:
-            editor = Editor(change, as_subject(obj), scene_of(as_subject(obj)))
+            editor = ThrowEditor(change, as_subject(obj), scene_of(as_subject(obj)))
             editor.remove([editor.find(_frame(frame))])
 
 
@@ -237,7 +233,7 @@ def forget(obj: Throwables, frame: float | None = None) -> None:
             ):
                 storage.save(change, subject, [])  # the way out for damaged records
                 continue
-            editor = Editor(change, subject, scene_of(subject))
+            editor = ThrowEditor(change, subject, scene_of(subject))
             editor.forget(editor.history if frame is None else [editor.find(_frame(frame))])
 
 
@@ -272,8 +268,10 @@ def targets_of(obj: Throwable) -> set[Object]:
 
 
 def volleys_of(obj: Throwable) -> list[str]:
-    """Return a name for each volley that something flies in, which its fellows share."""
-    return storage.volleys_on(as_subject(obj))
+    """Return a name for each volley that something flies in, which all of its members share."""
+    subject = as_subject(obj)
+    members = storage.members_on(subject)
+    return [member.volley.token for member in members if volleys.is_in_volley(subject, member)]
 
 
 def find_release_frame(
@@ -286,9 +284,7 @@ def find_release_frame(
     """
     if isinstance(within, bool) or not isinstance(within, int) or not 1 <= within <= 250:
         raise ThrowError(f"within must be a whole number of frames from 1 to 250, not {within!r}.")
-    subject = as_subject(obj)
-    scene = scene_of(subject)
-    return best_release_frame(subject, scene, Request.of(scene, target, settings), within)
+    return best_release_frame(*_checked(obj, target, settings), within)
 
 
 def lowest_clear_height(obj: Throwable, target: Target | None = None, **settings: Any) -> float:
@@ -296,15 +292,20 @@ def lowest_clear_height(obj: Throwable, target: Target | None = None, **settings
 
     The arguments are those of throw(). Nothing is changed.
     """
-    subject = as_subject(obj)
-    scene = scene_of(subject)
-    return lowest_free_height(subject, scene, Request.of(scene, target, settings))
+    return lowest_free_height(*_checked(obj, target, settings))
 
 
 def drop_caches() -> None:
     """Free what is kept between calls: search trees, and stored throws as they were read."""
     bvh.drop_caches()
-    storage.drop_cache()
+    storage.drop_parsed()
+
+
+def _checked(
+    obj: Throwable, target: Target | None, settings: dict[str, Any]
+) -> tuple[Subject, Scene, Request]:
+    scene = scene_of(subject := as_subject(obj))
+    return subject, scene, Request.of(scene, target, settings)
 
 
 def _frame(value: float | None) -> float:

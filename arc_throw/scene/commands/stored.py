@@ -19,7 +19,7 @@ from ..data.subjects import Subject
 from ..data.unkeyed_moves import unkeyed_pose
 from ..data.world import key_scale, scene_of
 from ..read.sampling import Sampler
-from ..store.history import Entry, State
+from ..store.history import EditState, Entry
 from ..store.record import Record
 from ..write.restore import without
 from ..write.routes import is_layered
@@ -27,6 +27,7 @@ from .preview import MemberDraft
 from .request import Request, arguments_of
 from .staleness import plays_flight
 from .throw import Planner, end_poses, release_of, strikes_target
+from .volleys import is_in_volley
 
 _UNNOTICED = 5e-5  # a change in position, velocity or frames that is not worth new keys
 _UNNOTICED_IF_STRUCK = 0.02  # where such a target would have been can only be estimated
@@ -63,18 +64,18 @@ class StoredThrow:
     @classmethod
     def of(cls, subject: Subject, history: Sequence[Entry], index: int) -> "StoredThrow":
         entry = history[index]
-        record = entry.record
+        record, member = entry.record, entry.record.member
         target, settings = arguments_of(record)
         return cls(
             frame=record.frame,
             target=target,
             settings=settings,
             result=keyed_result(subject, record),
-            edited=entry.state is State.EDITED,
-            detached=entry.state is State.DETACHED,
+            edited=entry.state is EditState.EDITED,
+            detached=entry.state is EditState.DETACHED,
             slid_by=entry.slid_by,
             helper=record.helper,
-            volley=record.member.volley.options if record.member else None,
+            volley=member.volley.options if member and is_in_volley(subject, member) else None,
             _subject=subject,
             _history=history,
             _index=index,
@@ -94,9 +95,9 @@ class StoredThrow:
         request = Request.again(self._record, subject, scene)
         request = replace(request, strikes_after=self._strikes_after())
         # A stand-in is not simulated, so where the simulation left it is taken from its keys.
-        was_loose = is_simulated(subject, scene, request.frame * key_scale(scene) - 1)
-        lifted = [] if was_loose else self._history[self._index :]
-        with without(subject, lifted, request.frame) as (mover, _), Sampler(scene) as sampler:
+        was_simulated = is_simulated(subject, scene, request.frame * key_scale(scene) - 1)
+        taken_out = [] if was_simulated else self._history[self._index :]
+        with without(subject, taken_out, request.frame) as (mover, _), Sampler(scene) as sampler:
             planner = Planner(subject, request, sampler)
             return planner.flight(release_of(subject, mover, sampler, request.frame), clearance)
 

@@ -1,27 +1,28 @@
 """From the arguments of a volley to one request for each of its throws."""
 
 import uuid
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from numbers import Real
-from typing import Any
+from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
 from bpy.types import Scene
 
 from ...core.errors import ThrowError
-from ...core.maths.vectors import Array
+from ...core.maths.vectors import Array, Triple
 from ...core.motion.situation import Variation
-from ...core.settings.declarations import MAX_OBJECTS, VOLLEY_SETTINGS
-from ...core.settings.validation import check_values
+from ...core.settings.declarations import MAX_OBJECTS
 from ...core.solve.variation import Draws
 from ..data.dependencies import ancestors
+from ..data.refusals import refusal
 from ..data.subjects import Place, Subject, as_place, as_subject
 from ..data.world import read_world
 from ..read.parts import read_parts
 from ..read.sampling import Sampler
 from ..store.volley_member import Member, Volley
-from .request import Request
+from .request import Job, Request
 
 
 def as_subjects(objects: Any) -> list[Subject]:
@@ -40,25 +41,40 @@ def as_subjects(objects: Any) -> list[Subject]:
     return list(map(as_subject, objects))
 
 
-def check_options(options: Mapping[str, Any]) -> dict[str, Any]:
-    return check_values(options, VOLLEY_SETTINGS)
-
-
 def _is_list_of_targets(target: Any) -> bool:
     if isinstance(target, str | bpy.types.bpy_struct) or not hasattr(target, "__len__"):
         return False
     return not (len(target) == 3 and all(isinstance(part, Real) for part in target))
 
 
-def volley_requests(
+class VolleyPlan(NamedTuple):
+    """A checked volley, with a place and a random share for each of its throws."""
+
+    volley: Volley
+    first: Request
+    frames: list[float]
+    places: list[Place]
+    offsets: list[Triple]
+    variations: list[Variation]
+
+    def jobs(self, subjects: Sequence[Subject]) -> list[Job]:
+        """Hand the throws out. With copies, these subjects exist only once the plan is made."""
+        first, jobs = self.first, []
+        shares = zip(subjects, self.frames, self.places, self.offsets, self.variations, strict=True)
+        for subject, frame, place, offset, variation in shares:
+            member = Member(self.volley, offset, variation, subject.owner.name)
+            jobs.append((subject, first.for_member(member, frame, place)))
+        return jobs
+
+
+def plan_volley(
     subjects: Sequence[Subject],
-    count: int,
     scene: Scene,
     target: Any,
     options: dict[str, Any],
     given: Mapping[str, Any],
-) -> list[Request]:
-    """With copies, `count` is more than the number of subjects."""
+) -> VolleyPlan:
+    count = options.get("copies", len(subjects))
     if isinstance(target, bpy.types.Collection):
         target = [subject.data for subject in as_subjects(target)]
     is_paired = _is_list_of_targets(target)
@@ -82,7 +98,7 @@ def volley_requests(
     )
     scatters = options.get("scatter", is_mesh and not options.get("spread") and not first.is_apex)
     if scatters and options.get("spread"):
-        raise ThrowError("Scatter and Spread clash: give one of them.")
+        raise refusal("scatter_and_spread")
     if scatters:
         offsets = _on_surface(draws, None if is_paired else place, scene, first.frame)
     else:
@@ -91,41 +107,29 @@ def volley_requests(
     volley = Volley(uuid.uuid4().hex[:12], first.frame, options, scatters)
     frames = first.frame + draws.delays(options.get("stagger", 0.0))
     arcs, turns = draws.factors(options.get("variation", 0.0))
-    names = [""] * count if "copies" in options else [subject.owner.name for subject in subjects]
-    variations = map(Variation, arcs.tolist(), turns.tolist())
-    shares = zip(map(tuple, offsets.tolist()), variations, names, strict=True)
-    return [
-        Request(frame, place, first.is_apex, first.given, first.settings, Member(volley, *share))
-        for frame, place, share in zip(frames.tolist(), places, shares, strict=True)
-    ]
+    variations = list(map(Variation, arcs.tolist(), turns.tolist()))
+    spots = list(map(tuple, offsets.tolist()))
+    return VolleyPlan(volley, first, frames.tolist(), places, spots, variations)
 
 
 def _check_apart(subjects: Sequence[Subject], places: Sequence[Place]) -> None:
     thrown = set(subjects)
     if len(thrown) < len(subjects):
-        seen: set[Subject] = set()
-        twice = next(s for s in subjects if s in seen or seen.add(s))  # type: ignore[func-returns-value]
-        raise ThrowError(f'"{twice.name}" is in the volley twice; list each object once.')
+        twice = next(subject for subject, count in Counter(subjects).items() if count > 1)
+        raise refusal("listed_twice", name=twice.name)
     for place in dict.fromkeys(places):
         if isinstance(place, Subject) and not thrown.isdisjoint([place, *ancestors(place)]):
-            raise ThrowError(
-                f'The target "{place.name}" would fly in the volley itself; '
-                "leave it out of the objects."
-            )
+            raise refusal("target_in_volley", name=place.name)
     for subject in subjects:
         if (subject.bone or subject.owner.parent) and not thrown.isdisjoint(ancestors(subject)):
-            raise ThrowError(
-                f'"{subject.name}" already flies with its parent; leave it out of the objects.'
-            )
+            raise refusal("parent_in_volley", name=subject.name)
 
 
 def _on_surface(draws: Draws, place: Place | None, scene: Scene, frame: float) -> Array:
     parts = read_parts(place, scene, frame) if isinstance(place, Subject) else []
     triangles = [part.points[part.triangles] for part in parts if len(part.triangles)]
     if not triangles or not isinstance(place, Subject):
-        raise ThrowError(
-            "Scatter needs one target with faces to land on; give a mesh, or a Spread."
-        )
+        raise refusal("nothing_to_scatter_on")
     with Sampler(scene, may_step_scene=False) as sampler:
         stretch = sampler.track(place)(frame)[:3, :3]
     return draws.on_surface(np.concatenate(triangles), stretch)

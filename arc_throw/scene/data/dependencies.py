@@ -1,7 +1,7 @@
 """What a subject's pose depends on, and whether any of that moves."""
 
 import math
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
 
 import bpy
 import numpy as np
@@ -11,6 +11,8 @@ from bpy.types import (
     FCurve,
     KinematicConstraint,
     NlaStrip,
+    NlaTrack,
+    Object,
     Scene,
     SplineIKConstraint,
 )
@@ -28,9 +30,10 @@ from .channels import (
 )
 from .subjects import Subject, subject_in
 
+_NO_DELTAS = (0, 0, 0), (0, 0, 0), (1, 0, 0, 0), (1, 1, 1)
 HOLDING_CONSTRAINTS = {"ARMATURE", "CHILD_OF", "COPY_LOCATION", "COPY_TRANSFORMS"}
 # These follow time or a surface, so they can move while their targets stand still.
-_RESTLESS_CONSTRAINTS = {
+_TIMED_CONSTRAINTS = {
     "ACTION",
     "CAMERA_SOLVER",
     "CLAMP_TO",
@@ -104,7 +107,7 @@ def is_bare(subject: Subject) -> bool:
     return not any(
         link.bone
         or link.data.constraints
-        or has_odd_parent(link)
+        or has_deforming_parent(link)
         or link.owner.parent_type == "BONE"
         or any(_animation(link))
         or nla_strips(link)
@@ -112,7 +115,7 @@ def is_bare(subject: Subject) -> bool:
     )
 
 
-def has_odd_parent(subject: Subject) -> bool:
+def has_deforming_parent(subject: Subject) -> bool:
     """Tell whether it rides on vertices, a path or a bone's deformation, not on a transform."""
     owner = subject.owner
     if subject.bone or owner.parent is None:
@@ -191,15 +194,25 @@ def nla_strips(subject: Subject) -> list[NlaStrip]:
     animation = subject.owner.animation_data
     if animation is None or not animation.use_nla:
         return []
-    strips = [s for track in animation.nla_tracks if not track.mute for s in track.strips]
-    for strip in strips:
-        strips.extend(strip.strips)  # those inside meta strips, in their turn
     return [
         strip
-        for strip in strips
+        for strip in strips_in(track for track in animation.nla_tracks if not track.mute)
         if not strip.mute
         and any(subject.animates(curve.data_path) for curve in versions.played_curves(strip))
     ]
+
+
+def strips_in(tracks: Iterable[NlaTrack]) -> list[NlaStrip]:
+    """Return the tracks' strips, and those inside meta strips."""
+    strips = [strip for track in tracks for strip in track.strips]
+    for strip in strips:
+        strips.extend(strip.strips)
+    return strips
+
+
+def has_deltas(obj: Object) -> bool:
+    deltas = obj.delta_location, obj.delta_rotation_euler, obj.delta_rotation_quaternion
+    return (deltas[0][:], deltas[1][:], deltas[2][:], obj.delta_scale[:]) != _NO_DELTAS
 
 
 def drivers_of(subject: Subject) -> list[FCurve]:
@@ -226,17 +239,17 @@ def _moves_itself(subject: Subject) -> bool:
     body = None if subject.bone else subject.owner.rigid_body
     return bool(
         (body and body.type == "ACTIVE" and (not body.kinematic or kinematic(subject).fcurve()))
-        or has_odd_parent(subject)
-        or any(map(_is_restless, live_constraints(subject)))
+        or has_deforming_parent(subject)
+        or any(map(_is_timed, live_constraints(subject)))
         or nla_strips(subject)
         or any(map(varies, _animation(subject)))
     )
 
 
-def _is_restless(constraint: Constraint) -> bool:
+def _is_timed(constraint: Constraint) -> bool:
     target = getattr(constraint, "target", None)
     on_vertices = target and target.type != "ARMATURE" and getattr(constraint, "subtarget", "")
-    return bool(constraint.type in _RESTLESS_CONSTRAINTS or on_vertices)
+    return bool(constraint.type in _TIMED_CONSTRAINTS or on_vertices)
 
 
 def _sources(subject: Subject) -> Iterator[Subject]:

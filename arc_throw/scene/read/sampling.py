@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import cache
 from typing import Any, cast
 
 import bpy
@@ -41,16 +42,19 @@ class Sampler(ExitStack):
         self._home_frame: float | None = None
         self._simulated_to = -math.inf
 
-    def track(self, subject: Subject, frame: float | None = None, quietly: bool = False) -> Track:
+    def track(
+        self, subject: Subject, frame: float | None = None, in_scratch: bool = False
+    ) -> Track:
         """Return the subject's matrix by frame.
 
-        Give `frame` if only the time up to it matters. A quiet track never steps the scene.
+        Give `frame` if only the time up to it matters. With `in_scratch`, the user's scene is
+        never stepped, even for a simulation.
         """
         sources = [] if is_inert(subject) else closure(subject)
         key_frame = None if frame is None else frame * key_scale(self.scene)
         simulated = any(is_simulated(source, self.scene, key_frame) for source in sources)
         needs_scene = simulated or any(map(reads_the_scene, sources))
-        if needs_scene and self._may_step_scene and not quietly:
+        if needs_scene and self._may_step_scene and not in_scratch:
             self.steps_scene = True
             return _remembering(lambda at: self._from_scene(subject, at, simulated))
         if not sources or is_bare(subject):
@@ -65,7 +69,7 @@ class Sampler(ExitStack):
         )
 
     @contextmanager
-    def briefly(self, subject: Subject, frame: float) -> Iterator[Track]:
+    def temporary_track(self, subject: Subject, frame: float) -> Iterator[Track]:
         """Yield a track that later samples need not pay for, with all that it depends on."""
         count = len(self._temporary)
         yield self.track(subject, frame)
@@ -137,9 +141,9 @@ class Sampler(ExitStack):
             self._home_frame = current_frame(scene)
             self.callback(set_frame, scene, self._home_frame)
         if simulated:
-            cache = simulation_cache(scene)
-            first = int(max(self._simulated_to + 1, cache.frame_start))
-            last = min(math.ceil(frame), cache.frame_end)
+            points = simulation_cache(scene)
+            first = int(max(self._simulated_to + 1, points.frame_start))
+            last = min(math.ceil(frame), points.frame_end)
             for step in range(first, last + 1):
                 scene.frame_set(step)
             self._simulated_to = max(self._simulated_to, last)
@@ -149,16 +153,9 @@ class Sampler(ExitStack):
 
 
 def _remembering(track: Track) -> Track:
-    seen: dict[float, Array] = {}
-
-    def remembered(frame: float) -> Array:
-        # Blender's time is single precision, so nearer frames than that are the same frame.
-        frame = float(np.float32(frame))
-        if frame not in seen:
-            seen[frame] = track(frame)
-        return seen[frame]
-
-    return remembered
+    cached = cache(track)
+    # Blender's time is single precision, so nearer frames than that are the same frame.
+    return lambda frame: cached(float(np.float32(frame)))
 
 
 def bare_matrix(subject: Subject) -> Array:

@@ -11,10 +11,10 @@ from ...core.maths.vectors import Array
 from ..data import versions
 from ..data.blender_types import has_property
 from ..data.channels import Channel, is_muted
+from ..data.dependencies import has_deltas
 from ..data.subjects import Place, Subject
 
-HELPER_NOTE = "_arc_throw_helper"
-_NO_DELTAS = (0, 0, 0), (1, 0, 0, 0), (1, 1, 1)
+HELPER_TAG = "_arc_throw_helper"
 # The ways to follow a helper, with each one's type of constraint.
 FOLLOWS = {
     "ALL": "COPY_TRANSFORMS",  # in place of the subject's own transform
@@ -22,7 +22,7 @@ FOLLOWS = {
     "ON_TOP": "COPY_TRANSFORMS",  # in place of its parent, so that its own keys still play
     "LOCATION": "COPY_LOCATION",  # its own rotation and scale play
 }
-_GIVEN_NAME = re.compile(r"((.* )?Flight|Catch) -?[\d.e+-]+|Child Of")
+_GIVEN_NAME = re.compile(r"((.* )?Flight|.* Grip|Catch) -?[\d.e+-]+|Child Of")
 # What a catch and a Copy Location have until the user changes it.
 _SWITCHES: dict[str, dict[str, object]] = {
     "CHILD_OF": {
@@ -34,7 +34,7 @@ _SWITCHES: dict[str, dict[str, object]] = {
 
 
 def is_helper(obj: Object) -> bool:
-    return has_property(obj, HELPER_NOTE)
+    return has_property(obj, HELPER_TAG)
 
 
 def is_given_name(name: str) -> bool:
@@ -72,14 +72,13 @@ def _has(constraint: Constraint, settings: dict[str, object]) -> bool:
     return all(getattr(constraint, name) == value for name, value in settings.items())
 
 
-def is_rigged(helper: Object, catch: str) -> bool:
+def is_altered(helper: Object, catch: str) -> bool:
     """Tell whether the user has set it up so that it would not play new keys as they are."""
     animation = helper.animation_data
-    deltas = helper.delta_location[:], helper.delta_rotation_quaternion[:], helper.delta_scale[:]
     return bool(
         helper.parent
         or helper.rotation_mode != "QUATERNION"
-        or deltas != _NO_DELTAS
+        or has_deltas(helper)
         or any(constraint.name != catch for constraint in helper.constraints)
         or (animation and (animation.drivers or animation.nla_tracks))
         or any(curve.modifiers or is_muted(curve) for curve in versions.played_curves(animation))

@@ -47,7 +47,7 @@ class PlaceData(NamedTuple):
     bone: tuple[str, list[float]] | None  # its name and its rest position
 
 
-class Parsed(NamedTuple):
+class ParsedThrow(NamedTuple):
     text: str
     plain: dict[str, Any]  # the fields of `Record` that name nothing in Blender
     settings: dict[str, Any]
@@ -58,7 +58,7 @@ class Parsed(NamedTuple):
     idle: list[tuple[ChannelData, float]]
 
 
-def parse_throws(text: str) -> list[Parsed]:
+def parse_throws(text: str) -> list[ParsedThrow]:
     text = text.strip()
     require(text[0] + text[-1] == "[]")
     first, *others = text[1:-1].split(SEPARATOR + '{"')
@@ -70,7 +70,7 @@ def drop_parsed() -> None:
 
 
 @lru_cache(maxsize=2048)
-def _parse_line(line: str) -> list[Parsed]:
+def _parse_line(line: str) -> list[ParsedThrow]:
     found = json.loads(f"[{line}]")
     return [_parse(data, line if len(found) == 1 else compact_json(data)) for data in found]
 
@@ -79,7 +79,7 @@ def compact_json(data: Any) -> str:
     return json.dumps(data, separators=(",", ":"))
 
 
-def _parse(data: dict[str, Any], text: str) -> Parsed:
+def _parse(data: dict[str, Any], text: str) -> ParsedThrow:
     member, inverse = data["member"], data.get("catch_inverse")
     plain = {
         "token": typed(data["token"], str),
@@ -97,7 +97,7 @@ def _parse(data: dict[str, Any], text: str) -> Parsed:
     edits = [(_channel(entry), _edit(entry)) for entry in data["curves"]]
     constraints = list(map(_channel, data["constraints"]))
     require(edits and {channel for channel, _ in edits if channel.constraint} >= {*constraints})
-    return Parsed(
+    return ParsedThrow(
         text,
         plain,
         settings(data["settings"]),
@@ -156,11 +156,6 @@ def volley(values: Any) -> Volley:
     return Volley(**fields)
 
 
-def variation(factors: Any) -> Variation:
-    require(min(numbers(factors, 2)) >= 0)
-    return Variation(*factors)
-
-
 def place(data: dict[str, Any]) -> PlaceData:
     point = triple(numbers(data["point"], 3)) if "point" in data else None
     bone = (typed(data["bone"][0], str), numbers(data["bone"][1], 6)) if "bone" in data else None
@@ -168,7 +163,8 @@ def place(data: dict[str, Any]) -> PlaceData:
 
 
 def _member(shared: Any, offset: Any, factors: Any, name: Any = "") -> Member:
-    return Member(volley(shared), triple(numbers(offset, 3)), variation(factors), typed(name, str))
+    require(min(numbers(factors, 2)) >= 0)
+    return Member(volley(shared), triple(numbers(offset, 3)), Variation(*factors), typed(name, str))
 
 
 def _result(data: dict[str, Any]) -> dict[str, Any]:

@@ -11,9 +11,9 @@ from ...core.maths.vectors import Array
 from ..data import versions
 from ..data.blender_types import not_none
 from ..data.change import Change
-from ..data.channels import vector_channels
+from ..data.channels import Channel, vector_channels
 from ..data.subjects import Subject
-from ..store.additions import HELPER_NOTE, is_given_name, is_helper, without_shear
+from ..store.additions import HELPER_TAG, is_given_name, is_helper, without_shear
 
 _SIZE = 0.1
 
@@ -28,9 +28,9 @@ def place_helper(
     if helper is None:
         helper = _new_empty(change, subject, scene, name)
         helper.rotation_mode = "QUATERNION"
-    elif helper.name != name and is_given_name(helper.name):
-        change.set_attribute(helper, "name", name)
-    change.spare_helpers.discard(helper)
+    else:
+        _rename(change, helper, name)
+        change.retired[helper] = True
     carrier, (rotation, scale) = Subject(helper), without_shear(pose)
     values = {"location": pose[:3, 3], "rotation_quaternion": rotation, "scale": scale}
     for name, vector in values.items():
@@ -55,12 +55,14 @@ def followed_for(
     (rotation, scale), placed = without_shear(pose), pose.copy()
     placed[:3, :3] = quaternions.to_matrix(rotation) * scale
     offset = np.linalg.solve(placed, pose) @ np.linalg.inv(grip)
-    child = next(iter(_children(change, helper)), None) if helper in change.retired else None
-    if child is None:
+    child = _family(change, helper)[-1] if helper in change.retired else helper
+    if child == helper:
         if np.abs(offset - np.eye(4)).max() < 1e-6:
             return Subject(helper)
         child = _new_empty(change, subject, scene, name)
         child.parent, child.empty_display_size = helper, 0.0
+    else:
+        _rename(change, child, name)
     change.set_attribute(child, "matrix_parent_inverse", Matrix(offset.tolist()))
     return Subject(child)
 
@@ -69,7 +71,7 @@ def _new_empty(change: Change, subject: Subject, scene: Scene, name: str) -> Obj
     empty = bpy.data.objects.new(name, None)
     change.on_rollback(lambda: change.delete(empty))
     empty.empty_display_size = _SIZE
-    empty[HELPER_NOTE] = True
+    empty[HELPER_TAG] = True
     # Beside the object, so that appending or hiding its collection takes the helper along.
     rigid_bodies = scene.rigidbody_world.collection if scene.rigidbody_world else None
     homes = [
@@ -81,33 +83,44 @@ def _new_empty(change: Change, subject: Subject, scene: Scene, name: str) -> Obj
     return empty
 
 
-def _children(change: Change, helper: Object) -> list[Object]:
+def _rename(change: Change, empty: Object, name: str) -> None:
+    if empty.name != name and is_given_name(empty.name):
+        change.set_attribute(empty, "name", name)
+
+
+def _family(change: Change, helper: Object) -> list[Object]:
+    """Return the helper, and after it its child if it has one."""
     users = (user for user in change.users_of(helper) if isinstance(user, Object))
-    return [user for user in users if user.parent == helper and is_helper(user)]
+    return [helper, *(user for user in users if user.parent == helper and is_helper(user))]
 
 
 def users_of(change: Change, helper: Object) -> set[ID]:
     """Return the data-blocks that point to the helper or to its child."""
-    family = {helper, *_children(change, helper)}
+    family = set(_family(change, helper))
     return {user for obj in family for user in change.users_of(obj)} - family
 
 
 def retire(change: Change, helper: Object) -> None:
     """Delete the helper when the change ends, unless a throw has taken it up again."""
-    family = [helper, *_children(change, helper)]
-    change.spare_helpers.add(helper)
-    change.retired.add(helper)
-    change.on_commit(lambda: change.delete(*family) if helper in change.spare_helpers else None)
+    family, change.retired[helper] = _family(change, helper), False
+    change.on_commit(lambda: None if change.retired[helper] else change.delete(*family))
+
+
+def delete_orphan(change: Change, owner: Object, follow: Channel) -> None:
+    """Delete the child that the object still follows, after the user has deleted its helper."""
+    child = getattr(follow.subject.data.constraints[follow.constraint], "target", None)
+    if child and is_helper(child) and not child.parent and change.users_of(child) == {owner}:
+        change.on_commit(lambda: change.delete(child))
 
 
 def leave_to_user(change: Change, helper: Object) -> None:
-    family = [helper, *_children(change, helper)]
-    change.on_commit(lambda: [obj.pop(HELPER_NOTE, None) for obj in family])
+    family = _family(change, helper)
+    change.on_commit(lambda: [obj.pop(HELPER_TAG, None) for obj in family])
 
 
 def copy_family(change: Change, helper: Object) -> dict[Object, Object]:
     """Copy the helper with its keys and its child, and return the copies by their originals."""
-    copies = {obj: not_none(obj.copy()) for obj in (helper, *_children(change, helper))}
+    copies = {obj: not_none(obj.copy()) for obj in _family(change, helper)}
     change.on_rollback(lambda: change.delete(*copies.values()))
     for obj, copy in copies.items():
         copy.parent = None if obj == helper else copies[helper]
