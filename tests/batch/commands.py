@@ -11,7 +11,7 @@ import bpy
 import numpy as np
 import psutil
 
-from arc_throw.batch.cli.main import main
+from arc_throw.batch.cli import main
 
 ROOT = Path(__file__).resolve().parents[2]
 PATIENCE = 120  # seconds before a wait counts as a hang

@@ -16,8 +16,15 @@ def test_help_lists_every_setting(capsys):
 
 
 def test_the_command_itself_does_not_load_blender():
-    code = "import sys, arc_throw.batch.cli.main; print('bpy' in sys.modules)"
+    code = "import sys, arc_throw.batch.cli.subcommands; print('bpy' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT).strip() == b"False"
+
+
+def test_the_launcher_of_the_first_release_still_starts():
+    # An editable install keeps its launcher when the checkout is updated.
+    code = "import sys; from arc_throw.batch.cli import main; sys.exit(main())"
+    output = subprocess.check_output([sys.executable, "-c", code, "--version"], cwd=ROOT)
+    assert output.startswith(b"Arc Throw ")
 
 
 def test_values_may_start_with_a_minus():

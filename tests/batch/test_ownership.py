@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from arc_throw.batch.cli import main
+from arc_throw.batch.cli import subcommands
 from arc_throw.batch.common import ownership
 from arc_throw.batch.common.files import is_whole_mp4, is_whole_png
 from arc_throw.batch.common.tasks import Bake
@@ -39,7 +39,7 @@ class AtOnce(Executor):
 
 
 def run_tasks_with(patch, perform):
-    patch.setattr(main, "local_runner", lambda _: nullcontext(Runner(AtOnce(), perform, 1)))
+    patch.setattr(subcommands, "local_runner", lambda _: nullcontext(Runner(AtOnce(), perform, 1)))
 
 
 @pytest.fixture(scope="module", autouse=True)

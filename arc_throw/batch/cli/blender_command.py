@@ -1,23 +1,18 @@
 """`blender -b -c arc_throw ...`: the command line inside a Blender that has the extension."""
 
-from typing import Any
-
 import bpy
 
 from ..common.tasks import COMMAND, WORKER_ARGUMENT
+from . import main
 
-_handles: list[Any] = []
+_handles: list[object] = []
 
 
 def _execute(arguments: list[str]) -> int:
-    # Imported late, so that enabling the add-on does not load the command line.
     if arguments == [WORKER_ARGUMENT]:
-        from ..worker.serving import serve
+        from ..worker.serving import serve  # only a child process needs it
 
         serve()
-
-    from .main import main
-
     return main(arguments, program=f"blender -b -c {COMMAND}")
 
 

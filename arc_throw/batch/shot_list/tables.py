@@ -1,8 +1,8 @@
 """Turn a CSV or TOML file, however it was saved, into rows of text cells."""
 
-import codecs
 import csv
 import io
+import math
 import re
 import tomllib
 import unicodedata
@@ -11,6 +11,8 @@ from dataclasses import dataclass
 from itertools import islice, pairwise
 from pathlib import Path
 from typing import Any
+
+from charset_normalizer import from_bytes
 
 from ...core.notes import did_you_mean, listed
 from ...core.settings.declarations import SETTINGS
@@ -28,12 +30,6 @@ COLUMNS = (*REQUIRED, "target", *SETTINGS)
 _REMARKS = ("note", "notes", "comment", "comments", "remark", "remarks", "description")
 _DELIMITERS = ",;\t|"
 _HEADER_WITHIN = 20_000  # characters from the top
-_BYTE_ORDER_MARKS = {  # the longer first, as UTF-32's begins with UTF-16's
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
 _SPREADSHEET_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u2060\x1a"))
 
@@ -75,25 +71,32 @@ def _read_bytes(path: Path) -> bytes:
 
 
 def _decode(content: bytes, encoding: str | None) -> str:
-    for attempt in [encoding] if encoding else _likely_encodings(content):
-        try:
-            text = content.decode(attempt)
-        except UnicodeError:
-            continue
-        except LookupError:
-            raise UsageError(f'There is no encoding "{encoding}": give one like cp1251.') from None
-        if "\0" not in text:
-            return re.sub("\r+\n?", "\n", text.translate(_INVISIBLE))
-    raise UsageError("The list is not readable as text: save it as CSV in UTF-8.")
+    try:
+        text = content.decode(encoding) if encoding else _detected_text(content)
+    except UnicodeError:
+        text = None
+    except LookupError:
+        raise UsageError(f'There is no encoding "{encoding}": give one like cp1251.') from None
+    if text is None or "\0" in text:
+        raise UsageError(
+            "The list is not readable as text: save it as CSV in UTF-8, or name its encoding, "
+            "as in --encoding utf-16-le."
+        )
+    return re.sub("\r+\n?", "\n", text.translate(_INVISIBLE))
 
 
-def _likely_encodings(content: bytes) -> list[str]:
-    for mark, encoding in _BYTE_ORDER_MARKS.items():
-        if content.startswith(mark):
-            return [encoding]
-    if b"\0" in content:
-        return ["utf-16-le" if content[1::2].count(0) > content[::2].count(0) else "utf-16-be"]
-    return ["utf-8", "cp1252"]
+def _detected_text(content: bytes) -> str | None:
+    # The library prefers the text that looks most natural, and in a short list takes the UTF-8 of
+    # "Épée" for Windows-1252. With a sample of one byte, it goes by which encodings are valid.
+    match = from_bytes(
+        content,
+        cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"],
+        steps=1,
+        chunk_size=1,
+        threshold=math.inf,
+        preemptive_behaviour=False,  # or a note such as "coding: ..." would count
+    ).best()
+    return None if match is None else str(match)
 
 
 def _too_long() -> UsageError:

@@ -1,4 +1,4 @@
-"""The entry point of `arc-throw`, `python -m arc_throw` and `blender -b -c arc_throw`."""
+"""Carry out `demo`, `throw`, `volley` or `batch`, and turn the result into an exit status."""
 
 import argparse
 import io
@@ -31,8 +31,7 @@ from .parser import parse
 DONE, FAILED, WRONG_CALL, INTERRUPTED = 0, 1, 2, 130
 
 
-def main(arguments: Sequence[str] | None = None, program: str = "arc-throw") -> int:
-    """Run a command and return its exit status."""
+def execute(arguments: Sequence[str] | None, program: str) -> int:
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a name is no reason to fail on a narrow console
