@@ -1,5 +1,5 @@
 """The command line: shot lists in, baked and rendered shots out.
 
-The modules here plan the work and need no bpy. All that touches a .blend file is in `worker`,
-which runs in child processes, so that a crash costs one task and not the night.
+Only `worker` opens .blend files. It runs in child processes, so a crash of Blender fails one task
+and not the whole run.
 """

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from arc_throw.batch.cli.parser import flag_for, parse
+from arc_throw.batch.cli.parser import parse
 from arc_throw.core.settings.declarations import SETTINGS
 from tests.batch.commands import ROOT, run
 
@@ -12,7 +12,7 @@ from tests.batch.commands import ROOT, run
 def test_help_lists_every_setting(capsys):
     assert run("throw", "--help") == 0
     text = capsys.readouterr().out
-    assert [name for name, setting in SETTINGS.items() if flag_for(setting) not in text] == []
+    assert [name for name in SETTINGS if "--" + name.replace("_", "-") not in text] == []
 
 
 def test_the_command_itself_does_not_load_blender():
@@ -41,6 +41,8 @@ def test_values_may_start_with_a_minus():
         ("--max-height nan", '--max-height: "nan" is not a number'),
         ("--apex-time -1", "must be at least 0"),
         ("--max-height 2 --speed 9", "clash"),
+        ("--angle 100", "Angle must be between -90° and 90°, not 100°."),
+        ("--max-h 2", "no flag --max-h"),
         ("--turns 1001", "at most 1,000"),
         ("--target Ball", "its own target"),
         ("--engine cycels", 'did you mean "cycles"?'),

@@ -4,8 +4,9 @@ import json
 import os
 import shutil
 import sys
-from concurrent.futures import Executor, Future
+from concurrent.futures import Future
 from contextlib import nullcontext
+from dataclasses import asdict
 from pathlib import Path
 
 import pytest
@@ -13,7 +14,7 @@ import pytest
 from arc_throw.batch.cli import subcommands
 from arc_throw.batch.common import ownership
 from arc_throw.batch.common.files import is_whole_mp4, is_whole_png
-from arc_throw.batch.common.tasks import Bake
+from arc_throw.batch.common.tasks import Bake, Outcome
 from arc_throw.batch.run import resume
 from arc_throw.batch.run.runners import Runner
 from arc_throw.batch.worker import serving
@@ -31,15 +32,13 @@ OLD_RENDER_LOG = "Saved: '/show/out/sh010/.partial-7cf42108e26d/0001.png'\n"
 needs_links = pytest.mark.skipif(sys.platform == "win32", reason="needs symbolic links")
 
 
-class AtOnce(Executor):
-    def submit(self, function, *arguments):
+def run_tasks_with(patch, perform):
+    def submit(task):
         future = Future()
-        future.set_result(function(*arguments))
+        future.set_result(Outcome(**asdict(perform(task))))
         return future
 
-
-def run_tasks_with(patch, perform):
-    patch.setattr(subcommands, "local_runner", lambda _: nullcontext(Runner(AtOnce(), perform, 1)))
+    patch.setattr(subcommands, "local_runner", lambda _: nullcontext(Runner(submit, 1)))
 
 
 @pytest.fixture(scope="module", autouse=True)

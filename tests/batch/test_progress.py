@@ -4,8 +4,9 @@ import re
 from hypothesis import given
 from hypothesis import strategies as st
 
-from arc_throw.batch.run.pipeline import split_frames
-from arc_throw.batch.run.progress_bar import Progress, clock_time
+from arc_throw.batch.common.folders import ShotFolder
+from arc_throw.batch.run.pipeline import missing_ranges
+from arc_throw.batch.run.progress_bar import Console, clock_time
 
 
 class Terminal(io.StringIO):
@@ -14,7 +15,7 @@ class Terminal(io.StringIO):
 
 
 def count_to_four(status):
-    progress = Progress(io.StringIO(), status)
+    progress = Console(io.StringIO(), status)
     progress.start("Rendering", "frames", 4)
     for done in 2, 4:
         progress.update(done)
@@ -37,9 +38,11 @@ def test_clock_time():
     assert [clock_time(seconds) for seconds in (5, 59.7, 3725)] == ["0:05", "1:00", "1:02:05"]
 
 
-@given(st.sets(st.integers(0, 40)), st.integers(1, 3), st.integers(1, 10))
-def test_ranges_cover_exactly_the_missing_frames(indices, step, longest):
-    frames = [1 + index * step for index in sorted(indices)]
-    ranges = list(split_frames(frames, step, longest))
-    assert [frame for part in ranges for frame in part] == frames
-    assert all(1 <= len(part) <= longest for part in ranges)
+@given(st.sets(st.integers(0, 12)), st.integers(1, 3))
+def test_ranges_cover_exactly_the_missing_frames(tmp_path_factory, done, step):
+    folder, frames = ShotFolder(tmp_path_factory.mktemp("shot")), range(1, 13 * step + 1, step)
+    folder.frames.mkdir()
+    for index in done:
+        folder.frame(frames[index]).write_bytes(b"\x89PNG\r\n\x1a\nIEND\xaeB`\x82")
+    found = [frame for part in missing_ranges(folder, frames) for frame in part]
+    assert found == [frame for index, frame in enumerate(frames) if index not in done]

@@ -2,10 +2,11 @@
 
 import argparse
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
+from itertools import takewhile
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import NoReturn
 
 from ...core.notes import did_you_mean, listed
 from ...core.settings.declarations import LAST_FRAME, SETTINGS, VOLLEY_SETTINGS, Kind, Setting
@@ -22,11 +23,7 @@ _LAST_PORT = 65_535
 
 
 class _Parser(argparse.ArgumentParser):
-    """Refuses in one sentence, and remembers its flags to suggest one."""
-
-    def __init__(self, **options: Any) -> None:
-        # An abbreviation that works today would break when a setting is added.
-        super().__init__(allow_abbrev=False, **options)
+    """Raises UsageError with one sentence, where argparse would print its usage and exit."""
 
     def error(self, message: str) -> NoReturn:
         message = message.removeprefix("argument ")
@@ -34,48 +31,41 @@ class _Parser(argparse.ArgumentParser):
             message = f"{message[0].upper()}{message[1:]}; see {self.prog} --help."
         raise UsageError(message)
 
-    def flags(self) -> list[str]:
-        return [flag for action in self._actions for flag in action.option_strings]
-
-
-def flag_for(setting: Setting) -> str:
-    return "--" + setting.name.replace("_", "-")
-
 
 def parse(arguments: Sequence[str], program: str) -> argparse.Namespace:
     parser = _Parser(
         prog=program,
+        allow_abbrev=False,
         description="Physically right throws as a few keyframes, baked into .blend files.",
         epilog="Exit status: 0 if all is done, 1 if a shot failed, 2 for a wrong call.",
     )
     parser.add_argument("--version", action="version", version=f"Arc Throw {version()}")
     subparsers = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
-    commands: dict[str, _Parser] = {}
+    commands = subparsers.choices
     for name, summary, add_arguments in (
         ("demo", "Build and render a scene with a ball, a knife and a bottle", _add_demo),
         ("throw", "Throw one object in one .blend file", _add_throw),
         ("volley", "Throw many objects at once in one .blend file", _add_volley),
         ("batch", "Bake and render a shot list", _add_batch),
     ):
-        commands[name] = subparsers.add_parser(name, help=summary, description=f"{summary}.")
-        add_arguments(commands[name])
+        add_arguments(subparsers.add_parser(name, help=summary, description=f"{summary}."))
 
     if not arguments or not (arguments[0] in commands or arguments[0].startswith("-")):
         hint = did_you_mean(arguments[0], commands) if arguments else "."
         raise UsageError(f"The command must be {listed(commands, 'or')}{hint}")
     if arguments[0] in commands:
-        # Before parsing, which would rather say that a misspelt flag is missing.
-        _check_flags(arguments[1:], commands[arguments[0]].flags())
+        _check_flags(arguments[1:], commands[arguments[0]])
     parsed = parser.parse_args(_attach_negative_values(arguments))
     if parsed.out is None and not parsed.dry_run:
         raise UsageError("Give --out DIR for the results, or --dry-run to write nothing.")
     return parsed
 
 
-def _check_flags(arguments: Sequence[str], known: Sequence[str]) -> None:
-    for argument in arguments:
-        if argument == "--":
-            return
+def _check_flags(arguments: Sequence[str], parser: _Parser) -> None:
+    """Refuse unknown flags, and abbreviations, which a new setting could make ambiguous."""
+    # argparse would report a misspelt required flag as missing, and suggest nothing.
+    known = [flag for action in parser._actions for flag in action.option_strings]
+    for argument in takewhile(lambda word: word != "--", arguments):
         flag = argument.partition("=")[0]
         if flag.startswith("--") and flag not in known:
             raise UsageError(f"There is no flag {flag}{did_you_mean(flag, known)}")
@@ -85,7 +75,7 @@ def _attach_negative_values(arguments: Sequence[str]) -> list[str]:
     """Keep argparse from taking "-X", "-2ft" or "-1,0,2" for a flag."""
     joined: list[str] = []
     for argument in arguments:
-        after_flag = joined and re.fullmatch("--[a-z-]+", joined[-1])
+        after_flag = joined and re.fullmatch("--[a-z0-9-]+", joined[-1])
         if after_flag and re.match("-[^-]", argument) and argument != "-h":
             joined[-1] += f"={argument}"
         else:
@@ -94,25 +84,20 @@ def _attach_negative_values(arguments: Sequence[str]) -> list[str]:
 
 
 def _add_demo(parser: _Parser) -> None:
-    parser.add_argument(
-        "--out", type=_path, default="out", metavar="DIR", help="Folder for the results (out)"
-    )
+    parser.add_argument("--out", type=_path, metavar="DIR", help="Folder for the results (out)")
     parser.add_argument("--render", action="store_true", help="Implied: the demo always renders")
-    parser.set_defaults(render=True, allow_scripts=False)
+    parser.set_defaults(out="out", render=True, allow_scripts=False)
     _add_shared(parser)
 
 
 def _add_throw(parser: _Parser) -> None:
-    parser.add_argument("file", type=_path, metavar="SCENE.blend", help="It is never changed")
     parser.add_argument(
         "--object", required=True, metavar="NAME", help="What to throw: an object, or Rig:bone"
     )
-    _add_aim(parser)
-    _add_shared(parser)
+    _add_scene_and_aim(parser)
 
 
 def _add_volley(parser: _Parser) -> None:
-    parser.add_argument("file", type=_path, metavar="SCENE.blend", help="It is never changed")
     what = parser.add_mutually_exclusive_group(required=True)
     what.add_argument("--collection", metavar="NAME", help="Throw this collection's objects")
     what.add_argument(
@@ -122,14 +107,14 @@ def _add_volley(parser: _Parser) -> None:
         help="An object or Rig:bone to throw; repeat it for more, or give --copies",
     )
     _add_settings(parser.add_argument_group("volley"), VOLLEY_SETTINGS.values())
-    _add_aim(parser)
-    _add_shared(parser)
+    _add_scene_and_aim(parser)
 
 
-def _add_aim(parser: _Parser) -> None:
+def _add_scene_and_aim(parser: _Parser) -> None:
+    parser.add_argument("file", type=_path, metavar="SCENE.blend", help="It is never changed")
     parser.add_argument(
         "--target",
-        type=_typed(partial(read_place, notation=Notation())),
+        type=partial(read_place, notation=Notation()),
         metavar=READERS[Kind.PLACE].placeholder,
         help="Where it lands: an object, Rig:bone or a world point",
     )
@@ -138,23 +123,19 @@ def _add_aim(parser: _Parser) -> None:
         "settings", "Numbers may carry a unit (6ft, 30cm, 0.5s). Bare angles are degrees."
     )
     _add_settings(group, SETTINGS.values())
+    _add_shared(parser)
 
 
-def _add_settings(group: Any, settings: Iterable[Setting]) -> None:
+def _add_settings(group: argparse._ArgumentGroup, settings: Iterable[Setting]) -> None:
     for setting in settings:
         choices = f": {listed(setting.choices, 'or')}" if setting.choices else ""
         description = (setting.description + choices).replace("%", "%%")
+        add = partial(group.add_argument, "--" + setting.name.replace("_", "-"), help=description)
         if setting.kind is Kind.FLAG:
-            group.add_argument(
-                flag_for(setting), action=argparse.BooleanOptionalAction, help=description
-            )
+            add(action=argparse.BooleanOptionalAction)
         else:
-            group.add_argument(
-                flag_for(setting),
-                type=_typed(partial(read_setting, setting, notation=Notation())),
-                metavar=READERS[setting.kind].placeholder,
-                help=description,
-            )
+            read = partial(read_setting, setting, notation=Notation())
+            add(type=read, metavar=READERS[setting.kind].placeholder)
 
 
 def _add_batch(parser: _Parser) -> None:
@@ -200,49 +181,35 @@ def _add_shared(parser: _Parser) -> None:
     )
 
 
-def _typed(read: Callable[[str], Any]) -> Callable[[str], Any]:
-    """Let argparse show a reader's own message."""
-
-    def convert(text: str) -> Any:
-        try:
-            return read(text)
-        except UsageError as error:
-            raise argparse.ArgumentTypeError(str(error)) from None
-
-    return convert
-
-
 def _path(text: str) -> Path:
     if not text:  # as from an unset shell variable; it would mean the current folder
-        raise argparse.ArgumentTypeError("The path is empty.")
+        raise UsageError("The path is empty.")
     return Path(text).expanduser().resolve()
 
 
 def _address(text: str) -> str:
     match = re.fullmatch(r"(?:tcp://|tls://)?[^\s/]+:([0-9]{1,5})", text)
     if not match or int(match[1]) > _LAST_PORT:
-        raise argparse.ArgumentTypeError(f'Give an address like tcp://HOST:8786, not "{text}".')
+        raise UsageError(f'Give an address like tcp://HOST:8786, not "{text}".')
     return text
 
 
 def _engine(text: str) -> str:
     if text.lower() not in ENGINES:
-        raise argparse.ArgumentTypeError(
-            f'Give {listed(ENGINES, "or")}, not "{text}"{did_you_mean(text, ENGINES)}'
-        )
+        raise UsageError(f'Give {listed(ENGINES, "or")}, not "{text}"{did_you_mean(text, ENGINES)}')
     return text.lower()
 
 
 def _count(most: int, text: str) -> int:
     if not re.fullmatch("[0-9]{1,9}", text) or not 1 <= int(text) <= most:
-        raise argparse.ArgumentTypeError(f'Give a whole number from 1 to {most}, not "{text}".')
+        raise UsageError(f'Give a whole number from 1 to {most}, not "{text}".')
     return int(text)
 
 
 def _resolution(text: str) -> tuple[int, int]:
     match = re.fullmatch("([0-9]{1,9}) ?[xX×] ?([0-9]{1,9})", text)
     if not match or not all(int(side) in _PIXELS for side in match.groups()):
-        raise argparse.ArgumentTypeError(
+        raise UsageError(
             f'Give a size like 640x360, each side from {_PIXELS[0]} to {_PIXELS[-1]}, not "{text}".'
         )
     return int(match[1]), int(match[2])
@@ -251,7 +218,7 @@ def _resolution(text: str) -> tuple[int, int]:
 def _frames(text: str) -> tuple[int, int]:
     match = re.fullmatch(r"([0-9]{1,9})(?:(?:-|\.\.)([0-9]{1,9}))?", text)
     if not match or not int(match[1]) <= int(match[2] or match[1]) <= LAST_FRAME:
-        raise argparse.ArgumentTypeError(
+        raise UsageError(
             f'Give one frame or a rising range like 1-48, from 0 to {LAST_FRAME}, not "{text}".'
         )
     return int(match[1]), int(match[2] or match[1])

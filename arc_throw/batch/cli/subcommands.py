@@ -8,24 +8,23 @@ import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Any
 
 from ...core.errors import ThrowError
 from ...core.settings.declarations import SETTINGS, VOLLEY_SETTINGS
-from ..common.failures import ShotError, UsageError, describe_os_error
+from ..common.failures import ShotError, UsageError, describe_error
+from ..common.files import check_source
 from ..common.folders import REPORT, safe_name
 from ..common.shots import RenderOptions, Shot, ThrowRequest, VolleyRequest, check_request
-from ..common.sources import check_source
 from ..common.tasks import BuildDemo
 from ..run.claiming import claimed
 from ..run.farm import farm_runner
 from ..run.pipeline import Pipeline
 from ..run.plan import Plan
-from ..run.progress_bar import Progress
+from ..run.progress_bar import Console
 from ..run.report import write_report
-from ..run.runners import Runner, local_runner
+from ..run.runners import local_runner
 from ..shot_list.reader import read_shot_list
-from .demo import demo_shot
+from .demo_throws import demo_shot
 from .parser import parse
 
 DONE, FAILED, WRONG_CALL, INTERRUPTED = 0, 1, 2, 130
@@ -34,31 +33,28 @@ DONE, FAILED, WRONG_CALL, INTERRUPTED = 0, 1, 2, 130
 def execute(arguments: Sequence[str] | None, program: str) -> int:
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")  # a name is no reason to fail on a narrow console
-    progress = Progress(sys.stdout, sys.stderr)
+            stream.reconfigure(errors="replace")  # a console may lack some letters of a name
+    console = Console(sys.stdout, sys.stderr)
     try:
         with _interruptible():
-            return _run(parse(sys.argv[1:] if arguments is None else arguments, program), progress)
+            return _run(parse(sys.argv[1:] if arguments is None else arguments, program), console)
     except SystemExit:  # --help or --version, which Blender would report as an error
         sys.stdout.flush()
         return DONE
     except UsageError as error:
-        progress.problem(f"Error: {error}")
+        console.problem(f"Error: {error}")
         return WRONG_CALL
-    except ShotError as error:
-        progress.problem(f"Error: {error}")
-        return FAILED
-    except OSError as error:
-        progress.problem(f"Error: {describe_os_error(error)}")
+    except (ShotError, OSError) as error:
+        console.problem(f"Error: {describe_error(error)}")
         return FAILED
     except KeyboardInterrupt:
-        progress.problem("Stopped. Run the same command again to go on.")
+        console.problem("Stopped. Run the same command again to go on.")
         return INTERRUPTED
 
 
 @contextmanager
 def _interruptible() -> Iterator[None]:
-    """Make Ctrl+C and a polite kill raise KeyboardInterrupt. Blender keeps Ctrl+C to itself."""
+    """Make Ctrl+C and SIGTERM raise KeyboardInterrupt, even in Blender, which handles Ctrl+C."""
     with ExitStack() as stack:
         for number in signal.SIGINT, signal.SIGTERM:
             with suppress(ValueError):  # not the main thread
@@ -67,10 +63,10 @@ def _interruptible() -> Iterator[None]:
         yield
 
 
-def _run(call: argparse.Namespace, progress: Progress) -> int:
+def _run(call: argparse.Namespace, console: Console) -> int:
     with ExitStack() as stack:
         out = call.out
-        if call.dry_run:  # only the demo's scene needs somewhere to be
+        if call.dry_run:  # nothing is kept, but the demo's scene must be saved somewhere
             out = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         shots = _shots(call, out)
         plan = Plan(
@@ -89,15 +85,17 @@ def _run(call: argparse.Namespace, progress: Progress) -> int:
             runner = stack.enter_context(farm_runner(call.scheduler, out, inputs))
         else:
             runner = stack.enter_context(local_runner(call.jobs or 1))
-        if plan.builds_source:
-            _build_demo_scene(shots[0].file, runner)
-        pipeline = Pipeline(plan, runner, progress)
+        # An existing demo scene is used as it is: the user may have worked on it.
+        is_missing = plan.builds_source and not shots[0].file.exists()
+        if is_missing and (error := runner.submit(BuildDemo(path=shots[0].file)).result().error):
+            raise ShotError(error)
+        pipeline = Pipeline(plan, runner, console)
         try:
             pipeline.run()
         finally:
             if not call.dry_run:
                 write_report(out, pipeline.states)
-    return _sum_up(plan, pipeline, progress)
+    return _sum_up(plan, pipeline, console)
 
 
 def _shots(call: argparse.Namespace, out: Path) -> list[Shot]:
@@ -120,28 +118,22 @@ def _shots(call: argparse.Namespace, out: Path) -> list[Shot]:
     return [shot]
 
 
-def _given(call: argparse.Namespace, names: Iterable[str]) -> dict[str, Any]:
+def _given(call: argparse.Namespace, names: Iterable[str]) -> dict[str, object]:
     return {name: value for name in names if (value := getattr(call, name)) is not None}
 
 
-def _build_demo_scene(path: Path, runner: Runner) -> None:
-    # An existing one is an input like any other: the user may have worked on it.
-    if not path.exists() and (error := runner.submit(BuildDemo(path=path)).result().error):
-        raise ShotError(error)
-
-
-def _sum_up(plan: Plan, pipeline: Pipeline, progress: Progress) -> int:
+def _sum_up(plan: Plan, pipeline: Pipeline, console: Console) -> int:
     states = pipeline.states
     failed = sum(not state.done for state in states)
     if pipeline.sheet_error:
-        progress.problem(f"The contact sheet failed: {pipeline.sheet_error}")
+        console.problem(f"The contact sheet failed: {pipeline.sheet_error}")
     count = f"{len(states) - failed} of {len(states)} shot{'s' if len(states) > 1 else ''}"
     if plan.dry_run:
-        progress.result(f"{count} solved. Nothing was written.")
+        console.result(f"{count} solved. Nothing was written.")
     elif len(states) == 1 and not failed:
         folder = states[0].folder
         written = [folder.blend, folder.movie, folder.strobe] if plan.render else [folder.blend]
-        progress.result("\n  ".join(["Done:", *map(str, written)]))
+        console.result("\n  ".join(["Done:", *map(str, written)]))
     else:
-        progress.result(f"{count} done. See {plan.out / REPORT}")
+        console.result(f"{count} done. See {plan.out / REPORT}")
     return FAILED if failed or pipeline.sheet_error else DONE

@@ -1,4 +1,4 @@
-"""Tell whole files from unfinished ones, and lock a folder."""
+"""Check files without Blender, name unfinished ones, and lock a folder."""
 
 import errno
 import hashlib
@@ -9,16 +9,18 @@ import shutil
 import struct
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from .failures import UsageError
+from ...core.notes import did_you_mean
+from .failures import ShotError, UsageError, describe_error
 
 LOCK = ".lock"
 
 _PARTIAL = ".partial-"
 # Blender adds "@" to the name of a .blend file while it saves.
 _PARTIAL_NAME = re.compile(r"\.partial-[0-9a-f]{12}(\.[a-z0-9]+@?)?")
+_BLEND_STARTS = (b"BLENDER", b"\x28\xb5\x2f\xfd", b"\x1f\x8b")  # plain, Zstandard, gzip
 _PNG_START = b"\x89PNG\r\n\x1a\n"
 _PNG_END = b"IEND\xaeB`\x82"
 
@@ -26,11 +28,6 @@ _PNG_END = b"IEND\xaeB`\x82"
 def partial_name() -> str:
     """Return a name for unfinished work that no other process or machine is using."""
     return _PARTIAL + secrets.token_hex(6)
-
-
-def flush_to_disk(path: Path) -> None:
-    with path.open("r+b") as file:
-        os.fsync(file.fileno())
 
 
 def file_digest(path: Path) -> str:
@@ -47,6 +44,26 @@ def remove_partials(folder: Path) -> None:
             shutil.rmtree(path, ignore_errors=True)
         else:
             path.unlink(missing_ok=True)
+
+
+def no_such_file(path: Path) -> str:
+    neighbours: list[str] = []
+    with suppress(OSError):
+        neighbours = [other.name for other in path.parent.iterdir() if other.is_file()]
+    return f"There is no file {path}{did_you_mean(path.name, neighbours)}"
+
+
+def check_source(path: Path) -> None:
+    """Raise ShotError unless this is a readable file that starts like a .blend file."""
+    try:
+        if not path.is_file():
+            raise ShotError(no_such_file(path))
+        with path.open("rb") as file:
+            start = file.read(8)
+    except OSError as error:
+        raise ShotError(describe_error(error)) from None
+    if not start.startswith(_BLEND_STARTS):
+        raise ShotError(f"{path} is not a .blend file: open or import it in Blender and save it.")
 
 
 def is_whole_png(path: Path) -> bool:
@@ -75,7 +92,7 @@ def png_size(path: Path) -> tuple[int, int]:
 
 
 def is_whole_mp4(path: Path) -> bool:
-    """Tell whether the file's boxes fill it exactly and hold the index, which is written last."""
+    """Tell whether the MP4 boxes add up to the file's size and include "moov", written last."""
     kinds, offset = set(), 0
     try:
         with path.open("rb") as file:

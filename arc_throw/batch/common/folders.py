@@ -2,8 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Sequence
 from pathlib import Path
 
 from .failures import UsageError
@@ -12,7 +11,6 @@ from .shots import Shot
 REPORT = "report.json"
 
 _RECEIPTS = ".arc-throw-receipts"
-_FRAMES = "frames"
 _FRAME_NAME = re.compile(r"[0-9]{4,}\.png")
 _SHEET_NAME = re.compile(r"contact_sheet(_[0-9]+)?\.png")
 _LONGEST_NAME = 200  # bytes; file systems allow 255, and suffixes need some
@@ -24,11 +22,11 @@ _RESERVED = re.compile(
 )
 
 
-def contact_sheet_path(out: Path, page: int) -> Path:
-    return out / ("contact_sheet.png" if page == 1 else f"contact_sheet_{page}.png")
+def sheet_paths(out: Path, pages: int) -> list[Path]:
+    return [out / f"contact_sheet{f'_{page + 1}' if page else ''}.png" for page in range(pages)]
 
 
-def contact_sheet_paths(out: Path) -> list[Path]:
+def existing_sheets(out: Path) -> list[Path]:
     """Return the files there that are named like contact sheets, whoever made them."""
     return sorted(path for path in out.glob("*.png") if _SHEET_NAME.fullmatch(path.name))
 
@@ -38,33 +36,17 @@ def receipts_folder(path: Path) -> Path:
     return (path.parent.parent if _FRAME_NAME.fullmatch(path.name) else path.parent) / _RECEIPTS
 
 
-@dataclass(frozen=True)
 class ShotFolder:
-    path: Path
+    """The paths of one shot's output files."""
 
-    @property
-    def blend(self) -> Path:
-        return self.path / f"{self.path.name}.blend"
-
-    @property
-    def movie(self) -> Path:
-        return self.path / f"{self.path.name}.mp4"
-
-    @property
-    def log(self) -> Path:
-        return self.path / f"{self.path.name}.log"
-
-    @property
-    def strobe(self) -> Path:
-        return self.path / "strobe.png"
-
-    @property
-    def record(self) -> Path:
-        return self.path / ".record.json"
-
-    @property
-    def frames(self) -> Path:
-        return self.path / _FRAMES
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.blend = path / f"{path.name}.blend"
+        self.movie = path / f"{path.name}.mp4"
+        self.log = path / f"{path.name}.log"
+        self.strobe = path / "strobe.png"
+        self.record = path / ".record.json"
+        self.frames = path / "frames"
 
     def frame(self, number: int) -> Path:
         return self.frames / f"{number:04d}.png"
@@ -83,16 +65,15 @@ def safe_name(name: str) -> str:
 
 
 def folder_key(name: str) -> str:
-    """Return what is equal for names that share a folder on Windows or macOS."""
+    """Return a key that is equal for names that Windows or macOS takes for the same folder."""
     return unicodedata.normalize("NFC", name).casefold()
 
 
-def check_output(out: Path, shots: Iterable[Shot]) -> None:
+def check_output(out: Path, shots: Sequence[Shot]) -> None:
     """Refuse an output folder that is a file, or where a baked file would replace an input."""
     if out.exists() and not out.is_dir():
         raise UsageError(f"{out} is a file: give --out a folder.")
-    shots = list(shots)
-    # By identity and not by name, to see through links and letter case.
+    # Compare inodes, as a link or another letter case gives one file two names.
     inputs = {_identity(shot.file): shot.file for shot in shots}
     for shot in shots:
         source = inputs.get(_identity(ShotFolder(out / shot.name).blend))

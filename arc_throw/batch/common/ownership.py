@@ -13,9 +13,8 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
 
-from .files import file_digest, flush_to_disk, partial_name
+from .files import file_digest, partial_name
 from .folders import receipts_folder
 
 _DIGEST_LENGTH = 32
@@ -23,12 +22,8 @@ _LONGEST_LOG_LINE = 1000
 
 
 def is_ours(path: Path) -> bool:
-    """Tell whether we made this file and nobody has changed it. We make no links."""
+    """Tell whether we made this file and nobody has changed it. A link is never ours."""
     return _valid_receipt(path) is not None
-
-
-def is_foreign(path: Path) -> bool:
-    return os.path.lexists(path) and not is_ours(path)
 
 
 def has_any_receipt(path: Path) -> bool:
@@ -37,13 +32,14 @@ def has_any_receipt(path: Path) -> bool:
 
 
 def adopt(path: Path) -> None:
-    """Make an existing file ours."""
+    """Write a receipt for an existing file, so that it counts as ours."""
     _write_receipt(_receipt(path, path))
 
 
 def publish(partial: Path, path: Path) -> None:
     """Give a finished file its real name, unless a file that is not ours has that name."""
-    flush_to_disk(partial)
+    with partial.open("r+b") as file:
+        os.fsync(file.fileno())
     old, new = _receipt_to_give_up(path), _receipt(path, partial)
     _write_receipt(new)
     partial.replace(path)
@@ -71,14 +67,14 @@ def atomically(path: Path) -> Iterator[Path]:
             partial.unlink()
 
 
-def write_json(path: Path, content: Any) -> None:
+def write_json(path: Path, content: object) -> None:
     with atomically(path) as partial, partial.open("w", encoding="utf-8") as file:
         json.dump(content, file, indent=2)
         file.write("\n")
 
 
 def _receipt_to_give_up(path: Path) -> Path | None:
-    """Return the receipt of a file that is about to go, or None if there is no such file."""
+    """Return the receipt of a file to replace or delete; None if it is absent. Raise if foreign."""
     if not os.path.lexists(path):
         return None
     # Checked at the start of the run too, but the user may have saved a file since.
@@ -96,7 +92,7 @@ def _valid_receipt(path: Path) -> Path | None:
 
 
 def _receipt(path: Path, content: Path) -> Path:
-    if path.suffix == ".log":  # it keeps growing, so its first line stands for it
+    if path.suffix == ".log":  # a log keeps growing, so only its first line is hashed
         with content.open("rb") as file:
             digest = hashlib.sha256(file.readline(_LONGEST_LOG_LINE)).hexdigest()
     else:

@@ -9,7 +9,7 @@ from ...core.errors import ThrowError
 from ...core.maths.vectors import Triple
 from ...core.settings.validation import check_settings
 
-Place = str | Triple  # an object's name, "Rig:bone", or a world point
+TypedPlace = str | Triple  # an object's name, "Rig:bone", or a world point
 
 ENGINES = ("workbench", "eevee", "cycles")
 
@@ -19,7 +19,7 @@ class ThrowRequest:
     """One throw. Its names are looked up once the file is open."""
 
     object: str
-    target: Place | None
+    target: TypedPlace | None
     settings: Mapping[str, Any]
     origin: str = ""  # where a shot list has it, such as "Row 3"
 
@@ -30,7 +30,7 @@ class VolleyRequest:
 
     objects: tuple[str, ...]
     collection: str | None
-    target: Place | None
+    target: TypedPlace | None
     options: Mapping[str, Any]  # spread, stagger and so on
     settings: Mapping[str, Any]
 
@@ -54,7 +54,7 @@ class RenderOptions:
 
 
 def check_request(request: ThrowRequest | VolleyRequest) -> None:
-    """Raise ThrowError for all that can be refused without opening the file."""
+    """Raise ThrowError for any fault that shows without opening the .blend file."""
     settings = check_settings(request.settings)
     if request.target is None and settings.apex is None:
         raise ThrowError("There is no target: give an object, Rig:bone or a point, or give Apex.")

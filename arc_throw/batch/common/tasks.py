@@ -1,6 +1,6 @@
 """The pieces of work that a Blender process can be given, here or on a farm.
 
-Each may run twice, as when a machine drops out, and then gives the same files.
+A task may run twice, as when a machine drops out, so it must give the same files each time.
 """
 
 from dataclasses import dataclass
@@ -16,23 +16,24 @@ WORKER_ARGUMENT = "_worker"  # how the command starts its own child processes
 
 @dataclass(frozen=True, kw_only=True)
 class Task:
-    log: Path | None = None  # takes Blender's own output
+    folder: ShotFolder | None = None  # its log takes Blender's own output
     allow_scripts: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
 class Bake(Task):
-    """Write a shot's throws into a copy of its file. Answers with the fields of `Baked`."""
+    """Solve a shot's throws and, given a folder, save them there. The answer is a `Baked`."""
 
     shot: Shot
     options: RenderOptions
-    folder: ShotFolder | None  # None solves only
 
 
 @dataclass(frozen=True)
 class Baked:
+    """The result of a bake. Resume records store these fields by name."""
+
     throws: list[dict[str, Any]]  # each one's object, target and Throw, in the shot's order
-    pictured: list[int]  # those of them that the strobe follows
+    pictured: list[int]  # the indices of the throws that the strobe picture shows
     summaries: list[str]
     warnings: list[str]
     frames: list[int]  # the arguments of range()
@@ -76,6 +77,8 @@ class BuildDemo(Task):
 
 @dataclass(frozen=True)
 class Outcome:
-    answer: Any = None
+    """What a task returned, or why it failed."""
+
+    answer: Any = None  # it travels as JSON, so a dataclass arrives as a dict
     error: str | None = None
     crashed: bool = False

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ..common.files import is_cut_off_png
-from ..common.folders import REPORT, ShotFolder, contact_sheet_paths, safe_name
+from ..common.folders import REPORT, ShotFolder, existing_sheets, safe_name
 from ..common.ownership import has_any_receipt, is_ours
 from . import resume
 from .plan import Plan
@@ -24,7 +24,7 @@ _PNG_HEAD = 65536  # bytes; enough to reach the first pixel
 
 
 def adoptable_files(plan: Plan) -> list[Path]:
-    """List them, a record or report after the files that it vouches for, in case of a kill."""
+    """List the files. A record or report comes after those it proves ours, in case of a kill."""
     report = plan.out / REPORT
     statuses = _statuses_in_old_report(report)
     # A run writes its report last, so anything newer in a finished shot is someone else's.
@@ -36,7 +36,7 @@ def adoptable_files(plan: Plan) -> list[Path]:
             paths += _left_by_unfinished_bake(folder)
         paths += _in_shot_folder(folder, ended if statuses.get(name) == "done" else math.inf)
     if statuses:
-        sheets = filter(_looks_like_contact_sheet, contact_sheet_paths(plan.out))
+        sheets = filter(_looks_like_contact_sheet, existing_sheets(plan.out))
         paths += [*(sheet for sheet in sheets if _is_no_newer(sheet, ended)), report]
     return [path for path in paths if path.is_file() and not path.is_symlink()]
 
@@ -48,7 +48,7 @@ def _in_shot_folder(folder: ShotFolder, ended: float) -> Iterator[Path]:
             yield folder.record
         return
     frames = range(*record.baked.frames)
-    # A farm's worker that dies leaves one, and it is of no use to anybody.
+    # A farm machine that dies leaves a cut-off frame, which is of no use to anybody.
     yield from (p for p in folder.frame_files() if int(p.stem) in frames and is_cut_off_png(p))
     if not is_ours(folder.record):
         if not has_any_receipt(folder.record):
@@ -62,12 +62,12 @@ def _made_without_receipts(folder: ShotFolder, frames: range, ended: float) -> I
         yield folder.blend
     renders = []
     logged = set(map(int, _LOGGED_FRAME.findall(_read_log(folder))))
-    if logged:  # or else the frames came from a farm
+    if logged:  # otherwise another tool rendered the frames
         # The whole range counts, as a kill can cost the log its last lines.
         renders += [
             p for p in folder.frame_files() if int(p.stem) in logged or int(p.stem) in frames
         ]
-    if folder.frames.is_dir() and folder.strobe.exists():  # or else it was only baked
+    if folder.frames.is_dir() and folder.strobe.exists():  # otherwise the shot was only baked
         renders += [folder.strobe, folder.movie]
     yield from (path for path in renders if _is_no_newer(path, ended))
 
@@ -79,10 +79,10 @@ def _left_by_unfinished_bake(folder: ShotFolder) -> Iterator[Path]:
         yield folder.blend
 
 
-def _is_blend_unchanged_since(folder: ShotFolder, witness: Path) -> bool:
-    """Judge by the date of `witness`, a file that was written just after the bake."""
+def _is_blend_unchanged_since(folder: ShotFolder, later_file: Path) -> bool:
+    """Compare the baked file's date with that of a file written just after the bake."""
     has_backup = folder.blend.with_suffix(".blend1").exists()  # only the user's saves leave one
-    return _is_no_newer(folder.blend, witness.stat().st_mtime) and not has_backup
+    return _is_no_newer(folder.blend, later_file.stat().st_mtime) and not has_backup
 
 
 def _statuses_in_old_report(report: Path) -> dict[str, str]:

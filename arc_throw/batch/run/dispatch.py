@@ -5,15 +5,16 @@ from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
 from dataclasses import dataclass, replace
 
+from ..common.failures import first_line
 from ..common.tasks import Outcome, Task
 from .runners import Runner
 
 _TICK_SECONDS = 0.25
-_TASKS_PER_SLOT = 4  # sent ahead: enough for a farm to grow into, and the same for any list
+_TASKS_PER_SLOT = 4  # sent ahead, so that workers that join a farm later find work
 
 
 @dataclass(frozen=True)
-class _Entry:
+class _Job:
     task: Task
     then: Callable[[Outcome], None]
     is_wanted: Callable[[], bool]
@@ -23,8 +24,8 @@ class _Entry:
 class Dispatcher:
     def __init__(self, runner: Runner) -> None:
         self._runner = runner
-        self._waiting: deque[_Entry] = deque()
-        self._sent: dict[Future[Outcome], _Entry] = {}
+        self._waiting: deque[_Job] = deque()
+        self._sent: dict[Future[Outcome], _Job] = {}
 
     def add(
         self,
@@ -34,11 +35,10 @@ class Dispatcher:
         first: bool = False,
     ) -> None:
         """Queue a task. `then` gets its outcome, on the thread that calls `drain`."""
-        entry = _Entry(task, then, is_wanted)
-        self._waiting.insert(0 if first else len(self._waiting), entry)
+        self._waiting.insert(0 if first else len(self._waiting), _Job(task, then, is_wanted))
 
     def sent_tasks(self) -> list[Task]:
-        return [entry.task for entry in self._sent.values()]
+        return [job.task for job in self._sent.values()]
 
     def drain(self, tick: Callable[[], None]) -> None:
         """Run until nothing is left, calling `tick` a few times a second."""
@@ -46,24 +46,24 @@ class Dispatcher:
             self._send()
             finished, _ = wait(self._sent, _TICK_SECONDS, FIRST_COMPLETED)
             for future in [future for future in self._sent if future in finished]:
-                entry, outcome = self._sent.pop(future), _outcome(future)
-                if outcome.crashed and not entry.retried:
-                    # Out of memory or a flaky driver often passes; a broken file crashes again.
-                    self._waiting.appendleft(replace(entry, retried=True))
+                job, outcome = self._sent.pop(future), _outcome(future)
+                if outcome.crashed and not job.retried:
+                    # Try once more: a crash for lack of memory or in a driver may not recur.
+                    self._waiting.appendleft(replace(job, retried=True))
                 else:
-                    entry.then(outcome)
+                    job.then(outcome)
             tick()
 
     def _send(self) -> None:
         while self._waiting and len(self._sent) < _TASKS_PER_SLOT * self._runner.slots:
-            entry = self._waiting.popleft()
-            if entry.is_wanted():
+            job = self._waiting.popleft()
+            if job.is_wanted():
                 try:
-                    future = self._runner.submit(entry.task)
+                    future = self._runner.submit(job.task)
                 except Exception as error:  # Dask raises many kinds once its scheduler is gone
                     future = Future()
                     future.set_exception(error)
-                self._sent[future] = entry
+                self._sent[future] = job
 
 
 def _outcome(future: Future[Outcome]) -> Outcome:
@@ -72,5 +72,5 @@ def _outcome(future: Future[Outcome]) -> Outcome:
     except CancelledError:
         return Outcome(error="The scheduler dropped the work: check that it is running.")
     except Exception as error:
-        cause = str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
+        cause = first_line(error) or type(error).__name__
         return Outcome(error=f"The work could not be run: {cause}.")

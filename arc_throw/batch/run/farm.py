@@ -29,7 +29,7 @@ def farm_runner(address: str, out: Path, inputs: Sequence[Path]) -> Iterator[Run
         client = _connect(address)
         stack.callback(client.close, timeout=_CONNECT_SECONDS)
         try:
-            client.run_on_scheduler(version)  # it unpacks every task that it passes on
+            client.run_on_scheduler(version)  # the scheduler unpickles tasks, so it needs our code
         except ImportError:
             raise UsageError(f"The scheduler cannot load Arc Throw: {_INSTALL} there.") from None
         try:
@@ -41,11 +41,13 @@ def farm_runner(address: str, out: Path, inputs: Sequence[Path]) -> Iterator[Run
             ) from None
         _check_workers(client, out, inputs)
         # Closing the client cancels its tasks, and so does the death of this process.
-        executor = client.get_executor(pure=False)
-        yield Runner(executor, _run_on_worker, max(1, sum(client.nthreads().values())))
+        submit = client.get_executor(pure=False).submit
+        slots = max(1, sum(client.nthreads().values()))
+        yield Runner(lambda task: submit(_run_on_worker, task), slots)
 
 
 def _connect(address: str) -> Any:
+    """Return a Dask client, most of whose methods have no types."""
     if blender_executable():
         raise UsageError(
             f"--scheduler needs Dask, which Blender does not ship: {_INSTALL} and use arc-throw."
@@ -108,8 +110,8 @@ def _run_on_worker(task: Task) -> Outcome:
     from distributed import get_worker
 
     worker = get_worker()
-    if task.log and not task.log.parent.exists():  # it joined after the check
-        return Outcome(error=f"Worker {worker.address} cannot see {task.log.parent}.")
+    if task.folder and not task.folder.path.exists():  # it joined after the check
+        return Outcome(error=f"Worker {worker.address} cannot see {task.folder.path}.")
     key = worker.get_current_task()
     process = BlenderProcess()
     finished = threading.Event()

@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from ..common.files import file_digest
+from ..common.folders import sheet_paths
 from ..common.shots import RenderOptions, Shot
 from .resume import Recipe, recipe_for
 
@@ -22,14 +23,15 @@ class Plan:
     dry_run: bool = False
     allow_scripts: bool = False
     contact_sheet: bool = False
-    builds_source: bool = False  # if it is missing, as the demo does
-    # Many shots share a source, which is read only once.
+    builds_source: bool = False  # the demo builds its .blend file if that is missing
+    # Cached, as many shots may share one .blend file.
     _digest: Callable[[Path], str] = field(default_factory=lambda: cache(file_digest))
 
     @property
-    def sheet_pages(self) -> range:
+    def sheets(self) -> list[Path]:
+        """The contact sheets that the run draws."""
         shots = len(self.shots) if self.render and self.contact_sheet else 0
-        return range(1, math.ceil(shots / SHOTS_PER_SHEET) + 1)
+        return sheet_paths(self.out, math.ceil(shots / SHOTS_PER_SHEET))
 
     def recipe(self, shot: Shot) -> Recipe:
         return recipe_for(shot, self._digest(shot.file), self.options, self.allow_scripts)

@@ -1,7 +1,7 @@
 """A child Blender that does one task at a time.
 
 Tasks go down its standard input, and it quits as soon as that closes, so it cannot outlive its
-parent, however the parent ends. Its output is Blender's chatter and then one marked line.
+parent, however the parent ends. It answers with a marked line, among Blender's own output.
 """
 
 import json
@@ -29,7 +29,7 @@ _GRAPHICS_SIGNS = (b"Couldn't open libEGL", b"Couldn't open libGL", b"Unable to 
 
 
 def blender_executable() -> str:
-    """Return the Blender that this code runs in, or nothing under a plain Python."""
+    """Return the path of the Blender that this code runs in, or "" under a plain Python."""
     bpy = sys.modules.get("bpy")
     return str(bpy.app.binary_path) if bpy else ""
 
@@ -62,28 +62,32 @@ class BlenderProcess:
 
     def run(self, task: Task) -> Outcome:
         marker = secrets.token_hex(16).encode()
-        with suppress(OSError, ValueError):  # a dead or stopped child shows below
+        with suppress(OSError, ValueError):  # a dead child is noticed when its output ends
             self._input.write(marker + b" " + pickle.dumps(task).hex().encode() + b"\n")
             self._input.flush()
+        log = task.folder.log if task.folder else None
         last_lines: deque[bytes] = deque(maxlen=10)
         for line in self._output:
-            chatter, marked, reply = line.partition(marker)
-            if chatter:
-                last_lines.append(chatter)
-                _append(task.log, chatter)
+            printed, marked, reply = line.partition(marker)
+            if printed:
+                last_lines.append(printed)
+            if printed and log:
+                # A full disk is for the task to report, when it writes something that matters.
+                with suppress(OSError), log.open("ab") as file:
+                    file.write(printed)
             if marked:
                 self.tasks_done += 1
                 return Outcome(**json.loads(reply))
-        return Outcome(error=self._describe_crash(task, b"".join(last_lines)), crashed=True)
+        return Outcome(error=self._describe_crash(log, b"".join(last_lines)), crashed=True)
 
-    def _describe_crash(self, task: Task, last_words: bytes) -> str:
+    def _describe_crash(self, log: Path | None, tail: bytes) -> str:
         status = self._process.wait()
         how = (signal.strsignal(-status) if status < 0 else None) or f"exit status {status}"
-        last_line = last_words.decode(errors="replace").strip().rpartition("\n")[2]
+        last_line = tail.decode(errors="replace").strip().rpartition("\n")[2]
         if last_line.startswith(("ImportError", "ModuleNotFoundError")):
             return f"Blender could not start ({last_line}): install what is missing."
-        hint = _GRAPHICS_HINT if any(sign in last_words for sign in _GRAPHICS_SIGNS) else ""
-        return f"Blender crashed ({how}){f'; see {task.log}' if task.log else ''}.{hint}"
+        hint = _GRAPHICS_HINT if any(sign in tail for sign in _GRAPHICS_SIGNS) else ""
+        return f"Blender crashed ({how}){f'; see {log}' if log else ''}.{hint}"
 
     def stop(self) -> None:
         """End the child, even in the middle of a task. Any thread may call this."""
@@ -98,10 +102,3 @@ class BlenderProcess:
     def close(self) -> None:
         self.stop()
         self._output.close()
-
-
-def _append(log: Path | None, text: bytes) -> None:
-    if log:
-        # A full disk is for the task to report, when it writes something that matters.
-        with suppress(OSError), log.open("ab") as file:
-            file.write(text)

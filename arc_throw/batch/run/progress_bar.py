@@ -2,6 +2,7 @@
 
 import shutil
 import time
+from datetime import timedelta
 from typing import TextIO
 
 _PLAIN_SECONDS = 10  # between two plain lines, at least
@@ -9,12 +10,10 @@ _BAR_WIDTH = 24
 
 
 def clock_time(seconds: float) -> str:
-    minutes, second = divmod(round(seconds), 60)
-    hours, minute = divmod(minutes, 60)
-    return f"{hours}:{minute:02d}:{second:02d}" if hours else f"{minute}:{second:02d}"
+    return str(timedelta(seconds=round(seconds))).removeprefix("0:").removeprefix("0")
 
 
-class Progress:
+class Console:
     """Progress goes to `status`, and what a reader wants to keep goes to `results`."""
 
     def __init__(self, results: TextIO, status: TextIO) -> None:

@@ -1,9 +1,8 @@
-"""How each shot stands, and report.json."""
+"""The state of each shot, and report.json."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from ..common.folders import REPORT, ShotFolder
 from ..common.ownership import write_json
@@ -20,8 +19,9 @@ class ShotState:
     baked: Baked | None = None
     error: str | None = None
     done: bool = False
+    tasks_left: int = 0
 
-    def as_dict(self) -> dict[str, Any]:
+    def as_dict(self) -> dict[str, object]:
         return {
             "name": self.shot.name,
             "file": str(self.shot.file),

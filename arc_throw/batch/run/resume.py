@@ -14,25 +14,28 @@ from ..common.version import version
 
 @dataclass(frozen=True)
 class Recipe:
-    """All that was asked of a shot."""
+    """What was asked of a shot. Frames are apart, as a longer range keeps those rendered."""
 
     look: str  # a digest of what decides how any one frame looks
     frames: str
 
 
 @dataclass(frozen=True)
-class Record:
+class ResumeRecord:
+    """A shot's .record.json, which stores these fields by name."""
+
     recipe: Recipe
-    stamps: list[str]  # of the baked file's dependencies
+    stamps: list[str]  # the size and date of each file in baked.dependencies
     baked: Baked
     blend_is_current: bool = True
 
-    def has_look(self, recipe: Recipe) -> bool:
-        return self.recipe.look == recipe.look and self.stamps == _stamps(self.baked)
+    def renders_alike(self, recipe: Recipe) -> bool:
+        stamps = list(map(_stamp, self.baked.dependencies))
+        return self.recipe.look == recipe.look and self.stamps == stamps
 
-    def holds(self, recipe: Recipe, folder: ShotFolder) -> bool:
+    def is_up_to_date(self, recipe: Recipe, folder: ShotFolder) -> bool:
         """Tell whether the shot needs no new bake."""
-        is_same = self.recipe == recipe and self.has_look(recipe)
+        is_same = self.recipe == recipe and self.renders_alike(recipe)
         return is_same and self.blend_is_current and folder.blend.is_file()
 
 
@@ -40,6 +43,7 @@ def recipe_for(shot: Shot, digest: str, options: RenderOptions, allow_scripts: b
     # Without row numbers or column order, which change when a spreadsheet is only tidied.
     throws = [(each.object, each.target, sorted(each.settings.items())) for each in shot.throws]
     asked = (throws, shot.volley, replace(options, frames=None), allow_scripts)
+    # This hashes reprs, so renaming one of their classes or fields makes every shot render again.
     look = (version(), str(shot.file), digest, *asked)
     return Recipe(hashlib.sha256(ascii(look).encode()).hexdigest(), str(options.frames))
 
@@ -49,43 +53,40 @@ def reusable_bake(folder: ShotFolder, recipe: Recipe) -> Baked | None:
     record = read(folder)
     if record is None or not record.blend_is_current:
         return None
-    if record.holds(recipe, folder):
+    if record.is_up_to_date(recipe, folder):
         return record.baked
     write_json(folder.record, asdict(replace(record, blend_is_current=False)))
     return None
 
 
 def record_bake(folder: ShotFolder, recipe: Recipe, baked: Baked) -> None:
-    """Remove the renders that a new bake has outdated, and only then vouch for the folder."""
+    """Remove the renders that a new bake has outdated, and only then write its record."""
     old = read(folder)
-    same_look = old is not None and old.has_look(recipe)
+    same_look = old is not None and old.renders_alike(recipe)
     if not same_look:
         for path in folder.strobe, *folder.frame_files():
             remove(path)
     if not (old and same_look and old.baked.frames == baked.frames):
         remove(folder.movie)
-    write_json(folder.record, asdict(Record(recipe, _stamps(baked), baked)))
+    stamps = list(map(_stamp, baked.dependencies))
+    write_json(folder.record, asdict(ResumeRecord(recipe, stamps, baked)))
 
 
-def read(folder: ShotFolder) -> Record | None:
+def read(folder: ShotFolder) -> ResumeRecord | None:
     try:
         fields = json.loads(folder.record.read_bytes())
         nested = {"recipe": Recipe(**fields["recipe"]), "baked": Baked(**fields["baked"])}
-        record = Record(**fields | nested)
+        record = ResumeRecord(**fields | nested)
         range(*record.baked.frames)  # raises if they are damaged
         return record
     except (OSError, ValueError, TypeError, KeyError):
         return None
 
 
-def _stamps(baked: Baked) -> list[str]:
-    # Sizes and dates, as hashing every texture would take longer than many a render.
-    return [_stamp(Path(name)) for name in baked.dependencies]
-
-
-def _stamp(path: Path) -> str:
+def _stamp(name: str) -> str:
+    # Sizes and dates, as hashing every texture could take longer than the render.
     try:
-        status = path.stat()
+        status = Path(name).stat()
     except OSError:
         return "missing"
-    return "folder" if path.is_dir() else f"{status.st_size} {status.st_mtime_ns}"
+    return "folder" if Path(name).is_dir() else f"{status.st_size} {status.st_mtime_ns}"

@@ -1,26 +1,22 @@
-"""Run tasks through a `concurrent.futures.Executor`: local processes here, Dask in `farm`."""
+"""Run tasks in child processes on this machine. `farm` gives the same `Runner` for Dask."""
 
 import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 
 from ..common.tasks import Outcome, Task
 from .process import BlenderProcess
 
-# Starting Blender costs seconds, so a process is kept; but not for ever, as it leaks a little.
+# Starting Blender costs seconds, so a process is reused, but not for ever, as it leaks memory.
 _TASKS_PER_PROCESS = 40
 
 
 @dataclass(frozen=True)
 class Runner:
-    executor: Executor
-    run: Callable[[Task], Outcome]  # what the executor calls
+    submit: Callable[[Task], Future[Outcome]]
     slots: int  # how many tasks run at once
-
-    def submit(self, task: Task) -> Future[Outcome]:
-        return self.executor.submit(self.run, task)
 
 
 class _Processes:
@@ -64,6 +60,6 @@ def local_runner(jobs: int) -> Iterator[Runner]:
     processes = _Processes()
     with ThreadPoolExecutor(jobs) as executor:
         try:
-            yield Runner(executor, processes.run, jobs)
+            yield Runner(lambda task: executor.submit(processes.run, task), jobs)
         finally:
             processes.stop()

@@ -29,7 +29,7 @@ class Notation:
 class Units:
     """The units of one kind of quantity."""
 
-    factors: Mapping[tuple[str, ...], float]  # spellings, the usual one first: size
+    factors: Mapping[tuple[str, ...], float]  # a unit's spellings, usual one first, to its size
     bare: float = 1.0  # the size of a number with no unit
     metric: bool = False
 
@@ -81,12 +81,12 @@ _QUANTITY = re.compile(
 )
 _FEET_AND_INCHES = re.compile(r"([0-9]+) ?(?:'|ft) ?([0-9]{1,2}(?:[.,][0-9]+)?) ?(?:\"|in)")
 _GROUPED = re.compile(r"[1-9][0-9]{0,2}([.,' ])[0-9]{3}(?:\1[0-9]{3})*")
-_EITHER_WAY = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
+_AMBIGUOUS = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
 _TYPOGRAPHY = str.maketrans({"\u2212": "-", "\u2013": "-", "\u2019": "'", "\u201d": '"'})
 
 
 def _tidy(text: str) -> str:
-    # Compatibility forms would turn 2² into 22, so only take them where they are not digits.
+    # NFKC would turn 2² into 22, so leave superscripts and fractions as they are.
     plain = "".join(
         c if unicodedata.category(c) == "No" else unicodedata.normalize("NFKC", c) for c in text
     )
@@ -106,7 +106,7 @@ def decimal_marks(texts: Iterable[str]) -> set[str]:
     return marks
 
 
-def read_quantity(text: str, units: Units, notation: Notation) -> float:
+def read_quantity(units: Units, text: str, notation: Notation) -> float:
     """Return the value in metres, seconds, kilograms or radians."""
     if units is LENGTHS and (both := _FEET_AND_INCHES.fullmatch(_tidy(text[:_LONGEST]))):
         return Metric((int(both[1]) * 12 + float(both[2].replace(",", "."))) * 0.0254)
@@ -124,7 +124,7 @@ def read_quantity(text: str, units: Units, notation: Notation) -> float:
 
 def _plain_digits(digits: str, notation: Notation) -> str | None:
     """Drop the thousands separators and make the decimal mark a point."""
-    if _EITHER_WAY.fullmatch(digits):
+    if _AMBIGUOUS.fullmatch(digits):
         whole, mark, fraction = digits[:-4], digits[-4], digits[-3:]
         if mark != notation.decimal_mark:
             raise UsageError(

@@ -20,7 +20,9 @@ _LONGEST_CELL = 4096  # characters; a path's limit
 
 
 @dataclass
-class _Draft:
+class _OpenShot:
+    """A shot that later rows may still add throws to."""
+
     name: str
     origin: str
     file: Path | None = None
@@ -29,16 +31,16 @@ class _Draft:
 
 def read_shot_list(path: Path, encoding: str | None = None) -> list[Shot]:
     """Return the shots in the order of their first rows, or raise UsageError with every fault."""
-    drafts: dict[str, _Draft] = {}
+    open_shots: dict[str, _OpenShot] = {}
     problems: list[str] = []
     for row in read_rows(path, encoding):
-        problems.extend(_add_row(row, path.parent, drafts))
+        problems.extend(_add_row(row, path.parent, open_shots))
     shots = []
-    for draft in drafts.values():
-        if draft.file is None:
-            problems.append(f'{draft.origin}, file: shot "{draft.name}" needs a .blend file.')
+    for shot in open_shots.values():
+        if shot.file is None:
+            problems.append(f'{shot.origin}, file: shot "{shot.name}" needs a .blend file.')
         else:
-            shots.append(Shot(draft.name, draft.file, tuple(draft.throws.values())))
+            shots.append(Shot(shot.name, shot.file, tuple(shot.throws.values())))
     if len(problems) == 1:
         raise UsageError(problems[0])
     if problems:
@@ -47,7 +49,7 @@ def read_shot_list(path: Path, encoding: str | None = None) -> list[Shot]:
     return shots
 
 
-def _add_row(row: Row, folder: Path, drafts: dict[str, _Draft]) -> Iterator[str]:
+def _add_row(row: Row, folder: Path, open_shots: dict[str, _OpenShot]) -> Iterator[str]:
     """Add a row to its shot, and yield what is wrong with it."""
     if row.fault:
         yield f"{row.origin}: {row.fault}"
@@ -66,17 +68,17 @@ def _add_row(row: Row, folder: Path, drafts: dict[str, _Draft]) -> Iterator[str]
 
     name, file = values.pop("shot"), values.pop("file", None)
     request = ThrowRequest(values.pop("object"), values.pop("target", None), values, row.origin)
-    draft = drafts.setdefault(folder_key(name), _Draft(name, row.origin))
-    if name != draft.name:
+    shot = open_shots.setdefault(folder_key(name), _OpenShot(name, row.origin))
+    if name != shot.name:
         yield (
-            f'{row.origin}, shot: "{name}" would share a folder with "{draft.name}" '
-            f"({draft.origin}): spell them alike, or rename one."
+            f'{row.origin}, shot: "{name}" would share a folder with "{shot.name}" '
+            f"({shot.origin}): spell them alike, or rename one."
         )
         return
-    draft.file = draft.file or file
-    if file not in (None, draft.file):
-        yield f'{row.origin}, file: shot "{name}" already uses {draft.file}; a shot has one file.'
-    earlier = draft.throws.setdefault((request.object, values.get("frame")), request)
+    shot.file = shot.file or file
+    if file not in (None, shot.file):
+        yield f'{row.origin}, file: shot "{name}" already uses {shot.file}; a shot has one file.'
+    earlier = shot.throws.setdefault((request.object, values.get("frame")), request)
     if earlier is not request:
         yield (
             f'{row.origin}: "{request.object}" is already thrown on that frame '
@@ -96,20 +98,16 @@ def _read_cell(column: str, cell: Cell, folder: Path) -> Any:
     if column == "target":
         return read_place(cell.text, cell.notation)
     if column in ("shot", "file"):
-        _check_spellable(cell.text)
+        try:
+            os.fsencode(cell.text)
+        except UnicodeError:
+            raise UsageError(
+                f"File names are {sys.getfilesystemencoding()} here, which cannot spell "
+                f'"{cell.text}": use a UTF-8 locale.'
+            ) from None
     if column == "file":
         # Lists travel between systems, so either slash separates folders.
         return Path(os.path.realpath(folder / cell.text.replace("\\", "/")))
     if column == "shot" and safe_name(cell.text) != cell.text:
         raise UsageError(f'"{cell.text}" cannot name a folder: use "{safe_name(cell.text)}".')
     return cell.text
-
-
-def _check_spellable(path: str) -> None:
-    try:
-        os.fsencode(path)
-    except UnicodeError:
-        raise UsageError(
-            f'File names are {sys.getfilesystemencoding()} here, which cannot spell "{path}": '
-            "use a UTF-8 locale."
-        ) from None

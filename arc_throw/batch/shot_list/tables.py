@@ -10,14 +10,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice, pairwise
 from pathlib import Path
-from typing import Any
 
 from charset_normalizer import from_bytes
 
 from ...core.notes import did_you_mean, listed
 from ...core.settings.declarations import SETTINGS
-from ..common.failures import UsageError, describe_os_error
-from ..common.sources import no_such_file
+from ..common.failures import UsageError, describe_error
+from ..common.files import no_such_file
 from .quantities import Notation, decimal_marks
 
 MAX_ROWS = 10_000
@@ -52,6 +51,8 @@ def read_rows(path: Path, encoding: str | None = None) -> list[Row]:
     rows = _toml_rows(text) if path.suffix.lower() == ".toml" else _csv_rows(text)
     if not rows:
         raise UsageError("The list has no throws: add at least one.")
+    if len(rows) > MAX_ROWS:
+        raise UsageError(f"The list has more than {MAX_ROWS:,} throws: split it.")
     return rows
 
 
@@ -62,7 +63,7 @@ def _read_bytes(path: Path) -> bytes:
     except FileNotFoundError:
         raise UsageError(no_such_file(path)) from None
     except OSError as error:
-        raise UsageError(describe_os_error(error)) from None
+        raise UsageError(describe_error(error)) from None
     if len(content) > MAX_BYTES:
         raise UsageError(f"The list is larger than {MAX_BYTES // 10**6} MB: split it.")
     if content.startswith(_SPREADSHEET_STARTS):
@@ -97,10 +98,6 @@ def _detected_text(content: bytes) -> str | None:
         preemptive_behaviour=False,  # or a note such as "coding: ..." would count
     ).best()
     return None if match is None else str(match)
-
-
-def _too_long() -> UsageError:
-    return UsageError(f"The list has more than {MAX_ROWS:,} throws: split it.")
 
 
 # Headings
@@ -143,7 +140,7 @@ def _columns(headings: list[str], where: str, noun: str) -> list[str | None]:
 # CSV
 
 
-def _records(text: str, delimiter: str, strict: bool) -> Iterator[tuple[int, list[str]]]:
+def _csv_records(text: str, delimiter: str, strict: bool) -> Iterator[tuple[int, list[str]]]:
     """Yield the rows that hold anything but a comment, with their numbers."""
     # Hand-aligned files have blanks after a closing quote, which a strict reader refuses.
     text = re.sub(rf'" +(?={re.escape(delimiter)}|\n|\Z)', '"', text)
@@ -165,7 +162,8 @@ def _records(text: str, delimiter: str, strict: bool) -> Iterator[tuple[int, lis
 def _is_comment(line: str, delimiter: str) -> bool:
     if not line.startswith("#"):
         return False
-    # "#12" can be a shot's name and "# Artist" a heading, so the line must say little else.
+    # "#12" can be a shot's name and "# Artist" a heading, so a comment fills only
+    # one cell, or has a blank or a second # after the first.
     filled = [cell.strip(' "\n') for cell in line.split(delimiter) if cell.strip()]
     is_header = sum(_known_column(cell) is not None for cell in filled) >= len(REQUIRED)
     return not is_header and (len(filled) == 1 or line[1] in " #")
@@ -175,7 +173,7 @@ def _find_header(text: str) -> tuple[str, int]:
     """Return the delimiter and the row that make the most known headings."""
     best, found = 0, ("", 0)
     for delimiter in _DELIMITERS:
-        for number, cells in _records(text[:_HEADER_WITHIN], delimiter, strict=False):
+        for number, cells in _csv_records(text[:_HEADER_WITHIN], delimiter, strict=False):
             known = len(set(map(_known_column, cells)) - {None})
             if known > best:
                 best, found = known, (delimiter, number)
@@ -188,15 +186,13 @@ def _find_header(text: str) -> tuple[str, int]:
 
 def _csv_rows(text: str) -> list[Row]:
     delimiter, header_number = _find_header(text)
-    records = (each for each in _records(text, delimiter, True) if each[0] >= header_number)
+    records = (each for each in _csv_records(text, delimiter, True) if each[0] >= header_number)
     _, headings = next(records)
     columns = _columns(headings, f"Row {header_number}", "column")
     if missing := [f'"{name}"' for name in REQUIRED if name not in columns]:
         raise UsageError(f"Row {header_number}: the header needs {listed(missing)} too.")
     # The header comes again where lists were pasted together.
     body = list(islice((each for each in records if each[1] != headings), MAX_ROWS + 1))
-    if len(body) > MAX_ROWS:
-        raise _too_long()
 
     mark = _decimal_mark(body, columns, delimiter)
     notations = [Notation(mark, _split_heading(heading)[1]) for heading in headings]
@@ -271,23 +267,20 @@ def _toml_rows(text: str) -> list[Row]:
         raise UsageError("Write [defaults] once, with single brackets.")
     if not isinstance(throws, list) or not all(isinstance(throw, dict) for throw in throws):
         raise UsageError("Start each throw with [[throw]], in double brackets.")
-    if len(throws) > MAX_ROWS:
-        raise _too_long()
     shared = _toml_cells(defaults, "[defaults]")
     rows = []
-    for number, throw in enumerate(throws, 1):
+    for number, throw in enumerate(throws[: MAX_ROWS + 1], 1):
         cells = shared | _toml_cells(throw, f"Throw {number}")
         # An empty string takes a default away.
         rows.append(Row(f"Throw {number}", {key: cell for key, cell in cells.items() if cell.text}))
     return rows
 
 
-def _toml_cells(table: dict[str, Any], where: str) -> dict[str, Cell]:
-    """Spell values as text, so that both formats have one reader and the same units."""
+def _toml_cells(table: dict[str, object], where: str) -> dict[str, Cell]:
+    """Turn values into text, so that both formats have one reader and the same units."""
     cells = {}
-    for column, (key, value) in zip(
-        _columns(list(table), where, "key"), table.items(), strict=True
-    ):
+    columns = _columns(list(table), where, "key")
+    for column, (key, value) in zip(columns, table.items(), strict=True):
         if column is None:
             continue
         if isinstance(value, list) and all(isinstance(item, str | int | float) for item in value):

@@ -1,20 +1,23 @@
 """Read a setting from the text of a flag or a cell, by its kind."""
 
+import math
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from ...core.errors import ThrowError
 from ...core.maths.vectors import Triple
+from ...core.notes import figure
 from ...core.settings.declarations import Kind, Setting
 from ...core.settings.validation import check_values
 from ..common.failures import UsageError
-from ..common.shots import Place
+from ..common.shots import TypedPlace
 from . import quantities
 from .quantities import Metric, Notation, Units, read_quantity, split_numbers
 
-# Spreadsheets save a tick in their own language.
+# Spreadsheets save TRUE and FALSE in their own language.
 _YES = {"yes", "y", "true", "t", "on", "1", "x", "wahr", "vrai", "verdadero", "vero", "waar"}
 _NO = {"no", "n", "false", "f", "off", "0", "falsch", "faux", "falso", "onwaar"}
 
@@ -23,10 +26,6 @@ _NO = {"no", "n", "false", "f", "off", "0", "falsch", "faux", "falso", "onwaar"}
 class Reader:
     placeholder: str  # stands for the value in --help
     read: Callable[[str, Notation], Any]
-
-
-def _quantity(placeholder: str, units: Units) -> Reader:
-    return Reader(placeholder, lambda text, notation: read_quantity(text, units, notation))
 
 
 def _read_flag(text: str, _: Notation) -> bool:
@@ -41,7 +40,7 @@ def _read_choice(text: str, _: Notation) -> str:
     return re.sub(r"(?<=\w)[\s-]+", "_", text.replace("\u2212", "-")).removeprefix("+")
 
 
-def _read_vector(text: str, units: Units, notation: Notation) -> Triple:
+def _read_vector(units: Units, text: str, notation: Notation) -> Triple:
     numbers = split_numbers(text) or []
     if len(numbers) != 3:
         raise UsageError(
@@ -50,34 +49,30 @@ def _read_vector(text: str, units: Units, notation: Notation) -> Triple:
         )
     # Nobody groups thousands inside a vector, so 1,250 and 1.250 are both fractions.
     x, y, z = (
-        read_quantity(number, units, Notation("," if "," in number else ".", notation.unit))
+        read_quantity(units, number, Notation("," if "," in number else ".", notation.unit))
         for number in numbers
     )
     return x, y, z
 
 
-def _read_velocity(text: str, notation: Notation) -> Triple:
-    return _read_vector(text, quantities.SPEEDS, notation)
-
-
-def read_place(text: str, notation: Notation) -> Place:
+def read_place(text: str, notation: Notation) -> TypedPlace:
     """Read a point, or leave a name as it is."""
     # "12" and "1 2" are fair names for an object; more numbers than that are meant as a point.
     if len(split_numbers(text) or []) < 3:
         return text
-    return _read_vector(text, quantities.LENGTHS, notation)
+    return _read_vector(quantities.LENGTHS, text, notation)
 
 
 READERS: Mapping[Kind, Reader] = {
-    Kind.LENGTH: _quantity("LENGTH", quantities.LENGTHS),
-    Kind.TIME: _quantity("SECONDS", quantities.TIMES),
-    Kind.FRAME: _quantity("FRAME", quantities.FRAMES),
-    Kind.SPEED: _quantity("SPEED", quantities.SPEEDS),
-    Kind.ANGLE: _quantity("DEGREES", quantities.ANGLES),
-    Kind.MASS: _quantity("MASS", quantities.MASSES),
-    Kind.NUMBER: _quantity("NUMBER", quantities.PLAIN),
-    Kind.COUNT: _quantity("N", quantities.PLAIN),
-    Kind.VELOCITY: Reader("X,Y,Z", _read_velocity),
+    Kind.LENGTH: Reader("LENGTH", partial(read_quantity, quantities.LENGTHS)),
+    Kind.TIME: Reader("SECONDS", partial(read_quantity, quantities.TIMES)),
+    Kind.FRAME: Reader("FRAME", partial(read_quantity, quantities.FRAMES)),
+    Kind.SPEED: Reader("SPEED", partial(read_quantity, quantities.SPEEDS)),
+    Kind.ANGLE: Reader("DEGREES", partial(read_quantity, quantities.ANGLES)),
+    Kind.MASS: Reader("MASS", partial(read_quantity, quantities.MASSES)),
+    Kind.NUMBER: Reader("NUMBER", partial(read_quantity, quantities.PLAIN)),
+    Kind.COUNT: Reader("N", partial(read_quantity, quantities.PLAIN)),
+    Kind.VELOCITY: Reader("X,Y,Z", partial(_read_vector, quantities.SPEEDS)),
     Kind.FLAG: Reader("YES|NO", _read_flag),
     Kind.CHOICE: Reader("CHOICE", _read_choice),
     Kind.PLACE: Reader("NAME|X,Y,Z", read_place),
@@ -91,8 +86,12 @@ def read_setting(setting: Setting, text: str, notation: Notation) -> Any:
     try:
         checked = check_values({setting.name: value}, {setting.name: setting})[setting.name]
     except ThrowError as error:
-        # Typed angles are degrees, so the hint for Python would mislead.
-        raise UsageError(re.sub(r" \(in Python[^)]*\)", "", str(error))) from None
-    # Checking makes plain floats, which would forget that a unit was typed.
+        if setting.kind is not Kind.ANGLE or not math.isfinite(value):
+            raise UsageError(str(error)) from None
+        # The check's own message speaks of radians, but typed angles are degrees.
+        low, high, given = map(figure, map(math.degrees, (setting.minimum, setting.maximum, value)))
+        message = f"{setting.label} must be between {low}° and {high}°, not {given}°."
+        raise UsageError(message) from None
+    # The check returns plain floats, but a Metric must stay one until the scene is open.
     parts = value if isinstance(value, tuple) else (value,)
     return value if any(isinstance(part, Metric) for part in parts) else checked

@@ -1,55 +1,50 @@
 """Write a shot's throws into a copy of its file that any Blender can render."""
 
-from dataclasses import asdict
-from typing import Any
-
 from bpy.types import Scene
 
-from ...api import throw
+from ...api import throw, volley
 from ...core.errors import ThrowError
 from ...core.motion.result import Throw
 from ..common.failures import ShotError
 from ..common.folders import ShotFolder
-from ..common.shots import ThrowRequest
+from ..common.shots import ThrowRequest, VolleyRequest
 from ..common.tasks import Bake, Baked
-from . import blend_files, volleying
+from . import blend_files
 from .camera import ensure_camera
-from .flights import Flight
-from .lookup import find_place, find_settings, find_thing
+from .lookup import find_collection, find_place, find_settings, find_thing
 from .render_settings import apply_options
 from .simulations import bake_simulations, free_rigid_body_bake
+from .summaries import name_of, pictured, throw_summary, volley_summary
+from .trails import Trail
 
 
-def bake(task: Bake) -> dict[str, Any]:
+def bake(task: Bake) -> Baked:
     scene = blend_files.open_blend(task.shot.file, task.allow_scripts)
     apply_options(scene, task.options)
     free_rigid_body_bake(scene)
-    if volley := task.shot.volley:
-        throws = volleying.throw_volley(scene, volley)
-        names = [(volleying.name_of(solved), volley.target) for solved in throws]
-        summaries, pictured = [volleying.summary(throws)], volleying.pictured(throws)
+    if request := task.shot.volley:
+        throws = _throw_volley(scene, request)
+        names = [(name_of(solved), request.target) for solved in throws]
+        summaries, shown = [volley_summary(throws)], pictured(throws)
     else:
         throws = _throw_all(scene, task.shot.throws)
-        names = [(request.object, request.target) for request in task.shot.throws]
-        summaries = [
-            f"{name}: {str(solved).removeprefix('Throw: ')}"
-            for (name, _), solved in zip(names, throws, strict=True)
-        ]
-        pictured = list(range(len(throws)))
+        names = [(each.object, each.target) for each in task.shot.throws]
+        summaries = list(map(throw_summary, (name for name, _ in names), throws))
+        shown = list(range(len(throws)))
     dependencies = blend_files.dependencies()
     warnings = blend_files.blocked_script_warnings() + blend_files.missing_file_warnings()
     if task.folder:
         if task.folder.blend.resolve() in dependencies:
             raise ShotError(f"The file links to {task.folder.blend}: give another --out.")
-        shown = (throws[index] for index in pictured)
-        flights = [Flight(each.object, each.release_frame, each.end_frame) for each in shown]
-        warnings += _save(scene, flights, task.folder)
-    baked = Baked(
+        flying = (throws[index] for index in shown)
+        trails = [Trail(each.object, each.release_frame, each.end_frame) for each in flying]
+        warnings += _save(scene, trails, task.folder)
+    return Baked(
         throws=[
             {"object": name, "target": target, **solved.as_dict()}
             for (name, target), solved in zip(names, throws, strict=True)
         ],
-        pictured=pictured,
+        pictured=shown,
         summaries=summaries,
         warnings=warnings,
         frames=[scene.frame_start, scene.frame_end + 1, scene.frame_step],
@@ -57,7 +52,16 @@ def bake(task: Bake) -> dict[str, Any]:
         fps_base=scene.render.fps_base,
         dependencies=[str(path) for path in dependencies],
     )
-    return asdict(baked)
+
+
+def _throw_volley(scene: Scene, request: VolleyRequest) -> list[Throw]:
+    objects = (
+        [find_thing(scene, name) for name in request.objects]
+        if request.collection is None
+        else find_collection(scene, request.collection)
+    )
+    settings = find_settings(scene, {**request.options, **request.settings})
+    return volley(objects, find_place(scene, request.target), **settings)
 
 
 def _throw_all(scene: Scene, requests: tuple[ThrowRequest, ...]) -> list[Throw]:
@@ -81,10 +85,10 @@ def _throw_all(scene: Scene, requests: tuple[ThrowRequest, ...]) -> list[Throw]:
     return [throws[index] for index in range(len(requests))]
 
 
-def _save(scene: Scene, flights: list[Flight], folder: ShotFolder) -> list[str]:
+def _save(scene: Scene, trails: list[Trail], folder: ShotFolder) -> list[str]:
     frame = scene.frame_current
     warnings = bake_simulations(scene)
-    ensure_camera(scene, flights)
+    ensure_camera(scene, trails)
     scene.frame_set(frame)
     # Shots made from one file would otherwise render over each other on a farm.
     scene.render.filepath = f"//{folder.frames.name}/"

@@ -1,18 +1,18 @@
-"""Open and save .blend files."""
+"""Open, create and save .blend files, and warn of what an open one lacks."""
 
 from pathlib import Path
+from typing import Any
 
 import bpy
-from bpy.types import Scene
+from bpy.types import ID, Object, Scene
 
-from ...core.notes import listed
-from ..common.failures import ShotError
+from ...core.maths.vectors import Triple
+from ...scene.data.versions import sequencer_strips
+from ..common.failures import ShotError, first_few, first_line
 from ..common.ownership import atomically
 
-_NAMES_SHOWN = 3
 
-
-def active_scene() -> Scene:
+def _active_scene() -> Scene:
     scene = bpy.context.scene
     assert scene is not None
     return scene
@@ -22,17 +22,34 @@ def open_blend(path: Path, allow_scripts: bool) -> Scene:
     try:
         bpy.ops.wm.open_mainfile(filepath=str(path), load_ui=False, use_scripts=allow_scripts)
     except RuntimeError as error:
-        cause = str(error).strip().partition("\n")[0].rpartition(": ")[2].rstrip(".")
+        cause = first_line(error).rpartition(": ")[2]
         raise ShotError(
             f"Blender {bpy.app.version_string} cannot open {path}, "
             f"which is damaged or from a newer Blender ({cause})."
         ) from None
-    return active_scene()
+    return _active_scene()
 
 
 def empty_scene() -> Scene:
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True, load_ui=False)
-    return active_scene()
+    return _active_scene()
+
+
+def sequencer_scene(width: int, height: int) -> tuple[Scene, Any]:
+    """Return an empty scene whose sequencer leaves pictures unchanged, and its strips."""
+    scene = empty_scene()
+    scene.render.resolution_x, scene.render.resolution_y = width, height
+    scene.render.dither_intensity = 0
+    view: Any = scene.view_settings  # the stubs list no view transforms
+    view.view_transform = "Standard"  # the pictures already have the shot's own
+    return scene, sequencer_strips(scene.sequence_editor_create())
+
+
+def add_object(name: str, data: ID | None, location: Triple = (0, 0, 0)) -> Object:
+    obj = bpy.data.objects.new(name, data)
+    obj.location, obj.empty_display_size = location, 0.15
+    _active_scene().collection.objects.link(obj)
+    return obj
 
 
 def save_blend(path: Path) -> None:
@@ -65,11 +82,11 @@ def missing_file_warnings() -> list[str]:
         and not image.packed_file
         and not Path(bpy.path.abspath(image.filepath, library=image.library)).exists()
     ]
-    return [f"The file refers to {_some(names)}, which cannot be found."] if names else []
+    return [f"The file refers to {first_few(names)}, which cannot be found."] if names else []
 
 
 def blocked_script_warnings() -> list[str]:
-    """Name what does not run without --allow-scripts. Call it once the scene is evaluated."""
+    """Name what did not run for lack of --allow-scripts. The scene must have been evaluated."""
     if not bpy.app.autoexec_fail:
         return []
     owners = [*bpy.data.objects, *bpy.data.armatures, *bpy.data.shape_keys]
@@ -79,7 +96,7 @@ def blocked_script_warnings() -> list[str]:
         if owner.animation_data and any(map(_is_blocked, owner.animation_data.drivers))
     ]
     what = (
-        f"drivers on {_some(driven)} are disabled"
+        f"drivers on {first_few(driven)} are disabled"
         if driven
         else f"{bpy.app.autoexec_fail_message} did not run"
     )
@@ -89,8 +106,3 @@ def blocked_script_warnings() -> list[str]:
 def _is_blocked(curve: bpy.types.FCurve) -> bool:
     driver = curve.driver
     return bool(driver and driver.type == "SCRIPTED" and not driver.is_simple_expression)
-
-
-def _some(names: list[str]) -> str:
-    more = [f"{len(names) - _NAMES_SHOWN} more"] if len(names) > _NAMES_SHOWN else []
-    return listed(names[:_NAMES_SHOWN] + more)

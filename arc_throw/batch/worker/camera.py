@@ -1,15 +1,17 @@
-"""Get a whole flight into the picture."""
+"""Get a whole trail into the picture."""
 
 import math
-from typing import Any
+from typing import cast
 
 import bpy
 import numpy as np
-from bpy.types import Object, Scene
+from bpy.types import Camera, Object, Scene, SunLight
 from bpy_extras.object_utils import world_to_camera_view
 from mathutils import Matrix, Vector
 
-from .flights import Flight, Points, survey
+from ...core.maths.vectors import unit
+from .blend_files import add_object
+from .trails import Points, Trail, survey
 
 _MARGIN = 1.2
 _TILT = math.radians(12)  # looking down a little, so that the floor shows
@@ -17,58 +19,59 @@ _MOST_WIDENING = 2.5
 _SAFE_AREA = 0.97  # of the picture
 
 
-def ensure_camera(scene: Scene, flights: list[Flight]) -> None:
+def ensure_camera(scene: Scene, trails: list[Trail]) -> None:
     """Give a scene that has no camera one that frames the flights, and light if it has none."""
     scene.camera = scene.camera or next((o for o in scene.objects if o.type == "CAMERA"), None)
     if scene.camera:
         return
-    scene.camera = _framing_camera(scene, flights, survey(scene, flights))
+    scene.camera = _framing_camera(scene, trails, survey(scene, trails))
     if not any(obj.type == "LIGHT" for obj in scene.objects):
         scene.world = scene.world or bpy.data.worlds.new("Arc Throw World")
-        sun: Any = bpy.data.lights.new("Arc Throw Sun", "SUN")
+        sun = cast(SunLight, bpy.data.lights.new("Arc Throw Sun", "SUN"))
         sun.energy = 3
-        lamp = _add(scene, sun)
+        lamp = add_object(sun.name, sun)
         over_the_shoulder = Matrix.Rotation(-0.7, 4, "X") @ Matrix.Rotation(-0.5, 4, "Y")
         lamp.matrix_world = scene.camera.matrix_world @ over_the_shoulder
 
 
-def show_whole_flights(scene: Scene, flights: list[Flight], points: Points) -> None:
+def show_whole_flights(scene: Scene, trails: list[Trail], points: Points) -> None:
     """Widen the scene's camera until it sees every point, or replace one that cannot."""
-    camera: Any = scene.camera
+    camera = cast(Object, scene.camera)  # ensure_camera() ran during the bake
+    data = cast(Camera, camera.data)
     scene.timeline_markers.clear()  # they would switch the camera back
     views = np.array([world_to_camera_view(scene, camera, Vector(point)) for point in points])
     reach = float(np.abs(views[:, :2] * 2 - 1).max())  # 1 at the edge of the picture
-    if camera.data.type == "PANO" or (reach <= _SAFE_AREA and views[:, 2].min() > 0):
+    if data.type == "PANO" or (reach <= _SAFE_AREA and views[:, 2].min() > 0):
         return
     if reach > _MOST_WIDENING or views[:, 2].min() <= 0:
-        scene.camera = _framing_camera(scene, flights, points)
+        scene.camera = _framing_camera(scene, trails, points)
         return
-    # From the same spot, as stepping back could put a wall in the way.
-    data = camera.data.copy()
+    # Zoom out from the same spot, as moving back could put a wall in the way.
+    data = cast(Camera, data.copy())
     data.animation_data_clear()
     widening = reach / _SAFE_AREA
     data.lens /= widening
     data.ortho_scale *= widening
     data.shift_x /= widening
     data.shift_y /= widening
-    scene.camera = _add(scene, data)
+    scene.camera = add_object(data.name, data)
     scene.camera.matrix_world = camera.matrix_world
 
 
-def _framing_camera(scene: Scene, flights: list[Flight], points: Points) -> Object:
+def _framing_camera(scene: Scene, trails: list[Trail], points: Points) -> Object:
     """Add a camera that looks at the longest flight from the side."""
     gravity = np.array(scene.gravity)
-    up = _unit(-gravity) if gravity.any() else np.array((0.0, 0.0, 1.0))
-    sides = [np.cross(flight.path[-1] - flight.path[0], up) for flight in flights]
+    up = unit(-gravity) if gravity.any() else np.array((0.0, 0.0, 1.0))
+    sides = [np.cross(trail.path[-1] - trail.path[0], up) for trail in trails]
     side = max(sides, key=lambda each: float(each @ each))
     if np.linalg.norm(side) < 1e-4:  # straight up and down
         side = np.cross((1, 0, 0) if abs(up[0]) < 0.9 else (0, 0, 1), up)
     # Of the two sides, the one nearer to Blender's front view.
-    back = _unit(-side if side[1] > 0 else side) * math.cos(_TILT) + up * math.sin(_TILT)
-    right = _unit(np.cross(up, back))
+    back = unit(-side if side[1] > 0 else side) * math.cos(_TILT) + up * math.sin(_TILT)
+    right = unit(np.cross(up, back))
 
     data = bpy.data.cameras.new("Arc Throw Camera")
-    camera = _add(scene, data)
+    camera = add_object(data.name, data)
     camera.matrix_world = Matrix(
         np.column_stack((right, np.cross(back, right), back)).tolist()
     ).to_4x4()
@@ -80,13 +83,3 @@ def _framing_camera(scene: Scene, flights: list[Flight], points: Points) -> Obje
     data.clip_start, data.clip_end = distance / 100, distance * 100
     depsgraph.update()
     return camera
-
-
-def _add(scene: Scene, data: bpy.types.ID) -> Object:
-    obj = bpy.data.objects.new(data.name, data)
-    scene.collection.objects.link(obj)
-    return obj
-
-
-def _unit(vector: Points) -> Points:
-    return vector / float(np.linalg.norm(vector))

@@ -13,8 +13,8 @@ from ...scene.data import versions
 from ..common.files import png_size
 from ..common.ownership import atomically
 from ..common.tasks import DrawContactSheet
+from .blend_files import sequencer_scene
 from .render_settings import check_png, render_still, write_pngs
-from .sequencer import sequencer_scene
 
 _SHEET_WIDTH = 1920  # pixels, until the tiles reach their narrowest
 _TILE_WIDTHS = (320, 640)
@@ -80,7 +80,7 @@ def _add_text(strips: Any, text: str, channel: int, level: float) -> None:
 
 
 def _read_pixels(path: Path) -> NDArray[np.float32]:
-    image: Any = bpy.data.images.load(str(path))
+    image: Any = bpy.data.images.load(str(path))  # the stubs take no NumPy arrays as pixels
     pixels = np.empty((image.size[1], image.size[0], 4), np.float32)
     image.pixels.foreach_get(pixels.ravel())
     bpy.data.images.remove(image)

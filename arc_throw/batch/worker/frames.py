@@ -33,7 +33,7 @@ def render_frames(task: RenderFrames) -> None:
             else:
                 publish(path, folder.frames / path.name)
 
-    # One animation render and not a still for each frame, so that Persistent Data works.
+    # Render as an animation, as Persistent Data would not work across separate stills.
     bpy.app.handlers.render_write.append(publish_whole_frames)
     try:
         bpy.ops.render.render(animation=True)

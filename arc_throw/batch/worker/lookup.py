@@ -10,7 +10,7 @@ from bpy.types import Collection, Object, PoseBone, Scene
 from ...core.errors import ThrowError
 from ...core.notes import did_you_mean
 from ...core.settings.declarations import SETTINGS, VOLLEY_SETTINGS, Kind
-from ..common.shots import Place
+from ..common.shots import TypedPlace
 from ..shot_list.quantities import Metric, split_numbers
 
 _DECLARED = {**SETTINGS, **VOLLEY_SETTINGS}
@@ -45,7 +45,7 @@ def find_thing(scene: Scene, name: str) -> Object | PoseBone:
 
 
 def _spelt_alike(name: str, known: Iterable[str]) -> str | None:
-    """Allow for what cannot be seen in a cell: blanks at the ends, and how accents are coded."""
+    """Return the known name that matches, ignoring spare blanks and how accents are encoded."""
     if name in known:
         return name
     alike = [other for other in known if _as_seen(other) == _as_seen(name)]
@@ -56,7 +56,7 @@ def _as_seen(name: str) -> str:
     return " ".join(unicodedata.normalize("NFC", name).split())
 
 
-def find_place(scene: Scene, place: Place | None) -> Any:
+def find_place(scene: Scene, place: TypedPlace | None) -> object:
     return find_thing(scene, place) if isinstance(place, str) else _in_scene_units(scene, place)
 
 
@@ -67,7 +67,7 @@ def find_collection(_: Scene, name: str) -> Collection:
     raise ThrowError(f'The file has no collection "{name}"{did_you_mean(name, collections)}')
 
 
-def _in_scene_units(scene: Scene, value: Any) -> Any:
+def _in_scene_units(scene: Scene, value: object) -> object:
     if isinstance(value, tuple):
         return tuple(_in_scene_units(scene, item) for item in value)
     if isinstance(value, Metric):
@@ -77,13 +77,13 @@ def _in_scene_units(scene: Scene, value: Any) -> Any:
 
 
 # The kinds of setting whose text is a name in the file.
-_FINDERS: Mapping[Kind, Callable[[Scene, Any], Any]] = {
+_FINDERS: Mapping[Kind, Callable[..., object]] = {
     Kind.PLACE: find_place,
     Kind.COLLECTION: find_collection,
 }
 
 
-def find_settings(scene: Scene, settings: Mapping[str, Any]) -> dict[str, Any]:
+def find_settings(scene: Scene, settings: Mapping[str, object]) -> dict[str, Any]:
     return {
         name: _FINDERS.get(_DECLARED[name].kind, _in_scene_units)(scene, value)
         for name, value in settings.items()

@@ -3,7 +3,6 @@
 import shutil
 import tempfile
 from pathlib import Path
-from typing import Any
 
 import bpy
 
@@ -12,7 +11,7 @@ from ..common.failures import ShotError
 from ..common.files import is_whole_mp4, png_size
 from ..common.ownership import atomically
 from ..common.tasks import EncodeMovie
-from .sequencer import sequencer_scene
+from .blend_files import sequencer_scene
 
 
 def encode_movie(task: EncodeMovie) -> None:
@@ -25,7 +24,8 @@ def encode_movie(task: EncodeMovie) -> None:
     strip.transform.filter = "NEAREST"  # an odd size would blur by half a pixel
     scene.frame_start, scene.frame_end = 1, len(task.frames)
 
-    render: Any = scene.render
+    render = scene.render
+    assert render.ffmpeg is not None
     # With a frame step, each picture stays longer and the action keeps its speed.
     render.fps, render.fps_base = task.fps, task.fps_base * task.frames.step
     versions.set_output_format(render.image_settings, "FFMPEG")

@@ -29,7 +29,7 @@ def apply_options(scene: Scene, options: RenderOptions) -> None:
         _set_samples(scene, options.samples)
 
 
-def _set_samples(scene: Any, samples: int) -> None:
+def _set_samples(scene: Any, samples: int) -> None:  # the stubs lack Cycles
     if scene.render.engine == "CYCLES":
         scene.cycles.samples = samples
     elif scene.render.engine == _WORKBENCH:
@@ -49,18 +49,15 @@ def write_pngs(scene: Scene, path: str, allow_scripts: bool = False) -> None:
     render.filepath = path
     render.use_file_extension = render.use_overwrite = True
     render.use_placeholder = render.use_multiview = False
-    _do_without_missing_denoiser(scene)
+    # Debian's Blender has no denoiser, and refuses to render a file that asks for one.
+    cycles = getattr(scene, "cycles", None)
+    if cycles and str(render.engine) == "CYCLES" and not cycles.denoiser:
+        cycles.use_denoising = False
     if not allow_scripts:
         # Freestyle runs its style modules whatever Blender was told about scripts.
         for layer in scene.view_layers:
             for module in layer.freestyle_settings.modules:
                 module.use = False
-
-
-def _do_without_missing_denoiser(scene: Any) -> None:
-    # Debian's Blender has none, and refuses to render a file that asks for one.
-    if scene.render.engine == "CYCLES" and not scene.cycles.denoiser:
-        scene.cycles.use_denoising = False
 
 
 def render_still(scene: Scene, path: Path) -> None:

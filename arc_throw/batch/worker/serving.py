@@ -11,21 +11,21 @@ import threading
 import traceback
 from collections.abc import Callable
 from dataclasses import asdict
-from typing import Any, NoReturn
+from typing import NoReturn
 
 import bpy
 
 from ...core.errors import ThrowError
 from ..common import tasks
-from ..common.failures import ShotError, describe_os_error
+from ..common.failures import ShotError, describe_error, first_line
 from .baking import bake
 from .contact_sheet import draw_contact_sheet
-from .demo_scene import build_demo
+from .demo.demo_scene import build_demo
 from .frames import render_frames
 from .movie import encode_movie
 from .strobe import render_strobe
 
-_HANDLERS: dict[type[tasks.Task], Callable[[Any], Any]] = {
+_HANDLERS: dict[type[tasks.Task], Callable[..., object]] = {
     tasks.Bake: bake,
     tasks.RenderFrames: render_frames,
     tasks.RenderStrobe: render_strobe,
@@ -36,9 +36,10 @@ _HANDLERS: dict[type[tasks.Task], Callable[[Any], Any]] = {
 
 
 def serve() -> NoReturn:
-    # Blender's scratch files join ours, so that one removal tidies up.
+    # Blender's temporary files go in the same folder as ours, which is removed on exit.
     scratch = tempfile.tempdir = tempfile.mkdtemp(prefix="arc_throw_")
-    preferences: Any = bpy.context.preferences
+    preferences = bpy.context.preferences
+    assert preferences is not None
     preferences.use_preferences_save = False
     preferences.filepaths.temporary_directory = scratch
     lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
@@ -51,7 +52,7 @@ def serve() -> NoReturn:
 
 
 def _listen(lines: queue.SimpleQueue[bytes], scratch: str) -> NoReturn:
-    """Pass tasks on. Operators release the GIL, so this can quit even in mid-render."""
+    """Queue tasks, and exit when the input closes: even in a render, which releases the GIL."""
     for line in sys.stdin.buffer:
         lines.put(line)
     shutil.rmtree(scratch, ignore_errors=True)
@@ -61,13 +62,11 @@ def _listen(lines: queue.SimpleQueue[bytes], scratch: str) -> NoReturn:
 def _perform(task: tasks.Task) -> tasks.Outcome:
     try:
         return tasks.Outcome(answer=_HANDLERS[type(task)](task))
-    except (ShotError, ThrowError) as error:
-        return tasks.Outcome(error=str(error))
-    except OSError as error:
-        return tasks.Outcome(error=describe_os_error(error))
+    except (ShotError, ThrowError, OSError) as error:
+        return tasks.Outcome(error=describe_error(error))
     except Exception as error:
         traceback.print_exc()  # to the log
         # Blender's operators report through RuntimeError, in words meant for users.
         kind = "Blender" if type(error) is RuntimeError else type(error).__name__
-        cause = str(error).strip().removeprefix("Error: ").partition("\n")[0].rstrip(".")
+        cause = first_line(error).removeprefix("Error: ")
         return tasks.Outcome(error=f"{kind}: {cause}.")

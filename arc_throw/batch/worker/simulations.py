@@ -1,10 +1,18 @@
 """Bake simulations into the file, so that any frame can be rendered without those before it."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import bpy
-from bpy.types import NodeTree, PointCache, Scene
+from bpy.types import (
+    ClothModifier,
+    NodeTree,
+    ParticleSystem,
+    RigidBodyWorld,
+    Scene,
+    SoftBodyModifier,
+)
+
+_Simulation = ClothModifier | SoftBodyModifier | ParticleSystem | RigidBodyWorld
 
 
 def free_rigid_body_bake(scene: Scene) -> None:
@@ -31,7 +39,7 @@ def bake_simulations(scene: Scene) -> list[str]:
     ]
 
 
-def _empty_cache(simulation: Any) -> None:
+def _empty_cache(simulation: _Simulation) -> None:
     """Leave a simulation with an empty cache in memory, which is saved inside the file."""
     old = simulation.point_cache
     with bpy.context.temp_override(point_cache=old):
@@ -43,16 +51,16 @@ def _empty_cache(simulation: Any) -> None:
     new.frame_end, new.frame_start = old.frame_end, old.frame_start
 
 
-def _on_objects(scene: Scene) -> Iterator[Any]:
+def _on_objects(scene: Scene) -> Iterator[_Simulation]:
     for obj in scene.objects:
         if obj.library is None:
-            yield from (each for each in obj.modifiers if each.type in ("CLOTH", "SOFT_BODY"))
+            yield from (m for m in obj.modifiers if isinstance(m, ClothModifier | SoftBodyModifier))
             for system in obj.particle_systems:
                 if system.settings.type == "EMITTER" or system.use_hair_dynamics:
                     yield system
 
 
-def _travels_with_file(cache: PointCache) -> bool:
+def _travels_with_file(cache: bpy.types.PointCache) -> bool:
     return cache.use_external or (cache.is_baked and not cache.use_disk_cache)
 
 

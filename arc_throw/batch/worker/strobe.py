@@ -2,7 +2,6 @@
 
 import math
 from collections import defaultdict
-from typing import cast
 
 import bmesh
 import bpy
@@ -15,25 +14,24 @@ from ..common.ownership import atomically
 from ..common.tasks import RenderStrobe
 from .blend_files import open_blend
 from .camera import show_whole_flights
-from .flights import Flight, Points, Still, stills_at, survey
 from .lookup import find_thing
 from .render_settings import render_still, write_pngs
+from .trails import Points, Still, Trail, stills_at, survey
 
 _MOST_STEPS = (14, 40)  # for a short flight, and for a long one
-_SPACING = 1.0  # of the object's size, between copies on average
 _MARKER_SIZE = 0.012  # of the flight's length, for a thing with nothing to show
 
 
 def render_strobe(task: RenderStrobe) -> None:
     scene = open_blend(task.folder.blend, task.allow_scripts)
-    flights = [Flight(find_thing(scene, name), start, end) for name, start, end in task.flights]
-    points = survey(scene, flights)
-    last_frame = math.ceil(max(flight.end for flight in flights))
-    copies = _copies(scene, flights, last_frame)
+    trails = [Trail(find_thing(scene, name), start, end) for name, start, end in task.flights]
+    points = survey(scene, trails)
+    last_frame = math.ceil(max(trail.end for trail in trails))
+    copies = _copies(scene, trails, last_frame)
     scene.frame_set(last_frame)
     for copy in copies:
         scene.collection.objects.link(copy)
-    show_whole_flights(scene, flights, points)
+    show_whole_flights(scene, trails, points)
 
     write_pngs(scene, "", task.allow_scripts)
     scene.render.use_motion_blur = scene.render.use_sequencer = False
@@ -45,18 +43,19 @@ def render_strobe(task: RenderStrobe) -> None:
         render_still(scene, partial)
 
 
-def _length(flight: Flight) -> float:
-    return float(np.linalg.norm(np.diff(flight.path, axis=0), axis=1).sum())
+def _length(trail: Trail) -> float:
+    return float(np.linalg.norm(np.diff(trail.path, axis=0), axis=1).sum())
 
 
-def _steps(flight: Flight) -> int:
-    most = flight.steps_within(*_MOST_STEPS)
-    if not flight.size:
+def _steps(trail: Trail) -> int:
+    """Return how many copies fit along the path without overlapping, within limits."""
+    most = trail.steps_within(*_MOST_STEPS)
+    if not trail.size:
         return most
-    return int(np.clip(round(_length(flight) / (flight.size * _SPACING)), 2, most))
+    return int(np.clip(round(_length(trail) / trail.size), 2, most))
 
 
-def _copies(scene: Scene, flights: list[Flight], last_frame: int) -> list[Object]:
+def _copies(scene: Scene, trails: list[Trail], last_frame: int) -> list[Object]:
     # Faces that coincide render black, so no copy goes where the original or a copy already is.
     taken: dict[Object, list[Points]] = defaultdict(list)
 
@@ -67,14 +66,14 @@ def _copies(scene: Scene, flights: list[Flight], last_frame: int) -> list[Object
         taken[still.source].append(pose)
         return is_free
 
-    for _, originals in stills_at(scene, [(flight, last_frame) for flight in flights]):
+    for _, originals in stills_at(scene, [(trail, last_frame) for trail in trails]):
         for still in originals:
             take(still)
-    moments = [(f, frame) for f in flights for frame in f.frames(_steps(f), len(flights))]
+    moments = [(f, frame) for f in trails for frame in f.frames(_steps(f), len(trails))]
     kept = [
         still
-        for flight, stills in stills_at(scene, moments)
-        for still in filter(take, stills or [_marker(flight)])
+        for trail, stills in stills_at(scene, moments)
+        for still in filter(take, stills or [_marker(trail)])
     ]
     # Only now, as a new object makes Blender rebuild its dependency graph for the next frame.
     copies = []
@@ -85,11 +84,10 @@ def _copies(scene: Scene, flights: list[Flight], last_frame: int) -> list[Object
     return copies
 
 
-def _marker(flight: Flight) -> Still:
+def _marker(trail: Trail) -> Still:
     mesh = bpy.data.meshes.new("Strobe")
     edit = bmesh.new()
-    bmesh.ops.create_icosphere(edit, subdivisions=2, radius=_length(flight) * _MARKER_SIZE)
+    bmesh.ops.create_icosphere(edit, subdivisions=2, radius=_length(trail) * _MARKER_SIZE)
     edit.to_mesh(mesh)
     edit.free()
-    owner = cast(Object, flight.thing.id_data)
-    return Still(owner, mesh, Matrix.Translation(flight.position().tolist()))
+    return Still(trail.owner, mesh, Matrix.Translation(trail.position().tolist()))

@@ -1,4 +1,4 @@
-"""The demo's throws. Its scene is built in `worker.demo_scene`."""
+"""The demo's throws. Its scene is built in `worker.demo`."""
 
 from pathlib import Path
 

@@ -1,39 +1,35 @@
-"""Throw a shot's volley, and boil its many throws down to what is printed and pictured."""
+"""Sum up a shot's throws: the lines to print, and the flights to show in the strobe picture."""
 
 import itertools
-import re
+import math
 from collections import defaultdict
 from collections.abc import Iterable
 
 import numpy as np
-from bpy.types import Scene
 
-from ...api import volley
 from ...core.motion.result import Throw
 from ...scene.data.subjects import as_subject
-from ..common.shots import VolleyRequest
-from .lookup import find_collection, find_place, find_settings, find_thing
 
-_TYPICAL = 6  # flights that are pictured beside the outermost
+_TYPICAL = 6  # evenly chosen flights that the strobe shows besides the outermost
 _MOST_WARNINGS = 5
 _OUTWARD = np.array([way for way in itertools.product((-1, 0, 1), repeat=3) if any(way)])
-
-
-def throw_volley(scene: Scene, request: VolleyRequest) -> list[Throw]:
-    objects = (
-        [find_thing(scene, name) for name in request.objects]
-        if request.collection is None
-        else find_collection(scene, request.collection)
-    )
-    settings = find_settings(scene, {**request.options, **request.settings})
-    return volley(objects, find_place(scene, request.target), **settings)
 
 
 def name_of(throw: Throw) -> str:
     return as_subject(throw.object).name
 
 
-def summary(throws: list[Throw]) -> str:
+def throw_summary(name: str, throw: Throw) -> str:
+    spin = f", {round(throw.turns, 2):g} turns" if throw.turns else ""
+    line = (
+        f"{name}: {throw.speed:.2f} m/s at {math.degrees(throw.angle):.1f}°, "
+        f"frame {_span([throw.release_frame])} to {_span([throw.land_frame])} "
+        f"({throw.flight_time:.2f} s){spin}, gravity {throw.gravity:.2f} m/s²"
+    )
+    return "\n  Warning: ".join([line, *throw.warnings])
+
+
+def volley_summary(throws: list[Throw]) -> str:
     lines = [
         f"{len(throws):,} throw{'s' if len(throws) > 1 else ''}: "
         f"{_span(throw.speed for throw in throws)} m/s, "
@@ -42,9 +38,9 @@ def summary(throws: list[Throw]) -> str:
     ]
     warned = defaultdict(list)
     for throw in throws:
-        for warning in throw.warnings:
-            # Those that differ only in their figures and names are told once.
-            warned[re.sub(r'"[^"]*"|-?[0-9][0-9.,]*', "", warning)].append((throw, warning))
+        for note in throw.notes:
+            # Warnings that differ only in the values of their figures are printed once.
+            warned[note.kind, *note.figures].append((throw, note))
     for (first, warning), *others in itertools.islice(warned.values(), _MOST_WARNINGS):
         more = f" Likewise for {len(others):,} more." if others else ""
         lines.append(f"Warning: {name_of(first)}: {warning}{more}")
@@ -59,7 +55,7 @@ def _span(values: Iterable[float]) -> str:
 
 
 def pictured(throws: list[Throw]) -> list[int]:
-    """Choose a few throws to stand for all. A frame around the outermost holds the rest too."""
+    """Return the indices of a few typical throws, and of the outermost, to frame them all."""
     marks = np.array(
         [(t.position(t.release_frame), t.apex, t.position(t.end_frame)) for t in throws]
     )

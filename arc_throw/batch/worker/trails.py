@@ -4,8 +4,8 @@ import itertools
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass
+from typing import cast
 
 import bmesh
 import bpy
@@ -16,27 +16,25 @@ from numpy.typing import NDArray
 
 Points = NDArray[np.float64]
 
-_SURVEY_STEPS = (8, 60)  # fewest and most; a bouncing flight has many tops to find
-_CROWD = 6  # flights
+_SURVEY_STEPS = (8, 60)  # fewest and most; a bouncing flight needs many to find its peaks
+_CROWD = 6  # from this many flights on, they are sampled on shared frames
 
 
-@dataclass(eq=False)
-class Flight:
-    thing: Object | PoseBone
-    start: float
-    end: float
-    # What survey() finds:
-    path: list[Points] = field(default_factory=list)  # its middle, at even times
-    size: float = 0.0
+class Trail:
+    """A thrown object or bone, between the first and the last frame of its flight."""
 
-    def __post_init__(self) -> None:
-        self.members = _members(self.thing)
+    def __init__(self, thing: Object | PoseBone, start: float, end: float) -> None:
+        self.thing, self.start, self.end = thing, start, end
+        self.owner = cast(Object, thing.id_data)
+        self.members = _members(thing)
+        # Filled in by survey():
+        self.path: list[Points] = []  # the centre of its bounds, at even times
+        self.size = 0.0
 
     def position(self) -> Points:
-        original: Any = self.thing.id_data
-        owner = original.evaluated_get(bpy.context.evaluated_depsgraph_get())
+        owner = self.owner.evaluated_get(bpy.context.evaluated_depsgraph_get())
         matrix = owner.matrix_world
-        if isinstance(self.thing, PoseBone):
+        if owner.pose and isinstance(self.thing, PoseBone):
             matrix = matrix @ owner.pose.bones[self.thing.name].matrix
         return np.array(matrix.translation)
 
@@ -45,7 +43,7 @@ class Flight:
         return min(max(round((self.end - self.start) / 3), fewest), most)
 
     def frames(self, steps: int, among: int) -> list[float]:
-        """Return even times. A crowd shares whole steps, as each new time evaluates all of it."""
+        """Return evenly spaced frames. Each evaluates the scene, so a crowd uses whole steps."""
         if among >= _CROWD:
             stride = max(round((self.end - self.start) / steps), 1)
             return [*np.arange(self.start, self.end, stride).tolist(), self.end]
@@ -62,8 +60,7 @@ class Still:
 
     def points(self) -> Points:
         local = np.empty((len(self.mesh.vertices), 3), np.float32)
-        vertices: Any = self.mesh.vertices
-        vertices.foreach_get("co", local.ravel())
+        self.mesh.vertices.foreach_get("co", local.ravel())
         matrix = np.array(self.matrix)
         world: Points = local @ matrix[:3, :3].T + matrix[:3, 3]
         return world
@@ -98,41 +95,41 @@ def _members(thing: Object | PoseBone) -> dict[Object, set[int] | None]:
 
 
 def stills_at(
-    scene: Scene, moments: Iterable[tuple[Flight, float]]
-) -> Iterator[tuple[Flight, list[Still]]]:
-    """Go to each frame once, in order, and copy the flights that asked for it."""
+    scene: Scene, moments: Iterable[tuple[Trail, float]]
+) -> Iterator[tuple[Trail, list[Still]]]:
+    """Go to each frame once, in order, and copy the geometry of the trails that need it."""
     by_frame = defaultdict(list)
-    for flight, frame in moments:
-        by_frame[frame].append(flight)
-    for frame, flights in sorted(by_frame.items()):
+    for trail, frame in moments:
+        by_frame[frame].append(trail)
+    for frame, trails in sorted(by_frame.items()):
         scene.frame_set(math.floor(frame), subframe=frame % 1)
-        yield from _stills_now(flights).items()
+        yield from _stills_now(trails).items()
 
 
-def _stills_now(flights: list[Flight]) -> dict[Flight, list[Still]]:
-    stills: dict[Flight, list[Still]] = {flight: [] for flight in flights}
-    flights_of = defaultdict(list)
-    for flight in stills:
-        for member in flight.members:
-            flights_of[member].append(flight)
-    instance: Any
+def _stills_now(trails: list[Trail]) -> dict[Trail, list[Still]]:
+    stills: dict[Trail, list[Still]] = {trail: [] for trail in trails}
+    trails_of = defaultdict(list)
+    for trail in stills:
+        for member in trail.members:
+            trails_of[member].append(trail)
     for instance in bpy.context.evaluated_depsgraph_get().object_instances:
-        source = (instance.parent if instance.is_instance else instance.object).original
+        shown = cast(Object, instance.object)
+        source = cast(Object, (instance.parent or shown).original)
         # A curve or a text comes a second time, as an instance of its own mesh.
-        if instance.object.type != "MESH" or source.hide_render:
+        if shown.type != "MESH" or source.hide_render:
             continue
-        for flight in flights_of.get(source, ()):
-            mesh = bpy.data.meshes.new_from_object(instance.object)
-            if groups := flight.members[source]:
+        for trail in trails_of.get(source, ()):
+            mesh = bpy.data.meshes.new_from_object(shown)
+            if groups := trail.members[source]:
                 _keep_weighted(mesh, groups)
             if mesh.vertices:
-                stills[flight].append(Still(source, mesh, instance.matrix_world.copy()))
+                stills[trail].append(Still(source, mesh, instance.matrix_world.copy()))
     return stills
 
 
 def _keep_weighted(mesh: Mesh, groups: set[int]) -> None:
     """Cut a character down to the part that the thrown bone carries."""
-    edit: Any = bmesh.new()
+    edit = bmesh.new()
     edit.from_mesh(mesh)
     layer = edit.verts.layers.deform.verify()
     left_behind = [
@@ -140,24 +137,24 @@ def _keep_weighted(mesh: Mesh, groups: set[int]) -> None:
         for vertex in edit.verts
         if sum(weight for group, weight in vertex[layer].items() if group in groups) < 0.5
     ]
-    bmesh.ops.delete(edit, geom=left_behind)
+    bmesh.ops.delete(edit, geom=[*left_behind])
     edit.to_mesh(mesh)
     edit.free()
 
 
-def survey(scene: Scene, flights: list[Flight]) -> Points:
-    """Fill in each flight's path and size, and return points around all that flies."""
+def survey(scene: Scene, trails: list[Trail]) -> Points:
+    """Fill in each trail's path and size, and return the corners of its bounds at each step."""
     corners: list[tuple[float, ...]] = []
     moments = [
-        (flight, frame)
-        for flight in flights
-        for frame in flight.frames(flight.steps_within(*_SURVEY_STEPS), len(flights))
+        (trail, frame)
+        for trail in trails
+        for frame in trail.frames(trail.steps_within(*_SURVEY_STEPS), len(trails))
     ]
-    for flight, stills in stills_at(scene, moments):
-        points = np.vstack([still.points() for still in stills] or [flight.position()])
+    for trail, stills in stills_at(scene, moments):
+        points = np.vstack([still.points() for still in stills] or [trail.position()])
         low, high = points.min(axis=0), points.max(axis=0)
-        flight.path.append((low + high) / 2)
-        flight.size = flight.size or float((high - low).max())
+        trail.path.append((low + high) / 2)
+        trail.size = trail.size or float((high - low).max())
         corners += itertools.product(*zip(low, high, strict=True))
         for still in stills:
             still.mesh.clear_geometry()  # frees the memory; an unused mesh is never saved

@@ -4,16 +4,17 @@ The props are larger than life, so that their turns can be read in a small pictu
 """
 
 import math
-from typing import Any
+from typing import Any, cast
 
 import bpy
+from bpy.types import SunLight
 from mathutils import Matrix, Vector
 
-from ...core.maths.vectors import Triple
-from ...scene.data import versions
-from ..common.tasks import BuildDemo
-from .blend_files import empty_scene, save_blend
-from .modelling import Prop, add_object, circle
+from ....core.maths.vectors import Triple
+from ....scene.data import versions
+from ...common.tasks import BuildDemo
+from ..blend_files import add_object, empty_scene, save_blend
+from .modelling import Prop, circle
 
 _FLOOR, _SLATE, _INK = "#3f5878", "#8b9bb4", "#2b1c16"
 _WHITE, _STEEL, _WOOD, _DARK_WOOD = "#fbf6ec", "#f0f6ff", "#e2b57c", "#a8713f"
@@ -47,7 +48,7 @@ def build_demo(task: BuildDemo) -> None:
     _table_tennis((-1.6, -3.4, 0))
     _badminton((0.9, -2.9, 0), (3.5, -2.4, 0))
 
-    _look(scene)
+    _set_up_render(scene)
     scene.frame_end = 54
     save_blend(task.path)
 
@@ -97,7 +98,7 @@ def _hoop(at: Triple, height: float) -> None:
         for column in range(10):
             for below in column - 1, column:
                 hoop.rod(_WHITE, knot(row, column), knot(row + 1, below), 0.006)
-    hoop.place(at, rotation=(0, 0, 0.4))
+    hoop.place(at, turn=0.4)
     add_object("Hoop", None, (at[0], at[1], height))
     add_object("Basket", None, (at[0], at[1], 0.05 + _BALL_RADIUS))
 
@@ -120,7 +121,7 @@ def _board(at: Triple, height: float) -> None:
     board.disc(_WOOD, 0.56, -0.1, -0.01, sides=64)
     for ring, colour in enumerate((_WHITE, _RED, _WHITE, _RED, _YELLOW)):
         board.disc(colour, 0.5 - ring * 0.1, -0.02, ring * 0.002 - 0.008, sides=64)
-    board.place(at, rotation=(0, 0, 0.45))
+    board.place(at, turn=0.45)
     # A little behind the face, so that the point goes in.
     add_object("Bullseye", None, (at[0] + 0.04, at[1], height - 0.02))
 
@@ -168,20 +169,17 @@ def _badminton(start: Triple, end: Triple) -> None:
     add_object("Spot", None, (end[0], end[1], 0.01))
 
 
-def _look(scene: Any) -> None:
+def _set_up_render(scene: Any) -> None:  # the stubs lack Workbench and Cycles
     """Set up a quick Workbench render, with lights for anyone who picks another engine."""
-    lens: Any = bpy.data.cameras.new("Camera")
+    lens = bpy.data.cameras.new("Camera")
     lens.lens = 57
     eye, subject = Vector((-3.0, -18.2, 6.6)), Vector((0.2, 0, 1.07))
-    scene.camera = add_object("Camera", lens, (eye.x, eye.y, eye.z), _facing(subject - eye))
+    scene.camera = add_object("Camera", lens, (eye.x, eye.y, eye.z))
+    scene.camera.rotation_euler = (subject - eye).to_track_quat("-Z", "Y").to_euler()
 
     sunlight = Vector((0.2, 0.25, -1)).normalized()
-    sun: Any = bpy.data.lights.new("Sun", "SUN")
-    sun.energy, sun.angle = 1.1, math.radians(8)
-    add_object("Sun", sun, (0, 0, 6), _facing(sunlight))
-    fill: Any = bpy.data.lights.new("Fill", "SUN")
-    fill.energy, fill.angle, fill.use_shadow = 0.6, math.radians(60), False
-    add_object("Fill", fill, (-3, -6, 4), _facing(subject - eye))
+    _sun("Sun", (0, 0, 6), sunlight, energy=1.1, degrees=8)
+    _sun("Fill", (-3, -6, 4), subject - eye, energy=0.6, degrees=60).use_shadow = False
     scene.world = bpy.data.worlds.new("World")
     background = versions.shader_tree(scene.world).nodes["Background"].inputs["Color"]
     background.default_value = (0.006, 0.009, 0.018, 1)
@@ -199,6 +197,8 @@ def _look(scene: Any) -> None:
     scene.cycles.samples = scene.eevee.taa_render_samples = 32
 
 
-def _facing(direction: Vector) -> Triple:
-    angles = direction.to_track_quat("-Z", "Y").to_euler()
-    return angles.x, angles.y, angles.z
+def _sun(name: str, at: Triple, direction: Vector, energy: float, degrees: float) -> SunLight:
+    sun = cast(SunLight, bpy.data.lights.new(name, "SUN"))
+    sun.energy, sun.angle = energy, math.radians(degrees)
+    add_object(name, sun, at).rotation_euler = direction.to_track_quat("-Z", "Y").to_euler()
+    return sun

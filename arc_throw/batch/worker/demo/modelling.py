@@ -7,12 +7,12 @@ from typing import Any
 
 import bmesh
 import bpy
-from bpy.types import Material, Object
+from bpy.types import Material
 from mathutils import Color, Matrix, Vector
 
-from ...core.maths.vectors import Triple
-from ...scene.data import versions
-from .blend_files import active_scene
+from ....core.maths.vectors import Triple
+from ....scene.data import versions
+from ..blend_files import add_object
 
 Outline = Sequence[tuple[float, float]]
 
@@ -22,10 +22,9 @@ _SHARP_ANGLE = math.radians(40)
 def _material(colour: str) -> Material:
     """Return a plain material, which looks alike in every engine, for a colour like "#e8762d"."""
     if colour not in bpy.data.materials:
-        material: Any = bpy.data.materials.new(colour)
-        linear = Color(
-            [byte / 255 for byte in bytes.fromhex(colour[1:])]
-        ).from_srgb_to_scene_linear()
+        material: Any = bpy.data.materials.new(colour)  # the stubs take no tuple as a colour
+        srgb = Color([byte / 255 for byte in bytes.fromhex(colour[1:])])
+        linear = srgb.from_srgb_to_scene_linear()
         material.diffuse_color, material.roughness = (linear.r, linear.g, linear.b, 1), 0.55
         shader = versions.shader_tree(material).nodes["Principled BSDF"]
         shader.inputs["Base Color"].default_value = material.diffuse_color
@@ -38,21 +37,21 @@ class Prop:
     def __init__(self, name: str) -> None:
         self.transform = Matrix()
         self._mesh = bpy.data.meshes.new(name)
-        self._whole: Any = bmesh.new()
+        self._whole = bmesh.new()
 
     def box(self, colour: str, centre: Triple, size: Triple) -> None:
-        part: Any = bmesh.new()
+        part = bmesh.new()
         bmesh.ops.create_cube(part, size=1, matrix=Matrix.LocRotScale(centre, None, size))
         bevel = min(0.02, min(size) / 5)
-        bmesh.ops.bevel(part, geom=part.edges[:], offset=bevel, affect="EDGES")
+        bmesh.ops.bevel(part, geom=[*part.edges], offset=bevel, affect="EDGES")
         self._add(colour, part)
 
     def lathe(self, colour: str, outline: Outline, sides: int = 40) -> None:
         """Turn a line of (radius, height) points about Z."""
-        part: Any = bmesh.new()
+        part = bmesh.new()
         points = [part.verts.new((radius, 0, height)) for radius, height in outline]
         edges = [part.edges.new(pair) for pair in pairwise(points)]
-        bmesh.ops.spin(part, geom=points + edges, axis=(0, 0, 1), angle=math.tau, steps=sides)
+        bmesh.ops.spin(part, geom=[*points, *edges], axis=(0, 0, 1), angle=math.tau, steps=sides)
         bmesh.ops.remove_doubles(part, verts=part.verts[:], dist=1e-5)
         self._add(colour, part)
 
@@ -71,14 +70,14 @@ class Prop:
 
     def plate(self, colour: str, outline: Outline, thickness: float) -> None:
         """Give an outline of (x, z) points some thickness along Y."""
-        part: Any = bmesh.new()
+        part = bmesh.new()
         face = part.faces.new([part.verts.new((x, -thickness / 2, z)) for x, z in outline])
         back = bmesh.ops.extrude_face_region(part, geom=[face])["geom"]
         moved = [each for each in back if isinstance(each, bmesh.types.BMVert)]
         bmesh.ops.translate(part, verts=moved, vec=(0, thickness, 0))
         self._add(colour, part)
 
-    def _add(self, colour: str, part: Any) -> None:
+    def _add(self, colour: str, part: bmesh.types.BMesh) -> None:
         if colour not in self._mesh.materials:
             self._mesh.materials.append(_material(colour))
         part.transform(self.transform)
@@ -92,21 +91,14 @@ class Prop:
         part.free()
         self._whole.from_mesh(self._mesh)
 
-    def place(self, location: Triple, rotation: Triple = (0, 0, 0)) -> Object:
+    def place(self, location: Triple, turn: float = 0) -> None:
+        """Add the prop to the scene, turned about Z."""
         self._whole.to_mesh(self._mesh)
         self._whole.free()
-        return add_object(self._mesh.name, self._mesh, location, rotation)
+        add_object(self._mesh.name, self._mesh, location).rotation_euler.z = turn
 
 
 def circle(radius: float, steps: int, turn: float = math.tau) -> Outline:
     """Return points around a circle, from its bottom."""
     angles = (turn * step / steps for step in range(steps + 1))
     return [(radius * math.sin(angle), -radius * math.cos(angle)) for angle in angles]
-
-
-def add_object(name: str, data: Any, location: Triple, rotation: Triple = (0, 0, 0)) -> Object:
-    obj = bpy.data.objects.new(name, data)
-    obj.location, obj.rotation_euler = location, rotation
-    obj.empty_display_size = 0.15
-    active_scene().collection.objects.link(obj)
-    return obj

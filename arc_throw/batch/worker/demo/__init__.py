@@ -1,0 +1,1 @@
+"""Build the scene that `arc-throw demo` throws in."""
