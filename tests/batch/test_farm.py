@@ -45,12 +45,17 @@ class Farm:
         self._stack.callback(process.kill)
         return psutil.Process(process.pid)
 
-    def add_worker(self, prefix=()):
-        worker = self._start("worker", self.address, "--nthreads", "1", "--no-nanny", prefix=prefix)
+    def add_worker(self, prefix=(), threads=1):
+        flags = ("--nthreads", str(threads), "--no-nanny")
+        worker = self._start("worker", self.address, *flags, prefix=prefix)
         self._workers += 1
         with distributed.Client(self.address) as client:
             client.wait_for_workers(self._workers, timeout=PATIENCE)
         return worker
+
+    def kill_worker(self, worker):
+        worker.kill()
+        self._workers -= 1
 
 
 @pytest.fixture
@@ -81,21 +86,22 @@ def finish(process):
 
 
 def test_every_frame_arrives_though_a_worker_is_killed(farm, send, out):
-    victim, survivor = farm.add_worker(), farm.add_worker()
+    # The victim starts alone, so that any folder of unfinished frames is its own.
+    victim = farm.add_worker(threads=2)
     process = send(farm.address, last_frame=300)
-    # Both workers are in the middle of a range once each has a folder for unfinished frames.
-    wait_until(lambda: len([path for path in out.glob("a/.partial-*") if path.is_dir()]) == 2)
-    children = victim.children()
-    victim.kill()
-    assert children
+    wait_until(lambda: any(out.glob("a/frames/*.png")))
+    children = wait_until(lambda: any(out.glob("a/.partial-*/")) and victim.children())
+    farm.kill_worker(victim)
     assert len(frame_names(out / "a")) < 300
+    survivors = farm.add_worker(), farm.add_worker()
 
     assert finish(process)[0] == 0
     assert frame_names(out / "a") == [f"{frame:04d}.png" for frame in range(1, 301)]
     assert all(map(is_whole_png, out.glob("a/frames/*")))
     assert movie_shape(out / "a/a.mp4")[2] == 300
     assert is_whole_png(out / "contact_sheet.png")
-    assert not any(map(is_alive, children + survivor.children()))
+    assert not any(map(is_alive, children))
+    assert not any(survivor.children() for survivor in survivors)
     assert not list(out.rglob(".partial-*"))
 
 
