@@ -14,7 +14,7 @@ _TASKS_PER_SLOT = 4  # sent ahead, so that workers that join a farm later find w
 
 
 @dataclass(frozen=True)
-class _Job:
+class _Queued:
     task: Task
     then: Callable[[Outcome], None]
     is_wanted: Callable[[], bool]
@@ -24,8 +24,8 @@ class _Job:
 class Dispatcher:
     def __init__(self, runner: Runner) -> None:
         self._runner = runner
-        self._waiting: deque[_Job] = deque()
-        self._sent: dict[Future[Outcome], _Job] = {}
+        self._waiting: deque[_Queued] = deque()
+        self._sent: dict[Future[Outcome], _Queued] = {}
 
     def add(
         self,
@@ -35,10 +35,10 @@ class Dispatcher:
         first: bool = False,
     ) -> None:
         """Queue a task. `then` gets its outcome, on the thread that calls `drain`."""
-        self._waiting.insert(0 if first else len(self._waiting), _Job(task, then, is_wanted))
+        self._waiting.insert(0 if first else len(self._waiting), _Queued(task, then, is_wanted))
 
     def sent_tasks(self) -> list[Task]:
-        return [job.task for job in self._sent.values()]
+        return [queued.task for queued in self._sent.values()]
 
     def drain(self, tick: Callable[[], None]) -> None:
         """Run until nothing is left, calling `tick` a few times a second."""
@@ -46,24 +46,24 @@ class Dispatcher:
             self._send()
             finished, _ = wait(self._sent, _TICK_SECONDS, FIRST_COMPLETED)
             for future in [future for future in self._sent if future in finished]:
-                job, outcome = self._sent.pop(future), _outcome(future)
-                if outcome.crashed and not job.retried:
+                queued, outcome = self._sent.pop(future), _outcome(future)
+                if outcome.crashed and not queued.retried:
                     # Try once more: a crash for lack of memory or in a driver may not recur.
-                    self._waiting.appendleft(replace(job, retried=True))
+                    self._waiting.appendleft(replace(queued, retried=True))
                 else:
-                    job.then(outcome)
+                    queued.then(outcome)
             tick()
 
     def _send(self) -> None:
         while self._waiting and len(self._sent) < _TASKS_PER_SLOT * self._runner.slots:
-            job = self._waiting.popleft()
-            if job.is_wanted():
+            queued = self._waiting.popleft()
+            if queued.is_wanted():
                 try:
-                    future = self._runner.submit(job.task)
+                    future = self._runner.submit(queued.task)
                 except Exception as error:  # Dask raises many kinds once its scheduler is gone
                     future = Future()
                     future.set_exception(error)
-                self._sent[future] = job
+                self._sent[future] = queued
 
 
 def _outcome(future: Future[Outcome]) -> Outcome:
