@@ -5,22 +5,26 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
+from bpy.types import Object
 
 from ...core.errors import ThrowError
 from ...core.maths.vectors import Triple, triple
 from ...core.motion.flight import Flight
 from ...core.motion.result import Throw
 from ...core.notes import Note
-from ..data.channels import kinematic
-from ..data.dependencies import is_simulated
+from ..data.blender_types import Target
+from ..data.channels import Channel, kinematic
+from ..data.dependencies import is_simulated, nla_strips
 from ..data.subjects import Subject
+from ..data.unkeyed_moves import unkeyed_pose
 from ..data.world import key_scale, scene_of
 from ..read.sampling import Sampler
 from ..store.history import Entry, State
 from ..store.record import Record
 from ..write.restore import without
+from ..write.routes import is_layered
 from .preview import MemberDraft
-from .request import Request
+from .request import Request, arguments_of
 from .staleness import plays_flight
 from .throw import Planner, end_poses, release_of, strikes_target
 
@@ -44,13 +48,13 @@ class StoredThrow:
     """
 
     frame: float
-    target: Any
+    target: Target | None
     settings: dict[str, Any]
     result: Throw
     edited: bool
     detached: bool
     slid_by: float
-    helper: Any
+    helper: Object | None
     volley: dict[str, Any] | None
     _subject: Subject = field(repr=False, compare=False)
     _history: Sequence[Entry] = field(repr=False, compare=False)
@@ -60,12 +64,11 @@ class StoredThrow:
     def of(cls, subject: Subject, history: Sequence[Entry], index: int) -> "StoredThrow":
         entry = history[index]
         record = entry.record
-        place = record.place.data if isinstance(record.place, Subject) else record.place
-        settings = {**record.settings, "frame": record.frame}
+        target, settings = arguments_of(record)
         return cls(
             frame=record.frame,
-            target=None if record.is_apex else place,
-            settings=settings | {"apex": place} if record.is_apex else settings,
+            target=target,
+            settings=settings,
             result=keyed_result(subject, record),
             edited=entry.state is State.EDITED,
             detached=entry.state is State.DETACHED,
@@ -123,6 +126,13 @@ class StoredThrow:
         record, scene = self._record, scene_of(self._subject)
         strikes = strikes_target(record.ending, record.place, scene)
         return self._hand_over_frame() if strikes else None
+
+    def unkeyed_pose(self) -> dict[Channel, float]:
+        """Return the channels that the user has changed since it was keyed, and set no key on."""
+        subject = self._subject
+        if nla_strips(subject) or is_layered(subject):
+            return {}  # the active action does not tell what the channels should show
+        return unkeyed_pose(subject, scene_of(subject), self._record.idle)
 
     def is_stale(self) -> bool:
         """Tell whether update() would change how it plays, or fail. This solves it again."""

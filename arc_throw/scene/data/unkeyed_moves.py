@@ -1,17 +1,18 @@
-"""Notice that the user has moved a thrown object by hand, before its release."""
+"""Notice that the user has moved a thrown object by hand, and not keyed the move."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import groupby
-from typing import Any
 
 import bpy
+from bpy.types import Scene
 
-from .channels import Channel
+from .channels import Channel, pose_channels
+from .subjects import Subject
 from .world import current_frame, key_scale
 
 
-def shown_frame(scene: Any) -> float | None:
+def shown_frame(scene: Scene) -> float | None:
     """Return the frame that animated properties show, which a script may have left behind."""
     layer = bpy.context.view_layer
     if scene != bpy.context.scene or not layer:
@@ -24,7 +25,7 @@ def is_near(a: float, b: float) -> bool:
 
 
 def unkeyed_values(
-    channels: Sequence[Channel], scene: Any, release: float, end: float
+    channels: Sequence[Channel], scene: Scene, release: float, end: float
 ) -> dict[Channel, float]:
     """Return those of one subject's channels that show something other than their keys."""
     shown, scale = shown_frame(scene) if channels else None, key_scale(scene)
@@ -37,6 +38,22 @@ def unkeyed_values(
         if differing and not _is_left_behind(values, release, end, scale):
             moved |= differing
     return moved
+
+
+def unkeyed_pose(
+    subject: Subject, scene: Scene, idle: Mapping[Channel, float]
+) -> dict[Channel, float]:
+    """Return the pose channels that differ from their keys or, if they have none, from `idle`."""
+    shown = shown_frame(scene)
+    if shown is None or not subject.owner.visible_get():
+        return {}
+    pose = {}
+    for channel in pose_channels(subject):
+        keyed = channel.value_at(shown * key_scale(scene))
+        expected = keyed if channel.fcurve() else idle.get(channel, keyed)
+        if not is_near(channel.value(), expected) and not channel.driver():
+            pose[channel] = channel.value()
+    return pose
 
 
 def _is_left_behind(values: dict[Channel, float], release: float, end: float, scale: float) -> bool:
