@@ -3,7 +3,7 @@
 import argparse
 import re
 from collections.abc import Iterable, Sequence
-from functools import partial
+from functools import cache, partial
 from itertools import takewhile
 from pathlib import Path
 from typing import NoReturn
@@ -106,7 +106,7 @@ def _add_volley(parser: _Parser) -> None:
         metavar="NAME",
         help="An object or Rig:bone to throw; repeat it for more, or give --copies",
     )
-    _add_settings(parser.add_argument_group("volley"), VOLLEY_SETTINGS.values())
+    _add_settings(parser, VOLLEY_SETTINGS.values())
     _add_scene_and_aim(parser)
 
 
@@ -119,15 +119,15 @@ def _add_scene_and_aim(parser: _Parser) -> None:
         help="Where it lands: an object, Rig:bone or a world point",
     )
     _add_output(parser)
-    group = parser.add_argument_group(
-        "settings", "Numbers may carry a unit (6ft, 30cm, 0.5s). Bare angles are degrees."
-    )
-    _add_settings(group, SETTINGS.values())
+    parser.epilog = "Numbers may carry a unit (6ft, 30cm, 0.5s). Bare angles are degrees."
+    _add_settings(parser, SETTINGS.values())
     _add_shared(parser)
 
 
-def _add_settings(group: argparse._ArgumentGroup, settings: Iterable[Setting]) -> None:
+def _add_settings(parser: _Parser, settings: Iterable[Setting]) -> None:
+    group_for = cache(parser.add_argument_group)  # one heading in --help for each section
     for setting in settings:
+        group = group_for(f"{setting.section.name.lower()} settings")
         choices = f": {listed(setting.choices, 'or')}" if setting.choices else ""
         description = (setting.description + choices).replace("%", "%%")
         add = partial(group.add_argument, "--" + setting.name.replace("_", "-"), help=description)

@@ -43,7 +43,6 @@ def recipe_for(shot: Shot, digest: str, options: RenderOptions, allow_scripts: b
     # Without row numbers or column order, which change when a spreadsheet is only tidied.
     throws = [(each.object, each.target, sorted(each.settings.items())) for each in shot.throws]
     asked = (throws, shot.volley, replace(options, frames=None), allow_scripts)
-    # This hashes reprs, so renaming one of their classes or fields makes every shot render again.
     look = (version(), str(shot.file), digest, *asked)
     return Recipe(hashlib.sha256(ascii(look).encode()).hexdigest(), str(options.frames))
 

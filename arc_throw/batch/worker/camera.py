@@ -1,4 +1,4 @@
-"""Get a whole trail into the picture."""
+"""Get a whole flight into the picture."""
 
 import math
 from typing import cast

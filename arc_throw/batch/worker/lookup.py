@@ -8,6 +8,7 @@ import bpy
 from bpy.types import Collection, Object, PoseBone, Scene
 
 from ...core.errors import ThrowError
+from ...core.maths.vectors import Triple, triple
 from ...core.notes import did_you_mean
 from ...core.settings.declarations import SETTINGS, VOLLEY_SETTINGS, Kind
 from ..common.shots import TypedPlace
@@ -56,8 +57,10 @@ def _as_seen(name: str) -> str:
     return " ".join(unicodedata.normalize("NFC", name).split())
 
 
-def find_place(scene: Scene, place: TypedPlace | None) -> object:
-    return find_thing(scene, place) if isinstance(place, str) else _in_scene_units(scene, place)
+def find_place(scene: Scene, place: TypedPlace | None) -> Object | PoseBone | Triple | None:
+    if isinstance(place, str):
+        return find_thing(scene, place)
+    return place and triple(_in_scene_units(scene, place))
 
 
 def find_collection(_: Scene, name: str) -> Collection:

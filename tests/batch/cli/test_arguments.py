@@ -5,14 +5,15 @@ import sys
 import pytest
 
 from arc_throw.batch.cli.parser import parse
-from arc_throw.core.settings.declarations import SETTINGS
+from arc_throw.core.settings.declarations import SETTINGS, VOLLEY_SETTINGS
 from tests.batch.commands import ROOT, run
 
 
-def test_help_lists_every_setting(capsys):
-    assert run("throw", "--help") == 0
-    text = capsys.readouterr().out
-    assert [name for name in SETTINGS if "--" + name.replace("_", "-") not in text] == []
+def test_help_lists_every_setting_under_its_section(capsys):
+    assert run("volley", "--help") == 0
+    groups = dict(part.partition(":\n")[::2] for part in capsys.readouterr().out.split("\n\n"))
+    for name, setting in {**SETTINGS, **VOLLEY_SETTINGS}.items():
+        assert "  --" + name.replace("_", "-") in groups[f"{setting.section.name.lower()} settings"]
 
 
 def test_the_command_itself_does_not_load_blender():

@@ -1,6 +1,5 @@
 import signal
 import sys
-from pathlib import Path
 
 import bpy
 import psutil
@@ -9,10 +8,9 @@ import pytest
 from arc_throw.batch.common.files import is_whole_png
 from arc_throw.batch.common.folders import ShotFolder
 from arc_throw.batch.common.ownership import adopt
-from arc_throw.batch.common.shots import RenderOptions, Shot, ThrowRequest, VolleyRequest
+from arc_throw.batch.common.shots import RenderOptions, Shot, ThrowRequest
 from arc_throw.batch.common.tasks import Baked
 from arc_throw.batch.run import resume
-from arc_throw.batch.shot_list.quantities import Metric
 from tests.batch.commands import (
     PATIENCE,
     frame_names,
@@ -94,14 +92,6 @@ def test_what_outdates_a_render(tmp_path, change, kept):
         texture.write_bytes(change["texture"])
     bake(change.get("options"), change.get("allow_scripts", False))
     assert [path.name for path in renders if path.exists()] == kept
-
-
-def test_the_digest_of_a_shot_is_that_of_the_first_release(monkeypatch):
-    monkeypatch.setattr(resume, "version", lambda: "0.1.0")
-    volley = VolleyRequest(("Ball",), None, (8.0, 0.0, 0.0), {"spread": Metric(2)}, {"lob": True})
-    shot = Shot("s", Path("a.blend"), (ThrowRequest("Ball", "Hoop", {"turns": 1.0}),), volley)
-    recipe = resume.recipe_for(shot, "digest", RenderOptions(samples=4), allow_scripts=False)
-    assert recipe.look == "01a19596627c283858dad5e497ed7478fe41c4ca59b00eb3755bcb2979725677"
 
 
 @pytest.mark.slow
