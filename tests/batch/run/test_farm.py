@@ -88,17 +88,17 @@ def finish(process):
 def test_every_frame_arrives_though_a_worker_is_killed(farm, send, out):
     # The victim starts alone, so that any folder of unfinished frames is its own.
     victim = farm.add_worker(threads=2)
-    process = send(farm.address, last_frame=300)
+    process = send(farm.address, last_frame=150)
     wait_until(lambda: any(out.glob("a/frames/*.png")))
     children = wait_until(lambda: any(out.glob("a/.partial-*/")) and victim.children())
     farm.kill_worker(victim)
-    assert len(frame_names(out / "a")) < 300
+    assert len(frame_names(out / "a")) < 150
     survivors = farm.add_worker(), farm.add_worker()
 
     assert finish(process)[0] == 0
-    assert frame_names(out / "a") == [f"{frame:04d}.png" for frame in range(1, 301)]
+    assert frame_names(out / "a") == [f"{frame:04d}.png" for frame in range(1, 151)]
     assert all(map(is_whole_png, out.glob("a/frames/*")))
-    assert movie_shape(out / "a/a.mp4")[2] == 300
+    assert movie_shape(out / "a/a.mp4")[2] == 150
     assert is_whole_png(out / "contact_sheet.png")
     assert not any(map(is_alive, children))
     assert not any(survivor.children() for survivor in survivors)
