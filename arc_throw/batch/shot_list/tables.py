@@ -81,19 +81,19 @@ def _decode(content: bytes, encoding: str | None) -> str:
     if text is None or "\0" in text:
         raise UsageError(
             "The list is not readable as text: save it as CSV in UTF-8, or name its encoding, "
-            "as in --encoding utf-16-le."
+            "as in --encoding cp1251."
         )
     return re.sub("\r+\n?", "\n", text.translate(_INVISIBLE))
 
 
 def _detected_text(content: bytes) -> str | None:
     # The library prefers the text that looks most natural, and in a short list takes the UTF-8 of
-    # "Épée" for Windows-1252. With a sample of one byte, it goes by which encodings are valid.
+    # "Épée" for Windows-1252. So it judges only the first bytes, and the rest must be valid.
     match = from_bytes(
         content,
-        cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"],
+        cp_isolation=["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"],
         steps=1,
-        chunk_size=1,
+        chunk_size=16,
         threshold=math.inf,
         preemptive_behaviour=False,  # or a note such as "coding: ..." would count
     ).best()

@@ -84,7 +84,7 @@ def test_a_list_reads_the_same_however_it_was_saved(tmp_path, rows, data):
         cells = dict(zip(core, named, strict=True)) | settings
         writer.writerow(spell(column, cells.get(column, "")) for column in columns)
         writer.writerows(pick([], [[]], [[""] * len(columns)]))
-    encoding = pick("utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252")
+    encoding = pick("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
     assert read(tmp_path, text.getvalue().encode(encoding)) == rows
 
 
@@ -161,10 +161,9 @@ def test_accents_survive_in_a_very_short_list(tmp_path, name, encoding):
 
 
 @pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
-def test_utf_16_without_a_byte_order_mark_must_be_named(tmp_path, encoding):
+def test_utf_16_needs_no_byte_order_mark(tmp_path, encoding):
     content = (HEADER + "a,a.blend,Épée,Hoop").encode(encoding)
-    assert "--encoding" in refusal(tmp_path, content)
-    assert read(tmp_path, content, encoding=encoding)[0][2] == "Épée"
+    assert read(tmp_path, content)[0][2] == "Épée"
 
 
 def test_an_empty_string_takes_a_toml_default_away(tmp_path):
