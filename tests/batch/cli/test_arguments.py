@@ -4,20 +4,28 @@ import sys
 
 import pytest
 
-from arc_throw.batch.cli.parser import flag_for, parse
-from arc_throw.core.settings.declarations import SETTINGS
+from arc_throw.batch.cli.parser import parse
+from arc_throw.core.settings.declarations import SETTINGS, VOLLEY_SETTINGS
 from tests.batch.commands import ROOT, run
 
 
-def test_help_lists_every_setting(capsys):
-    assert run("throw", "--help") == 0
-    text = capsys.readouterr().out
-    assert [name for name, setting in SETTINGS.items() if flag_for(setting) not in text] == []
+def test_help_lists_every_setting_under_its_section(capsys):
+    assert run("volley", "--help") == 0
+    groups = dict(part.partition(":\n")[::2] for part in capsys.readouterr().out.split("\n\n"))
+    for name, setting in {**SETTINGS, **VOLLEY_SETTINGS}.items():
+        assert "  --" + name.replace("_", "-") in groups[f"{setting.section.name.lower()} settings"]
 
 
 def test_the_command_itself_does_not_load_blender():
-    code = "import sys, arc_throw.batch.cli.main; print('bpy' in sys.modules)"
+    code = "import sys, arc_throw.batch.cli.subcommands; print('bpy' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT).strip() == b"False"
+
+
+def test_the_launcher_of_the_first_release_still_starts():
+    # An editable install keeps its launcher when the checkout is updated.
+    code = "import sys; from arc_throw.batch.cli import main; sys.exit(main())"
+    output = subprocess.check_output([sys.executable, "-c", code, "--version"], cwd=ROOT)
+    assert output.startswith(b"Arc Throw ")
 
 
 def test_values_may_start_with_a_minus():
@@ -34,6 +42,8 @@ def test_values_may_start_with_a_minus():
         ("--max-height nan", '--max-height: "nan" is not a number'),
         ("--apex-time -1", "must be at least 0"),
         ("--max-height 2 --speed 9", "clash"),
+        ("--angle 100", "Angle must be between -90° and 90°, not 100°."),
+        ("--max-h 2", "no flag --max-h"),
         ("--turns 1001", "at most 1,000"),
         ("--target Ball", "its own target"),
         ("--engine cycels", 'did you mean "cycles"?'),
