@@ -57,7 +57,7 @@ def figure(value: float) -> str:
     return f"{value + 0.0:.3f}".rstrip("0").rstrip(".")
 
 
-def rounded_up(value: float) -> str:
-    """Show a lower bound so that typing it in works."""
+def rounded_up(value: float) -> float:
+    """Round a lower bound to the three decimals that are shown, so that typing it in works."""
     # The allowance keeps single-precision noise from turning 3 into 3.001.
-    return figure(math.ceil(value * 1000 - 1e-3) / 1000)
+    return math.ceil(value * 1000 - 1e-3) / 1000

@@ -11,6 +11,7 @@ from scipy.integrate import solve_ivp
 from scipy.spatial.transform import Rotation
 
 from arc_throw import ThrowError
+from arc_throw.core.motion.clock import Clock
 from arc_throw.core.motion.shape import Shape
 from arc_throw.core.motion.situation import Destination, Release, World
 from arc_throw.core.settings.validation import check_settings
@@ -29,7 +30,7 @@ def vectors(size):
 
 worlds = st.builds(
     lambda tilt, gravity, fps: World(
-        Rotation.from_rotvec(tilt).apply([0, 0, 1]), gravity, 1 / fps, 1.0, (1, 250)
+        Rotation.from_rotvec(tilt).apply([0, 0, 1]), gravity, Clock(1 / fps), (1, 250)
     ),
     vectors(2),
     numbers(1.6, 25),
@@ -58,7 +59,7 @@ def solve(world, start, target, drift=(0, 0, 0), **chosen):
     """Throw a point at a target that has a steady velocity."""
 
     def matrix_at(frame):
-        return placed(target + np.multiply(drift, (frame - RELEASE_FRAME) * world.frame_time))
+        return placed(target + np.multiply(drift, (frame - RELEASE_FRAME) * world.clock.frame_time))
 
     release = Release(
         "Point", RELEASE_FRAME, placed(start), np.zeros((4, 4)), 1.0, lambda: Shape.of([])
@@ -88,12 +89,12 @@ def check_hits_or_refuses(world, start, target, drift, arc, air):
         return False
     state = replay(throw, world, start, air)
     assert state(throw.flight_time)[:3] == approx(target + drift * throw.flight_time, abs=1e-3)
-    apex_time = (throw.apex_frame - RELEASE_FRAME) * world.frame_time
+    apex_time = (throw.apex_frame - RELEASE_FRAME) * world.clock.frame_time
     velocity = np.array(throw.velocity)
     found = {
         "max_height": (state(apex_time)[:3] - start) @ world.up,
         "apex_time": apex_time,
-        "land_frame": RELEASE_FRAME + throw.flight_time / world.frame_time,
+        "land_frame": RELEASE_FRAME + throw.flight_time / world.clock.frame_time,
         "speed": np.linalg.norm(velocity),
         "angle": math.atan2(velocity @ world.up, np.linalg.norm(np.cross(velocity, world.up))),
     }

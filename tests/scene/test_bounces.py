@@ -52,7 +52,7 @@ def energy_gain(flight, radius):
         leg.path.velocity @ leg.path.velocity / 2
         + 0.2 * radius**2 * leg.spin @ leg.spin
         + G * leg.path.start[2]
-        for leg in flight.legs
+        for leg in flight.segments[1:]
     ]
     return np.diff(energies).max(initial=0)
 
@@ -203,8 +203,8 @@ def test_it_comes_to_rest_on_awkward_shapes(build, seed):
         turns=chance.integers(-3, 3),
         terminal_speed=12 if seed % 2 else None,
     )
-    assert not [note for note in flight.notes if "stops" in note]
-    assert len(flight.legs) < 300
+    assert not [note for note in flight.notes if note.kind == "cut_short"]
+    assert len(flight.segments[1:]) < 300
     assert least_distance(flight.positions(np.arange(1, flight.end_frame, 0.3))) > 0.1 - 2e-4
     assert least_distance([flight.positions(flight.end_frame)]) < 0.1 + 2e-4
     assert energy_gain(flight, 0.1) < 1e-4

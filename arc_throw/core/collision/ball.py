@@ -10,31 +10,26 @@ import numpy as np
 
 from ..maths.cubics import Cubic
 from ..maths.float_vectors import ZERO, across, cross, dot, length, minus, plus, scaled
-from ..maths.vectors import Array, Triple, triple
-from ..motion.air import Air, Path, launch
+from ..maths.vectors import Triple, triple
+from ..motion.forces import Force, Path
 from ..motion.parabola import Arc
-from ..motion.segments import Leg
-from .supports import Freedom, deflected
+from ..motion.segments import Leg, MotionState
+from .supports import Support, deflected
 
+POINT_RADIUS = 1e-4  # of an object with no mesh
 _INERTIA = 2 / 5  # of a solid ball, over its mass times its radius squared
 _GRIP_SHARE = _INERTIA / (1 + _INERTIA)  # of the slip, in the impulse that ends it
-_CRAWL = 2e-3  # m/s; slower than this is still
+_CRAWL = 2e-3  # m/s; anything slower counts as standing still
 _LOWEST_HOP = 3e-4  # m
 _SHORTEST_TURN = 0.01  # seconds for which a force that turns with the motion counts as constant
 _BREAKAWAY = 1.1  # starting takes this much more than going on, so that no ball creeps for minutes
 _TIGHTEST_GROOVE = 0.2  # the least share of its radius that it rolls on
 
 
-class Motion(NamedTuple):
-    position: Triple
-    velocity: Triple
-    spin: Triple
-
-
 class Roll(NamedTuple):
     """A stretch of steady sliding or rolling. It is endless if only an edge would end it."""
 
-    start: Motion
+    start: MotionState
     acceleration: Triple
     spin_rate: Triple
     duration: float
@@ -43,13 +38,10 @@ class Roll(NamedTuple):
     def cubic(self) -> Cubic:
         return Cubic(self.start.position, self.start.velocity, scaled(self.acceleration, 0.5), ZERO)
 
-    def motion_at(self, time: float) -> Motion:
-        _, velocity, spin = self.start
-        return Motion(
-            self.cubic.at(time),
-            plus(velocity, self.acceleration, time),
-            plus(spin, self.spin_rate, time),
-        )
+    def state_at(self, time: float) -> MotionState:
+        velocity = plus(self.start.velocity, self.acceleration, time)
+        spin = plus(self.start.spin, self.spin_rate, time)
+        return MotionState(self.cubic.at(time), velocity, spin)
 
     def leg(self, duration: float, is_bounce: bool) -> Leg:
         strength = length(self.acceleration)
@@ -61,60 +53,61 @@ class Roll(NamedTuple):
 @dataclass(frozen=True)
 class Ball:
     radius: float
-    bounciness: float
+    restitution: float
     friction: float
-    resistance: float
-    up: Array
-    gravity: float
-    air: Air | None
+    resistance: float  # to rolling
+    force: Force
     shortest_hop: float  # seconds
 
     @cached_property
     def weight(self) -> Triple:
-        return scaled(triple(self.up), -self.gravity)
+        return scaled(triple(self.force.up), -self.force.gravity)
 
     @cached_property
     def _slowest_hop(self) -> float:
-        return max(math.sqrt(2 * self.gravity * _LOWEST_HOP), self.gravity * self.shortest_hop / 2)
+        gravity = self.force.gravity
+        return max(math.sqrt(2 * gravity * _LOWEST_HOP), gravity * self.shortest_hop / 2)
 
     def fly(self, position: Triple, velocity: Triple) -> Path:
-        return launch(np.array(position), np.array(velocity), self.up, self.gravity, self.air)
+        return self.force.launch(np.array(position), np.array(velocity))
 
     def rebounds(self, speed: float) -> bool:
         """Tell whether an impact at this speed gives a hop that is worth having."""
-        return speed * self.bounciness > self._slowest_hop
+        return speed * self.restitution > self._slowest_hop
 
-    def impact(self, motion: Motion, normal: Triple) -> Motion:
+    def impact(self, state: MotionState, normal: Triple) -> MotionState:
         """Return the motion after hitting a surface."""
-        position, velocity, spin = motion
+        position, velocity, spin = state
         speed = -dot(velocity, normal)
-        push = speed * (1 + self.bounciness * self.rebounds(speed))
+        push = speed * (1 + self.restitution * self.rebounds(speed))
         slip = plus(plus(velocity, normal, speed), cross(spin, normal), -self.radius)
         share = min(self.friction * push / (length(slip) or 1.0), _GRIP_SHARE)
-        return Motion(
+        return MotionState(
             position,
             plus(plus(velocity, normal, push), slip, -share),
             plus(spin, cross(normal, slip), share / (_INERTIA * self.radius)),
         )
 
-    def roll(self, motion: Motion, freedom: Freedom, against: Sequence[Triple] = ()) -> Roll | None:
+    def roll(
+        self, state: MotionState, support: Support, near: Sequence[Triple] = ()
+    ) -> Roll | None:
         """Return the next stretch of sliding or rolling, or None at rest.
 
-        `freedom` is what its weight has among the surfaces that it rests `against`.
+        `support` carries its weight, and `near` has the normals of all surfaces that it touches.
         """
-        position, velocity, spin = motion
-        pull, walls = freedom.allowed(self.weight), freedom.walls(against)
-        normal, load, lever = self._seat(freedom, minus(pull, self.weight))
+        position, velocity, spin = state
+        pull, walls = support.allowed(self.weight), support.walls(near)
+        normal, load, lever = self._rolling_contact(support, minus(pull, self.weight))
         inertia = _INERTIA * (self.radius / lever) ** 2
         grip_share, brake = inertia / (1 + inertia), self.resistance * load
 
-        slip = freedom.allowed(plus(velocity, cross(spin, normal), -lever))
+        slip = support.allowed(plus(velocity, cross(spin, normal), -lever))
         grips = length(pull) * grip_share <= self.friction * load
         rolls = grips and length(slip) < 5 * _CRAWL
         if rolls:
             velocity = deflected(plus(velocity, slip, -grip_share), walls)
             spin = plus(spin, cross(normal, slip), grip_share / (inertia * lever))
-        idle = minus(spin, cross(normal, freedom.allowed(cross(spin, normal))))
+        idle = minus(spin, cross(normal, support.allowed(cross(spin, normal))))
         # On a slope, the brake would swing a slower ball about faster than legs could follow.
         crawl = 2 * _SHORTEST_TURN * brake if length(pull) > brake / 2 else 0.0
         if length(velocity) < max(crawl, _CRAWL):
@@ -143,17 +136,17 @@ class Ball:
             duration = min(duration, idling / fade)
         if math.isinf(duration) and not any(acceleration) and not any(velocity):
             return None
-        return Roll(Motion(position, velocity, spin), acceleration, spin_rate, duration)
+        return Roll(MotionState(position, velocity, spin), acceleration, spin_rate, duration)
 
-    def _seat(self, freedom: Freedom, reaction: Triple) -> tuple[Triple, float, float]:
+    def _rolling_contact(self, support: Support, reaction: Triple) -> tuple[Triple, float, float]:
         """Return the way up from what it rolls on, the load there, and the radius it rolls on.
 
         In a groove it rolls about the line through both contacts, which is nearer to its centre.
         """
-        if freedom.bearing != 2:
+        if support.contacts != 2:
             return scaled(reaction, 1 / length(reaction)), length(reaction), self.radius
-        normal = scaled(freedom.cradle, 1 / length(freedom.cradle))
-        depth = max(length(freedom.cradle), _TIGHTEST_GROOVE)
+        normal = scaled(support.mean_normal, 1 / length(support.mean_normal))
+        depth = max(length(support.mean_normal), _TIGHTEST_GROOVE)
         return normal, dot(reaction, normal) / depth, self.radius * depth
 
 

@@ -1,4 +1,4 @@
-"""Move a ball along a path until it touches something, or its support ends."""
+"""The swept sphere: move a ball along a path until it hits something or loses its support."""
 
 import math
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ..maths.cubics import Cubic
 from ..maths.float_vectors import dot, length, minus, scaled
 from ..maths.vectors import Triple
-from ..motion.air import Path
+from ..motion.forces import Path
 from .bodies import Mesh, Surroundings
 from .triangles import TOUCH, Facet, rises_above, time_to_leave, time_to_meet
 

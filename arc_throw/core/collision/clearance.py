@@ -5,12 +5,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from ..errors import ThrowError
+from ..maths.roots import bisect
 from ..maths.vectors import lengths
 from ..motion.flight import Flight, Obstacle
-from ..notes import OBSTACLE, Note, figure, listed
+from ..notes import OBSTACLE, Note, listed
 from ..settings.declarations import Settings
 from .bodies import Body
-from .swept_volume import Passage
+from .swept_volume import SweptVolume
 
 
 def with_obstacles(flight: Flight, bodies: Sequence[Body]) -> Flight:
@@ -21,18 +22,17 @@ def with_obstacles(flight: Flight, bodies: Sequence[Body]) -> Flight:
     """
     if not bodies:
         return flight
-    passage = Passage(flight, flight.release_frame, flight.land_frame)
+    volume = SweptVolume(flight, flight.release_frame, flight.land_frame)
     # One object may be several bodies: its instances, or its shapes over time.
     firsts: dict[str, Obstacle] = {}
-    for hit in sorted(filter(None, map(passage.first_hit, bodies)), key=lambda hit: hit.frame):
+    for hit in sorted(filter(None, map(volume.first_hit, bodies)), key=lambda hit: hit.frame):
         firsts.setdefault(hit.name, hit)
     found = list(firsts.values())
     template = 'It passes through "{name}" on frame {frame}.'
     notes = [Note(OBSTACLE, template, name=hit.name, frame=round(hit.frame)) for hit in found]
     if len(notes) > 4:
-        notes[3:] = [
-            Note(OBSTACLE, "It passes through {count} more objects.", count=len(notes) - 3)
-        ]
+        template = "It passes through {count} more objects."
+        notes[3:] = [Note(OBSTACLE, template, count=len(notes) - 3)]
     return replace(flight, obstacles=tuple(found), notes=(*flight.notes, *notes))
 
 
@@ -45,15 +45,9 @@ def lowest_free(flight: Flight, settings: Settings, solve: Callable[[Settings], 
     if settings.max_height is not None and not flight.obstacles:
         return settings.max_height
     # A time that was given together with the height stays; any other rule gives way to it.
-    timed = settings.max_height is not None
-    settings = replace(
-        settings,
-        speed=None,
-        lob=False,
-        angle=None,
-        apex_time=settings.apex_time if timed else None,
-        land_frame=settings.land_frame if timed else None,
-    )
+    if settings.max_height is None:
+        settings = replace(settings, apex_time=None, land_frame=None)
+    settings = replace(settings, speed=None, lob=False, angle=None)
 
     def is_free(height: float) -> bool:
         try:
@@ -67,14 +61,12 @@ def lowest_free(flight: Flight, settings: Settings, solve: Callable[[Settings], 
     while not is_free(high):
         if high > limit:
             names = listed([f'"{hit.name}"' for hit in flight.obstacles[:3]] or ["its obstacles"])
-            raise ThrowError(
-                f"No Max Height up to {figure(round(limit, 1))} m clears {names}; "
-                "move the target or the release."
+            template = (
+                "No Max Height up to {limit} m clears {names}; move the target or the release."
             )
+            raise ThrowError(Note("never_clear", template, limit=round(limit, 1), names=names))
         low, high, step = high, high + step, step * 1.06
-    while high - low > 1e-3:
-        middle = (low + high) / 2
-        low, high = (low, middle) if is_free(middle) else (middle, high)
+    high = bisect(is_free, low, high, 1e-3)
     # Sampling makes the very edge ragged, so round up to a height that is free too.
     heights = (math.ceil(high * 1000 + extra) / 1000 for extra in range(20))
     return next(filter(is_free, heights), high)

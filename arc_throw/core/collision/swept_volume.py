@@ -17,7 +17,7 @@ _MOST_SAMPLES = 4000
 _FINE_SAMPLES = 65
 
 
-class Spell(NamedTuple):
+class Overlap(NamedTuple):
     """The frames from touching a body to being clear of its box."""
 
     start: float
@@ -25,7 +25,7 @@ class Spell(NamedTuple):
     is_departure: bool  # it grazes what it was released from
 
 
-class Passage:
+class SweptVolume:
     """The object along its flight, as the overlap of its bounding ball and its bounding box."""
 
     def __init__(self, flight: Flight, start: float, end: float, count: int | None = None) -> None:
@@ -62,7 +62,7 @@ class Passage:
                     return Obstacle(body.name, float(self._frames[hit]), triple(self._centres[hit]))
         return None
 
-    def spells(self, body: Body) -> Iterator[Spell]:
+    def overlaps(self, body: Body) -> Iterator[Overlap]:
         """Yield each time that it runs into the body."""
         near, frames = self._encounter(body), self._frames
         for run in near.runs:
@@ -73,11 +73,11 @@ class Passage:
             hit = next(filter(near.touches, samples), None)
             if hit is not None:
                 end = float(frames[near.stay_with(run)[-1]])
-                yield Spell(self._first_touch(body, hit), end, near.is_departure(run))
+                yield Overlap(self._first_touch(body, hit), end, near.is_departure(run))
 
     def _first_touch(self, body: Body, hit: int) -> float:
         start, end = self._frames[[max(hit - 1, 0), min(hit + 1, len(self._frames) - 1)]]
-        fine = Passage(self._flight, start, end, _FINE_SAMPLES)
+        fine = SweptVolume(self._flight, start, end, _FINE_SAMPLES)
         near = fine._encounter(body)
         hits = (i for run in near.runs for i in run.tolist() if near.touches(i))
         return float(fine._frames[next(hits, -1)])
@@ -113,7 +113,7 @@ class Passage:
 
 @dataclass(frozen=True)
 class _Encounter:
-    """A passage's samples as one body sees them."""
+    """A volume's samples as one body sees them."""
 
     body: Body
     centres: Array

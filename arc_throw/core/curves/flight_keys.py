@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..maths import quaternions, rotation_modes
-from ..maths.vectors import Array, Indices, dot, rows
+from ..maths.vectors import Array, Indices, dot, lengths, rows
 from ..notes import Note
 from .fitting import Misfit, Timeline, fit
 from .flight_samples import ANGLE_STEP, Motions
@@ -20,7 +20,7 @@ ANGLE_PROMISE = math.radians(0.5)
 _MARGIN = 0.8
 _NO_LEVER = 1e-4  # a pivot this near to the origin does not show in its path
 
-Sampler = Callable[[Timeline], tuple[Array, Misfit]]
+_Sample = Callable[[Timeline], tuple[Array, Misfit]]
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class FlightKeys:
 
 def flight_keys(motions: Motions, space: Space, orientation: Orientation | None) -> FlightKeys:
     """Fit the flights. Without an orientation, only their locations are keyed."""
-    levers = motions.levers
+    levers = lengths(motions.pivots)
     rotation: list[KeyTable] = []
     angle_errors = np.zeros(len(levers))
     if orientation:
@@ -68,7 +68,7 @@ def flight_keys(motions: Motions, space: Space, orientation: Orientation | None)
     return FlightKeys(location, rotation, angle_errors, worst * tolerances + swings)
 
 
-def _location_sampler(motions: Motions, space: Space, tolerances: Array) -> Sampler:
+def _location_sampler(motions: Motions, space: Space, tolerances: Array) -> _Sample:
     def sample(timeline: Timeline) -> tuple[Array, Misfit]:
         weights = tolerances[timeline.owners] ** -2
 
@@ -77,7 +77,7 @@ def _location_sampler(motions: Motions, space: Space, tolerances: Array) -> Samp
             return dot(in_world.T, in_world.T) * weights[index]
 
         origins = motions.positions(timeline)
-        if motions.levers.max() > _NO_LEVER / 100:
+        if lengths(motions.pivots).max() > _NO_LEVER / 100:
             origins = origins - quaternions.rotate(
                 motions.rotations(timeline), rows(motions.pivots, timeline.owners)
             )
@@ -88,7 +88,7 @@ def _location_sampler(motions: Motions, space: Space, tolerances: Array) -> Samp
 
 def _rotation_sampler(
     motions: Motions, space: Space, orientation: Orientation, tolerances: Array
-) -> Sampler:
+) -> _Sample:
     starts, rotations = np.atleast_2d(orientation.values), np.atleast_2d(orientation.rotation)
 
     def sample(timeline: Timeline) -> tuple[Array, Misfit]:
@@ -110,7 +110,7 @@ def _rotation_sampler(
 
 
 def _fit_finely(
-    timeline: Timeline, sample: Sampler, tops: Array | None
+    timeline: Timeline, sample: _Sample, tops: Array | None
 ) -> tuple[list[KeyTable], Array]:
     """Fit, and fit again with more samples the flights that had too few to judge by.
 

@@ -11,10 +11,10 @@ from typing import Protocol
 import numpy as np
 
 from ..errors import ThrowError
-from ..maths.vectors import Array, lengths
+from ..maths.vectors import Array
 from ..motion.flight import Flight
-from ..motion.spin import Aim
-from ..notes import figure
+from ..motion.spin import AlongVelocity
+from ..notes import Note, Suggestion
 from .fitting import KEY_GAP, Timeline
 
 ANGLE_STEP = math.radians(15)  # about the most that an angle changes between samples
@@ -23,8 +23,9 @@ MOST_TURNS_PER_FRAME = 8  # 45° between the closest keys that Blender keeps
 
 
 class Motions(Protocol):
+    """Flights that are fitted together."""
+
     pivots: Array
-    levers: Array  # the pivots' lengths
     tops: Array  # for each flight, the whole frame nearest to its apex, or NaN
 
     def timeline(self, turning: bool) -> Timeline:
@@ -41,11 +42,16 @@ def top_frames(starts: Array, apexes: Array, ends: Array) -> Array:
 
 
 def check_spin_rate(flight: Flight) -> None:
-    span = float(flight.joints[1] - flight.joints[0]) * flight.world.key_scale
-    if abs(flight.turns) > span * MOST_TURNS_PER_FRAME:
+    span = float(flight.joints[1] - flight.joints[0]) * flight.clock.key_scale
+    if (turns := abs(flight.turns)) > span * MOST_TURNS_PER_FRAME:
+        template = (
+            "{turns} turns in {frames} frames are more than keys can hold; Turns must be at most "
+            "{most}."
+        )
+        most = math.floor(span * MOST_TURNS_PER_FRAME)
+        fewer = Suggestion("turns", math.copysign(most, flight.turns))
         raise ThrowError(
-            f"{figure(abs(flight.turns))} turns in {figure(span)} frames are more than "
-            f"keys can hold; Turns must be at most {math.floor(span * MOST_TURNS_PER_FRAME)}."
+            Note("spin_too_fast", template, fewer, turns=turns, frames=span, most=most)
         )
 
 
@@ -53,9 +59,8 @@ class EachFlight:
     """Any flights, each sampled by itself."""
 
     def __init__(self, flights: Sequence[Flight]) -> None:
-        self._flights, self._scale = flights, flights[0].world.key_scale
+        self._flights, self._scale = flights, flights[0].clock.key_scale
         self.pivots = np.array([flight.pivot for flight in flights])
-        self.levers = lengths(self.pivots)
         frames = [(flight.release_frame, flight.apex_frame, flight.joints[1]) for flight in flights]
         self.tops = top_frames(*np.array(frames).T * self._scale)
 
@@ -68,28 +73,22 @@ class EachFlight:
         """Return rows of starts, ends and samples per frame."""
         joints = flight.joints * self._scale
         # Legs may be too brief for a corner each, and must still be seen.
-        densities = np.append(1.0, np.full(len(flight.legs), 4.0))
-        bounces = [leg.is_bounce for leg in flight.legs]
+        densities = np.append(1.0, np.full(len(flight.segments) - 1, 4.0))
+        bounces = [segment.is_bounce for segment in flight.segments]
         if turning:
             densities = np.maximum(densities, flight.turn_rates() / self._scale / ANGLE_STEP)
-            if isinstance(flight.spin, Aim):
-                eased = (
-                    joints[0]
-                    + (joints[1] - joints[0]) * flight.spin.ease_time / flight.arc.duration
-                )
-                joints, bounces = np.insert(joints, 1, round(eased, 9)), [True, *bounces]
+            if isinstance(flight.spin, AlongVelocity):
+                ease = (joints[1] - joints[0]) * flight.spin.ease_time / flight.arc.duration
+                joints = np.insert(joints, 1, round(joints[0] + ease, 9))
+                bounces.insert(1, True)
                 densities = np.append(max(densities[0], EASE_SAMPLES), densities)
         chosen = _corners(joints, bounces)
         corners = joints[chosen]
         return np.array([corners[:-1], corners[1:], np.maximum.reduceat(densities, chosen[:-1])])
 
     def _gathered(self, timeline: Timeline, read: Callable[[Flight, Array], Array]) -> Array:
-        firsts = timeline.firsts
-        parts = zip(
-            timeline.owners[firsts],
-            np.split(timeline.frames / self._scale, firsts[1:]),
-            strict=True,
-        )
+        firsts, frames = timeline.firsts, timeline.frames / self._scale
+        parts = zip(timeline.owners[firsts], np.split(frames, firsts[1:]), strict=True)
         return np.concatenate([read(self._flights[owner], frames) for owner, frames in parts])
 
     def positions(self, timeline: Timeline) -> Array:
@@ -104,7 +103,7 @@ def _corners(joints: Array, bounces: list[bool]) -> list[int]:
     widths = np.diff(joints)
     long = [i for i in range(1, len(joints) - 1) if max(widths[i - 1], widths[i]) >= 1]
     chosen = [0, len(joints) - 1]
-    for room, candidates in (1.05 * KEY_GAP, np.flatnonzero([0, *bounces]).tolist()), (0.25, long):
+    for room, candidates in (1.05 * KEY_GAP, np.flatnonzero(bounces).tolist()), (0.25, long):
         for index in candidates:
             place = bisect_left(chosen, index)
             before, after = joints[chosen[place - 1]], joints[chosen[place]]

@@ -34,6 +34,15 @@ def multiply(a: Array, b: Array) -> Array:
     return bilinear(a, b, _PRODUCT)
 
 
+def running_products(steps: Array) -> Array:
+    """Return the identity, then the rotation after each of the steps."""
+    products, stride = np.vstack([IDENTITY, steps]), 1
+    while stride < len(products):
+        products[stride:] = multiply(products[stride:], products[:-stride])
+        stride *= 2
+    return products
+
+
 def about(axis: Array, angle: ArrayLike) -> Array:
     half = np.asarray(angle, dtype=float) / 2
     vector = np.sin(half)[..., None] * axis
@@ -61,7 +70,7 @@ def rotate(q: Array, vector: Array) -> Array:
 
 
 def to_axis_angle(q: Array) -> tuple[Array, Numbers]:
-    """Return the shorter way round."""
+    """Return the axis and the angle of the shorter way round."""
     vector = q[..., 1:] * np.copysign(1.0, q[..., :1])
     return unit(vector), 2 * np.arctan2(lengths(vector), np.abs(q[..., 0]))
 

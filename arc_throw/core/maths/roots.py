@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from math import inf
 
 import numpy as np
 
@@ -13,8 +14,8 @@ def rising_root(
     guess: float,
     step: float,
     precision: float,
-    low: float = -math.inf,
-    high: float = math.inf,
+    low: float = -inf,
+    high: float = inf,
     slope: float = 0.0,
     edge: float = 1e-5,
 ) -> float:
@@ -70,16 +71,33 @@ def _close_in(
     return b if math.isfinite(fb) else a
 
 
-class System:
+def bisect(is_past: Callable[[float], bool], low: float, high: float, precision: float) -> float:
+    """Return the least value for which a test holds, given that it holds at `high`."""
+    while high - low > precision:
+        middle = (low + high) / 2
+        low, high = (low, middle) if is_past(middle) else (middle, high)
+    return high
+
+
+def golden_minimum(f: Callable[[float], float], low: float, high: float, precision: float) -> float:
+    """Return where a function is least between the limits, by golden-section search."""
+    while high - low > precision:
+        step = (math.sqrt(5) - 1) / 2 * (high - low)
+        low, high = (low, low + step) if f(high - step) < f(low + step) else (high - step, high)
+    return (low + high) / 2
+
+
+class Broyden:
     """Solves a few equations by Broyden's method, starting each time from its last answer."""
 
-    def __init__(self, longest_step: float = math.inf) -> None:
-        self.answer: Array | None = None
-        self._slopes: Array | None = None
-        self._longest_step = longest_step
+    answer: Array | None = None
+    _slopes: Array | None = None
 
-    def solve(self, f: Callable[[Array], Array], guess: Array, precision: float) -> Array | None:
+    def solve(
+        self, f: Callable[[Array], Array], guess: Array, precision: float, longest_step: float = inf
+    ) -> Array | None:
         """Return a point where f is within the precision of zero; f was last called there."""
+        self._longest_step = longest_step
         for start in [guess] if guess is self.answer else [self.answer, guess]:
             if start is not None and (found := self._descend(f, start, precision)) is not None:
                 self.answer = found
@@ -122,22 +140,21 @@ def _least_step(slopes: Array, change: Array) -> Array:
     return np.asarray(np.linalg.lstsq(slopes, change, rcond=1e-5)[0])
 
 
-def settle(improve: Callable[[Array], Array], guess: Array, precision: float) -> tuple[Array, Mask]:
-    """Iterate a vector, or each of many, to a fixed point. Return it, and whether it got there.
+def fixed_point(f: Callable[[Array], Array], guess: Array, precision: float) -> tuple[Array, Mask]:
+    """Iterate a vector, or each of many, until f leaves it alone. Also tell whether it got there.
 
     Aitken's relaxation keeps it from overshooting.
     """
     relaxation, previous = np.ones(guess.shape[:-1]), None
     for _ in range(25):
-        step = improve(guess) - guess
-        is_settled = dot(step, step) < precision**2
-        if is_settled.all():
+        step = f(guess) - guess
+        has_converged = dot(step, step) < precision**2
+        if has_converged.all():
             break
         if previous is not None:
             change = step - previous
-            relaxation = (
-                relaxation * -dot(previous, change) / np.maximum(dot(change, change), 1e-300)
-            )
+            size = np.maximum(dot(change, change), 1e-300)
+            relaxation = relaxation * -dot(previous, change) / size
             relaxation = np.where(relaxation > 0, np.minimum(relaxation, 4.0), 1.0)
-        guess, previous = guess + (relaxation * ~is_settled)[..., None] * step, step
-    return guess, is_settled
+        guess, previous = guess + (relaxation * ~has_converged)[..., None] * step, step
+    return guess, has_converged

@@ -1,6 +1,7 @@
 """Three-vector helpers. They take one vector or an array of them."""
 
 import math
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -13,13 +14,11 @@ Mask = NDArray[np.bool_]
 Numbers = Any  # a float for one flight, or an array with one for each of many
 
 _LONG = 2000
-
-_X, _Y, _Z = np.eye(3)
-_CROSS = np.array([np.cross(a, b) for a in (_X, _Y, _Z) for b in (_X, _Y, _Z)])
+_CROSS = np.array([np.cross(a, b) for a in np.eye(3) for b in np.eye(3)])
 
 
 def bilinear(a: Array, b: Array, table: Array) -> Array:
-    """Apply a table of signs to all products: many times quicker than np.cross on short arrays."""
+    """Return the signed sums of products that a table lists. It is far quicker than np.cross."""
     if max(a.size, b.size) < _LONG:
         products = a[..., :, None] * b[..., None, :]
         return products.reshape(*products.shape[:-2], len(table)) @ table
@@ -73,6 +72,17 @@ def perpendicular(axis: Array) -> Array:
     return unit(cross(axis, np.eye(3)[np.argmin(np.abs(axis), axis=-1)]))
 
 
-def triple(vector: Any) -> Triple:
+def plane_axes(normal: Array) -> Array:
+    """Return two unit vectors, as rows, at right angles to a unit normal and to each other."""
+    side = perpendicular(normal)
+    return np.array([side, cross(normal, side)])
+
+
+def elevation(vector: Array, up: Array) -> float:
+    """Return a vector's angle above the level."""
+    return math.atan2(vector @ up, length(across(vector, up)))
+
+
+def triple(vector: Iterable[float]) -> Triple:
     x, y, z = vector
     return float(x), float(y), float(z)

@@ -1,4 +1,4 @@
-"""The integrator for quadratic drag."""
+"""The integrator for quadratic drag: Runge-Kutta steps, joined by cubic Hermite curves."""
 
 import math
 from bisect import bisect_right
@@ -19,7 +19,7 @@ Number = TypeVar("Number", float, Array)
 Polynomial = tuple[float, float, float, float]  # from the constant up
 
 
-class Glide:
+class DragIntegrator:
     """Motion through still air, which stays in one upright plane. Integrated as far as is asked.
 
     A state is (out, rise, forward speed, upward speed).
@@ -38,7 +38,7 @@ class Glide:
         while t <= until:
             speed = hypot(u, w)
             if u + abs(w + terminal) < 1e-9 * terminal:
-                t, z = t + 1e6, z + 1e6 * w  # falling steadily, for good
+                t, z = t + 1e6, z + 1e6 * w  # at terminal speed, one step covers the rest
             else:
                 h = min(stride / (speed if speed > terminal else terminal), _LONGEST_STEP)
                 half, drag = h / 2, k * speed
@@ -83,19 +83,15 @@ class Glide:
             index += 1
 
     def when_falling(self, updraught: float, rise: float | None, latest: float) -> float | None:
-        """Return when it tops out or, given a rise, comes down through that."""
+        """Return the time of the apex or, given a rise, of falling through that height."""
         index = 0
         while self.times[index] <= latest:
             if index + 1 == len(self.times):
                 self.extend(self.times[-1] + 0.15)
             start, end = self.times[index : index + 2]
             (_, z0, _, w0), (_, z1, _, w1) = self.states[index : index + 2]
-            z0, z1, w0, w1 = (
-                z0 + updraught * start,
-                z1 + updraught * end,
-                w0 + updraught,
-                w1 + updraught,
-            )
+            z0, z1 = z0 + updraught * start, z1 + updraught * end
+            w0, w1 = w0 + updraught, w1 + updraught
             index += 1
             if w1 >= 0 or (rise is not None and z1 > rise):
                 continue
@@ -138,6 +134,5 @@ def _hermite(
 ) -> tuple[Number, Number]:
     mean = (b - a) / width
     square, cube = 3 * mean - 2 * rate_a - rate_b, rate_a + rate_b - 2 * mean
-    return a + width * s * (rate_a + s * (square + s * cube)), rate_a + s * (
-        2 * square + 3 * s * cube
-    )
+    value = a + width * s * (rate_a + s * (square + s * cube))
+    return value, rate_a + s * (2 * square + 3 * s * cube)

@@ -6,9 +6,9 @@ from collections.abc import Callable
 import numpy as np
 
 from ..errors import ThrowError
-from ..maths.roots import System
-from ..maths.vectors import Array, Mask, cross, lengths, perpendicular, unit
-from ..notes import figure
+from ..maths.roots import Broyden
+from ..maths.vectors import Array, Mask, lengths, plane_axes, unit
+from ..notes import Note, Suggestion
 from .free_spin import Inertia
 
 _NEAR = 0.75  # turns from the wanted number that still count as that number
@@ -17,6 +17,7 @@ _LEANS = 0.1, 0.3, 0.6, 1.1, 2.0, 5.0  # tangents of the starts' angles off the 
 _SIDES = 10
 _ROUNDS = 14
 _MOST_POLISHED = 6
+_TUMBLE = Suggestion("spin", "TUMBLE")
 
 Miss = Callable[[Array], Array]  # from the rotation over the whole flight, or from rows of them
 
@@ -30,15 +31,20 @@ class LandingSearch:
 
     def sweep(self, miss: Miss, axis: Array, steady_angle: float, turns: float) -> Array:
         if abs(turns) > _MOST_TURNS_TO_AIM:
-            raise ThrowError(
-                f"Free spin is too chaotic to aim over {figure(abs(turns))} turns; give at most "
-                f"{_MOST_TURNS_TO_AIM}, or set Spin to TUMBLE."
+            template = (
+                "Free spin is too chaotic to aim over {turns} turns; give at most {most}, or set "
+                "Spin to TUMBLE."
             )
+            most = _MOST_TURNS_TO_AIM
+            raise ThrowError(Note("spin_chaotic", template, _TUMBLE, turns=abs(turns), most=most))
         wanted = axis * math.tau * turns
 
         def polished(start: Array) -> Array | None:
-            found = System(longest_step=1.0).solve(
-                lambda sweep: miss(self._inertia.final_rotation(sweep)), start, 1e-6
+            found = Broyden().solve(
+                lambda sweep: miss(self._inertia.final_rotation(sweep)),
+                start,
+                1e-6,
+                longest_step=1.0,
             )
             return found if found is not None and _is_near(found, wanted) else None
 
@@ -50,10 +56,11 @@ class LandingSearch:
             answers = (found for found in map(polished, rough) if found is not None)
             self._last = next(answers, None)
         if self._last is None:
-            raise ThrowError(
-                f"No free spin near {figure(turns)} turns lands in that orientation; try other "
-                "Turns or another Spin Axis, or set Spin to TUMBLE."
+            template = (
+                "No free spin near {turns} turns lands in that orientation; try other Turns or "
+                "another Spin Axis, or set Spin to TUMBLE."
             )
+            raise ThrowError(Note("no_spin_fits", template, _TUMBLE, turns=turns))
         return self._last
 
     def _rough_answers(self, miss: Miss, sweeps: Array, wanted: Array) -> Array:
@@ -77,8 +84,8 @@ def _is_near(sweeps: Array, wanted: Array) -> Mask:
 
 def _fan(axis: Array, steady_angle: float, wanted_angle: float) -> Array:
     """Return starting spins on cones about the axis."""
-    side, around = perpendicular(axis), np.arange(_SIDES)[:, None] * math.tau / _SIDES
-    tilts = np.cos(around) * side + np.sin(around) * cross(axis, side)
+    around = np.arange(_SIDES) * math.tau / _SIDES
+    tilts = np.column_stack([np.cos(around), np.sin(around)]) @ plane_axes(axis)
     directions = np.vstack([unit(axis + lean * tilts) for lean in _LEANS])
     angles = steady_angle, *(wanted_angle + more for more in (-3.5, -1.2, 1.2, 3.5))
     return np.vstack([directions * angle for angle in angles])

@@ -1,4 +1,4 @@
-"""The parabola."""
+"""Flight under gravity alone."""
 
 import math
 from collections.abc import Iterator
@@ -12,9 +12,29 @@ from ..maths.float_vectors import ZERO, dot, plus, scaled
 from ..maths.vectors import Array, Numbers, Triple
 
 
+@dataclass
+class Gravity:
+    """The `Force` without air."""
+
+    up: Array
+    gravity: float
+
+    def acceleration(self, velocity: Array) -> Array:
+        return -self.gravity * self.up
+
+    def launch(self, start: Array, velocity: Array, duration: float = math.inf) -> "Arc":
+        return Arc(start, velocity, self.up, self.gravity, duration)
+
+    def under(self, gravity: float) -> "Gravity":
+        return Gravity(self.up, gravity)
+
+    def sped_up(self, factor: float) -> "Gravity":
+        return self.under(self.gravity * factor**2)
+
+
 @dataclass(frozen=True)
 class Arc:
-    """Free flight under steady gravity. Times are seconds from the release.
+    """A parabola. Times are seconds from its start.
 
     It may hold a row for each of many flights, with one `up`; times then come one for each row.
     """
@@ -42,8 +62,8 @@ class Arc:
         return self.velocity - np.multiply.outer(self.up, (self.gravity * np.asarray(times)).T).T
 
     @property
-    def acceleration(self) -> Array:
-        return -self.gravity * self.up
+    def force(self) -> Gravity:
+        return Gravity(self.up, self.gravity)
 
     def state(self, time: float) -> tuple[Triple, Triple]:
         """Return one flight's position and velocity."""
@@ -52,7 +72,7 @@ class Arc:
         return plus(self.start.tolist(), mean, time), plus(mean, up, drop)
 
     def cubics(self, until: float) -> Iterator[tuple[float, float, Cubic]]:
-        """Yield the start, the duration and the motion of each stretch of one flight."""
+        """Yield the start, the duration and the polynomial of each stretch of one flight."""
         square = scaled(self.up.tolist(), -self.gravity / 2)
         yield 0.0, until, Cubic(self.start.tolist(), self.velocity.tolist(), square, ZERO)
 

@@ -1,38 +1,95 @@
-"""The stretches of motion that follow a flight's first arc."""
+"""The pieces that a flight is made of."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from ..maths import quaternions
-from ..maths.vectors import Array, cross, length, lengths, unit
-from .air import Path
+from ..maths.vectors import Array, Triple, cross, length, lengths, triple, unit
+from .forces import Path
+from .spin import Spin
 
 _TABLE_STEP = 0.2  # radians
 
 
-@dataclass(frozen=True)
+class MotionState(NamedTuple):
+    position: Triple
+    velocity: Triple
+    spin: Triple  # angular velocity
+
+
+class Segment(Protocol):
+    """A smooth stretch of motion. Times are seconds from its start."""
+
+    path: Path
+    is_bounce: bool  # it starts from an impact
+
+    def rotation(self, times: Array) -> Array:
+        """Return the rotation since its start, as continuous quaternions."""
+
+    def final_spin(self) -> Array:
+        """Return the angular velocity at its end."""
+
+    def swept_angle(self) -> float:
+        """Return about the most radians that it turns through."""
+
+
+def end_state(segment: Segment) -> MotionState:
+    path = segment.path
+    return MotionState(*path.state(float(path.duration)), triple(segment.final_spin()))
+
+
+@dataclass
+class SpunArc:
+    """Free flight with a spin that the settings chose."""
+
+    path: Path
+    spin: Spin
+    is_bounce: bool = False
+
+    def rotation(self, times: Array) -> Array:
+        return self.spin.at(times)
+
+    def final_spin(self) -> Array:
+        end, step = self.path.duration, self.path.duration * 1e-6
+        before, after = self.spin.at(np.array([end - step, end]))
+        turn = quaternions.multiply(after, quaternions.conjugate(before))
+        axis, angle = quaternions.to_axis_angle(turn)
+        return axis * (angle / step)
+
+    def swept_angle(self) -> float:
+        return math.tau * abs(float(self.spin.turns))
+
+
+@dataclass
 class Leg:
     """A hop, slide or roll, with a spin that changes steadily."""
 
     path: Path
     spin: Array  # angular velocity at its start
     spin_rate: Array = field(default_factory=lambda: np.zeros(3))
-    is_bounce: bool = False  # it starts from an impact
+    is_bounce: bool = False
 
-    @property
     def final_spin(self) -> Array:
         return self.spin + self.spin_rate * self.path.duration
 
     @cached_property
     def fastest_spin(self) -> float:
-        return max(length(self.spin), length(self.final_spin))
+        return max(length(self.spin), length(self.final_spin()))
 
-    def turned(self, times: Array) -> Array:
-        """Return the rotation since the leg began."""
+    def swept_angle(self) -> float:
+        return self.fastest_spin * self.path.duration
+
+    def slowed_to(self, limit: float) -> "Leg":
+        if self.fastest_spin <= limit:
+            return self
+        factor = limit / self.fastest_spin
+        return replace(self, spin=self.spin * factor, spin_rate=self.spin_rate * factor)
+
+    def rotation(self, times: Array) -> Array:
         if self._table is None:
             t = times[..., None]
             return _rotation(self.spin * t + self.spin_rate * t**2 / 2)
@@ -51,29 +108,9 @@ class Leg:
         duration = self.path.duration
         if length(cross(self.spin, self.spin_rate)) * duration**3 < 1e-7:
             return None
-        times = np.linspace(0, duration, math.ceil(self.fastest_spin * duration / _TABLE_STEP) + 2)
-        return chained(self._short_turn(times[:-1], times[1:]))
+        times = np.linspace(0, duration, math.ceil(self.swept_angle() / _TABLE_STEP) + 2)
+        return quaternions.running_products(self._short_turn(times[:-1], times[1:]))
 
 
 def _rotation(vectors: Array) -> Array:
     return quaternions.about(unit(vectors), lengths(vectors))
-
-
-def chained(steps: Array) -> Array:
-    """Return the identity, then each running product of the rotations."""
-    products, stride = np.vstack([quaternions.IDENTITY, steps]), 1
-    while stride < len(products):
-        products[stride:] = quaternions.multiply(products[stride:], products[:-stride])
-        stride *= 2
-    return products
-
-
-def with_spin_limit(legs: Sequence[Leg], limit: float) -> list[Leg]:
-    """Return the legs with any spin above the limit slowed to it."""
-    factors = [min(1.0, limit / (leg.fastest_spin or 1.0)) for leg in legs]
-    return [
-        leg
-        if factor == 1
-        else Leg(leg.path, leg.spin * factor, leg.spin_rate * factor, leg.is_bounce)
-        for leg, factor in zip(legs, factors, strict=True)
-    ]

@@ -3,12 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from ..maths import quaternions
 from ..maths.vectors import Array, Indices, Numbers, unit
+from .clock import Clock
+from .shape import Shape, Shapes
 
 
 @dataclass(frozen=True)
@@ -17,45 +19,53 @@ class World:
 
     up: Array
     gravity: float
-    frame_time: float  # seconds in one frame of the timeline
-    key_scale: float  # curve frames in one frame of the timeline: time remapping
+    clock: Clock
     frame_range: tuple[int, int]
     substeps: int = 10  # of the rigid-body world in each frame
     metres: float = 1.0  # in one Blender unit
 
+    @property
+    def key_scale(self) -> float:
+        return self.clock.key_scale
+
 
 @dataclass(frozen=True)
 class Release:
-    """The thrown object on its release frame. For a salvo, the arrays have a row for each."""
+    """The thrown object on its release frame. For many objects, arrays have a row for each."""
 
     name: str
     frame: Numbers
     matrix: Array
     motion: Array  # the matrix's rate of change per second, just before the release
     mass: float
-    read_shape: Callable[[], Any]  # costly, and a plain arc does without it
+    read_shape: Callable[[], Shape | Shapes]  # costly, and a plain arc does without it
     _tips: dict[str, tuple[Array, Array]] = field(default_factory=dict, init=False, compare=False)
 
     @cached_property
-    def shape(self) -> Any:
-        """Its `Shape`, or their `Shapes`."""
+    def shapes(self) -> Shape | Shapes:
         return self.read_shape()
 
+    @property
+    def shape(self) -> Shape:
+        assert isinstance(self.shapes, Shape), "only one object has one shape"
+        return self.shapes
+
     def only(self, index: Indices | int) -> "Release":
-        matrix = self.matrix[index]
-        return Release(
-            self.name,
-            self.frame[index],
-            matrix,
-            self.motion,
-            self.mass,
-            lambda: self.shape.only(index),
-        )
+        rows = self.frame[index], self.matrix[index], self.motion, self.mass
+        return Release(self.name, *rows, lambda: cast(Shapes, self.shapes).only(index))
+
+    def moved(self, pivot: Array, positions: Array, turns: Array) -> Array:
+        """Return its matrices once it has turned by 3×3 matrices, with the pivot at positions."""
+        matrices = np.zeros((*turns.shape[:-2], 4, 4))
+        matrices[..., :3, :3] = turns @ self.matrix[..., :3, :3]
+        matrices[..., :3, 3] = positions - (turns @ pivot[..., None])[..., 0]
+        matrices[..., 3, 3] = 1.0
+        return matrices
 
     def tip(self, tip_axis: str) -> tuple[Array, Array]:
         """Return the tip's direction, and the way to it from the origin."""
         if tip_axis not in self._tips:
-            self._tips[tip_axis] = self.shape.tip(self.axes, tip_axis)
+            self._tips[tip_axis] = self.shapes.tip(self.axes, tip_axis)
         return self._tips[tip_axis]
 
     @property
@@ -92,6 +102,7 @@ class Destination:
     moves: bool
 
     def held(self, frame: float) -> "Destination":
+        """Return it standing still where it is on a frame."""
         matrix = self.matrix_at(frame)
         return Destination(self.name, lambda _frame: matrix, moves=False)
 

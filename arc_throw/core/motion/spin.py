@@ -6,14 +6,14 @@ All but free spin work on one flight, or on arrays with a row for each of many.
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Protocol
+from typing import Protocol, Self
 
 import numpy as np
 
 from ..maths import quaternions as quat
 from ..maths.vectors import Array, Numbers, across, cross, dot, lengths, unit
 from ..settings.declarations import MAX_TURNS, Settings
-from .air import Path
+from .forces import Path
 from .free_spin import FreeSpin, Inertia
 from .free_spin_aim import LandingSearch
 from .parabola import Arc
@@ -63,10 +63,10 @@ class Tumble:
 
 
 @dataclass(frozen=True)
-class Aim:
+class AlongVelocity:
     """The tip follows the velocity, eased in from the held pose, and may roll about itself."""
 
-    pointer: "_Pointer"
+    heading: "_Heading"
     tip: Array
     turns: Numbers
     ease_time: Numbers
@@ -75,64 +75,49 @@ class Aim:
     from_launch: Array
 
     @classmethod
-    def along(cls, arc: Path, side: Array, tip: Array, turns: Numbers, frame_time: float) -> "Aim":
-        pointer = _Pointer.along(arc, side, frame_time)
-        launch = pointer.at(np.zeros(np.shape(arc.duration)))
+    def of(cls, arc: Path, side: Array, tip: Array, turns: Numbers, frame_time: float) -> Self:
+        turnover = np.minimum(4 * frame_time, np.minimum(top := arc.apex_time, arc.duration - top))
+        heading = _Heading(arc, side, cross(side, arc.up), turnover)
+        launch = heading.at(np.zeros(np.shape(arc.duration)))
         ease_time = np.minimum(_AIM_EASE_FRAMES * frame_time, arc.duration / 2)
-        ease = quat.swing(tip, quat.rotate(launch, pointer.forward))
-        return cls(pointer, tip, turns, ease_time, *ease, quat.conjugate(launch))
+        ease = quat.swing(tip, quat.rotate(launch, heading.forward))
+        return cls(heading, tip, turns, ease_time, *ease, quat.conjugate(launch))
 
     def at(self, times: Array) -> Array:
         progress = np.minimum(times / self.ease_time, 1.0)
         held = quat.about(self.ease_axis, self.ease_angle * progress**2 * (3 - 2 * progress))
         if np.any(self.turns):
-            roll = math.tau * self.turns * times / self.pointer.duration
+            roll = math.tau * self.turns * times / self.heading.arc.duration
             held = quat.multiply(held, quat.about(self.tip, roll))
-        return quat.multiply(self.pointer.at(times), quat.multiply(self.from_launch, held))
+        return quat.multiply(self.heading.at(times), quat.multiply(self.from_launch, held))
 
 
 @dataclass(frozen=True)
-class _Pointer:
-    """The rotation from level and forward to a flight's velocity."""
+class _Heading:
+    """The rotation from level and forward to an arc's velocity."""
 
-    in_air: Any  # the path, if it is no parabola
+    arc: Path
     side: Array
     forward: Array
-    speed: Numbers
-    climb: Numbers
-    gravity: Numbers
-    duration: Numbers
-    apex_time: Numbers
     turnover: Numbers  # seconds on either side of the apex
 
-    @classmethod
-    def along(cls, arc: Path, side: Array, frame_time: float) -> "_Pointer":
-        forward, top = cross(side, arc.up), arc.apex_time
-        turnover = np.minimum(4 * frame_time, np.minimum(top, arc.duration - top))
-        speeds = dot(arc.velocity, forward), arc.velocity @ arc.up
-        in_air = None if isinstance(arc, Arc) else arc
-        return cls(in_air, side, forward, *speeds, arc.gravity, arc.duration, top, turnover)
-
     def at(self, times: Array) -> Array:
-        if self.in_air:
-            velocity = self.in_air.velocity_at(times)
-            upward, forward = velocity @ self.in_air.up, velocity @ self.forward
-        else:
-            upward, forward = self.climb - self.gravity * times, self.speed
-        if np.any(forward < self.gravity * self.turnover / 4 + 1e-5):
+        arc, velocity = self.arc, self.arc.velocity_at(times)
+        upward, forward = velocity @ arc.up, dot(velocity, self.forward)
+        if np.any(forward < arc.gravity * self.turnover / 4 + 1e-5):
             # Thrown straight up, the velocity reverses in an instant; an arrow takes a few frames.
-            away = (times - self.apex_time) / np.maximum(self.turnover, 1e-12)
-            lack = np.maximum(self.gravity * self.turnover / 4 - forward, 0.0)
+            away = (times - (top := arc.apex_time)) / np.maximum(self.turnover, 1e-12)
+            lack = np.maximum(arc.gravity * self.turnover / 4 - forward, 0.0)
             forward = forward + lack * np.maximum(1 - away**2, 0.0) ** 2 * (self.turnover > 0)
             # At rest at either end, it points the way that it is about to go or has just come.
             is_resting = np.abs(upward) + np.abs(forward) < 1e-5
-            upward = np.where(is_resting, np.where(self.apex_time > 0, 1.0, -1.0), upward)
+            upward = np.where(is_resting, np.where(top > 0, 1.0, -1.0), upward)
         pitch = quat.about(self.side, -np.arctan2(upward, forward))
-        if not self.in_air:
+        if isinstance(arc, Arc):
             return pitch
         # A crosswind takes it out of its plane.
         yaw = np.arctan2(velocity @ self.side, np.hypot(upward, forward))
-        return quat.multiply(pitch, quat.about(self.in_air.up, yaw))
+        return quat.multiply(pitch, quat.about(arc.up, yaw))
 
 
 class SpinChooser:
@@ -140,7 +125,7 @@ class SpinChooser:
 
     def __init__(self, settings: Settings, release: Release, world: World, factor: Numbers) -> None:
         """`factor` varies the turns within a volley."""
-        self._settings, self._release, self._frame_time = settings, release, world.frame_time
+        self._settings, self._release, self._frame_time = settings, release, world.clock.frame_time
         self._factor, self._turn_length = factor, _METRES_PER_TURN / world.metres
         self.tip = release.axes[..., 1, :]
         if settings.spin != "NONE" or settings.contact == "TIP":
@@ -154,7 +139,7 @@ class SpinChooser:
         if settings.spin == "AIM":
             side = self._side(arc.velocity_at(arc.apex_time), arc.up)
             turns = (settings.turns or 0.0) * self._factor
-            return Aim.along(arc, side, self.tip, turns, self._frame_time)
+            return AlongVelocity.of(arc, side, self.tip, turns, self._frame_time)
 
         if settings.spin_axis == "AUTO":
             axis = self._side(travel, arc.up)
@@ -227,14 +212,6 @@ class SpinChooser:
         fastest = arc.duration * min(_FASTEST_TURNS_PER_SECOND, 0.25 / self._frame_time)
         turns = np.minimum(np.minimum(lengths(travel) / self._turn_length, fastest), MAX_TURNS)
         return np.maximum(np.rint(turns), 1.0)
-
-
-def final_spin(spin: Spin, duration: float) -> Array:
-    """Return the angular velocity at the end of a spin."""
-    step = duration * 1e-6
-    before, after = spin.at(np.array([duration - step, duration]))
-    axis, angle = quat.to_axis_angle(quat.multiply(after, quat.conjugate(before)))
-    return axis * (angle / step)
 
 
 def _nearest(angle: Numbers, wanted: Numbers) -> Numbers:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 @dataclass(frozen=True)
 class EndingKind:
     description: str
+    solved_by: str = "stop.Stop"  # its module and class in solve/endings
     follows_target: bool = False  # so the target must be an object or a bone
     bounces: bool = False  # as a ball, on the scene's geometry
     rests_on_target: bool = False  # so its bounces come before the arrival
@@ -17,12 +18,16 @@ ENDING_KINDS: Mapping[str, EndingKind] = {
     "STOP": EndingKind("Stay where it lands"),
     "STICK": EndingKind("Follow the target from then on, as in a catch", follows_target=True),
     "BOUNCE": EndingKind(
-        "Go on from the target as a ball, bouncing and rolling to rest", bounces=True
+        "Go on from the target as a ball, bouncing and rolling to rest",
+        "bounce.Bounce",
+        bounces=True,
     ),
     "SETTLE": EndingKind(
         "Bounce and roll first, and come to rest on the target", bounces=True, rests_on_target=True
     ),
-    "SIMULATE": EndingKind("Hand over to the rigid-body world", simulates=True),
+    "SIMULATE": EndingKind(
+        "Hand over to the rigid-body world", "simulate.Simulate", simulates=True
+    ),
 }
 
 

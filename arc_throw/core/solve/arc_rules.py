@@ -1,67 +1,39 @@
-"""The rules by which the settings choose an arc.
-
-A rule answers in closed form for a destination that stands still. For one that moves it gives a
-`residual`, which is zero at the flight times that obey the rule.
-"""
+"""The rules by which the settings choose one arc among all those that hit."""
 
 import math
 from typing import NamedTuple
 
 from ..errors import ThrowError
-from ..maths.vectors import Array, across, length
-from ..notes import figure, rounded_up
-from ..settings.declarations import Settings
+from ..maths.vectors import elevation
+from ..motion.clock import Clock
+from ..notes import Note, Suggestion, rounded_up
+from ..settings.declarations import SETTINGS, Settings
+from . import search
+from .goals import Reach
+from .intercept import ReachAt, crossings, slowest_launch
+from .search import SearchResult
+from .shooter import Shooter, Trajectory
 
 # Single-precision positions put a target "exactly at the apex" this far to either side.
 _SLACK = 2e-6
-
-
-class Reach(NamedTuple):
-    """The way from the release to the destination."""
-
-    out: float
-    rise: float
-
-    @classmethod
-    def of(cls, offset: Array, up: Array) -> "Reach":
-        return cls(length(across(offset, up)), float(offset @ up))
-
-    @property
-    def distance(self) -> float:
-        return math.hypot(self.out, self.rise)
-
-    def launch(self, duration: float, gravity: float) -> tuple[float, float]:
-        """Return the forward and upward speeds that arrive after the duration."""
-        return self.out / duration, self.rise / duration + gravity * duration / 2
+_UNITS = {"max_height": " m", "apex_time": " s", "speed": " m/s", "angle": "°", "land_frame": ""}
+_ABOVE = "The target is {rise} m above the release"
 
 
 class Timing(NamedTuple):
-    """A rule's answer. With a refusal, it is the nearest flight that there is."""
+    """A rule's parabola. With a refusal, it is the nearest one that there is."""
 
     duration: float
     gravity: float
-    refusal: str | None = None
+    refusal: Note | None = None
 
 
-class Rule:
-    """The least launch speed, and the base of the other rules."""
-
-    # Which zero of the residual is wanted, counting from the shortest flight.
-    crossing = 0
-    remedy = "a slower target"
-
-    def __init__(self, gravity: float) -> None:
-        self.gravity = gravity
-
-    def timing(self, reach: Reach) -> Timing:
-        return Timing(math.sqrt(2 * reach.distance / self.gravity), self.gravity)
-
-    def residual(self, duration: float, reach: Reach) -> float:
-        return math.hypot(*reach.launch(duration, self.gravity))
-
-
-class LeastSpeed(Rule):
-    """Its residual is the launch speed, to be made least rather than zero."""
+def _limit(cause: str, setting: str, limit: float, side: str = "least", **figures: object) -> Note:
+    """Return the refusal that says what a setting must at least, or at most, be."""
+    limit = rounded_up(limit) if side == "least" else math.floor(limit * 1000) / 1000
+    template = f"{cause}; {SETTINGS[setting].label} must be at {side} {{limit}}{_UNITS[setting]}."
+    suggestion = Suggestion(setting, math.radians(limit) if setting == "angle" else limit)
+    return Note("out_of_reach", template, suggestion, limit=limit, **figures)
 
 
 class Ceiling(NamedTuple):
@@ -77,18 +49,88 @@ class Ceiling(NamedTuple):
             return -self.release_level
         return max(reach.rise, 0.0) if self.origin == "HIGHEST" else 0.0
 
-    def top(self, reach: Reach) -> tuple[float, str | None]:
+    def top(self, reach: Reach) -> tuple[float, Note | None]:
         """Return the apex's height above the release, and the refusal if that is too low."""
         base, least = self.base(reach), max(reach.rise, 0.0)
         slack = _SLACK * max(1.0, least, abs(self.release_level))
         if base + self.height >= least - slack:
             return max(base + self.height, least), None
-        cause = (
-            f"The target is {figure(reach.rise)} m above the release"
-            if reach.rise > 0
-            else f"The release is at a height of {figure(self.release_level)} m"
+        cause = _ABOVE if reach.rise > 0 else "The release is at a height of {level} m"
+        return least, _limit(
+            cause, "max_height", least - base, rise=reach.rise, level=self.release_level
         )
-        return least, f"{cause}; Max Height must be at least {rounded_up(least - base)} m."
+
+    def excess(self, shot: Trajectory) -> float:
+        # Without a top between its ends, the height would not say which way to search.
+        shortfall = min(shot.climb(), 0.0) - max(shot.climb(shot.arc.duration), 0.0)
+        return shot.top + shortfall * shot.arc.duration - self.base(shot.reach) - self.height
+
+
+class Rule:
+    """Answers by `timing` for a still target, `intercept` for a moving one, and else `shoot`."""
+
+    remedy = ""  # for a target that it never catches
+    ceiling: Ceiling | None = None
+    duration: float | None = None  # of the whole flight, if the rule fixes that
+    derives_gravity = is_lob = is_downward = is_default = False
+
+    def __init__(self, gravity: float) -> None:
+        self.gravity = gravity
+
+    def timing(self, reach: Reach) -> Timing:
+        """Return the parabola that obeys the rule, in closed form."""
+        return Timing(reach.easiest_time(self.gravity), self.gravity)
+
+    def residual(self, duration: float, reach: Reach) -> float:
+        """Return what falls through zero, or for a lob rises, at a flight time that obeys it."""
+        raise NotImplementedError
+
+    def intercept(self, reach_at: ReachAt, frame_time: float) -> Timing | None:
+        """Return the parabola that meets the target where it is on arrival, if there is one."""
+        for time in crossings(lambda t: self.residual(t, reach_at(t)), self.is_lob, frame_time):
+            reach = reach_at(time)
+            # A target that jumps past on a stepped key is no true zero.
+            slack = 1e-3 * max(1.0, math.hypot(*reach.launch(time, self.gravity)))
+            if abs(self.residual(time, reach)) < slack and not (met := self.timing(reach)).refusal:
+                return Timing(time, met.gravity)
+        # Where the target only grazes the limit, or never comes in reach, the closed form knows.
+        timing = self.timing(reach_at(self.timing(reach_at(0.0)).duration))
+        again = self.timing(reach_at(timing.duration))
+        return again if again.refusal or abs(again.duration - timing.duration) < 1e-6 else None
+
+    def shoot(self, shooter: Shooter, gravity: float) -> SearchResult:
+        """`gravity` is the one to use or, if the rule derives it, a guess at it."""
+        return self.pick(shooter.under(gravity))
+
+    def pick(self, shooter: Shooter) -> SearchResult:
+        """Return the flight that obeys the rule under the shooter's present gravity."""
+        return self._result(shooter, *search.root(shooter, self.miss))
+
+    def miss(self, shot: Trajectory) -> float:
+        """Return how far a flight is from obeying the rule, which rises with its height."""
+        raise NotImplementedError
+
+    def offer(self, shot: Trajectory, clock: Clock) -> tuple[str, float]:
+        """Return the rule's setting, and the value of it that gives this flight."""
+        raise NotImplementedError
+
+    def _result(self, shooter: Shooter, shot: Trajectory | None, is_met: bool) -> SearchResult:
+        if shot is None or is_met:
+            return SearchResult(shot)
+        side, play = "least" if self.miss(shot) > 0 else "most", shooter.play
+        cause, offer = "The target is out of reach {how}", self.offer(shot, play.clock)
+        return SearchResult(shot, _limit(cause, *offer, side, how=play.refusal_phrase()))
+
+
+class LeastSpeed(Rule):
+    is_default = True
+
+    def intercept(self, reach_at: ReachAt, frame_time: float) -> Timing:
+        return Timing(slowest_launch(reach_at, self.gravity, frame_time), self.gravity)
+
+    def pick(self, shooter: Shooter) -> SearchResult:
+        shot, down = search.least(shooter), shooter.downward()
+        return SearchResult(shot or (search.least(down) if down else None))
 
 
 def _up_and_down(top: float, reach: Reach) -> float:
@@ -97,19 +139,31 @@ def _up_and_down(top: float, reach: Reach) -> float:
 
 
 def _overshoot(top: float, gravity: float, duration: float, reach: Reach) -> float:
-    """Return how far above the destination the object is, counting the way down only."""
-    falling = max(duration - math.sqrt(2 * max(top, 0.0) / gravity), 0.0)
-    return top - gravity * falling**2 / 2 - reach.rise
+    """Return how far above the target the object is on its way down from the top."""
+    falling = duration - math.sqrt(2 * max(top, 0.0) / gravity)
+    # Before the apex, a target that is level with it must not count as met.
+    return top - gravity * max(falling, 0.0) ** 2 / 2 - reach.rise + max(-falling, 0.0)
+
+
+def _at_height_and_time(
+    shooter: Shooter, gravity: float, ceiling: Ceiling, time: float, time_of: search.Measure
+) -> SearchResult:
+    def excess(shot: Trajectory) -> float:
+        # At one height, every time goes with gravity to the power of -1/2.
+        return time * math.log(time / (time_of(shot) or 1e-9))
+
+    return search.for_gravity(shooter, gravity, Height(0.0, ceiling).pick, excess, time / 2)
 
 
 class Height(Rule):
     """Max Height, with gravity either given or following from an Apex Time."""
 
     remedy = "a greater Max Height"
+    ceiling: Ceiling
 
-    def __init__(self, gravity: float, ceiling: Ceiling, apex_time: float | None) -> None:
-        super().__init__(gravity)
-        self.ceiling, self.apex_time = ceiling, apex_time
+    def __init__(self, gravity: float, ceiling: Ceiling, apex_time: float | None = None) -> None:
+        self.gravity, self.ceiling, self.apex_time = gravity, ceiling, apex_time
+        self.derives_gravity = apex_time is not None
 
     def _gravity(self, top: float) -> float:
         if self.apex_time is None:
@@ -119,49 +173,74 @@ class Height(Rule):
     def timing(self, reach: Reach) -> Timing:
         top, refusal = self.ceiling.top(reach)
         if self.apex_time is not None and not refusal and (top <= 0 or self.apex_time <= 0):
-            raise ThrowError(
+            text = (
                 "For gravity to follow from them, Max Height must be above the release and "
                 "Apex Time more than 0."
             )
+            raise ThrowError(Note("no_gravity_fits", text))
         gravity = self._gravity(top)
         return Timing(_up_and_down(top, reach) / math.sqrt(gravity), gravity, refusal)
 
     def residual(self, duration: float, reach: Reach) -> float:
         top = self.ceiling.base(reach) + self.ceiling.height
-        # Before the apex a target that is level with it must not count as met.
-        rising = max(math.sqrt(2 * max(top, 0.0) / self._gravity(top)) - duration, 0.0)
-        return _overshoot(top, self._gravity(top), duration, reach) + rising
+        return _overshoot(top, self._gravity(top), duration, reach)
+
+    def shoot(self, shooter: Shooter, gravity: float) -> SearchResult:
+        if (time := self.apex_time) is None:
+            return super().shoot(shooter, gravity)
+        return _at_height_and_time(shooter, gravity, self.ceiling, time, lambda s: s.arc.apex_time)
+
+    def pick(self, shooter: Shooter) -> SearchResult:
+        shot, is_met = search.root(shooter, self.ceiling.excess)
+        if shot and not shot.legs:
+            return SearchResult(shot if is_met else None, self.ceiling.top(shot.reach)[1])
+        return self._result(shooter, shot, is_met)
+
+    def miss(self, shot: Trajectory) -> float:
+        return self.ceiling.excess(shot)
+
+    def offer(self, shot: Trajectory, clock: Clock) -> tuple[str, float]:
+        return "max_height", shot.top - self.ceiling.base(shot.reach)
 
 
 class ApexTime(Rule):
     remedy = "a longer Apex Time"
 
     def __init__(self, gravity: float, apex_time: float) -> None:
-        super().__init__(gravity)
-        self.apex_time, self.top = apex_time, gravity * apex_time**2 / 2
+        self.gravity, self.apex_time, self.top = gravity, apex_time, gravity * apex_time**2 / 2
 
     def timing(self, reach: Reach) -> Timing:
-        refusal = None
-        if reach.rise > self.top + _SLACK * max(1.0, self.top):
-            least = math.sqrt(2 * reach.rise / self.gravity)
-            refusal = (
-                f"The target is {figure(reach.rise)} m above the release; "
-                f"Apex Time must be at least {rounded_up(least)} s."
-            )
         duration = _up_and_down(max(self.top, reach.rise), reach) / math.sqrt(self.gravity)
+        if reach.rise <= self.top + _SLACK * max(1.0, self.top):
+            return Timing(duration, self.gravity)
+        # The nearest flight arrives at its apex.
+        refusal = _limit(_ABOVE, "apex_time", duration, rise=reach.rise)
         return Timing(duration, self.gravity, refusal)
 
     def residual(self, duration: float, reach: Reach) -> float:
-        rising = max(self.apex_time - duration, 0.0)
-        return _overshoot(self.top, self.gravity, duration, reach) + rising
+        return _overshoot(self.top, self.gravity, duration, reach)
+
+    def pick(self, shooter: Shooter) -> SearchResult:
+        shot, is_met = search.root(shooter, self.miss)
+        if shot and shot.climb(shot.arc.duration) > search.ACCEPTED:
+            shot, is_met = search.ending_at_apex(shooter)[0], False
+        return self._result(shooter, shot, is_met)
+
+    def miss(self, shot: Trajectory) -> float:
+        return shot.arc.apex_time + min(shot.climb(), 0.0) - self.apex_time
+
+    def offer(self, shot: Trajectory, clock: Clock) -> tuple[str, float]:
+        return "apex_time", float(shot.arc.apex_time)
 
 
 class Deadline(Rule):
     """Land Frame, with gravity either given or following from a Max Height."""
 
-    def __init__(self, gravity: float, duration: float, ceiling: Ceiling | None) -> None:
-        super().__init__(gravity)
-        self.duration, self.ceiling = duration, ceiling
+    duration: float
+
+    def __init__(self, gravity: float, duration: float, ceiling: Ceiling | None = None) -> None:
+        self.gravity, self.duration, self.ceiling = gravity, duration, ceiling
+        self.derives_gravity = ceiling is not None
 
     def timing(self, reach: Reach) -> Timing:
         if self.ceiling is None:
@@ -169,13 +248,35 @@ class Deadline(Rule):
         top, refusal = self.ceiling.top(reach)
         return Timing(self.duration, (_up_and_down(top, reach) / self.duration) ** 2, refusal)
 
+    def intercept(self, reach_at: ReachAt, frame_time: float) -> Timing:
+        return self.timing(reach_at(self.duration))
+
+    def shoot(self, shooter: Shooter, gravity: float) -> SearchResult:
+        if (ceiling := self.ceiling) is None:
+            return super().shoot(shooter, gravity)
+        if not shooter.play.downward():
+            return search.for_gravity(shooter, gravity, self.pick, ceiling.excess)
+        # Over bounces, one flight time may belong to several heights, so the height leads.
+        return _at_height_and_time(shooter, gravity, ceiling, self.duration, lambda s: s.duration)
+
+    def pick(self, shooter: Shooter) -> SearchResult:
+        shot, is_met = search.root(shooter, self.miss)
+        if shot and not is_met and shot.duration > self.duration:
+            shot, is_met = search.sooner(shooter, self.miss, shot)
+        return self._result(shooter, shot, is_met)
+
+    def miss(self, shot: Trajectory) -> float:
+        return shot.duration - self.duration
+
+    def offer(self, shot: Trajectory, clock: Clock) -> tuple[str, float]:
+        return "land_frame", clock.frames(shot.duration)
+
 
 class Speed(Rule):
     remedy = "a greater Speed"
 
     def __init__(self, gravity: float, speed: float, lob: bool) -> None:
-        super().__init__(gravity)
-        self.speed, self.crossing = speed, int(lob)
+        self.gravity, self.speed, self.is_lob = gravity, speed, lob
 
     def timing(self, reach: Reach) -> Timing:
         gravity, distance = self.gravity, reach.distance
@@ -184,54 +285,65 @@ class Speed(Rule):
         spare = self.speed**2 - gravity * reach.rise
         if spare < gravity * distance * (1 - _SLACK):
             least = math.sqrt(gravity * (reach.rise + distance))
-            return Timing(
-                super().timing(reach).duration,
-                gravity,
-                f"The target is out of reach at {figure(self.speed)} m/s; "
-                f"Speed must be at least {rounded_up(least)} m/s.",
-            )
+            return Timing(reach.easiest_time(gravity), gravity, self._too_slow(least))
         high = math.sqrt(2 * (spare + math.sqrt(max(spare**2 - (gravity * distance) ** 2, 0.0))))
-        return Timing(high / gravity if self.crossing else 2 * distance / high, gravity)
+        return Timing(high / gravity if self.is_lob else 2 * distance / high, gravity)
 
     def residual(self, duration: float, reach: Reach) -> float:
-        return super().residual(duration, reach) - self.speed
+        return math.hypot(*reach.launch(duration, self.gravity)) - self.speed
+
+    def pick(self, shooter: Shooter) -> SearchResult:
+        shot, is_met = search.at_speed(shooter, self.speed, self.is_lob)
+        if shot is None or is_met:
+            return SearchResult(shot)
+        return SearchResult(shot, self._too_slow(shot.speed, f" {shooter.play.refusal_phrase()}"))
+
+    def _too_slow(self, least: float, how: str = "") -> Note:
+        cause = f"The target is out of reach{how} at {{speed}} m/s"
+        return _limit(cause, "speed", least, speed=self.speed)
 
 
 class Angle(Rule):
     remedy = "a steeper Angle"
 
     def __init__(self, gravity: float, angle: float) -> None:
-        super().__init__(gravity)
+        self.gravity, self.angle, self.is_downward = gravity, angle, angle < 0
         self.sine, self.cosine = math.sin(angle), math.cos(angle)
 
     def timing(self, reach: Reach) -> Timing:
         margin = reach.out * self.sine - reach.rise * self.cosine
         if reach.out < _SLACK:
-            refusal = (
+            text = (
                 "The target is straight above or below the release, where no Angle fixes the "
                 "arc; give Max Height, Speed or Land Frame."
             )
+            refusal = Note("no_angle_fits", text)
         elif margin <= _SLACK * reach.distance or self.cosine < _SLACK:
             sight = math.degrees(math.atan2(reach.rise, reach.out))
-            refusal = (
-                f"The target lies {figure(abs(sight))}° {'below' if sight < 0 else 'above'} the "
-                f"level; Angle must be at least {rounded_up(sight + 0.001)}° and under 90°."
+            limit, side = rounded_up(sight + 0.001), "below" if sight < 0 else "above"
+            template = (
+                f"The target lies {{sight}}° {side} the level; "
+                "Angle must be at least {limit}° and under 90°."
             )
+            steeper = Suggestion("angle", math.radians(limit))
+            refusal = Note("out_of_reach", template, steeper, sight=abs(sight), limit=limit)
         else:
             return Timing(math.sqrt(2 * margin / (self.cosine * self.gravity)), self.gravity)
-        return Timing(super().timing(reach).duration, self.gravity, refusal)
+        return Timing(reach.easiest_time(self.gravity), self.gravity, refusal)
 
     def residual(self, duration: float, reach: Reach) -> float:
         forward, upward = reach.launch(duration, self.gravity)
         return forward * self.sine - upward * self.cosine
 
+    def miss(self, shot: Trajectory) -> float:
+        return elevation(shot.arc.velocity, shot.arc.up) - self.angle
+
+    def offer(self, shot: Trajectory, clock: Clock) -> tuple[str, float]:
+        return "angle", math.degrees(elevation(shot.arc.velocity, shot.arc.up))
+
 
 def choose_rule(
-    settings: Settings,
-    gravity: float,
-    release_level: float,
-    deadline: float | None,
-    factor: float = 1.0,
+    settings: Settings, gravity: float, release_level: float, deadline: float | None, factor: float
 ) -> Rule:
     """Return the rule for the settings. `deadline` is Land Frame in seconds from the release.
 
@@ -249,27 +361,23 @@ def choose_rule(
         return Speed(gravity, settings.speed, settings.lob)
     require_gravity(settings, gravity)
     if ceiling:
-        return Height(gravity, ceiling, None)
+        return Height(gravity, ceiling)
     if settings.apex_time is not None:
         return ApexTime(gravity, settings.apex_time * factor)
     return LeastSpeed(gravity) if settings.angle is None else Angle(gravity, settings.angle)
 
 
-def stretches(settings: Settings) -> bool:
+def varies_solved_time(settings: Settings) -> bool:
     """Tell whether a volley varies the solved flight time, as no height or time is given."""
     return (settings.max_height, settings.apex_time, settings.land_frame) == (None, None, None)
 
 
-def ceiling_of(rule: Rule) -> Ceiling | None:
-    return rule.ceiling if isinstance(rule, Height | Deadline) else None
-
-
 def require_gravity(settings: Settings, gravity: float) -> None:
     if not gravity:
-        cause = (
-            "The scene's gravity is off or zero" if settings.gravity_scale else "Gravity Scale is 0"
-        )
-        raise ThrowError(
+        is_scaled = not settings.gravity_scale
+        cause = "Gravity Scale is 0" if is_scaled else "The scene's gravity is off or zero"
+        text = (
             f"{cause}; turn it on, or give Max Height with Apex Time or Land Frame for an arc, "
             "or Land Frame or Speed alone for a straight line."
         )
+        raise ThrowError(Note("no_gravity", text))

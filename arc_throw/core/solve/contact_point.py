@@ -10,19 +10,19 @@ from ..settings.declarations import Settings
 
 
 class Contact:
-    """Serves one release, or one with a row for each of many."""
+    """The pivot and the touching point of one object, or of many in rows."""
 
     def __init__(
         self, settings: Settings, world: World, release: Release, turn_factor: Numbers
     ) -> None:
         self._release, self._up = release, world.up
         self.spins = SpinChooser(settings, release, world, turn_factor)
-        self.is_ball = settings.is_trick_shot or settings.ending == "BOUNCE"
+        self.is_ball = settings.is_trick_shot or settings.ending_kind.bounces
         # Blender's rigid bodies turn about their origin, whatever their mesh.
-        uses_mass = settings.pivot == "MASS" and settings.ending != "SIMULATE"
+        uses_mass = settings.pivot == "MASS" and not settings.ending_kind.simulates
         self.pivot = self._touching = np.zeros_like(release.origin)
         if self.is_ball or (settings.spin != "NONE" and uses_mass):
-            self.pivot = release.shape.centre
+            self.pivot = release.shapes.centre
         self.start = release.origin + self.pivot
         self.part = settings.contact
         if self.part == "AUTO":
@@ -37,5 +37,5 @@ class Contact:
         touching = self._touching
         if self.part == "BOTTOM":
             down = quaternions.rotate(quaternions.conjugate(rotation), -self._up)
-            touching = self._release.shape.bottom(down)
+            touching = self._release.shapes.bottom(down)
         return quaternions.rotate(rotation, touching - self.pivot)

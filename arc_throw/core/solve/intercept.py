@@ -1,36 +1,13 @@
-"""Find the flight time at which a rule meets a moving destination."""
+"""Scan the flight times to a moving target, which may reach it in several ways."""
 
 import math
 from collections.abc import Callable, Iterator
 
-from ..errors import ThrowError
+from ..maths.roots import bisect, golden_minimum
 from ..settings.declarations import MAX_FRAMES
-from .arc_rules import Deadline, LeastSpeed, Reach, Rule, Timing
+from .goals import Reach
 
-_PRECISION = 1e-9  # seconds
-_GOLDEN = (math.sqrt(5) - 1) / 2
-
-ReachAt = Callable[[float], Reach]
-
-
-def intercept(rule: Rule, reach_at: ReachAt, frame_time: float, target_name: str) -> Timing:
-    """Return the timing that meets the destination where it is on arrival."""
-    if isinstance(rule, Deadline):
-        return rule.timing(reach_at(rule.duration))
-    if isinstance(rule, LeastSpeed):
-        return Timing(_slowest_launch(rule, reach_at, frame_time), rule.gravity)
-    duration = _crossing(rule, reach_at, frame_time)
-    if duration is not None:
-        return Timing(duration, rule.timing(reach_at(duration)).gravity)
-    # Where the target only grazes the limit, or never comes in reach, the closed form knows.
-    timing = rule.timing(reach_at(rule.timing(reach_at(0.0)).duration))
-    settled = rule.timing(reach_at(timing.duration))
-    if settled.refusal or abs(settled.duration - timing.duration) < 1e-6:
-        return settled
-    raise ThrowError(
-        f'"{target_name}" moves so that this throw never catches it; '
-        f"give {rule.remedy}, or a Land Frame."
-    )
+ReachAt = Callable[[float], Reach]  # by the flight time
 
 
 def _trial_times(frame_time: float) -> Iterator[float]:
@@ -41,59 +18,32 @@ def _trial_times(frame_time: float) -> Iterator[float]:
         frames += max(min(frames, 0.5), frames / 100)
 
 
-def _crossing(rule: Rule, reach_at: ReachAt, frame_time: float) -> float | None:
-    def residual(duration: float) -> float:
-        return rule.residual(duration, reach_at(duration))
+def crossings(f: Callable[[float], float], rising: bool, frame_time: float) -> Iterator[float]:
+    """Yield each flight time at which a function rises, or else falls, through zero."""
 
-    times = _trial_times(frame_time)
-    early = next(times)
-    was_over = residual(early) > 0
-    for late in times:
-        is_over = residual(late) > 0
-        # The residual falls through zero for a flat throw and rises through it for a lob.
-        if is_over != was_over and is_over == bool(rule.crossing):
-            duration = _bisect(residual, early, late, was_over)
-            if _is_met(rule, duration, reach_at(duration), residual(duration)):
-                return duration
-        early, was_over = late, is_over
-    return None
+    def is_past(time: float) -> bool:
+        return (f(time) > 0) == rising
+
+    early, was_past = 0.0, True
+    for late in _trial_times(frame_time):
+        if (past := is_past(late)) and not was_past:
+            yield bisect(is_past, early, late, 1e-9)
+        early, was_past = late, past
 
 
-def _is_met(rule: Rule, duration: float, reach: Reach, residual: float) -> bool:
-    """Tell a true zero from a target that jumps past on a stepped key."""
-    launch = math.hypot(*reach.launch(duration, rule.gravity))
-    return abs(residual) < 1e-3 * max(1.0, launch) and not rule.timing(reach).refusal
-
-
-def _bisect(residual: Callable[[float], float], early: float, late: float, over: bool) -> float:
-    while late - early > _PRECISION:
-        middle = (early + late) / 2
-        early, late = (middle, late) if (residual(middle) > 0) == over else (early, middle)
-    return late
-
-
-def _slowest_launch(rule: Rule, reach_at: ReachAt, frame_time: float) -> float:
-    def speed(duration: float) -> float:
-        return rule.residual(duration, reach_at(duration))
-
-    times, speeds = [], [math.inf]
-    for time in _trial_times(frame_time):
+def slowest_launch(reach_at: ReachAt, gravity: float, frame_time: float) -> float:
+    """Return the flight time that takes the least launch speed."""
+    times, least, best = [], math.inf, 0
+    for index, time in enumerate(_trial_times(frame_time)):
         times.append(time)
-        speeds.append(speed(time))
+        forward, upward = reach_at(time).launch(time, gravity)
+        least, best = min((least, best), (math.hypot(forward, upward), index))
         # Staying up this long takes more speed than the best so far, wherever the target goes.
-        if reach_at(time).launch(time, rule.gravity)[1] > 2 * min(speeds) + 1:
+        if upward > 2 * least + 1:
             break
-    best = speeds.index(min(speeds)) - 1
     early, late = times[max(best - 1, 0)], times[min(best + 1, len(times) - 1)]
     # The minimum is too flat to locate in single precision; at rest the closed form is exact.
-    if reach_at(early) == reach_at(late):
-        exact = rule.timing(reach_at(early)).duration
-        if early <= exact <= late:
-            return exact
-    while late - early > 1e-4:
-        step = _GOLDEN * (late - early)
-        if speed(late - step) < speed(early + step):
-            late = early + step
-        else:
-            early = late - step
-    return (early + late) / 2
+    reach = reach_at(early)
+    if reach == reach_at(late) and early <= reach.easiest_time(gravity) <= late:
+        return reach.easiest_time(gravity)
+    return golden_minimum(lambda t: math.hypot(*reach_at(t).launch(t, gravity)), early, late, 1e-4)

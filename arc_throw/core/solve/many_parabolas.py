@@ -3,8 +3,9 @@
 The rules, arcs, spins and fitter are those of a single throw, given a row for each flight.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, fields, is_dataclass, replace
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
@@ -12,27 +13,39 @@ from ..curves.fitting import Timeline
 from ..curves.flight_samples import ANGLE_STEP, EASE_SAMPLES, MOST_TURNS_PER_FRAME, top_frames
 from ..errors import ThrowError
 from ..maths import quaternions
-from ..maths.roots import settle
+from ..maths.roots import fixed_point
 from ..maths.vectors import Array, Indices, Mask, across, lengths, rows
+from ..motion.clock import SHORTEST_FLIGHT
 from ..motion.parabola import Arc
 from ..motion.situation import Release, Variation, World, orientation_of
-from ..motion.spin import Aim, Spin
+from ..motion.spin import AlongVelocity, Spin
+from ..notes import Note
 from ..settings.declarations import LAST_FRAME, MAX_FRAMES, Settings
-from .arc_rules import Deadline, Reach, Rule, Timing, ceiling_of, choose_rule, stretches
+from ..settings.ending_kinds import EndingKind
+from .arc_rules import Deadline, Rule, Timing, choose_rule, varies_solved_time
 from .contact_point import Contact
-from .first_arc import SHORTEST_FLIGHT, whole_duration
+from .goals import Reach
 
 _Part = TypeVar("_Part")
+
+# Any other setting that is off its default leaves the flights to the single solver.
+KNOWN_SETTINGS = {
+    *("max_height", "height_from", "apex_time", "land_frame", "speed", "lob", "angle"),
+    *("frame", "gravity_scale", "whole_frames", "mass", "preset", "ending", "contact"),
+    *("spin", "turns", "spin_axis", "land_rotation", "tip_axis", "pivot"),
+    *("bounciness", "friction", "rolling_resistance", "colliders"),  # idle without a bounce
+}
 
 
 def is_plain(settings: Settings) -> bool:
     """Tell whether flights with these settings can be solved as arrays."""
+    others = [f for f in fields(settings) if f.name not in KNOWN_SETTINGS]
+    values = [(getattr(settings, f.name), f.default) for f in others]
     return (
-        settings.ending in ("STOP", "STICK")
-        and not settings.bounces
-        and settings.terminal_speed is None
-        and settings.apex is None
-        and settings.spin != "FREE"
+        all(value is None if default is None else value == default for value, default in values)
+        and settings.spin in ("NONE", "TUMBLE", "AIM")
+        and settings.ending_kind.solved_by == EndingKind.solved_by
+        and not settings.ending_kind.bounces
     )
 
 
@@ -47,54 +60,51 @@ def _take(part: _Part, index: Indices | int) -> _Part:
 
 
 @dataclass
-class Salvo:
+class Parabolas:
     """Solved flights, which are also the fitter's `Motions`."""
 
     world: World
     release: Release
-    arc: Any  # an Arc with a row for each flight
+    arc: Arc  # with a row for each flight
     spin: Spin
     pivots: Array
     sets_rotation: bool
 
     def __post_init__(self) -> None:
-        frame_time = self.world.frame_time
-        self.release_frames: Array = np.asarray(self.release.frame)
-        self.apex_frames: Array = (self.release_frames + self.arc.apex_time / frame_time).round(9)
-        self.land_frames: Array = (self.release_frames + self.arc.duration / frame_time).round(9)
+        self.clock = clock = self.world.clock.starting(self.release.frame)
+        self.release_frames: Array = clock.start
+        self.apex_frames: Array = clock.frames(self.arc.apex_time).round(9)
+        self.land_frames: Array = clock.frames(self.arc.duration).round(9)
         self.turns: Array = np.broadcast_to(self.spin.turns, self.land_frames.shape)
-        self.levers = lengths(self.pivots)
-        scale = self.world.key_scale
-        self.tops = top_frames(
-            self.release_frames * scale, self.apex_frames * scale, self.land_frames * scale
-        )
+        frames = np.array([self.release_frames, self.apex_frames, self.land_frames])
+        self.tops = top_frames(*frames * clock.key_scale)
 
-    def only(self, index: Indices) -> "Salvo":
+    def only(self, index: Indices) -> "Parabolas":
         parts = _take(self.arc, index), _take(self.spin, index), self.pivots[index]
-        return Salvo(self.world, self.release.only(index), *parts, self.sets_rotation)
+        return Parabolas(self.world, self.release.only(index), *parts, self.sets_rotation)
 
     def position(self, index: int, frame: float) -> Array:
-        time = (frame - self.release_frames[index]) * self.world.frame_time
-        return np.asarray(_take(self.arc, index).position(time))
+        time = self.clock.starting(self.release_frames[index]).seconds(frame)
+        return _take(self.arc, index).position(time)
 
     def timeline(self, turning: bool) -> Timeline:
-        scale = self.world.key_scale
+        scale = self.clock.key_scale
         starts, ends = self.release_frames * scale, self.land_frames * scale
         owners, densities = np.arange(len(starts)), np.ones(len(starts))
         if turning:
             densities = np.maximum(2 * np.pi * np.abs(self.turns) / (ends - starts) / ANGLE_STEP, 1)
-        if not turning or not isinstance(self.spin, Aim):
+        if not turning or not isinstance(self.spin, AlongVelocity):
             return Timeline.of(owners, starts, ends, densities)
-        eased = (starts + self.spin.ease_time / self.world.frame_time * scale).round(9)
+        eased = (self.clock.frames(self.spin.ease_time) * scale).round(9)
         pairs = (starts, eased), (eased, ends), (np.maximum(densities, EASE_SAMPLES), densities)
         return Timeline.of(np.repeat(owners, 2), *(np.column_stack(pair).ravel() for pair in pairs))
 
     def _times(self, timeline: Timeline) -> Array:
-        frames = timeline.frames / self.world.key_scale - self.release_frames[timeline.owners]
-        return frames * self.world.frame_time
+        clock = self.clock.starting(self.release_frames[timeline.owners])
+        return clock.seconds(timeline.frames / clock.key_scale)
 
     def positions(self, timeline: Timeline) -> Array:
-        return np.asarray(_take(self.arc, timeline.owners).position(self._times(timeline)))
+        return _take(self.arc, timeline.owners).position(self._times(timeline))
 
     def rotations(self, timeline: Timeline) -> Array:
         return _take(self.spin, timeline.owners).at(self._times(timeline))
@@ -102,12 +112,8 @@ class Salvo:
     def end_poses(self) -> Array:
         """Return, in a row for each flight, the top three rows of its first and last matrix."""
         turned = quaternions.to_matrix(self.spin.at(self.arc.duration))
-        poses = np.stack([self.release.matrix[:, :3]] * 2, axis=1)
-        poses[:, 1, :, :3] = turned @ self.release.matrix[:, :3, :3]
-        poses[:, 1, :, 3] = (
-            self.arc.position(self.arc.duration) - (turned @ self.pivots[..., None])[..., 0]
-        )
-        return poses.reshape(len(poses), 24)
+        last = self.release.moved(self.pivots, self.arc.position(self.arc.duration), turned)
+        return np.hstack([self.release.matrix[:, :3], last[:, :3]]).reshape(-1, 24)
 
     def figures(self) -> dict[str, Array]:
         """Return the figures of each flight's `Throw`, by the names of its fields."""
@@ -130,73 +136,63 @@ class Salvo:
         }
 
 
-def solve_salvo(
+def solve_parabolas(
     settings: Settings, world: World, release: Release, targets: Array, variation: Variation
-) -> tuple[Salvo, Mask]:
+) -> tuple[Parabolas, Mask]:
     """Solve flights from rest onto target matrices, and tell which are good.
 
     The others are for the single solver, which either copes or says why not.
     """
     contact = Contact(settings, world, release, variation.turns)
     frames, up, points = np.asarray(release.frame), world.up, targets[:, :3, 3]
-    orientations = quaternions.IDENTITY
-    if settings.land_rotation == "TARGET":
-        orientations = orientation_of(targets)
-    gravity = world.gravity * settings.gravity_scale
-    deadlines: list[Any] = [None] * len(frames)
+    is_matched = settings.land_rotation == "TARGET"
+    orientations = orientation_of(targets) if is_matched else quaternions.IDENTITY
+    clock, gravity = world.clock.starting(frames), world.gravity * settings.gravity_scale
+    deadlines: list[float | None] = [None] * len(frames)
     if settings.land_frame is not None:
-        deadlines = np.maximum((settings.land_frame - frames) * world.frame_time, 1e-9).tolist()
-    factors = np.asarray(variation.arc).tolist()
-    rules = [
-        choose_rule(settings, gravity, level, deadline, factor)
-        for level, deadline, factor in zip(
-            (contact.start @ up).tolist(), deadlines, factors, strict=True
-        )
-    ]
-    is_good = np.ones(len(frames), dtype=bool)
-    found: list[Any] = []
+        deadlines = np.maximum(clock.seconds(settings.land_frame), 1e-9).tolist()
+    each = zip((contact.start @ up).tolist(), deadlines, variation.arc.tolist(), strict=True)
+    rules = [choose_rule(settings, gravity, *own) for own in each]
+    lever, is_good = contact.lever(quaternions.IDENTITY), np.ones(len(frames), dtype=bool)
 
-    def lever_after(lever: Array) -> Array:
-        offsets = points - lever - contact.start
-        reaches = map(Reach, lengths(across(offsets, up)).tolist(), (offsets @ up).tolist())
-        durations, gravities, refusals = zip(*map(_timing, rules, reaches), strict=True)
-        limited = np.clip(durations, 1e-6, 2 * MAX_FRAMES * world.frame_time)
-        arc = Arc.through(contact.start, points - lever, up, np.array(gravities), limited)
-        spin = contact.spins.choose(arc, points - release.origin, orientations)
-        found[:] = arc, spin, np.array([refusal is None for refusal in refusals])
-        return contact.lever(spin.at(limited))
+    def obeying(rules: Sequence[Rule]) -> tuple[Arc, Spin]:
+        """Iterate, as the pivot's end depends on the landing pose, and that on the arc."""
+        nonlocal lever, is_good
+        tried: list[tuple[Arc, Spin, Sequence[Note | None]]] = []
 
-    def settled(guess: Array) -> Array:
-        nonlocal is_good
-        lever, is_settled = settle(lever_after, guess, 1e-6)
-        is_good &= is_settled & found[2]
-        return lever
+        def lever_after(guess: Array) -> Array:
+            offsets = points - guess - contact.start
+            reaches = map(Reach, lengths(across(offsets, up)).tolist(), (offsets @ up).tolist())
+            durations, gravities, refusals = zip(*map(_timing, rules, reaches), strict=True)
+            limited = np.clip(durations, 1e-6, 2 * MAX_FRAMES * clock.frame_time)
+            arc = Arc.through(contact.start, points - guess, up, np.array(gravities), limited)
+            spin = contact.spins.choose(arc, points - release.origin, orientations)
+            tried[:] = [(arc, spin, refusals)]
+            return contact.lever(spin.at(limited))
 
-    lever = settled(contact.lever(quaternions.IDENTITY))
-    if stretches(settings) and np.any(np.asarray(variation.arc) != 1):
-        times = (found[0].duration * variation.arc).tolist()
-        rules = [Deadline(gravity, time, None) for time in times]
-        lever = settled(lever)
+        lever, has_converged = fixed_point(lever_after, lever, 1e-6)
+        arc, spin, refusals = tried[0]
+        is_good &= has_converged & [refusal is None for refusal in refusals]
+        return arc, spin
+
+    arc, spin = obeying(rules)
+    if varies_solved_time(settings) and np.any(variation.arc != 1):
+        rules = [Deadline(gravity, time) for time in (arc.duration * variation.arc).tolist()]
+        arc, spin = obeying(rules)
     if settings.whole_frames:
-        arc = found[0]
-        times = whole_duration(frames, arc.duration, world.frame_time)
-        paced = zip(
-            rules, (arc.gravity * (arc.duration / times) ** 2).tolist(), times.tolist(), strict=True
-        )
-        rules = [Deadline(pull, time, ceiling_of(rule)) for rule, pull, time in paced]
-        settled(lever)
+        times = clock.whole_duration(arc.duration)
+        gravities, ceilings = arc.gravity * (arc.duration / times) ** 2, (r.ceiling for r in rules)
+        arc, spin = obeying(list(map(Deadline, gravities.tolist(), times.tolist(), ceilings)))
 
-    salvo = Salvo(world, release, found[0], found[1], contact.pivot, contact.sets_rotation)
-    spans = salvo.land_frames - frames
-    is_good &= (
-        (spans >= SHORTEST_FLIGHT) & (spans <= MAX_FRAMES) & (salvo.land_frames <= LAST_FRAME)
-    )
-    is_good &= np.abs(salvo.turns) <= MOST_TURNS_PER_FRAME * spans * world.key_scale
-    return salvo, is_good
+    solved = Parabolas(world, release, arc, spin, contact.pivot, contact.sets_rotation)
+    spans = solved.land_frames - frames
+    is_good &= (spans >= SHORTEST_FLIGHT) & (spans <= MAX_FRAMES)
+    is_good &= np.abs(solved.turns) <= MOST_TURNS_PER_FRAME * spans * clock.key_scale
+    return solved, is_good & (solved.land_frames <= LAST_FRAME)
 
 
 def _timing(rule: Rule, reach: Reach) -> Timing:
     try:
         return rule.timing(reach)
     except ThrowError as error:
-        return Timing(1.0, 1.0, str(error))
+        return Timing(1.0, 1.0, error.note)

@@ -1,24 +1,26 @@
 """Shots that bounce on a level floor first, to come down on the target or to rest there."""
 
-from collections.abc import Callable
+import math
 from dataclasses import replace
-from itertools import chain
+from functools import partial
+from itertools import chain, product
 
 import numpy as np
 
 from ..collision.bodies import Surroundings
 from ..errors import ThrowError
-from ..maths import quaternions
 from ..maths.vectors import Array, across, length, triple
-from ..motion.air import Path
+from ..motion.air import Drag
 from ..motion.flight import Flight
-from ..motion.spin import Spin, final_spin
-from ..notes import figure
-from .arc_rules import Angle, Deadline, Height, LeastSpeed, Reach, Rule, ceiling_of
-from .families import Shot
-from .first_arc import SHORTEST_FLIGHT, Lander
-from .over_bounces import OverBounces
-from .shooting import needs_more_time_or_height, shoot
+from ..motion.forces import Path
+from ..motion.parabola import Gravity
+from ..notes import Note
+from ..settings.declarations import EARTH_GRAVITY
+from . import search
+from .arc_rules import Rule, varies_solved_time
+from .first_arc import ArcSolver
+from .goals import AtPoint, Goal, Reach
+from .shooter import OnFloor, Shooter, Trajectory
 
 _ON_FLOOR = 5e-4  # m
 
@@ -26,134 +28,138 @@ _ON_FLOOR = 5e-4  # m
 class TrickShot:
     """Finds the floor in the real geometry, solves over it, and checks each touch."""
 
-    def __init__(self, lander: Lander, geometry: Surroundings) -> None:
-        self.lander, self.geometry, self.radius = lander, geometry, lander.radius
-        self.settings, self.world, self.release = lander.settings, lander.world, lander.release
+    def __init__(self, solver: ArcSolver) -> None:
+        self.solver, self.settings, self.up = solver, solver.settings, solver.world.up
+        self.geometry, self.radius = solver.geometry(solver.release.frame), solver.radius
+        self.target = solver.target.matrix(0.0)
 
     def solve(self) -> Flight:
-        lander, up = self.lander, self.world.up
-        start, target = lander.start, lander.target(0.0)[:3, 3]
+        start, target, up = self.solver.start, self.target[:3, 3], self.up
         above = max(start @ up, target @ up + self.radius)
         spots = [target + up * self.radius]
         if self.settings.bounces:
             shares = (0.5, 0.7, 0.3, 0.85, 0.15)
             line = [start + share * across(target - start, up) for share in shares]
             spots = [*line, *(spot + up * (above - start @ up) for spot in line)]
-        levels = [level + self.radius for level in floor_levels(self.geometry, spots, up)]
-        if self.settings.ending == "SETTLE":
+        levels = [level + self.radius for level in _floor_levels(self.geometry, spots, up)]
+        if self.settings.ending_kind.rests_on_target:
             levels = [level for level in levels if target @ up < level + self.radius + 0.05]
-        if not levels:
-            where = "on the way to" if self.settings.bounces else "right under"
-            raise ThrowError(
-                f"There is no level floor {where} the target; add a mesh there, or put it in "
-                "the Colliders collection."
-            )
         refusals = []
         for level in levels:
             try:
                 return self._over_floor(level)
             except ThrowError as error:
-                refusals.append(error)
-        raise refusals[0]
-
-    def _lowest_on_the_floor(self, gentlest: Shot, family: OverBounces) -> Shot:
-        """With no arc given, go higher if the gentlest shot would come down short of a table."""
-        higher = (family.member(family.guess + 0.08 * step) for step in range(1, 20))
-        shots = (shot for shot in chain([gentlest], higher) if isinstance(shot, Shot))
-        return next(
-            (s for s in shots if not strays_from_floor(self.geometry, s, self.radius)), gentlest
+                refusals.append(error.note)
+        template = (
+            "There is no level floor {where} the target; add a mesh there, or put it in the "
+            "Colliders collection."
         )
+        where = "on the way to" if self.settings.bounces else "right under"
+        raise ThrowError(refusals[0] if refusals else Note("no_floor", template, where=where))
 
     def _over_floor(self, level: float) -> Flight:
-        lander, up = self.lander, self.world.up
-        lift = up * self.radius * (lander.contact.part == "BOTTOM")
-
-        def end_at(time: float) -> Array:
-            return lander.target(time)[:3, 3] + lift
-
-        if end_at(0.0) @ up < level - self.radius - 1e-3:
-            raise ThrowError("The target is below the floor that it would bounce on; raise it.")
-        flight = self._flight(self._shot(level, end_at, lander.noise))
-        for _ in range(4 if self.settings.whole_frames and lander.destination.moves else 0):
+        solver, up = self.solver, self.up
+        goal = solver.target.shifted(up * self.radius * (solver.contact.part == "BOTTOM"))
+        if goal.point(0.0) @ up < level - self.radius - 1e-3:
+            text = "The target is below the floor that it would bounce on; raise it."
+            raise ThrowError(Note("below_floor", text))
+        flight = self._flight(level, goal)
+        for _ in range(4 if self.settings.whole_frames and goal.destination.moves else 0):
             # Snapping changed the arrival time, and with it where the target is.
-            end = end_at((flight.land_frame - flight.release_frame) * self.world.frame_time)
+            end = goal.point(solver.clock.seconds(flight.land_frame))
             if length(across(flight.positions(flight.land_frame) - end, up)) < 1e-4:
                 break
-            flight = self._flight(self._shot(level, lambda _time, end=end: end, 0.0))  # type: ignore[misc]
+            flight = self._flight(level, AtPoint(end))
         return flight
 
-    def _shot(self, level: float, end_at: Callable[[float], Array], noise: float) -> Shot:
-        lander, rule, bounces = self.lander, self.lander.rule(), self.settings.bounces
-        shortest = SHORTEST_FLIGHT * self.world.frame_time
-        family = OverBounces(
-            lander.start, end_at, self._landing_spin, level, bounces or None, noise, shortest
-        )
-        if isinstance(rule, Angle) and rule.sine < 0:
-            family = family.downward()
-        gravity = self._likely_gravity(rule, family, end_at(0.0))
-        outcome = shoot(
-            rule, lambda used: family.with_ball(lander.ball(used)), gravity, lander.frame_after
-        )
-        if outcome.refusal or outcome.shot is None:
+    def _flight(self, level: float, goal: Goal) -> Flight:
+        solver, rule, bounces = self.solver, self.solver.rule(), self.settings.bounces
+        reach, gravity = Reach.of(goal.point(0.0) - solver.start, self.up), solver.force.gravity
+        if rule.derives_gravity:
+            gravity = rule.timing(Reach(reach.out, min(reach.rise, 0.0))).gravity
+        ball = solver.ball(solver.force.under(gravity))
+        play = OnFloor(solver.start, solver.clock, ball, level, bounces, self._final_spin)
+        shooter = Shooter(play.downward() if rule.is_downward else play, goal)
+        if rule.ceiling:
+            # Start the search at the flight that would rise so far without air.
+            top = rule.ceiling.top(reach)[0]
+            shooter.guess, shooter.slope = math.asinh(math.sqrt(2 * EARTH_GRAVITY * top)), 2 * top
+        if rule.derives_gravity and isinstance(ball.force, Drag):
+            # Without air it is quick to solve, and a hop that is too low then is too low with air.
+            shooter.play = replace(play, ball=replace(ball, force=Gravity(self.up, gravity)))
+            shot, refusal = rule.shoot(shooter, gravity)
+            if refusal and ball.force.wind @ self.up <= 0 and not solver.target.destination.moves:
+                raise ThrowError(search.out_of_reach(shooter))
+            shooter.play, gravity = play, shot.arc.gravity if shot else gravity
+        shot = self._shoot(rule, shooter, gravity)
+        if solver.factor != 1 and varies_solved_time(self.settings):
+            shot = self._varied(shot, play.downward() if shot.climb() < 0 else play, goal)
+        solver.check_duration(shot.duration)
+        if refusal := self._off_floor(shot):
+            raise ThrowError(refusal)
+        return solver.flight(solver.spun(shot.arc, self.target), *shot.legs)
+
+    def _shoot(self, rule: Rule, shooter: Shooter, gravity: float) -> Trajectory:
+        shot, refusal = rule.shoot(shooter, gravity)
+        if refusal or shot is None:
             fewer = "give more Bounciness or fewer Bounces, or lower the target"
-            remedy = fewer if bounces else "give an arc that goes up first"
-            raise ThrowError(
-                outcome.refusal or f"The target is out of reach {family.hindrance}; {remedy}."
-            )
-        if isinstance(rule, LeastSpeed) and outcome.shot.climb >= 0:
-            return self._lowest_on_the_floor(outcome.shot, family)
-        return _lasting(outcome.shot, rule.duration) if isinstance(rule, Deadline) else outcome.shot
+            remedy = fewer if self.settings.bounces else "give an arc that goes up first"
+            raise ThrowError(refusal or search.out_of_reach(shooter, remedy))
+        if rule.is_default and shot.climb() >= 0:
+            # With no arc given, go higher if the slowest shot would come down short of a table.
+            higher = (shooter.solve_for(shooter.guess + 0.08 * step) for step in range(1, 20))
+            shots = (s for s in chain([shot], higher) if isinstance(s, Trajectory))
+            return next((s for s in shots if not self._off_floor(s)), shot)
+        if rule.duration is None:
+            return shot
+        # Take up the search's last microseconds, so that the arrival is right on its frame.
+        *legs, last = shot.legs
+        path = last.path.lasting(max(last.path.duration + rule.duration - shot.duration, 0.0))
+        return shot._replace(legs=(*legs, replace(last, path=path)), duration=rule.duration)
 
-    def _likely_gravity(self, rule: Rule, family: OverBounces, end: Array) -> float:
-        """Return the scene's gravity, or else one near that which a height and a time call for."""
-        lander, up, ceiling = self.lander, self.world.up, ceiling_of(rule)
-        if ceiling is None:
-            return lander.gravity
-        reach = Reach.of(end - lander.start, up)
-        family.expect_height(ceiling.top(reach)[0])
-        gravity = rule.timing(Reach(reach.out, min(reach.rise, 0.0))).gravity
-        if lander.air is None or (isinstance(rule, Height) and rule.apex_time is None):
-            return gravity
-        # Without air it is quick to solve, and a hop that is too low then is too low with air.
-        airless = shoot(
-            rule,
-            lambda used: family.with_ball(replace(lander.ball(used), air=None)),
-            gravity,
-            lander.frame_after,
-        )
-        if airless.refusal and lander.air.wind @ up <= 0 and not lander.destination.moves:
-            raise ThrowError(needs_more_time_or_height(family))
-        return airless.shot.arc.gravity if airless.shot else gravity
+    def _varied(self, shot: Trajectory, play: OnFloor, goal: Goal) -> Trajectory:
+        """Scale the flight time by the volley's factor or, if no shot fits, as far the other way.
 
-    def _spin(self, arc: Path) -> Spin:
-        travel = self.lander.target(0.0)[:3, 3] - self.release.origin
-        return self.lander.spins.choose(arc, travel, quaternions.IDENTITY)
+        The time may rise or fall with the shooter's parameter, so both are tried.
+        """
+        for factor, sign in product((self.solver.factor, 2 - self.solver.factor), (1, -1)):
+            miss = partial(_lateness, sign, shot.duration * factor)
+            varied, is_met = search.root(Shooter(play, goal), miss)
+            if varied and is_met and not self._off_floor(varied):
+                return varied
+        return shot
 
-    def _landing_spin(self, arc: Path) -> Array:
+    def _final_spin(self, arc: Path) -> Array:
         if self.settings.spin == "NONE":
             return np.zeros(3)
-        return final_spin(self._spin(arc), arc.duration)
+        return self.solver.spun(arc, self.target).final_spin()
 
-    def _flight(self, shot: Shot) -> Flight:
-        self.lander.check_duration(shot.duration)
-        if refusal := strays_from_floor(self.geometry, shot, self.radius):
-            raise ThrowError(refusal)
-        return replace(
-            self.lander.flight(shot.arc, self._spin(shot.arc)),
-            legs=shot.legs,
-            legs_to_target=len(shot.legs),
-            snaps_to_frames=self.settings.whole_frames,
-        )
+    def _off_floor(self, shot: Trajectory) -> Note | None:
+        """Return a refusal if the real geometry is not where the shot touches down."""
+        for number, leg in enumerate(shot.legs, 1):
+            path, radius = leg.path, self.radius
+            is_hop = abs(float(path.velocity @ self.up)) > 1e-9
+            count = (
+                1 if is_hop else min(int(length(path.velocity) * path.duration / radius) + 2, 24)
+            )
+            for step in range(count):
+                centre = path.state(path.duration * step / max(count - 1, 1))[0]
+                gap = self.geometry.free_distance(centre, 2 * radius + _ON_FLOOR) - radius
+                if abs(gap) > _ON_FLOOR:
+                    what = "Bounce {bounce} would land" if is_hop else "It would roll"
+                    where = "off the floor" if gap > 0 else "into something"
+                    remedy = "change the arc, or give it a clear, level floor"
+                    template = f"{what} {where} at ({{x}}, {{y}}, {{z}}); {remedy}."
+                    x, y, z = (round(value, 2) for value in centre)
+                    return Note("off_floor", template, bounce=number, x=x, y=y, z=z)
+        return None
 
 
-def _lasting(shot: Shot, duration: float) -> Shot:
-    """Take up the solver's last microseconds, so that the arrival is right on its frame."""
-    *legs, last = shot.legs
-    path = last.path.lasting(max(last.path.duration + duration - shot.duration, 0.0))
-    return replace(shot, legs=(*legs, replace(last, path=path)))
+def _lateness(sign: int, duration: float, shot: Trajectory) -> float:
+    return sign * (shot.duration - duration)
 
 
-def floor_levels(world: Surroundings, spots: list[Array], up: Array) -> list[float]:
+def _floor_levels(world: Surroundings, spots: list[Array], up: Array) -> list[float]:
     """Return the heights of the level surfaces straight below the spots, without repeats."""
     levels: list[float] = []
     for spot in spots:
@@ -163,23 +169,3 @@ def floor_levels(world: Surroundings, spots: list[Array], up: Array) -> list[flo
             if all(abs(level - known) > _ON_FLOOR for known in levels):
                 levels.append(level)
     return levels
-
-
-def strays_from_floor(world: Surroundings, shot: Shot, radius: float) -> str | None:
-    """Return a refusal if the real geometry is not where the shot touches down."""
-    for number, leg in enumerate(shot.legs, 1):
-        path = leg.path
-        is_hop = abs(float(path.velocity @ shot.arc.up)) > 1e-9
-        count = 1 if is_hop else min(int(length(path.velocity) * path.duration / radius) + 2, 24)
-        for centre in (
-            path.state(path.duration * step / max(count - 1, 1))[0] for step in range(count)
-        ):
-            gap = world.free_distance(centre, 2 * radius + _ON_FLOOR) - radius
-            if abs(gap) > _ON_FLOOR:
-                what = f"Bounce {number} would land" if is_hop else "It would roll"
-                spot = ", ".join(figure(round(value, 2)) for value in centre)
-                where = "off the floor" if gap > 0 else "into something"
-                return (
-                    f"{what} {where} at ({spot}); change the arc, or give it a clear, level floor."
-                )
-    return None

@@ -5,7 +5,7 @@ import random
 
 import numpy as np
 
-from ..maths.vectors import Array, cross, lengths, perpendicular
+from ..maths.vectors import Array, cross, lengths, plane_axes
 
 
 class Draws:
@@ -16,7 +16,8 @@ class Draws:
     """
 
     def __init__(self, count: int, seed: int) -> None:
-        draw = random.Random(seed).random
+        # Python would take a negative seed's absolute value.
+        draw = random.Random(seed % 2**32).random
         self._columns = np.array([draw() for _ in range(6 * count)]).reshape(count, 6).T
 
     def delays(self, stagger: float) -> Array:
@@ -26,19 +27,15 @@ class Draws:
 
     def factors(self, variation: float) -> tuple[Array, Array]:
         """Return the factors on the arcs and on the turns."""
-        return 1 + variation * (2 * self._columns[1] - 1), 1 + variation * (
-            2 * self._columns[2] - 1
-        )
+        arcs, turns = 1 + variation * (2 * self._columns[1:3] - 1)
+        return arcs, turns
 
     def in_disc(self, radius: float, up: Array) -> Array:
-        side = perpendicular(up)
         distances, angles = radius * np.sqrt(self._columns[3]), math.tau * self._columns[4]
-        return np.outer(distances * np.cos(angles), side) + np.outer(
-            distances * np.sin(angles), cross(up, side)
-        )
+        return (distances * np.array([np.cos(angles), np.sin(angles)])).T @ plane_axes(up)
 
     def on_surface(self, triangles: Array, stretch: Array) -> Array:
-        """Return points spread evenly by area, which counts as it is after the stretch."""
+        """Return points spread evenly by area, as measured after the 3×3 `stretch`."""
         a, b, c = triangles.transpose(1, 0, 2)
         areas = np.cumsum(lengths(cross((b - a) @ stretch.T, (c - a) @ stretch.T)))
         chosen = np.searchsorted(areas, self._columns[5] * areas[-1])

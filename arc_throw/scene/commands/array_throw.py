@@ -14,7 +14,7 @@ from ...core.motion.flight import Flight
 from ...core.motion.result import Throw, throws_from
 from ...core.motion.situation import Destination, Variation
 from ...core.notes import Note
-from ...core.solve.many_parabolas import Salvo, is_plain, solve_salvo
+from ...core.solve.many_parabolas import Parabolas, is_plain, solve_parabolas
 from ...core.solve.solver import gravity_notes, solve_flight, timing_notes
 from ..data.change import Change
 from ..data.subjects import Place, Subject
@@ -113,7 +113,7 @@ class ArrayThrow:
         targets = offset_by(targets, shares[:, :3], self._members[0].volley.on_surface)
         if len(still := np.flatnonzero(is_still)):
             variation, release = Variation(*shares[still, 3:].T), self._release.only(still)
-            salvo, is_good = solve_salvo(
+            salvo, is_good = solve_parabolas(
                 self._settings, self._world, release, targets[still], variation
             )
             for chunk in _chunks(np.flatnonzero(is_good)):
@@ -121,7 +121,7 @@ class ArrayThrow:
             is_still[still[~is_good]] = False
         return np.flatnonzero(~is_still)
 
-    def _of_salvo(self, salvo: Salvo, index: Indices) -> _Solved:
+    def _of_salvo(self, salvo: Parabolas, index: Indices) -> _Solved:
         starts, ends = salvo.release_frames, salvo.land_frames
         timings = np.column_stack([starts, ends, np.abs(salvo.turns) / (ends - starts)]).tolist()
         common = gravity_notes(self._settings, self._world)

@@ -8,6 +8,7 @@ import numpy as np
 
 from ...core.errors import ThrowError
 from ...core.maths.vectors import length
+from ...core.motion.clock import Clock
 from ...core.motion.situation import World
 from . import versions
 from .channels import is_playing
@@ -50,8 +51,7 @@ def read_world(scene: Any, frame: float | None = None) -> World:
         # Single precision would report the default as 9.8100004.
         gravity=float(f"{strength:.7g}") if values["use_gravity"][0] else 0.0,
         # Time remapping is slow motion: it slows a throw as it slows a simulation.
-        frame_time=scale * float(f"{scene.render.fps_base:.7g}") / scene.render.fps,
-        key_scale=scale,
+        clock=Clock(scale * float(f"{scene.render.fps_base:.7g}") / scene.render.fps, scale),
         frame_range=(scene.frame_start, scene.frame_end),
         substeps=scene.rigidbody_world.substeps_per_frame if scene.rigidbody_world else 10,
         metres=metres_per_unit(scene),

@@ -35,7 +35,7 @@ def read_release(subject: Subject, track: Track, scene: Any, world: World, frame
         name=subject.name,
         frame=frame,
         matrix=matrix,
-        motion=_rate_before(track, frame) / world.frame_time,
+        motion=_rate_before(track, frame) / world.clock.frame_time,
         mass=Channel(subject, "rigid_body.mass").value_at(frame * world.key_scale) if body else 1.0,
         read_shape=read_shape,
     )

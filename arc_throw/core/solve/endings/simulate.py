@@ -5,74 +5,87 @@ the object cannot be stopped, so that frame must come before it runs into anothe
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
-from ...collision.ball import Motion
-from ...collision.bodies import Body, Surroundings
-from ...collision.swept_volume import Passage
-from ...maths.vectors import Triple, length, triple
-from ...motion.air import AirArc, Path, launch
+from ...collision.bodies import Surroundings
+from ...collision.swept_volume import SweptVolume
+from ...maths.vectors import Array, Triple, length, triple
 from ...motion.flight import Flight, HandOver
+from ...motion.forces import Path
 from ...motion.parabola import Arc
-from ...motion.segments import Leg
+from ...motion.segments import Leg, end_state
 from ...notes import Note
-from ...settings.declarations import Settings
+from ..first_arc import ArcSolver
+from .stop import Stop
 
 _UNNOTICED = 0.015  # of the speed
 _SHORTEST_COAST = 0.1  # frames
 
-
-def handed_over(
-    flight: Flight, motion: Motion, settings: Settings, bodies: Sequence[Body]
-) -> Flight:
-    """Return the flight with its hand-over. `motion` is that on arrival."""
-    solids = Surroundings([body for body in bodies if body.rigid])
-    land, notes = flight.land_frame, _notes(flight, motion, solids)
-    coasted = replace(flight, legs=(*flight.legs, *_coasting(flight, motion)))
-    frame = round(coasted.end_frame)
-    unstopped = replace(flight, legs=(*flight.legs, *_run_on(flight, motion, frame + 1)))
-    touch, name = _first_touch(unstopped, solids)
-    if touch < frame:
-        frame = max(math.floor(touch), _earliest(flight))
-    if frame + 1 <= land:
-        template = (
-            'It meets "{name}" short of the target, so the rigid-body world takes over after '
-            "frame {frame}."
-        )
-        notes.append(Note("early_hand_over", template, name=name, frame=frame))
-    template = (
-        'It is let go inside the collision shape of "{name}"; set that body\'s Shape to Mesh.'
-    )
-    for name in _enclosing(triple(coasted.positions(frame)), solids):
-        notes.append(Note("inside_collider", template, name=name))
-    flight = coasted if frame > land else flight
-    run_on = _run_on(flight, motion, min(touch, frame + 1))
-    hand_over = HandOver(frame, run_on, settings.bounciness, settings.friction)
-    return replace(flight, hand_over=hand_over, notes=(*flight.notes, *notes))
+_WARNINGS = {
+    "no_other_body": "Nothing else is a rigid body; make the floor a passive one to stop it.",
+    "origin_off_centre": "Rigid bodies turn about their origin, so this throw does too; "
+    "Set Origin to Center of Mass makes it right.",
+    "mirrored": "It is mirrored, and would flip as a rigid body; apply its scale.",
+    "spin_not_inherited": "The rigid-body world cannot take over half a turn or more in a frame, "
+    "and will spin it wrongly; give fewer Turns.",
+    "early_hand_over": 'It meets "{name}" short of the target, so the rigid-body world takes over '
+    "after frame {frame}.",
+    "inside_collider": 'It is let go inside the collision shape of "{name}"; '
+    "set that body's Shape to Mesh.",
+}
 
 
-def _run_on(flight: Flight, motion: Motion, until: float) -> tuple[Leg, ...]:
+class Simulate(Stop):
+    def extend(self, flight: Flight, solver: ArcSolver) -> Flight:
+        flight = super().extend(flight, solver)
+        land, shape, settings = flight.land_frame, flight.release.shape, solver.settings
+        solids = Surroundings([body for body in solver.geometry(land).bodies if body.rigid])
+        position, velocity, spin = map(np.array, end_state(flight.segments[-1]))
+        onward = flight.arc.force.launch(position, velocity)
+        coasted = flight.extended(_coasting(flight, onward, spin))
+        frame = round(coasted.end_frame)
+        unstopped = flight.extended(_run_on(flight, onward, spin, frame + 1))
+        touch, name = _first_touch(unstopped, solids)
+        if touch < frame:
+            frame = max(math.floor(touch), _earliest(flight))
+
+        holds = {
+            "no_other_body": not solids.bodies,
+            "origin_off_centre": any(spin) and length(shape.centre) > 0.05 * (shape.radius or 1.0),
+            "mirrored": np.linalg.det(flight.release.matrix[:3, :3]) < 0,
+            "spin_not_inherited": length(spin) * flight.clock.frame_time >= math.pi,
+        }
+        notes = [_warning(kind) for kind in holds if holds[kind]]
+        if frame + 1 <= land:
+            notes.append(_warning("early_hand_over", name=name, frame=frame))
+        for name in _enclosing(triple(coasted.positions(frame)), solids):
+            notes.append(_warning("inside_collider", name=name))
+        flight = coasted if frame > land else flight
+        run_on = _run_on(flight, onward, spin, min(touch, frame + 1))
+        hand_over = HandOver(frame, run_on, settings.bounciness, settings.friction)
+        return replace(flight, hand_over=hand_over, notes=(*flight.notes, *notes))
+
+
+def _warning(kind: str, **figures: object) -> Note:
+    return Note(kind, _WARNINGS[kind], **figures)
+
+
+def _run_on(flight: Flight, onward: Path, spin: Array, until: float) -> tuple[Leg, ...]:
     """Return the free flight from the end of this one, unless that is too brief for a key."""
-    end, frame_time = flight.end_frame, flight.world.frame_time
+    end, frame_time = flight.end_frame, flight.clock.frame_time
     if until - end < _SHORTEST_COAST:
         return ()
-    velocity = _onward(flight, motion).velocity_at((end - flight.land_frame) * frame_time)
-    path = _onward(flight, Motion(triple(flight.positions(end)), triple(velocity), motion.spin))
-    return (Leg(path.lasting((until - end) * frame_time), np.array(motion.spin)),)
+    velocity = onward.velocity_at((end - flight.land_frame) * frame_time)
+    path = onward.force.launch(flight.positions(end), velocity, (until - end) * frame_time)
+    return (Leg(path, spin),)
 
 
 def _earliest(flight: Flight) -> int:
     """Return the first frame that has a whole frame of the flight behind it."""
     return math.ceil(flight.release_frame + 1)
-
-
-def _onward(flight: Flight, motion: Motion) -> Path:
-    arc = flight.arc
-    air = arc.air if isinstance(arc, AirArc) else None
-    return launch(np.array(motion.position), np.array(motion.velocity), arc.up, arc.gravity, air)
 
 
 def _first_touch(flight: Flight, solids: Surroundings) -> tuple[float, str]:
@@ -84,20 +97,20 @@ def _first_touch(flight: Flight, solids: Surroundings) -> tuple[float, str]:
     if not solids.bodies:
         return touch, name
     # A trick shot's own bounces are no collisions.
-    start = float(flight.joints[flight.legs_to_target])
-    passage = Passage(flight, start, flight.end_frame)
-    in_reach = set(solids.in_box(*map(triple, passage.box)))
-    spells = [
-        (spell, index)
+    start = float(flight.joints[flight.arrival - 1])
+    volume = SweptVolume(flight, start, flight.end_frame)
+    in_reach = set(solids.in_box(*map(triple, volume.box)))
+    overlaps = [
+        (overlap, index)
         for index, body in enumerate(solids.bodies)
         if body.motion or index in in_reach
-        for spell in passage.spells(body)
+        for overlap in volume.overlaps(body)
     ]
-    for spell, index in sorted(spells, reverse=True):
+    for overlap, index in sorted(overlaps, reverse=True):
         body = solids.bodies[index]
-        sweeps = body.rigid and body.rigid.is_loose and not spell.is_departure
-        if sweeps or spell.end >= math.floor(min(touch, flight.land_frame)):
-            touch, name = spell.start, body.name
+        sweeps = body.rigid and body.rigid.is_loose and not overlap.is_departure
+        if sweeps or overlap.end >= math.floor(min(touch, flight.land_frame)):
+            touch, name = overlap.start, body.name
     return touch, name
 
 
@@ -113,54 +126,20 @@ def _enclosing(point: Triple, solids: Surroundings) -> Iterator[str]:
                 yield body.name
 
 
-def _coasting(flight: Flight, motion: Motion) -> list[Leg]:
+def _coasting(flight: Flight, onward: Path, spin: Array) -> list[Leg]:
     """Return the legs from the arrival to a whole frame, bent to pass on the true velocity."""
-    world, land, step = flight.world, flight.land_frame, flight.world.frame_time
-    # That move has the velocity of half a frame earlier, which matters only to a slow throw.
+    world, land, step = flight.world, flight.land_frame, flight.clock.frame_time
+    # The inherited velocity is that of half a frame earlier, which matters only to a slow throw.
     lag = flight.arc.gravity * step / 2 * (1 - 1 / world.substeps)
-    is_good_enough = lag < _UNNOTICED * math.hypot(*motion.velocity)
+    is_good_enough = lag < _UNNOTICED * length(onward.velocity)
     if land % 1 == 0 and is_good_enough and land >= _earliest(flight):
         return []
     last = max(math.ceil(land + _SHORTEST_COAST), _earliest(flight))
-    onward, spin, legs = _onward(flight, motion), np.array(motion.spin), []
     free, total = max(last - 1 - land, 0.0) * step, (last - land) * step
-    if free > 0:
-        legs.append(Leg(onward.lasting(free), spin))
+    legs = [Leg(onward.lasting(free), spin)] if free > 0 else []
     previous = onward.position(free) if free > 0 else flight.positions(last - 1)
     inherited = onward.velocity_at(total) + onward.up * onward.gravity * step / (2 * world.substeps)
     start, velocity, time = onward.position(free), onward.velocity_at(free), total - free
     bend = 2 * (previous + inherited * step - start - velocity * time) / time**2
     path = Arc(start, velocity, -bend / (length(bend) or 1.0), length(bend), time)
     return [*legs, Leg(path, spin)]
-
-
-def _notes(flight: Flight, motion: Motion, solids: Surroundings) -> list[Note]:
-    notes, shape = [], flight.release.shape
-    if not solids.bodies:
-        notes.append(
-            Note(
-                "no_other_body",
-                "Nothing else is a rigid body; make the floor a passive one to stop it.",
-            )
-        )
-    if any(motion.spin) and length(shape.centre) > 0.05 * (shape.radius or 1.0):
-        notes.append(
-            Note(
-                "origin_off_centre",
-                "Rigid bodies turn about their origin, so this throw does too; "
-                "Set Origin to Center of Mass makes it right.",
-            )
-        )
-    if np.linalg.det(flight.release.matrix[:3, :3]) < 0:
-        notes.append(
-            Note("mirrored", "It is mirrored, and would flip as a rigid body; apply its scale.")
-        )
-    if math.hypot(*motion.spin) * flight.world.frame_time >= math.pi:
-        notes.append(
-            Note(
-                "spin_not_inherited",
-                "The rigid-body world cannot take over half a turn or more in a frame, and will "
-                "spin it wrongly; give fewer Turns.",
-            )
-        )
-    return notes

@@ -1,0 +1,54 @@
+"""Fit a bouncing flight for keys, and warn of where the ball model falls short."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ..maths.vectors import length
+from ..motion.flight import Flight
+from ..motion.segments import Leg
+from ..notes import Note, Suggestion
+from ..settings.declarations import MAX_TURNS
+from .ball import POINT_RADIUS
+from .bodies import Surroundings
+
+_FASTEST_KEYED_ROLL = 2.0  # turns in a frame
+
+
+def keyed_as_ball(flight: Flight, world: Surroundings, radius: float) -> Flight:
+    """Key the spin that the contacts gave it, as far as keys can hold that."""
+    legs, notes = [leg for leg in flight.segments if isinstance(leg, Leg)], list(flight.notes)
+    limit = math.tau * _FASTEST_KEYED_ROLL / flight.clock.frame_time
+    if sum(min(leg.fastest_spin, limit) * leg.path.duration for leg in legs) > math.tau * MAX_TURNS:
+        limit = math.tau * MAX_TURNS / sum(leg.path.duration for leg in legs)
+    if radius <= POINT_RADIUS:
+        limit = 0.0
+    elif any(leg.fastest_spin > limit for leg in legs):
+        text = "It spins too fast for keys in places, and is keyed turning more slowly."
+        notes.append(Note("spin_slowed", text))
+    template = '"{name}" moves or deforms, but is bounced on as if it stood still.'
+    notes += [Note("collider_moves", template, name=n) for n in _moved(flight, world, radius)]
+    if limit and not flight.release.shape.is_ball:
+        template = (
+            "It bounces as a ball of radius {radius} m; for its true shape, use the ending "
+            "SIMULATE."
+        )
+        notes.append(Note("not_a_ball", template, Suggestion("ending", "SIMULATE"), radius=radius))
+    segments = tuple(s.slowed_to(limit) if isinstance(s, Leg) else s for s in flight.segments)
+    turns = flight.sets_rotation or limit > 0
+    return replace(flight, segments=segments, sets_rotation=turns, notes=tuple(notes))
+
+
+def _moved(flight: Flight, world: Surroundings, radius: float) -> Iterator[str]:
+    """Name the bodies that the ball touches at a time when they are not where they were read."""
+    changing = [(i, body) for i, body in enumerate(world.bodies) if body.motion or body.is_unsteady]
+    frames, reach = flight.joints[1:][:: 1 + len(flight.joints) // 40], radius + 1e-3
+    centres = flight.positions(frames).tolist() if changing else []
+    for index, body in changing:
+        if any(
+            world.box_distance(index, centre) <= reach
+            and world.mesh(index).distance(centre) <= reach
+            and (not body.motion or length(body.motion(frame)[:3] @ [*centre, 1] - centre) > 1e-3)
+            for frame, centre in zip(frames.tolist(), centres, strict=True)
+        ):
+            yield body.name

@@ -1,0 +1,16 @@
+"""The ending in which nothing follows the arrival, and the base of the others."""
+
+from ...collision.ball_flight import keyed_as_ball
+from ...motion.flight import Flight
+from ...motion.segments import SpunArc
+from ..first_arc import ArcSolver
+
+
+class Stop:
+    def approach(self, solver: ArcSolver) -> SpunArc:
+        return solver.solve(solver.target)
+
+    def extend(self, flight: Flight, solver: ArcSolver) -> Flight:
+        if not solver.contact.is_ball:
+            return flight
+        return keyed_as_ball(flight, solver.geometry(flight.land_frame), solver.radius)

@@ -1,0 +1,220 @@
+"""The shooting method: adjust a launch until the simulated flight meets its goal.
+
+The flights that hit form a family with one parameter, from flat and quick to high and slow.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from ..collision.ball import Ball
+from ..collision.floor_bounces import bounce_on_floor
+from ..maths.roots import Broyden
+from ..maths.vectors import Array, length, plane_axes, triple
+from ..motion.air import Drag
+from ..motion.air_integrator import DragIntegrator
+from ..motion.clock import SHORTEST_FLIGHT, Clock
+from ..motion.forces import Path
+from ..motion.segments import Leg, MotionState
+from ..settings.declarations import EARTH_GRAVITY, MAX_FRAMES
+from .goals import Goal, Reach
+
+_LARGEST_LOG_SPEED = 12.0  # the natural logarithm of a multiple of the terminal speed
+
+
+class Trajectory(NamedTuple):
+    """A flight up to its arrival."""
+
+    arc: Path
+    legs: tuple[Leg, ...]  # the hops and rolls after the arc
+    duration: float
+    reach: Reach
+
+    @property
+    def speed(self) -> float:
+        return length(self.arc.velocity)
+
+    def climb(self, time: float = 0.0) -> float:
+        """Return the upward speed at a time on the arc."""
+        return float((self.arc.velocity_at(time) if time else self.arc.velocity) @ self.arc.up)
+
+    @property
+    def top(self) -> float:
+        return float((self.arc.position(self.arc.apex_time) - self.arc.start) @ self.arc.up)
+
+
+class Play(Protocol):
+    """A way to simulate a launch, which also decides what the family's parameter is."""
+
+    clock: Clock
+
+    def refusal_phrase(self) -> str:
+        """Return the words that follow "The target is out of reach"."""
+
+    def search_range(self) -> tuple[float, float, float]:
+        """Return the least parameter, a first guess, and the greatest."""
+
+    def under(self, gravity: float) -> "Play": ...
+
+    def downward(self) -> "Play | None":
+        """Return the play for downward throws, unless the search range includes them."""
+
+    def hit(self, parameter: float, goal: Goal, solver: Broyden) -> Trajectory | float:
+        """Return the flight, or else -inf if it takes a greater parameter and inf if a smaller."""
+
+
+class Shooter:
+    """Finds the flight for each parameter. Each solve and search starts from the last answer."""
+
+    def __init__(self, play: Play, goal: Goal) -> None:
+        self.play, self.goal, self._solver = play, goal, Broyden()
+        self.low, self.guess, self.high = play.search_range()
+        self.slope = 0.0  # of the last search's function at the guess, where known
+        self._solved: dict[float, Trajectory | float] = {}
+
+    def under(self, gravity: float) -> "Shooter":
+        """Change the gravity, and forget the flights for the old gravity, play or goal."""
+        self.play, self._solved = self.play.under(gravity), {}
+        return self
+
+    def downward(self) -> "Shooter | None":
+        play = self.play.downward()
+        return Shooter(play, self.goal) if play else None
+
+    def solve_for(self, parameter: float) -> Trajectory | float:
+        if parameter not in self._solved:
+            self._solved[parameter] = self.play.hit(parameter, self.goal, self._solver)
+        return self._solved[parameter]
+
+
+@dataclass
+class InAir:
+    """One arc with drag. The parameter is the logarithm of the flight time."""
+
+    start: Array
+    clock: Clock
+    drag: Drag
+    likely_time: float
+
+    def refusal_phrase(self) -> str:
+        return "through this air"
+
+    def search_range(self) -> tuple[float, float, float]:
+        step = self.clock.frame_time
+        shortest, longest = SHORTEST_FLIGHT * step / 2, 2 * MAX_FRAMES * step
+        return math.log(shortest), math.log(self.likely_time), math.log(longest)
+
+    def under(self, gravity: float) -> "InAir":
+        return InAir(self.start, self.clock, self.drag.under(gravity), self.likely_time)
+
+    def downward(self) -> None:
+        return None
+
+    def hit(self, parameter: float, goal: Goal, solver: Broyden) -> Trajectory | float:
+        time, drag = math.exp(parameter), self.drag
+        up, gravity, terminal = drag.up, drag.gravity, drag.terminal_speed
+        offset = goal.point(time) - self.start
+        drifted = offset - drag.wind * time
+        rise = float(drifted @ up)
+        level = drifted - rise * up
+        out = length(level)
+
+        def speeds(log_speed: Array) -> tuple[float, float]:
+            # Distance grows with the logarithm of the speed, so in these terms it is nearly linear.
+            forward, upward = log_speed.tolist()
+            size = max(math.hypot(forward, upward), 1e-9)
+            factor = terminal * math.sinh(min(size, _LARGEST_LOG_SPEED)) / size
+            return forward * factor, upward * factor
+
+        def miss(log_speed: Array) -> Array:
+            forward, upward = speeds(log_speed)
+            x, z, _, _ = DragIntegrator(abs(forward), upward, gravity, terminal).state(time)
+            return np.array([math.copysign(x, forward) - out, z - rise])
+
+        guess = np.array([out / time, rise / time + gravity * time / 2]) / terminal
+        guess *= min(1.0, 2 / max(length(guess), 1e-300))
+        # Beyond this distance from a steady fall, no launch speed reaches the target.
+        steady, furthest = drifted + up * terminal * time, 2 * _LARGEST_LOG_SPEED * terminal**2
+        log_speed = None
+        if min(length(steady), length(drifted)) < furthest / gravity:
+            log_speed = solver.solve(miss, guess, 5e-8 * (1 + length(drifted)), longest_step=2.0)
+        if log_speed is None:
+            return math.copysign(math.inf, steady @ (up * terminal - drag.wind))
+        forward, upward = speeds(log_speed)
+        velocity = drag.wind + level * (forward / (out or 1.0)) + up * upward
+        arc = drag.launch(self.start, velocity, time)
+        return Trajectory(arc, (), time, Reach.of(offset, up))
+
+
+@dataclass
+class OnFloor:
+    """Bounces on an endless level floor. The parameter is the asinh of the upward launch speed.
+
+    Speeds count as they would under Earth's gravity, so an answer for one gravity suits another.
+    """
+
+    start: Array
+    clock: Clock
+    ball: Ball
+    level: float  # of the ball's centre when it is on the floor
+    bounces: int  # 0 bounces and rolls until it rests
+    final_spin: Callable[[Path], Array]  # the angular velocity at the end of an arc
+    direction: int = 1  # -1 throws downward, as in a bounce pass
+
+    def __post_init__(self) -> None:
+        self._ground = plane_axes(self.ball.force.up)
+
+    def refusal_phrase(self) -> str:
+        count = self.bounces
+        return f"after {count} bounce{'s' * (count != 1)}" if count else "for a shot that settles"
+
+    def search_range(self) -> tuple[float, float, float]:
+        return (0.0, 1.5, 6.0) if self.direction > 0 else (-6.0, -1.5, 0.0)
+
+    def under(self, gravity: float) -> "OnFloor":
+        return replace(self, ball=replace(self.ball, force=self.ball.force.under(gravity)))
+
+    def downward(self) -> "OnFloor":
+        return replace(self, direction=-1)
+
+    def hit(self, parameter: float, goal: Goal, solver: Broyden) -> Trajectory | float:
+        up, pace = self.ball.force.up, math.sqrt(self.ball.force.gravity / EARTH_GRAVITY)
+        climb, too_weak = pace * math.sinh(parameter), -self.direction * math.inf
+        shot: Trajectory | None = None
+
+        def miss(level_velocity: Array) -> Array:
+            nonlocal shot
+            shot = self._fly(pace * level_velocity @ self._ground + climb * up, goal)
+            if shot is None:
+                return np.full(2, 1e6)
+            last = shot.legs[-1].path if shot.legs else shot.arc
+            return self._ground @ (last.position(last.duration) - goal.point(shot.duration))
+
+        guess = solver.answer
+        if guess is None:
+            # Too low a throw never gets there, whatever its heading.
+            if (trial := self._fly(climb * up, goal)) is None:
+                return too_weak
+            way = goal.point(trial.duration) - self.start
+            guess = self._ground @ way / (0.8 * pace * trial.duration + 0.1)
+        answer = solver.solve(miss, guess, 1e-6 * (1 + length(guess)) + goal.noise)
+        return too_weak if answer is None or shot is None else shot
+
+    def _fly(self, velocity: Array, goal: Goal) -> Trajectory | None:
+        ball, up = self.ball, self.ball.force.up
+        arc = ball.force.launch(self.start, velocity)
+        time = arc.time_down_to(self.level)
+        if time is None or time < SHORTEST_FLIGHT * self.clock.frame_time:
+            return None
+        arc = arc.lasting(time)
+        landing = MotionState(*arc.state(time), triple(self.final_spin(arc)))
+        legs = bounce_on_floor(
+            ball, landing, self.level, self.bounces, lambda t: float(goal.point(time + t) @ up)
+        )
+        if legs is None:
+            return None
+        duration = time + sum(leg.path.duration for leg in legs)
+        return Trajectory(arc, legs, duration, Reach.of(goal.point(duration) - self.start, up))
