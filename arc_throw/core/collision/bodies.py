@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from ..maths import float_vectors
+from ..maths.float_vectors import length, minus, plus, scaled
 from ..maths.vectors import Array, Mask, Numbers, Triple, lengths
 from .triangles import Facet, offset_from
 
@@ -24,13 +24,13 @@ class Mesh(Protocol):
 
     @property
     def few_facets(self) -> list[Facet] | None:
-        """All of it, if that is quicker to take whole than to search."""
+        """All its triangles, if they are so few that testing each is quicker than searching."""
 
     def nearest(self, point: Triple) -> tuple[float, int]:
-        """Return a distance, never too great, and the triangle there."""
+        """Return a lower bound on the distance, and the index of the nearest triangle."""
 
     def distance(self, point: Triple) -> float:
-        """Return the exact distance, which on a very large mesh is well above the other."""
+        """Return the exact distance, which on a very large mesh is well above that bound."""
 
     def cast(self, point: Triple, direction: Triple) -> tuple[float, int] | None: ...
 
@@ -89,7 +89,7 @@ class Surroundings:
         """Return the bodies whose boxes overlap this one."""
         if len(self.bodies) < _FEW_BODIES:
             return [index for index in range(len(self.bodies)) if self.is_in_box(index, low, high)]
-        limits = np.array([*high, *float_vectors.scaled(low, -1.0)])
+        limits = np.array([*high, *scaled(low, -1.0)])
         return list((self._sides <= limits[:, None]).all(axis=0).nonzero()[0].tolist())
 
     def box_distance(self, index: int, point: Triple) -> float:
@@ -98,22 +98,19 @@ class Surroundings:
 
     def _meshes_near(self, point: Triple, reach: float) -> Iterator[Mesh]:
         corner = reach, reach, reach
-        return map(
-            self.mesh,
-            self.in_box(float_vectors.minus(point, corner), float_vectors.plus(point, corner)),
-        )
+        return map(self.mesh, self.in_box(minus(point, corner), plus(point, corner)))
 
     def free_distance(self, point: Triple, enough: float) -> float:
         """Return the distance to the nearest surface, or `enough` if that is less."""
         return min([enough, *(mesh.distance(point) for mesh in self._meshes_near(point, enough))])
 
     def around(self, point: Triple, reach: float) -> list[tuple[float, Triple, Facet]]:
-        """Return (distance, way from it, triangle) for those within reach, the nearest first."""
+        """Return (distance, offset to the point, triangle) for those in reach, nearest first."""
         found = []
         for mesh in self._meshes_near(point, reach):
             for facet in mesh.facets_within(point, reach):
                 offset = offset_from(facet, point)
-                if (distance := float_vectors.length(offset)) <= reach:
+                if (distance := length(offset)) <= reach:
                     found.append((distance, offset, facet))
         return sorted(found)
 

@@ -1,7 +1,6 @@
-"""The room that a flying object takes up, and where that meets a body."""
+"""The volume that a flying object sweeps, and where that meets a body."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import filterfalse, pairwise
 from typing import NamedTuple
 
@@ -9,7 +8,7 @@ import numpy as np
 
 from ..maths.vectors import Array, Indices, Mask, cross, dot, lengths, triple, unit
 from ..motion.flight import Flight, Obstacle
-from .bodies import Body, Mesh, box_distances
+from .bodies import Body, Mesh, Motion, box_distances
 
 _SMALLEST = 0.005  # an empty counts as this big
 _SQUEEZE = 0.97  # grazing and resting contacts are no collisions
@@ -33,38 +32,38 @@ class SweptVolume:
         low, high = shape.extent(axes)
         middle = np.linalg.solve(axes, (low + high) / 2)
         least = 0.0 if (high > low).any() else _SMALLEST
-        self._halves = np.maximum((high - low) / 2, least) * _SQUEEZE
-        self._radius = max(shape.reach_from(middle), least) * _SQUEEZE
+        self.halves = np.maximum((high - low) / 2, least) * _SQUEEZE
+        self.radius = max(shape.reach_from(middle), least) * _SQUEEZE
 
         if count is None:
             rough = flight.positions(np.linspace(start, end, 17))
             travel = float(lengths(np.diff(rough, axis=0)).max()) * 16
-            count = min(int(2 * travel / self._radius + 24 * abs(flight.turns)) + 17, _MOST_SAMPLES)
-        self._flight, self._frames = flight, np.linspace(start, end, count)
-        turned = flight.turn_matrices(self._frames)
-        self._centres = flight.positions(self._frames) + turned @ (middle - flight.pivot)
-        self._axes = axes @ turned.transpose(0, 2, 1)
+            count = min(int(2 * travel / self.radius + 24 * abs(flight.turns)) + 17, _MOST_SAMPLES)
+        self._flight, self.frames = flight, np.linspace(start, end, count)
+        turned = flight.turn_matrices(self.frames)
+        self.centres = flight.positions(self.frames) + turned @ (middle - flight.pivot)
+        self.axes = axes @ turned.transpose(0, 2, 1)
 
     @property
     def box(self) -> Array:
         """The least and greatest corner of all that it may touch."""
-        reach = self._radius + float(lengths(np.diff(self._centres, axis=0)).max())
-        return np.array([self._centres.min(axis=0) - reach, self._centres.max(axis=0) + reach])
+        reach = self.radius + float(lengths(np.diff(self.centres, axis=0)).max())
+        return np.array([self.centres.min(axis=0) - reach, self.centres.max(axis=0) + reach])
 
     def first_hit(self, body: Body) -> Obstacle | None:
         """Return where it first meets the body, other than in leaving it or landing on it."""
-        near = self._encounter(body)
+        near = _Encounter(self, body)
         for run in near.runs:
             if not near.is_departure(run) and not near.is_arrival(run):
-                there = run[body.is_there(self._frames[run])] if body.is_there else run
+                there = run[body.is_there(self.frames[run])] if body.is_there else run
                 hit = next(filter(near.touches, there.tolist()), None)
                 if hit is not None:
-                    return Obstacle(body.name, float(self._frames[hit]), triple(self._centres[hit]))
+                    return Obstacle(body.name, float(self.frames[hit]), triple(self.centres[hit]))
         return None
 
     def overlaps(self, body: Body) -> Iterator[Overlap]:
         """Yield each time that it runs into the body."""
-        near, frames = self._encounter(body), self._frames
+        near, frames = _Encounter(self, body), self.frames
         for run in near.runs:
             samples = iter(run.tolist())
             if near.is_departure(run):
@@ -76,53 +75,33 @@ class SweptVolume:
                 yield Overlap(self._first_touch(body, hit), end, near.is_departure(run))
 
     def _first_touch(self, body: Body, hit: int) -> float:
-        start, end = self._frames[[max(hit - 1, 0), min(hit + 1, len(self._frames) - 1)]]
+        start, end = self.frames[[max(hit - 1, 0), min(hit + 1, len(self.frames) - 1)]]
         fine = SweptVolume(self._flight, start, end, _FINE_SAMPLES)
-        near = fine._encounter(body)
+        near = _Encounter(fine, body)
         hits = (i for run in near.runs for i in run.tolist() if near.touches(i))
-        return float(fine._frames[next(hits, -1)])
-
-    def _encounter(self, body: Body) -> "_Encounter":
-        # The flight is moved against a moving body, so that one tree serves every frame.
-        still = self._centres, self._axes, True
-        centres, axes, has_size = self._seen_from(body) if body.motion else still
-        steps = np.gradient(centres, axis=0)
-        # Samples that lie further apart than the object is wide must still meet a thin wall.
-        radius = max(self._radius, float(lengths(steps).max()) * 0.51)
-        close = np.flatnonzero((box_distances(centres, body.box) <= radius) & has_size)
-        runs = list(_runs(_within(body.load(), centres, close, radius))) if len(close) else []
-        return _Encounter(
-            body, centres, axes, steps, radius, self._halves, runs, list(_runs(close))
-        )
-
-    def _seen_from(self, body: Body) -> tuple[Array, Array, Mask]:
-        """Return the centres and axes, and where the body's scale is not 0."""
-        assert body.motion
-        frames = self._frames
-        known = motion_frames(frames[0], frames[-1])
-        motions = body.motion(known)
-        back = _inverses(motions)
-        at = np.interp(frames, known, np.arange(len(known)))
-        before, after = np.floor(at).astype(int), np.ceil(at).astype(int)
-        moves = back[before] + (back[after] - back[before]) * (at - before)[:, None, None]
-        centres = (moves[:, :, :3] @ self._centres[..., None])[..., 0] + moves[:, :, 3]
-        has_size = np.abs(motions[:, :3, :3]).max(axis=(1, 2)) > 0
-        axes = unit(self._axes @ moves[:, :, :3].transpose(0, 2, 1))
-        return centres, axes, has_size[before] & has_size[after]
+        return float(fine.frames[next(hits, -1)])
 
 
-@dataclass(frozen=True)
 class _Encounter:
-    """A volume's samples as one body sees them."""
+    """A swept volume's samples, relative to one body."""
 
-    body: Body
-    centres: Array
-    axes: Array
-    steps: Array
-    radius: float
-    halves: Array
-    runs: list[Indices]  # of samples whose ball reaches the mesh
-    stays: list[Indices]  # of those that reach its box, where a small thing may be wholly inside
+    def __init__(self, volume: SweptVolume, body: Body) -> None:
+        self.body, self.halves = body, volume.halves
+        centres: Array = volume.centres
+        self.axes: Array = volume.axes
+        has_size = np.ones(1, dtype=bool)
+        if body.motion:
+            # The flight is moved against a moving body, so that one tree serves every frame.
+            moves, has_size = _undoing(body.motion, volume.frames)
+            centres = (moves[:, :, :3] @ centres[..., None])[..., 0] + moves[:, :, 3]
+            self.axes = unit(self.axes @ moves[:, :, :3].transpose(0, 2, 1))
+        self.centres, self.steps = centres, np.gradient(centres, axis=0)
+        # Samples that lie further apart than the object is wide must still meet a thin wall.
+        self.radius = radius = max(volume.radius, float(lengths(self.steps).max()) * 0.51)
+        close = np.flatnonzero((box_distances(centres, body.box) <= radius) & has_size)
+        # Runs of samples whose ball reaches the mesh; stays reach its box, and may be deep inside.
+        self.runs = _runs(_within(body.load(), centres, close, radius)) if len(close) else []
+        self.stays = _runs(close)
 
     def stay_with(self, run: Indices) -> Indices:
         return next(stay for stay in self.stays if stay[-1] >= run[-1])
@@ -140,6 +119,17 @@ class _Encounter:
         facets = self.body.load().facets_within(triple(centre), self.radius)
         triangles = np.reshape(facets, (-1, 4, 3))[:, :3]
         return _meets_box((triangles - centre) @ axes.T, self.halves, axes @ self.steps[index])
+
+
+def _undoing(motion: Motion, frames: Array) -> tuple[Array, Mask]:
+    """Return the inverse of a body's move on each frame, and where its scale is not 0."""
+    known = motion_frames(frames[0], frames[-1])
+    back = _inverses(moves := motion(known))
+    at = np.interp(frames, known, np.arange(len(known)))
+    before, after = np.floor(at).astype(int), np.ceil(at).astype(int)
+    has_size = np.abs(moves[:, :3, :3]).max(axis=(1, 2)) > 0
+    between = back[before] + (back[after] - back[before]) * (at - before)[:, None, None]
+    return between, has_size[before] & has_size[after]
 
 
 def _inverses(matrices: Array) -> Array:
@@ -170,9 +160,9 @@ def _within(mesh: Mesh, centres: Array, close: Indices, radius: float) -> Indice
     return np.array(found, dtype=np.intp)
 
 
-def _runs(indices: Indices) -> Iterator[Indices]:
+def _runs(indices: Indices) -> list[Indices]:
     breaks = (np.flatnonzero(indices[1:] - indices[:-1] > 1) + 1).tolist()
-    return (indices[a:b] for a, b in pairwise([0, *breaks, len(indices)]) if b > a)
+    return [indices[a:b] for a, b in pairwise([0, *breaks, len(indices)]) if b > a]
 
 
 def _meets_box(triangles: Array, halves: Array, step: Array) -> bool:

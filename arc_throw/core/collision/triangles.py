@@ -1,4 +1,4 @@
-"""A moving ball against one triangle: the way to it, and when the ball meets it or leaves it.
+"""A moving ball against one triangle: their distance, and when the ball meets it or leaves it.
 
 A triangle lies wholly behind the plane through its nearest spot, so the ball is safe until it
 reaches that plane. Stepping from plane to plane finds contacts exactly and cannot tunnel.
@@ -18,7 +18,7 @@ _MOST_PLANES = 60
 
 
 def offset_from(facet: Facet, point: Triple) -> Triple:
-    """Return the way to a point from the nearest spot on a triangle."""
+    """Return the offset of a point from the nearest spot on a triangle."""
     a, b, c, normal = facet
     (px, py, pz), (nx, ny, nz) = point, normal
     least, offset = math.inf, None

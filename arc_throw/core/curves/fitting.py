@@ -1,4 +1,4 @@
-"""The one fitter: sampled motion to a few Bezier keys within a tolerance.
+"""Fit sampled motion with a few Bezier keys, within a tolerance.
 
 Between two keys a channel is the cubic that has the motion's value and slope at both. Spans that
 miss are split, and keys that turn out to be spare are dropped again. Every step works on all
@@ -58,17 +58,14 @@ class Timeline:
         return Timeline(self.frames[kept], self.owners[kept])
 
     def halved(self, chosen: Mask) -> tuple["Timeline", Indices]:
-        """Add a sample in each chosen interval that has room. Also return whose those were."""
+        """Add a sample in each chosen interval that has room. Also return those flights."""
         widths = np.diff(self.frames)
         index = np.flatnonzero(chosen & self.joins & (widths > KEY_GAP / 4))
         grain = 2.0 ** np.floor(np.log2(widths[index] / 2))
         middles = np.round((self.frames[index] + widths[index] / 2) / grain) * grain
         owners = self.owners[index]
-        finer = (
-            np.insert(self.frames, index + 1, middles),
-            np.insert(self.owners, index + 1, owners),
-        )
-        return Timeline(*finer), owners
+        frames = np.insert(self.frames, index + 1, middles)
+        return Timeline(frames, np.insert(self.owners, index + 1, owners)), owners
 
 
 @dataclass(frozen=True)
@@ -83,22 +80,26 @@ def fit(timeline: Timeline, values: Array, misfit: Misfit, wanted: Mask | None =
     return _Fitter(timeline, np.ascontiguousarray(values.T), misfit).fit(wanted)
 
 
+def _tangents(first: Array, last: Array, width: Array, rise: Array) -> tuple[Array, Array]:
+    """Return how far the slopes at each span's ends would rise over its width."""
+    if not (tight := (width > 0) & (width < 2 * KEY_GAP)).any():
+        return first * width, last * width
+    # Where keys cannot be closer, an angle whipping past gimbal lock must not overshoot.
+    limit = np.where(tight, 3 * np.abs(rise), np.inf)
+    return np.clip(first * width, -limit, limit), np.clip(last * width, -limit, limit)
+
+
 class _Fitter:
     def __init__(self, timeline: Timeline, values: Array, misfit: Misfit) -> None:
-        self.timeline, self.frames, self.values, self.misfit = (
-            timeline,
-            timeline.frames,
-            values,
-            misfit,
-        )
-        joins = timeline.joins
+        self.timeline, self.frames = timeline, timeline.frames
+        self.values, self.misfit = values, misfit
+        self.joins = joins = timeline.joins
         self.piece_starts = np.flatnonzero(np.concatenate([[True], ~joins]))
         self.piece_ends = np.append(self.piece_starts[1:], len(self.frames)) - 1
         # The frames as one rising line, so that a search cannot stray into another piece.
         self.line = np.concatenate([[0.0], np.cumsum(np.where(joins, np.diff(self.frames), 1.0))])
         self.is_corner = np.zeros(len(self.frames), dtype=bool)
         self.is_corner[self.piece_starts] = self.is_corner[self.piece_ends] = True
-        self.joins = joins
         self.slopes = np.empty_like(values)
         self.errors = np.zeros(len(self.frames))  # of the span that each key starts
         self.grid = cache(lambda level: np.flatnonzero(self.frames * 2**level % 1 == 0))
@@ -115,9 +116,8 @@ class _Fitter:
     def _differentiate(self, index: Indices) -> None:
         """Take the slope of the polynomial through each sample's five nearest in its piece."""
         piece = np.searchsorted(self.piece_starts, index, side="right") - 1
-        first = np.minimum(
-            np.maximum(index - 2, self.piece_starts[piece]), self.piece_ends[piece] - 4
-        )
+        first = np.maximum(index - 2, self.piece_starts[piece])
+        first = np.minimum(first, self.piece_ends[piece] - 4)
         others = first + np.arange(4)[:, None]
         others += others >= index
         offsets = self.frames[others] - self.frames[index]
@@ -128,25 +128,18 @@ class _Fitter:
         rises = self.values.take(others, axis=1) - self.values.take(index, axis=1)[:, None]
         self.slopes[:, index] = (weights * rises).sum(axis=1)
 
-    def _reaches(self, before: Indices, after: Indices) -> tuple[Array, Array, Array]:
-        """Return each span's rise, and how far its first and its last slope would carry."""
-        width = self.frames[after] - self.frames[before]
-        rise = self.values.take(after, axis=1) - self.values.take(before, axis=1)
-        leaving, arriving = (self.slopes.take(end, axis=1) * width for end in (before, after))
-        if (tight := width < 2 * KEY_GAP).any():
-            # Where keys cannot be closer, an angle whipping past gimbal lock must not overshoot.
-            limit = np.where(tight, 3 * np.abs(rise), np.inf)
-            leaving, arriving = np.clip(leaving, -limit, limit), np.clip(arriving, -limit, limit)
-        return rise, leaving, arriving
-
     def _span_errors(self, before: Indices, after: Indices) -> Array:
+        """Return the worst misfit between each two keys."""
         counts = after - before
         firsts = np.cumsum(counts) - counts
         index = np.arange(firsts[-1] + counts[-1]) + np.repeat(before - firsts, counts)
-        rise, leaving, arriving = self._reaches(before, after)
         start = self.frames[before]
+        width = self.frames[after] - start
+        rise = self.values.take(after, axis=1) - self.values.take(before, axis=1)
+        slopes = self.slopes.take(before, axis=1), self.slopes.take(after, axis=1)
+        leaving, arriving = _tangents(*slopes, width, rise)
         s = self.frames[index] - np.repeat(start, counts)
-        s /= np.repeat(self.frames[after] - start, counts)
+        s /= np.repeat(width, counts)
         errors = np.repeat(leaving + arriving - 2 * rise, counts, axis=1)
         for term in 3 * rise - 2 * leaving - arriving, leaving, self.values.take(before, axis=1):
             errors *= s
@@ -222,53 +215,31 @@ class _Fitter:
                 untried[neighbours] = ~fixed[neighbours]
 
     def _tables(self, is_key: Mask) -> list[KeyTable]:
+        """Where a channel is straight from corner to corner, it gets no keys between them."""
         keys = np.flatnonzero(is_key)
         piece = np.searchsorted(self.piece_starts, keys, side="right") - 1
         start, end = self.piece_starts[piece], self.piece_ends[piece]
-        slope = (self.values.take(end, axis=1) - self.values.take(start, axis=1)) / (
-            self.frames[end] - self.frames[start]
-        )
-        elapsed = self.frames[keys] - self.frames[start]
-        off_line = np.abs(
-            self.values.take(keys, axis=1) - self.values.take(start, axis=1) - slope * elapsed
-        )
+        start_values, start_frames = self.values.take(start, axis=1), self.frames[start]
+        slope = (self.values.take(end, axis=1) - start_values) / (self.frames[end] - start_frames)
+        elapsed = self.frames[keys] - start_frames
+        off_line = np.abs(self.values.take(keys, axis=1) - start_values - slope * elapsed)
         off_line += np.abs(self.slopes.take(keys, axis=1) - slope)
-        is_bent = (
-            np.maximum.reduceat(off_line, np.flatnonzero(elapsed == 0), axis=1)[:, piece] > 1e-7
-        )
-        return [
-            self._table(channel, keys[is_bent[channel] | self.is_corner[keys]])
-            for channel in range(len(self.values))
-        ]
+        bends = np.maximum.reduceat(off_line, np.flatnonzero(elapsed == 0), axis=1)
+        is_needed = (bends[:, piece] > 1e-7) | self.is_corner[keys]
+        return [self._table(channel, keys[needed]) for channel, needed in enumerate(is_needed)]
 
     def _table(self, channel: int, keys: Indices) -> KeyTable:
-        frames, values, owners = (
-            self.frames[keys],
-            self.values[channel, keys],
-            self.timeline.owners[keys],
-        )
+        frames, owners = self.frames[keys], self.timeline.owners[keys]
+        values, slopes = self.values[channel, keys], self.slopes[channel, keys]
         is_span = self.joins[keys[:-1]]
         width = np.where(is_span, np.diff(frames), 0.0)
-        leaving, arriving = (
-            self.slopes[channel, keys[:-1]] * width,
-            self.slopes[channel, keys[1:]] * width,
-        )
-        tight = is_span & (width < 2 * KEY_GAP)
-        if tight.any():
-            limit = np.where(tight, 3 * np.abs(np.diff(values)), np.inf)
-            leaving, arriving = np.clip(leaving, -limit, limit), np.clip(arriving, -limit, limit)
+        leaving, arriving = _tangents(slopes[:-1], slopes[1:], width, np.diff(values))
         ahead, behind = np.append(width, 0.0), np.append(0.0, width)
-        rows = np.empty((len(keys), 6))
-        rows[:, 0], rows[:, 1] = frames, values
         # A flight's outer handles are level, and as long as their twins.
-        rows[:, 2], rows[:, 3] = (
-            frames - np.where(behind, behind, ahead) / 3,
-            values - np.append(0.0, arriving) / 3,
-        )
-        rows[:, 4], rows[:, 5] = (
-            frames + np.where(ahead, ahead, behind) / 3,
-            values + np.append(leaving, 0.0) / 3,
-        )
+        left = frames - np.where(behind, behind, ahead) / 3, values - np.append(0.0, arriving) / 3
+        right = frames + np.where(ahead, ahead, behind) / 3, values + np.append(leaving, 0.0) / 3
+        rows = np.column_stack([frames, values, *left, *right])
+        tight = is_span & (width < 2 * KEY_GAP)
         # Blender would bend a limited handle back in line with its twin.
         is_free = self.is_corner[keys] | np.append(tight, False) | np.append(False, tight)
         # A corner's two samples make one key.

@@ -31,21 +31,18 @@ class FlightKeys:
     position_errors: Array
 
     def notes(self) -> dict[int, Note]:
-        """Return a warning for each flight that keys cannot hold to the promise."""
+        """Return a warning for each flight whose keys miss the promised accuracy."""
         is_off = (self.angle_errors > ANGLE_PROMISE) | (self.position_errors > POSITION_PROMISE)
         template = (
             "Between frames it is off by up to {degrees}° and {millimetres} mm; a slower spin or "
             "Quaternion rotation is exact."
         )
-        return {
-            index: Note(
-                "loose_fit",
-                template,
-                degrees=round(math.degrees(self.angle_errors[index]), 2),
-                millimetres=round(float(self.position_errors[index]) * 1000, 1),
-            )
-            for index in np.flatnonzero(is_off).tolist()
-        }
+        notes = {}
+        for index in np.flatnonzero(is_off).tolist():
+            degrees = round(math.degrees(self.angle_errors[index]), 2)
+            millimetres = round(float(self.position_errors[index]) * 1000, 1)
+            notes[index] = Note("loose_fit", template, degrees=degrees, millimetres=millimetres)
+        return notes
 
 
 def flight_keys(motions: Motions, space: Space, orientation: Orientation | None) -> FlightKeys:
@@ -54,7 +51,7 @@ def flight_keys(motions: Motions, space: Space, orientation: Orientation | None)
     rotation: list[KeyTable] = []
     angle_errors = np.zeros(len(levers))
     if orientation:
-        # The pivot swings on the end of its lever, so that takes half of its allowance.
+        # An error in angle also moves the pivot, and may take half of its tolerance.
         tolerances = _MARGIN * np.minimum(ANGLE_PROMISE, POSITION_PROMISE / 2 / (levers + 1e-12))
         sample = _rotation_sampler(motions, space, orientation, tolerances)
         rotation, worst = _fit_finely(motions.timeline(turning=True), sample, None)
@@ -62,9 +59,8 @@ def flight_keys(motions: Motions, space: Space, orientation: Orientation | None)
     swings = angle_errors * levers
     tolerances = _MARGIN * POSITION_PROMISE - np.minimum(swings, _MARGIN * POSITION_PROMISE / 2)
     timeline = motions.timeline(turning=bool(orientation) and levers.max() > _NO_LEVER)
-    location, worst = _fit_finely(
-        timeline, _location_sampler(motions, space, tolerances), motions.tops
-    )
+    sample = _location_sampler(motions, space, tolerances)
+    location, worst = _fit_finely(timeline, sample, motions.tops)
     return FlightKeys(location, rotation, angle_errors, worst * tolerances + swings)
 
 
@@ -78,9 +74,8 @@ def _location_sampler(motions: Motions, space: Space, tolerances: Array) -> _Sam
 
         origins = motions.positions(timeline)
         if lengths(motions.pivots).max() > _NO_LEVER / 100:
-            origins = origins - quaternions.rotate(
-                motions.rotations(timeline), rows(motions.pivots, timeline.owners)
-            )
+            pivots = rows(motions.pivots, timeline.owners)
+            origins = origins - quaternions.rotate(motions.rotations(timeline), pivots)
         return space.locations(origins), misfit
 
     return sample
@@ -93,17 +88,14 @@ def _rotation_sampler(
 
     def sample(timeline: Timeline) -> tuple[Array, Misfit]:
         owners, firsts = timeline.owners, timeline.firsts
-        wanted = quaternions.multiply(
-            space.turns(motions.rotations(timeline)), rows(rotations, owners)
-        )
+        turns = space.turns(motions.rotations(timeline))
+        wanted = quaternions.multiply(turns, rows(rotations, owners))
         present = owners[firsts]
         values = rotation_modes.to_channels(
             orientation.mode, wanted, firsts, starts[present], tolerances[present]
         )
-        squared, weights = (
-            rotation_modes.squared_angles(orientation.mode, values),
-            tolerances[owners] ** -2,
-        )
+        squared = rotation_modes.squared_angles(orientation.mode, values)
+        weights = tolerances[owners] ** -2
         return values, lambda errors, index: squared(errors, index) * weights[index]
 
     return sample
@@ -114,18 +106,15 @@ def _fit_finely(
 ) -> tuple[list[KeyTable], Array]:
     """Fit, and fit again with more samples the flights that had too few to judge by.
 
-    Locations come with their `tops`, where animators want a key. Angles must not leap.
+    Locations come with their `tops`, where animators want a key. Angles, which have none, are
+    also sampled again where they change fast.
     """
     finished: list[list[KeyTable]] = []
     worst = np.zeros(timeline.owners[-1] + 1)
     while True:
         values, misfit = sample(timeline)
-        result = fit(
-            timeline,
-            values,
-            misfit,
-            None if tops is None else timeline.frames == tops[timeline.owners],
-        )
+        wanted = None if tops is None else timeline.frames == tops[timeline.owners]
+        result = fit(timeline, values, misfit, wanted)
         worst[timeline.owners[timeline.firsts]] = result.worst
         span = np.cumsum(result.is_key[:-1])
         is_coarse = np.bincount(span)[span] < 4

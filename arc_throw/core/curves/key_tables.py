@@ -19,10 +19,8 @@ class KeyTable:
     def merged(cls, tables: Sequence["KeyTable"]) -> "KeyTable":
         if len(tables) == 1:
             return tables[0]
-        rows, is_free, owners = (
-            np.concatenate([getattr(table, name) for table in tables])
-            for name in ("rows", "is_free", "owners")
-        )
+        columns = zip(*((t.rows, t.is_free, t.owners) for t in tables), strict=True)
+        rows, is_free, owners = map(np.concatenate, columns)
         return cls(rows, is_free, owners).only(np.argsort(owners, kind="stable"))
 
     def only(self, chosen: Mask | Indices) -> "KeyTable":

@@ -1,4 +1,4 @@
-"""A stretch of a path as a polynomial, which can be asked exactly when it crosses a plane.
+"""Cubic polynomials as stretches of a path, and exactly when they cross a plane.
 
 A parabola is one such stretch, and a flight through air is a chain of them.
 """
@@ -7,7 +7,9 @@ import math
 from typing import NamedTuple
 
 from .float_vectors import length, plus
-from .vectors import Triple
+from .vectors import Numbers, Triple
+
+Polynomial = tuple[Numbers, Numbers, Numbers, Numbers]  # from the constant up
 
 _STILL = 1e-12
 
@@ -37,13 +39,13 @@ class Cubic(NamedTuple):
         return Cubic(self.at(t), velocity, square, self.cube)
 
     def spread(self, duration: float) -> float:
-        """Return a distance from its middle within which the first stretch stays."""
+        """Return a distance from its middle within which it stays for the duration."""
         half = duration / 2
         _, velocity, square, cube = self.after(half)
         return half * (length(velocity) + half * (length(square) + half * length(cube)))
 
     def box(self, duration: float, margin: float) -> tuple[Triple, Triple]:
-        """Return the least and greatest corner of a box around the first stretch."""
+        """Return the least and greatest corner of a box that it stays in for the duration."""
         second = plus(self.start, self.velocity, duration / 3)
         third = plus(plus(second, self.velocity, duration / 3), self.square, duration**2 / 3)
         # A curve stays among its Bezier handles.
@@ -58,7 +60,7 @@ class Cubic(NamedTuple):
         return min(2 * distance / pace, limit) if pace else limit
 
     def time_to_plane(self, normal: Triple, gap: float, limit: float) -> float:
-        """Return when it crosses a plane that starts a gap behind it; inf if not by the limit."""
+        """Return when it crosses a plane that it starts a gap in front of; inf if not in time."""
         _, (vx, vy, vz), (sx, sy, sz), (cx, cy, cz) = self
         x, y, z = normal
         speed, square = x * vx + y * vy + z * vz, x * sx + y * sy + z * sz
@@ -72,6 +74,19 @@ class Cubic(NamedTuple):
         else:
             return math.inf
         return time if time <= limit else math.inf
+
+
+def hermite(width: Numbers, a: Numbers, b: Numbers, rate_a: Numbers, rate_b: Numbers) -> Polynomial:
+    """Return the cubic that has these values and rates at 0 and at the width."""
+    mean = (b - a) / width
+    square, cube = 3 * mean - 2 * rate_a - rate_b, rate_a + rate_b - 2 * mean
+    return a, rate_a, square / width, cube / (width * width)
+
+
+def evaluate(polynomial: Polynomial, t: Numbers) -> tuple[Numbers, Numbers]:
+    """Return a cubic's value and rate."""
+    a, b, c, d = polynomial
+    return a + t * (b + t * (c + t * d)), b + t * (2 * c + 3 * t * d)
 
 
 def _first_zero(gap: float, speed: float, square: float, cube: float, limit: float) -> float:
@@ -91,11 +106,11 @@ def _first_zero(gap: float, speed: float, square: float, cube: float, limit: flo
     # It only falls between these two, so Newton's method, kept between them, finds the one zero.
     time = early if speed < 0 and not early else late
     for _ in range(60):
-        height = gap + time * (speed + time * (square + time * cube))
+        height, rate = evaluate((gap, speed, square, cube), time)
         if abs(height) <= _STILL:
             break
         early, late = (time, late) if height > 0 else (early, time)
-        time -= height / min(speed + time * (2 * square + 3 * time * cube), -_STILL)
+        time -= height / min(rate, -_STILL)
         if not early < time < late:
             time = (early + late) / 2
     return time

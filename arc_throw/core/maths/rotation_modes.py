@@ -19,9 +19,8 @@ def to_quaternions(mode: str, values: Array) -> Array:
     if mode == "QUATERNION":
         return unit(values) + quaternions.IDENTITY * ~values.any(axis=-1, keepdims=True)
     if mode == "AXIS_ANGLE":
-        return quaternions.about(
-            unit(values[..., 1:]), values[..., 0] * values[..., 1:].any(axis=-1)
-        )
+        axes = values[..., 1:]
+        return quaternions.about(unit(axes), values[..., 0] * axes.any(axis=-1))
     rotation = quaternions.IDENTITY
     for axis in map("XYZ".index, mode):
         step = quaternions.about(np.eye(3)[axis], values[..., axis])
@@ -30,7 +29,7 @@ def to_quaternions(mode: str, values: Array) -> Array:
 
 
 def squared_angles(mode: str, values: Array) -> Callable[[Array, Indices], Array]:
-    """Return what gives the squared angle that small errors (channel, sample) in values make."""
+    """Return a function from small errors (channel, sample) in values to squared angles."""
     if mode == "AXIS_ANGLE":
         wanted = to_quaternions(mode, values)
         return lambda errors, index: (
@@ -123,9 +122,8 @@ def _eulers(order: str, rotations: Array, runs: _Runs, starts: Array) -> Array:
     misses = [starts - plain, starts - (math.pi + mirror * plain)]
     distances = [np.abs(miss - _whole_turns(miss)).sum(axis=1) for miss in misses]
     is_second = distances[1] < distances[0]
-    shifts = np.where(
-        is_second[:, None], math.pi + _whole_turns(misses[1]), _whole_turns(misses[0])
-    )
+    plain_shifts, second_shifts = map(_whole_turns, misses)
+    shifts = np.where(is_second[:, None], math.pi + second_shifts, plain_shifts)
     angles[j] *= runs.spread(np.where(is_second, -1.0, 1.0))
     return (angles + np.repeat(shifts.T, runs.counts, axis=1)).T
 

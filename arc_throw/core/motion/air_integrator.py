@@ -3,10 +3,10 @@
 import math
 from bisect import bisect_right
 from collections.abc import Iterator
-from typing import TypeVar
 
 import numpy as np
 
+from ..maths.cubics import Polynomial, evaluate, hermite
 from ..maths.vectors import Array
 
 # A step is a share of the time in which drag would take all of the speed. Its error is that share
@@ -14,9 +14,6 @@ from ..maths.vectors import Array
 _STEP_ERROR = 0.004  # m
 _LARGEST_SHARE = 0.14
 _LONGEST_STEP = 0.25  # seconds
-
-Number = TypeVar("Number", float, Array)
-Polynomial = tuple[float, float, float, float]  # from the constant up
 
 
 class DragIntegrator:
@@ -65,10 +62,10 @@ class DragIntegrator:
         if self.times[-1] <= time:
             self.extend(time)
         index = max(bisect_right(self.times, time) - 1, 0)
-        width = self.times[index + 1] - self.times[index]
+        start, end = self.times[index : index + 2]
         (x0, z0, u0, w0), (x1, z1, u1, w1) = self.states[index : index + 2]
-        out, forward = _hermite((time - self.times[index]) / width, width, x0, x1, u0, u1)
-        rise, upward = _hermite((time - self.times[index]) / width, width, z0, z1, w0, w1)
+        out, forward = evaluate(hermite(end - start, x0, x1, u0, u1), time - start)
+        rise, upward = evaluate(hermite(end - start, z0, z1, w0, w1), time - start)
         return out, rise, forward, upward
 
     def polynomials(self, until: float) -> Iterator[tuple[float, float, Polynomial, Polynomial]]:
@@ -79,7 +76,7 @@ class DragIntegrator:
                 self.extend(start)
             width = self.times[index + 1] - start
             (x0, z0, u0, w0), (x1, z1, u1, w1) = self.states[index : index + 2]
-            yield start, width, _joining(width, x0, x1, u0, u1), _joining(width, z0, z1, w0, w1)
+            yield start, width, hermite(width, x0, x1, u0, u1), hermite(width, z0, z1, w0, w1)
             index += 1
 
     def when_falling(self, updraught: float, rise: float | None, latest: float) -> float | None:
@@ -95,21 +92,18 @@ class DragIntegrator:
             index += 1
             if w1 >= 0 or (rise is not None and z1 > rise):
                 continue
-            width = end - start
-            mean = (z1 - z0) / width
-            square, cube = 3 * mean - 2 * w0 - w1, w0 + w1 - 2 * mean
+            _, _, square, cube = heights = hermite(end - start, z0, z1, w0, w1)
             top = w0 / (math.sqrt(max(square**2 - 3 * cube * w0, 0.0)) - square) if w0 > 0 else 0.0
             if rise is None:
-                return start + top * width
-            if _hermite(top, width, z0, z1, w0, w1)[0] < rise - 1e-9:
+                return start + top
+            if evaluate(heights, top)[0] < rise - 1e-9:
                 return None
             # The path curves downward, so from the far end Newton's steps never overshoot.
-            s, step = 1.0, 1.0
-            while step * width > 1e-9 and s > top:
-                height, climb = _hermite(s, width, z0, z1, w0, w1)
-                step = (height - rise) / (min(climb, -1e-12) * width)
-                s -= step
-            return start + max(s, top) * width
+            time = step = end - start
+            while step > 1e-9 and time > top:
+                height, climb = evaluate(heights, time)
+                time -= (step := (height - rise) / min(climb, -1e-12))
+            return start + max(time, top)
         return None
 
     def sample(self, times: Array) -> tuple[Array, Array]:
@@ -119,20 +113,5 @@ class DragIntegrator:
         index = np.maximum(np.searchsorted(known, times, side="right") - 1, 0)
         width = (known[index + 1] - known[index])[..., None]
         a, b = states[index], states[index + 1]
-        progress = (times - known[index])[..., None] / width
-        return _hermite(progress, width, a[..., :2], b[..., :2], a[..., 2:], b[..., 2:])
-
-
-def _joining(width: float, a: float, b: float, rate_a: float, rate_b: float) -> Polynomial:
-    mean = (b - a) / width
-    square, cube = 3 * mean - 2 * rate_a - rate_b, rate_a + rate_b - 2 * mean
-    return a, rate_a, square / width, cube / width**2
-
-
-def _hermite(
-    s: Number, width: Number, a: Number, b: Number, rate_a: Number, rate_b: Number
-) -> tuple[Number, Number]:
-    mean = (b - a) / width
-    square, cube = 3 * mean - 2 * rate_a - rate_b, rate_a + rate_b - 2 * mean
-    value = a + width * s * (rate_a + s * (square + s * cube))
-    return value, rate_a + s * (2 * square + 3 * s * cube)
+        curves = hermite(width, a[..., :2], b[..., :2], a[..., 2:], b[..., 2:])
+        return evaluate(curves, (times - known[index])[..., None])

@@ -3,19 +3,19 @@
 import math
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
 from ..maths import quaternions
-from ..maths.vectors import Array, cross, length, lengths, unit
+from ..maths.cubics import evaluate, hermite
+from ..maths.vectors import Array, Numbers, cross, length, lengths, unit
 
 _STEP = 0.12  # radians
 _ROUGH_STEP = 0.45
 
 
 class FreeSpin:
-    """`sweep` is the starting angular velocity times the duration, in world space.
+    """A torque-free `Spin`. `sweep` is the starting angular velocity times the duration.
 
     `steady` is the same for a steady tumble about the axis that was asked for.
     """
@@ -28,24 +28,18 @@ class FreeSpin:
         self.lean = math.atan2(length(cross(sweep, steady)), sweep @ steady)  # radians off its axis
 
     @cached_property
-    def _table(self) -> Array:
-        return np.array(self._inertia.integrate(self._sweep))
+    def _table(self) -> tuple[Array, Array]:
+        """The rotation at each step, and its change per step."""
+        states = np.array(self._inertia.integrate(self._sweep))
+        rotations, spins = states[:, :4], np.insert(states[:, 4:], 0, 0.0, axis=1)
+        return rotations, quaternions.multiply(rotations, spins) / (2 * (len(states) - 1))
 
     def at(self, times: Array) -> Array:
-        steps = len(self._table) - 1
-        position = times / self._duration * steps
-        index = np.minimum(position.astype(np.intp), steps - 1)
-        s = (position - index)[..., None]
-        (a, rate_a), (b, rate_b) = (_with_rate(self._table[i], steps) for i in (index, index + 1))
-        rise = b - a
-        own = a + s * rise + s * (1 - s) * ((1 - s) * (rate_a - rise) - s * (rate_b - rise))
-        return self._inertia.in_world(unit(own))
-
-
-def _with_rate(states: Array, steps: int) -> tuple[Array, Array]:
-    rotation = states[..., :4]
-    spin = np.concatenate([np.zeros_like(states[..., :1]), states[..., 4:]], axis=-1)
-    return rotation, quaternions.multiply(rotation, spin) / (2 * steps)
+        rotations, rates = self._table
+        position = times / self._duration * (len(rates) - 1)
+        i = np.minimum(position.astype(np.intp), len(rates) - 2)
+        curves = hermite(1.0, rotations[i], rotations[i + 1], rates[i], rates[i + 1])
+        return self._inertia.in_world(unit(evaluate(curves, (position - i)[..., None])[0]))
 
 
 class Inertia:
@@ -68,12 +62,12 @@ class Inertia:
         steps = 8 * math.ceil(length(sweep) / _STEP / 8 + 0.01)
         return list(self._states((sweep @ self._axes).tolist(), steps))
 
-    def _states(self, spin: list[Any], steps: int) -> Iterator[list[Any]]:
-        """Step from body rates that are floats, or arrays for many starts at once."""
+    def _states(self, spin: list[Numbers], steps: int) -> Iterator[list[Numbers]]:
+        """Integrate Euler's equations by Runge-Kutta, for one start or arrays of many."""
         i, j, k = self.moments.tolist()
         a, b, c = (min(max(ratio, -1.0), 1.0) for ratio in ((j - k) / i, (k - i) / j, (i - j) / k))
 
-        def rates(state: list[Any]) -> list[Any]:
+        def rates(state: list[Numbers]) -> list[Numbers]:
             w, x, y, z, p, q, r = state
             return [
                 (-x * p - y * q - z * r) / 2,

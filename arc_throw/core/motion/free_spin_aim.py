@@ -26,10 +26,11 @@ class LandingSearch:
     """Finds the starting spin that lands as wanted, as near as can be to the given one."""
 
     def __init__(self, inertia: Inertia) -> None:
-        self._inertia = inertia
+        self.inertia = inertia
         self._last: Array | None = None
 
     def sweep(self, miss: Miss, axis: Array, steady_angle: float, turns: float) -> Array:
+        """Return the starting angular velocity times the duration."""
         if abs(turns) > _MOST_TURNS_TO_AIM:
             template = (
                 "Free spin is too chaotic to aim over {turns} turns; give at most {most}, or set "
@@ -40,12 +41,7 @@ class LandingSearch:
         wanted = axis * math.tau * turns
 
         def polished(start: Array) -> Array | None:
-            found = Broyden().solve(
-                lambda sweep: miss(self._inertia.final_rotation(sweep)),
-                start,
-                1e-6,
-                longest_step=1.0,
-            )
+            found = Broyden().solve(lambda s: miss(self.inertia.final_rotation(s)), start, 1e-6, 1)
             return found if found is not None and _is_near(found, wanted) else None
 
         if self._last is not None and (found := polished(self._last)) is not None:
@@ -68,7 +64,7 @@ class LandingSearch:
         nudges = np.vstack([np.zeros(3), 1e-5 * np.eye(3)])
         for _ in range(_ROUNDS):
             tried = (sweeps[:, None] + nudges).reshape(-1, 3)
-            misses = miss(self._inertia.rough_final_rotations(tried)).reshape(-1, 4, 3)
+            misses = miss(self.inertia.rough_final_rotations(tried)).reshape(-1, 4, 3)
             slopes = (misses[:, 1:] - misses[:, :1]).transpose(0, 2, 1) / 1e-5
             steps = (np.linalg.pinv(slopes, 1e-4) @ misses[:, 0, :, None])[..., 0]
             sweeps = sweeps - steps / np.maximum(lengths(steps), 1.0)[:, None]

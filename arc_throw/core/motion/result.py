@@ -79,7 +79,7 @@ def throws_from(
     columns: Mapping[str, Array],
     notes: Sequence[Sequence[Note]],
     locate: Callable[[int, float], Triple],
-    things: Sequence[Any],
+    things: Sequence[object],
 ) -> list[Throw]:
     """Build many throws from arrays that are named as the fields are, with a row for each."""
     values = [c.tolist() if c.ndim == 1 else map(tuple, c.tolist()) for c in columns.values()]

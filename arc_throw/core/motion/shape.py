@@ -58,9 +58,8 @@ class Shape:
             offsets = points - points.mean(axis=0)
             return cls(parts, points.mean(axis=0), offsets.T @ offsets / len(points))
         centre = np.average(centres, axis=0, weights=masses)
-        moved = [
-            s + np.outer(c - centre, c - centre) for c, s in zip(centres, spreads, strict=True)
-        ]
+        offsets = np.array(centres) - centre
+        moved = np.array(spreads) + offsets[:, :, None] * offsets[:, None, :]
         return cls(parts, centre, np.average(moved, axis=0, weights=masses))
 
     def extent(self, axes: Array) -> tuple[Array, Array]:
@@ -73,7 +72,7 @@ class Shape:
 
     @property
     def inertia(self) -> Array:
-        return np.asarray(np.trace(self.spread) * np.eye(3) - self.spread)
+        return np.trace(self.spread) * np.eye(3) - self.spread
 
     @cached_property
     def radius(self) -> float:
@@ -91,17 +90,15 @@ class Shape:
 
     def tip(self, axes: Array, tip_axis: str) -> tuple[Array, Array]:
         """Return the tip's unit direction and its point, given the object's axes as rows."""
-        direction = self._tip_direction(axes, tip_axis)
+        if tip_axis == "AUTO":
+            (low, high), tie = self.extent(axes), 1e-3 * self.radius
+            # Y wins a tie: it is forward for bones and for Blender's tracking.
+            axis = next(i for i in (1, 0, 2) if high[i] - low[i] >= (high - low).max() - tie)
+            is_reversed = -low[axis] > high[axis] + tie
+        else:
+            axis, is_reversed = "XYZ".index(tip_axis[-1]), "-" in tip_axis
+        direction = -axes[axis] if is_reversed else axes[axis]
         return direction, self.far_end(direction)
-
-    def _tip_direction(self, axes: Array, tip_axis: str) -> Array:
-        if tip_axis != "AUTO":
-            return np.asarray(axes["XYZ".index(tip_axis[-1])] * (-1 if "-" in tip_axis else 1))
-        low, high = self.extent(axes)
-        tie = 1e-3 * self.radius
-        # Y wins a tie: it is forward for bones and for Blender's tracking.
-        axis = next(i for i in (1, 0, 2) if high[i] - low[i] >= (high - low).max() - tie)
-        return np.asarray(-axes[axis] if -low[axis] > high[axis] + tie else axes[axis])
 
     def far_end(self, direction: Array) -> Array:
         """Return the furthest point along a unit direction, or the middle of a blunt end."""
@@ -109,7 +106,7 @@ class Shape:
         placed = (part.points for part in self.parts)
         end = np.concatenate([p[p @ direction >= depth - 1e-4 * self.radius] for p in placed])
         middle = np.unique(end.round(7), axis=0).mean(axis=0) if len(end) > 1 else end[0]
-        return np.asarray(across(middle, direction) + depth * direction)
+        return across(middle, direction) + depth * direction
 
     def bottom(self, down: Array) -> Array:
         """Return the point that would touch a floor."""
@@ -134,9 +131,8 @@ class Shapes:
         return self._placed([model.centre for model in self.models])
 
     def tip(self, _axes: Array, tip_axis: str) -> tuple[Array, Array]:
-        directions, points = zip(
-            *(model.tip(np.eye(3), tip_axis) for model in self.models), strict=True
-        )
+        tips = [model.tip(np.eye(3), tip_axis) for model in self.models]
+        directions, points = zip(*tips, strict=True)
         return unit(self._placed(directions)), self._placed(points)
 
     def bottom(self, down: Array) -> Array:
@@ -179,9 +175,9 @@ def _weigh_all(parts: Sequence[Part], size: float) -> Iterator[tuple[float, Arra
 
 
 def _weigh(part: Part, size: float) -> tuple[float, int, Array, Array]:
-    """Return a part's volume, the power of its scale that this grows by, its centre and its spread.
+    """Return a part's volume, its dimensions, its centre and its spread.
 
-    An open or flat one counts as a thin shell.
+    A solid has 3 dimensions. An open or flat part counts as a thin shell, with 2.
     """
     middle = part.points.mean(axis=0)
     a, b, c = (part.points[part.triangles[:, corner]] - middle for corner in range(3))

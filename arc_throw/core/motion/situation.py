@@ -63,7 +63,7 @@ class Release:
         return matrices
 
     def tip(self, tip_axis: str) -> tuple[Array, Array]:
-        """Return the tip's direction, and the way to it from the origin."""
+        """Return the tip's direction, and its offset from the origin."""
         if tip_axis not in self._tips:
             self._tips[tip_axis] = self.shapes.tip(self.axes, tip_axis)
         return self._tips[tip_axis]

@@ -152,7 +152,7 @@ class SpinChooser:
             steady = self._landing_like(steady, target_orientation)
         elif settings.land_rotation == "TIP_FIRST":
             steady = self._landing_tip_first(steady, arc)
-        return self._freed(steady, float(turns)) if settings.spin == "FREE" else steady
+        return self._torque_free(steady, float(turns)) if settings.spin == "FREE" else steady
 
     def _landing_like(self, wanted: Tumble, orientation: Array) -> Tumble:
         axis = wanted.axis
@@ -173,7 +173,7 @@ class SpinChooser:
         turned = start * np.cos(angle)[..., None] + quarter_on * np.sin(angle)[..., None]
         return Tumble(axis, angle, wanted.duration, *quat.swing(self.tip - start + turned, heading))
 
-    def _freed(self, steady: Tumble, turns: float) -> FreeSpin:
+    def _torque_free(self, steady: Tumble, turns: float) -> FreeSpin:
         """Return the free spin that starts as the steady one does, or that lands as it does."""
         angle, landed = float(steady.angle), steady.at(np.asarray(steady.duration))
 
@@ -184,17 +184,14 @@ class SpinChooser:
             return axis * np.asarray(off)[..., None]
 
         sweep = asked = steady.axis * angle
+        search = self._landing_search
         if self._settings.land_rotation != "ANY":
-            sweep = self._landing_search.sweep(miss, steady.axis, angle, turns)
-        return FreeSpin(self._inertia, sweep, asked, math.copysign(1.0, angle), steady.duration)
-
-    @cached_property
-    def _inertia(self) -> Inertia:
-        return Inertia(self._release.shape.inertia)
+            sweep = search.sweep(miss, steady.axis, angle, turns)
+        return FreeSpin(search.inertia, sweep, asked, math.copysign(1.0, angle), steady.duration)
 
     @cached_property
     def _landing_search(self) -> LandingSearch:
-        return LandingSearch(self._inertia)
+        return LandingSearch(Inertia(self._release.shape.inertia))
 
     def _side(self, travel: Array, up: Array) -> Array:
         """Return up × travel. Straight up or down, the object's own pose picks the side."""

@@ -19,14 +19,14 @@ ENDING_KINDS: Mapping[str, EndingKind] = {
     "STICK": EndingKind("Follow the target from then on, as in a catch", follows_target=True),
     "BOUNCE": EndingKind(
         "Go on from the target as a ball, bouncing and rolling to rest",
-        "bounce.Bounce",
+        solved_by="bounce.Bounce",
         bounces=True,
     ),
     "SETTLE": EndingKind(
         "Bounce and roll first, and come to rest on the target", bounces=True, rests_on_target=True
     ),
     "SIMULATE": EndingKind(
-        "Hand over to the rigid-body world", "simulate.Simulate", simulates=True
+        "Hand over to the rigid-body world", solved_by="simulate.Simulate", simulates=True
     ),
 }
 

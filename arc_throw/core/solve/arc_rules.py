@@ -72,7 +72,8 @@ class Rule:
     remedy = ""  # for a target that it never catches
     ceiling: Ceiling | None = None
     duration: float | None = None  # of the whole flight, if the rule fixes that
-    derives_gravity = is_lob = is_downward = is_default = False
+    derives_gravity = False  # from a height and a time
+    is_lob = is_downward = is_default = False
 
     def __init__(self, gravity: float) -> None:
         self.gravity = gravity
@@ -119,7 +120,7 @@ class Rule:
             return SearchResult(shot)
         side, play = "least" if self.miss(shot) > 0 else "most", shooter.play
         cause, offer = "The target is out of reach {how}", self.offer(shot, play.clock)
-        return SearchResult(shot, _limit(cause, *offer, side, how=play.refusal_phrase()))
+        return SearchResult(shot, _limit(cause, *offer, side, how=play.refusal_phrase))
 
 
 class LeastSpeed(Rule):
@@ -129,8 +130,7 @@ class LeastSpeed(Rule):
         return Timing(slowest_launch(reach_at, self.gravity, frame_time), self.gravity)
 
     def pick(self, shooter: Shooter) -> SearchResult:
-        shot, down = search.least(shooter), shooter.downward()
-        return SearchResult(shot or (search.least(down) if down else None))
+        return SearchResult(next(filter(None, map(search.least, shooter.families())), None))
 
 
 def _up_and_down(top: float, reach: Reach) -> float:
@@ -191,7 +191,7 @@ class Height(Rule):
         return _at_height_and_time(shooter, gravity, self.ceiling, time, lambda s: s.arc.apex_time)
 
     def pick(self, shooter: Shooter) -> SearchResult:
-        shot, is_met = search.root(shooter, self.ceiling.excess)
+        shot, is_met = search.root(shooter, self.miss)
         if shot and not shot.legs:
             return SearchResult(shot if is_met else None, self.ceiling.top(shot.reach)[1])
         return self._result(shooter, shot, is_met)
@@ -254,7 +254,7 @@ class Deadline(Rule):
     def shoot(self, shooter: Shooter, gravity: float) -> SearchResult:
         if (ceiling := self.ceiling) is None:
             return super().shoot(shooter, gravity)
-        if not shooter.play.downward():
+        if not shooter.play.has_floor:
             return search.for_gravity(shooter, gravity, self.pick, ceiling.excess)
         # Over bounces, one flight time may belong to several heights, so the height leads.
         return _at_height_and_time(shooter, gravity, ceiling, self.duration, lambda s: s.duration)
@@ -296,7 +296,7 @@ class Speed(Rule):
         shot, is_met = search.at_speed(shooter, self.speed, self.is_lob)
         if shot is None or is_met:
             return SearchResult(shot)
-        return SearchResult(shot, self._too_slow(shot.speed, f" {shooter.play.refusal_phrase()}"))
+        return SearchResult(shot, self._too_slow(shot.speed, f" {shooter.play.refusal_phrase}"))
 
     def _too_slow(self, least: float, how: str = "") -> Note:
         cause = f"The target is out of reach{how} at {{speed}} m/s"

@@ -33,7 +33,7 @@ class Contact:
         self.sets_rotation = settings.spin != "NONE" or self.part != "ORIGIN"
 
     def lever(self, rotation: Array) -> Array:
-        """Return the way from the pivot to the touching point, once the object has turned."""
+        """Return the offset from the pivot to the touching point, once the object has turned."""
         touching = self._touching
         if self.part == "BOTTOM":
             down = quaternions.rotate(quaternions.conjugate(rotation), -self._up)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from math import inf
 from typing import NamedTuple
 
 from ..maths.roots import rising_root
@@ -28,16 +29,19 @@ def _measured(shooter: Shooter, parameter: float, measure: Measure) -> float:
 
 
 def root(
-    shooter: Shooter, miss: Measure, low: float = -math.inf, high: float = math.inf
+    shooter: Shooter, miss: Measure, low: float = -inf, high: float = inf, near: float = _PRECISION
 ) -> tuple[Trajectory | None, bool]:
-    """Return the flight where a rising measure is nearest to zero, and whether it is zero."""
+    """Return the flight where a rising measure is nearest to zero, and whether it is zero.
+
+    The search stops once the measure is `near` zero.
+    """
     tried: dict[float, float] = {}
 
     def measured(parameter: float) -> float:
         return tried.setdefault(parameter, _measured(shooter, parameter, miss))
 
     limits = max(low, shooter.low), min(high, shooter.high)
-    shooter.guess = rising_root(measured, shooter.guess, 0.05, _PRECISION, *limits, shooter.slope)
+    shooter.guess = rising_root(measured, shooter.guess, 0.05, near, *limits, shooter.slope)
     if len(tried) > 1:
         (a, miss_a), (b, miss_b) = list(tried.items())[-2:]
         shooter.slope = (miss_b - miss_a) / (b - a) if math.isfinite(miss_b - miss_a) else 0.0
@@ -46,7 +50,7 @@ def root(
 
 
 def ending_at_apex(shooter: Shooter) -> tuple[Trajectory | None, bool]:
-    return root(shooter, lambda shot: -shot.climb(shot.arc.duration))
+    return root(shooter, lambda shot: -shot.climb(shot.arc.duration), near=1e-8)
 
 
 def least(shooter: Shooter, measure: Measure = lambda shot: shot.speed) -> Trajectory | None:
@@ -68,8 +72,7 @@ def least(shooter: Shooter, measure: Measure = lambda shot: shot.speed) -> Traje
 
 def sooner(shooter: Shooter, lateness: Measure, quickest: Trajectory) -> tuple[Trajectory, bool]:
     """Look further for a flight that is on time: over bounces, a downward throw may be quicker."""
-    down = shooter.downward()
-    for side in (shooter, down) if down else ():
+    for side in shooter.families() if shooter.play.has_floor else ():
         briefest = least(side, lambda shot: shot.duration)
         if briefest and lateness(briefest) > ACCEPTED:
             quickest = min(quickest, briefest, key=lateness)
@@ -92,10 +95,9 @@ def at_speed(shooter: Shooter, speed: float, lob: bool) -> tuple[Trajectory | No
     def spare(shot: Trajectory) -> float:
         return math.log(speed / shot.speed)
 
-    down = None if lob else shooter.downward()
     slow_enough: list[tuple[Shooter, float]] = []
     too_fast: list[Trajectory] = []
-    for side in (shooter, down) if down else (shooter,):
+    for side in [shooter] if lob else shooter.families():
         slow = side.solve_for(side.guess)
         if not isinstance(slow, Trajectory) or slow.speed >= speed:
             slowest = least(side)
@@ -133,13 +135,13 @@ def for_gravity(
     def miss(log_gravity: float) -> float:
         nonlocal shot, refusal
         shot, refusal = pick(shooter.under(math.exp(log_gravity)))
-        return math.inf if not shot or is_dragged_short() else excess(shot)
+        return inf if not shot or is_dragged_short() else excess(shot)
 
     start = math.log(max(gravity, 1e-9))
     left = miss(rising_root(miss, start, 0.1, 3 * _PRECISION, start - 7, start + 7, slope, 0.01))
     if not shot or abs(left) <= ACCEPTED or (refusal and not is_dragged_short()):
         return SearchResult(shot, refusal)
-    if shooter.play.downward():
+    if shooter.play.has_floor:
         return SearchResult(shot, out_of_reach(shooter))
     text = "No gravity gives both this height and this time; drop one."
     return SearchResult(shot, Note("no_gravity_fits", text))
@@ -150,4 +152,4 @@ def out_of_reach(
 ) -> Note:
     """Return the refusal for when no value is known that would work."""
     template = "The target is out of reach {how}; {remedy}."
-    return Note("out_of_reach", template, how=shooter.play.refusal_phrase(), remedy=remedy)
+    return Note("out_of_reach", template, how=shooter.play.refusal_phrase, remedy=remedy)

@@ -50,17 +50,11 @@ class Play(Protocol):
     """A way to simulate a launch, which also decides what the family's parameter is."""
 
     clock: Clock
-
-    def refusal_phrase(self) -> str:
-        """Return the words that follow "The target is out of reach"."""
-
-    def search_range(self) -> tuple[float, float, float]:
-        """Return the least parameter, a first guess, and the greatest."""
+    search_range: tuple[float, float, float]  # the least parameter, a first guess, the greatest
+    has_floor: bool  # so downward throws are a family of their own, with negative parameters
+    refusal_phrase: str  # follows "The target is out of reach"
 
     def under(self, gravity: float) -> "Play": ...
-
-    def downward(self) -> "Play | None":
-        """Return the play for downward throws, unless the search range includes them."""
 
     def hit(self, parameter: float, goal: Goal, solver: Broyden) -> Trajectory | float:
         """Return the flight, or else -inf if it takes a greater parameter and inf if a smaller."""
@@ -69,9 +63,10 @@ class Play(Protocol):
 class Shooter:
     """Finds the flight for each parameter. Each solve and search starts from the last answer."""
 
-    def __init__(self, play: Play, goal: Goal) -> None:
+    def __init__(self, play: Play, goal: Goal, downward: bool = False) -> None:
         self.play, self.goal, self._solver = play, goal, Broyden()
-        self.low, self.guess, self.high = play.search_range()
+        self._sign = -1 if downward else 1
+        self.low, self.guess, self.high = [self._sign * p for p in play.search_range][:: self._sign]
         self.slope = 0.0  # of the last search's function at the guess, where known
         self._solved: dict[float, Trajectory | float] = {}
 
@@ -80,13 +75,14 @@ class Shooter:
         self.play, self._solved = self.play.under(gravity), {}
         return self
 
-    def downward(self) -> "Shooter | None":
-        play = self.play.downward()
-        return Shooter(play, self.goal) if play else None
+    def families(self) -> list["Shooter"]:
+        """Return itself and, over a floor, a shooter for the downward throws."""
+        return [self, Shooter(self.play, self.goal, True)] if self.play.has_floor else [self]
 
     def solve_for(self, parameter: float) -> Trajectory | float:
         if parameter not in self._solved:
-            self._solved[parameter] = self.play.hit(parameter, self.goal, self._solver)
+            shot = self.play.hit(parameter, self.goal, self._solver)
+            self._solved[parameter] = shot if isinstance(shot, Trajectory) else self._sign * shot
         return self._solved[parameter]
 
 
@@ -98,20 +94,16 @@ class InAir:
     clock: Clock
     drag: Drag
     likely_time: float
+    has_floor = False
+    refusal_phrase = "through this air"
 
-    def refusal_phrase(self) -> str:
-        return "through this air"
-
-    def search_range(self) -> tuple[float, float, float]:
-        step = self.clock.frame_time
-        shortest, longest = SHORTEST_FLIGHT * step / 2, 2 * MAX_FRAMES * step
-        return math.log(shortest), math.log(self.likely_time), math.log(longest)
+    def __post_init__(self) -> None:
+        times = SHORTEST_FLIGHT / 2, 2 * MAX_FRAMES
+        low, high = (math.log(frames * self.clock.frame_time) for frames in times)
+        self.search_range = low, math.log(self.likely_time), high
 
     def under(self, gravity: float) -> "InAir":
-        return InAir(self.start, self.clock, self.drag.under(gravity), self.likely_time)
-
-    def downward(self) -> None:
-        return None
+        return replace(self, drag=self.drag.under(gravity))
 
     def hit(self, parameter: float, goal: Goal, solver: Broyden) -> Trajectory | float:
         time, drag = math.exp(parameter), self.drag
@@ -162,27 +154,20 @@ class OnFloor:
     level: float  # of the ball's centre when it is on the floor
     bounces: int  # 0 bounces and rolls until it rests
     final_spin: Callable[[Path], Array]  # the angular velocity at the end of an arc
-    direction: int = 1  # -1 throws downward, as in a bounce pass
+    search_range = 0.0, 1.5, 6.0
+    has_floor = True
 
     def __post_init__(self) -> None:
-        self._ground = plane_axes(self.ball.force.up)
-
-    def refusal_phrase(self) -> str:
-        count = self.bounces
-        return f"after {count} bounce{'s' * (count != 1)}" if count else "for a shot that settles"
-
-    def search_range(self) -> tuple[float, float, float]:
-        return (0.0, 1.5, 6.0) if self.direction > 0 else (-6.0, -1.5, 0.0)
+        self._ground, count = plane_axes(self.ball.force.up), self.bounces
+        after = f"after {count} bounce{'s' * (count != 1)}"
+        self.refusal_phrase = after if count else "for a shot that settles"
 
     def under(self, gravity: float) -> "OnFloor":
         return replace(self, ball=replace(self.ball, force=self.ball.force.under(gravity)))
 
-    def downward(self) -> "OnFloor":
-        return replace(self, direction=-1)
-
     def hit(self, parameter: float, goal: Goal, solver: Broyden) -> Trajectory | float:
         up, pace = self.ball.force.up, math.sqrt(self.ball.force.gravity / EARTH_GRAVITY)
-        climb, too_weak = pace * math.sinh(parameter), -self.direction * math.inf
+        climb = pace * math.sinh(parameter)
         shot: Trajectory | None = None
 
         def miss(level_velocity: Array) -> Array:
@@ -197,11 +182,11 @@ class OnFloor:
         if guess is None:
             # Too low a throw never gets there, whatever its heading.
             if (trial := self._fly(climb * up, goal)) is None:
-                return too_weak
+                return -math.inf
             way = goal.point(trial.duration) - self.start
             guess = self._ground @ way / (0.8 * pace * trial.duration + 0.1)
         answer = solver.solve(miss, guess, 1e-6 * (1 + length(guess)) + goal.noise)
-        return too_weak if answer is None or shot is None else shot
+        return -math.inf if answer is None or shot is None else shot
 
     def _fly(self, velocity: Array, goal: Goal) -> Trajectory | None:
         ball, up = self.ball, self.ball.force.up

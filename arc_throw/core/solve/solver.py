@@ -29,9 +29,10 @@ def solve_flight(
     solver = ArcSolver(settings, world, release, destination, colliders, variation)
     ending = ending_of(settings.ending_kind)
     if settings.is_trick_shot:
-        flight = ending.extend(TrickShot(solver).solve(), solver)
+        flight = TrickShot(solver).solve()
     else:
-        flight = ending.extend(solver.flight(ending.approach(solver)), solver)
+        flight = solver.flight(ending.approach(solver))
+    flight = ending.extend(flight, solver)
     check_spin_rate(flight)
     per_frame = abs(flight.turns) / float(flight.joints[1] - flight.release_frame)
     notes = timing_notes(world, flight.release_frame, flight.end_frame, per_frame)

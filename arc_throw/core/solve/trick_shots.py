@@ -79,7 +79,7 @@ class TrickShot:
             gravity = rule.timing(Reach(reach.out, min(reach.rise, 0.0))).gravity
         ball = solver.ball(solver.force.under(gravity))
         play = OnFloor(solver.start, solver.clock, ball, level, bounces, self._final_spin)
-        shooter = Shooter(play.downward() if rule.is_downward else play, goal)
+        shooter = Shooter(play, goal, rule.is_downward)
         if rule.ceiling:
             # Start the search at the flight that would rise so far without air.
             top = rule.ceiling.top(reach)[0]
@@ -93,7 +93,7 @@ class TrickShot:
             shooter.play, gravity = play, shot.arc.gravity if shot else gravity
         shot = self._shoot(rule, shooter, gravity)
         if solver.factor != 1 and varies_solved_time(self.settings):
-            shot = self._varied(shot, play.downward() if shot.climb() < 0 else play, goal)
+            shot = self._varied(shot, play, goal)
         solver.check_duration(shot.duration)
         if refusal := self._off_floor(shot):
             raise ThrowError(refusal)
@@ -124,7 +124,7 @@ class TrickShot:
         """
         for factor, sign in product((self.solver.factor, 2 - self.solver.factor), (1, -1)):
             miss = partial(_lateness, sign, shot.duration * factor)
-            varied, is_met = search.root(Shooter(play, goal), miss)
+            varied, is_met = search.root(Shooter(play, goal, shot.climb() < 0), miss)
             if varied and is_met and not self._off_floor(varied):
                 return varied
         return shot

@@ -10,7 +10,7 @@ from pytest import approx  # noqa: PT013
 from scipy.integrate import solve_ivp
 from scipy.spatial.transform import Rotation
 
-from arc_throw import ThrowError
+from arc_throw.core.errors import ThrowError
 from arc_throw.core.motion.clock import Clock
 from arc_throw.core.motion.shape import Shape
 from arc_throw.core.motion.situation import Destination, Release, World
@@ -113,7 +113,7 @@ def test_it_hits_and_obeys_or_refuses(row, in_air):
     hits = []
     air = {"terminal_speed": numbers(7, 50), "wind": vectors(3)} if in_air else {}
 
-    @settings(max_examples=8 if in_air else 25)
+    @settings(max_examples=40)
     @given(
         worlds,
         vectors(5),
@@ -126,8 +126,7 @@ def test_it_hits_and_obeys_or_refuses(row, in_air):
         hits.append(check_hits_or_refuses(world, start, target, drift, arc, air))
 
     throw()
-    # Refusing everything must not pass.
-    assert any(hits)
+    assert sum(hits) >= 5
 
 
 @settings(max_examples=30)

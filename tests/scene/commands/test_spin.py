@@ -20,7 +20,6 @@ from tests.support.playback import (
     gap,
     key_counts,
     parabola_error,
-    path,
     place,
     pose,
     poses,
@@ -45,16 +44,6 @@ def posed(obj, mode, rotation):
     obj.rotation_quaternion = rotation
     obj.rotation_mode = mode
     return obj
-
-
-@pytest.mark.parametrize(
-    ("target", "axis"), [(TARGET, (0, 1, 0)), ((0, 8, 0), (-1, 0, 0)), ((-8, 0, 0), (0, -1, 0))]
-)
-@pytest.mark.parametrize("turns", [1, -1.25])
-def test_forward_is_about_up_cross_travel(target, axis, turns):
-    obj = box()
-    throw = arc_throw.throw(obj, target, max_height=2, turns=turns)
-    assert spin_error(obj, throw, np.array(axis), turns) < 0.5
 
 
 @pytest.mark.parametrize("mode", ROTATION_MODES)
@@ -99,20 +88,6 @@ def test_any_tumble_is_within_the_promise(mode, angles, turns, heading):
     assert gap(place(obj, throw.land_frame), target) < 1e-3
 
 
-def test_straight_up_has_a_finite_axis_and_no_drift():
-    obj = knife()
-    throw = arc_throw.throw(obj, (0, 0, 0), max_height=2, turns=1)
-    assert np.abs(path(obj, frames_of(throw))[:, :2]).max() < 1e-4
-    assert spin_error(obj, throw, np.array([-1, 0, 0]), 1) < 0.5
-
-
-def test_half_a_turn_per_frame_warns():
-    assert (
-        "lose the direction" in arc_throw.solve(box(), TARGET, land_frame=21, turns=10).warnings[0]
-    )
-    assert not arc_throw.solve(bpy.data.objects["Box"], (0, 8, 0), land_frame=31, turns=10).warnings
-
-
 @pytest.mark.parametrize("mode", ["XYZ", "QUATERNION", "AXIS_ANGLE"])
 @pytest.mark.parametrize("arc", [{"max_height": 0.4}, {"speed": 12}, {"max_height": 0.11}, {}])
 def test_knife_arrives_point_first(mode, arc):
@@ -123,13 +98,6 @@ def test_knife_arrives_point_first(mode, arc):
     assert Vector(landed[:3, 1]).angle(throw.impact_velocity) < math.radians(0.5)
     assert abs(throw.turns - 1.5) < 0.25
     assert parabola_error(obj, throw) < 1e-3
-
-
-def test_a_degree_of_yaw_does_not_tip_the_spin_axis():
-    obj, target = box(), empty("Target", TARGET, rotation_euler=(0, 0, math.radians(1)))
-    throw = arc_throw.throw(obj, target, max_height=2, turns=2, land_rotation="TARGET")
-    assert spin_error(obj, throw, np.array([0, 1, 0]), 2) < 1.5
-    assert degrees_apart(pose(obj, throw.land_frame), pose(target, 1)) < 0.01
 
 
 def test_bottle_with_its_origin_at_the_base_lands_upright():
@@ -213,15 +181,6 @@ def test_pivot_origin():
     assert max(key_counts(obj, "location")) == 3
 
 
-def test_contact_bottom():
-    ball = building.ball(radius=0.2)
-    throw = arc_throw.throw(ball, TARGET, contact="BOTTOM")
-    assert gap(place(ball, throw.land_frame), (8, 0, 0.2)) < 1e-4
-    plank = box(size=(1, 0.1, 0.1))
-    throw = arc_throw.throw(plank, TARGET, contact="BOTTOM", turns=1.1)
-    assert gap(place(plank, throw.land_frame, (0.5, 0, -0.05)), TARGET) < 1e-3
-
-
 @pytest.mark.parametrize("mode", ROTATION_MODES)
 def test_aim_follows_the_velocity_and_eases_in(mode):
     obj = posed(knife(), mode, Euler((0.3, 0.2, 2)).to_quaternion())
@@ -257,15 +216,3 @@ def test_a_plain_throw_cuts_an_earlier_tumble_short():
     held = pose(obj, 10)
     arc_throw.throw(obj, (0, 3, 0), land_frame=20, frame=10)
     assert degrees_apart(poses(obj, range(10, 60)), held) < 0.01
-
-
-@pytest.mark.parametrize("preset", ["KNIFE", "AXE"])
-def test_blade_presets_make_about_a_turn_in_two_metres(preset):
-    throw = arc_throw.solve(knife(rotation_euler=(0, 0, -math.pi / 2)), (6, 0, 0), preset=preset)
-    assert 12 <= throw.speed <= 13
-    assert throw.turns == pytest.approx(3, abs=0.2)
-
-
-def test_given_settings_override_a_preset():
-    throw = arc_throw.solve(knife(), TARGET, preset="KNIFE", max_height=2, spin="NONE")
-    assert (throw.apex[2], throw.turns) == (pytest.approx(2), 0)

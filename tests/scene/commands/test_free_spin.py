@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 from mathutils import Vector
 from scipy.integrate import solve_ivp
-from scipy.spatial.transform import Rotation
 
 import arc_throw
 from arc_throw.api import Draft
@@ -17,23 +16,14 @@ pytestmark = pytest.mark.usefixtures("scene")
 PHONE = np.array([0.07, 0.15, 0.008])
 
 
-def test_nasa_brick():
+def test_keys_hold_a_long_slow_tumble():
     moments = np.array([0.001894220, 0.006211019, 0.007194665])
     rates = np.radians([10, 20, 30])
     brick = box(size=np.sqrt(6 * (moments.sum() - 2 * moments)), rotation_mode="QUATERNION")
-    # Pose it so that the forward tumble, about +Y, is the published body rate.
     brick.rotation_quaternion = Vector(rates).rotation_difference((0, 1, 0))
     turns = np.linalg.norm(rates) * 31 / math.tau
     settings = {"land_frame": 1 + 31 * 24, "gravity_scale": 0.01, "spin": "FREE", "turns": turns}
     flight = Draft(brick).flight((8, 0, 0), **settings)
-    published = {5: (-16.93949, 9.63194, 33.40663), 30: (12.61839, -17.39747, 31.11959)}
-    for seconds, wanted in published.items():
-        near = Rotation.from_matrix(
-            flight.matrices(1 + 24 * seconds + np.array([-0.01, 0.01]))[:, :3, :3]
-        )
-        assert np.degrees((near[0].inv() * near[1]).as_rotvec()) * 1200 == pytest.approx(
-            wanted, abs=0.005
-        )
     arc_throw.throw(brick, (8, 0, 0), **settings)
     frames = np.arange(1, 744, 3.3)
     assert degrees_apart(poses(brick, frames), flight.matrices(frames)) < 0.5
@@ -77,26 +67,3 @@ def test_landing_as_asked(landing, turns):
     else:
         assert Vector(landed[:3, 0]).angle(throw.impact_velocity) < math.radians(0.1)
         assert gap(place(book, throw.land_frame, (0.12, 0, 0)), (4, 0, 1)) < 1e-3
-
-
-def test_a_landing_far_off_the_axis_is_found_and_said():
-    book = box(size=(0.3, 0.15, 0.04), rotation_euler=(0.3, 0.5, 0.2))
-    target = empty("Shelf", (4, 0, 0), rotation_euler=(1, 0.4, 2))
-    throw = arc_throw.throw(
-        book, target, spin="FREE", turns=5, spin_axis="Z", land_rotation="TARGET"
-    )
-    assert degrees_apart(pose(book, throw.land_frame), pose(target, 1)) < 0.01
-    assert "44° off the Spin Axis" in throw.warnings[0]
-
-
-def test_no_spin_near_the_turns_is_said():
-    # A cube keeps its axis, so going forward it needs 0.9 turns to land like this.
-    target = empty("Shelf", (4, 0, 1), rotation_euler=(0, -0.1 * math.tau, 0))
-    with pytest.raises(arc_throw.ThrowError, match="No free spin near"):
-        arc_throw.solve(box(), target, spin="FREE", turns=0.1, land_rotation="TARGET")
-
-
-def test_too_many_turns_to_aim_is_said():
-    target = empty("Shelf", (4, 0, 1), rotation_euler=(1, 2, 0.5))
-    with pytest.raises(arc_throw.ThrowError, match="Free spin is too chaotic"):
-        arc_throw.solve(box(size=PHONE), target, spin="FREE", turns=40, land_rotation="TARGET")

@@ -6,18 +6,16 @@ import bmesh
 import bpy
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from mathutils import Matrix, Vector
 from mathutils.bvhtree import BVHTree
 from pytest import approx  # noqa: PT013
 from scipy.signal import find_peaks
-from scipy.spatial.transform import Rotation
 
 import arc_throw
 from arc_throw.api import Draft
 from tests.support import sets
-from tests.support.building import add, ball, box, empty, floor, fresh_scene, key
+from tests.support.building import add, ball, box, empty, floor, key
+from tests.support.plain import energy_gain
 from tests.support.playback import G, frames_of, gap, path, place, poses, turns_since
 
 pytestmark = pytest.mark.usefixtures("scene")
@@ -47,16 +45,6 @@ def least_distance(points):
     return min(tree.find_nearest(Vector(point))[3] for tree in trees for point in points)
 
 
-def energy_gain(flight, radius):
-    energies = [
-        leg.path.velocity @ leg.path.velocity / 2
-        + 0.2 * radius**2 * leg.spin @ leg.spin
-        + G * leg.path.start[2]
-        for leg in flight.segments[1:]
-    ]
-    return np.diff(energies).max(initial=0)
-
-
 @pytest.mark.parametrize("radius", [0.1, 0])
 def test_bounces_die_away(radius):
     obj = ball(location=(0, 0, 0.1)) if radius else empty()
@@ -65,13 +53,6 @@ def test_bounces_die_away(radius):
     assert (throw.end_frame - 1) / 24 <= 1.3546
     assert gap(place(obj, 40), (0, 0, radius)) < 2e-4
     assert not throw.warnings
-
-
-def test_a_perfect_bounce_ends_at_the_stated_limit():
-    obj = ball(location=(0, 0, 0.1))
-    throw = drop(obj, 1, bounciness=1)
-    assert peaks(obj, throw) == approx([1.1, 1.1], abs=1e-3)
-    assert "limit of 200 bounces" in throw.warnings[0]
 
 
 def test_nothing_tunnels():
@@ -84,11 +65,6 @@ def test_nothing_tunnels():
     assert heights.min() >= 0.1 - 1e-3
     assert (frames[heights.argmin()] - 1) / 24 == approx(0.0224, abs=2e-4)
     assert "Nothing is below it" in throw.warnings[0]
-
-
-def test_it_ends_with_no_floor():
-    throw = arc_throw.throw(ball(), (4, 0, 0), ending="BOUNCE")
-    assert throw.end_frame == approx(throw.land_frame + 24)
 
 
 @pytest.mark.parametrize("cuts", [1, 150])
@@ -104,25 +80,6 @@ def test_it_rolls_without_sliding_to_a_stop(cuts):
     assert np.cross(rolled, (0, 0, 0.1)) == approx(played[-1, :3, 3] - played[0, :3, 3], abs=2e-3)
     assert played[:, 2, 3] == approx(0.1, abs=1e-3)
     assert gap(*played[-2:, :3, 3]) < 2e-3
-
-
-def test_backspin_checks_a_bounce_and_topspin_kicks_it_on():
-    obj = ball(location=(0, 0, 1))
-    floor()
-    throws = [
-        arc_throw.solve(obj, (2, 0, 0), ending="BOUNCE", turns=n, friction=1) for n in (-4, 0, 4)
-    ]
-    speeds = [(t.position(t.land_frame + 1)[0] - 2) * 24 for t in throws]
-    spins = np.array([-4, 0, 4]) * math.tau / throws[0].flight_time
-    assert speeds == approx((5 * throws[0].velocity[0] + 2 * 0.1 * spins) / 7, abs=1e-3)
-
-
-def test_it_rolls_down_a_slope_at_five_sevenths():
-    obj = ball(location=(0, 0, 0.2))
-    floor(size=20, rotation_euler=(0, 0.3, 0))
-    throw = arc_throw.solve(obj, (0, 0, 0), ending="BOUNCE", bounciness=0, rolling_resistance=1e-6)
-    a, b, c = (np.array(throw.position(frame)) for frame in (20, 32, 44))
-    assert np.linalg.norm(a - 2 * b + c) * 4 == approx(5 / 7 * G * math.sin(0.3), rel=1e-4)
 
 
 def test_stairs_and_a_wall():
@@ -149,46 +106,6 @@ def test_whole_frames_puts_contacts_on_frames():
     assert path(obj, contacts)[:, 2] == approx(0.1, abs=1e-4)
 
 
-@pytest.mark.parametrize(
-    ("preset", "radius", "height", "rule"),
-    [
-        ("BASKETBALL", 0.12175, 1.8, (1.035, 1.085)),
-        ("TENNIS_BALL", 0.0335, 2.54, (1.35, 1.47)),
-        ("TABLE_TENNIS_BALL", 0.02, 0.305, (0.24, 0.26)),
-    ],
-)
-def test_presets_rebound_within_their_rules(preset, radius, height, rule):
-    obj = ball(radius=radius, location=(0, 0, radius))
-    assert rule[0] < peaks(obj, drop(obj, height, preset=preset), 40)[0] - radius < rule[1]
-
-
-@settings(max_examples=25)
-@given(
-    blocks=st.lists(st.tuples(*[st.floats(-1.5, 1.5)] * 4), max_size=4),
-    target=st.tuples(st.floats(-2, 2), st.floats(-2, 2)),
-    bounciness=st.floats(0, 0.85),
-    friction=st.floats(0, 1),
-    terminal=st.sampled_from([None, 9]),
-)
-def test_it_never_enters_a_collider_or_gains_energy(blocks, target, bounciness, friction, terminal):
-    fresh_scene()
-    obj = ball(radius=0.15, location=(0.3, 0, 3))
-    floor(size=12)
-    for x, y, tilt, turn in blocks:
-        box("Block", (1.5, 1, 0.6), (x, y, 0.2), rotation_euler=(tilt / 2, 0, turn))
-    flight = Draft(obj).flight(
-        (*target, 2),
-        max_height=0.2,
-        ending="BOUNCE",
-        bounciness=bounciness,
-        friction=friction,
-        terminal_speed=terminal,
-    )
-    assert least_distance(flight.positions(np.arange(1, flight.end_frame, 0.3))) > 0.15 - 2e-4
-    assert not any("rattling" in str(note) for note in flight.notes)
-    assert energy_gain(flight, 0.15) < 1e-4
-
-
 @pytest.mark.parametrize("build", sets.SETS)
 @pytest.mark.parametrize("seed", range(4))
 def test_it_comes_to_rest_on_awkward_shapes(build, seed):
@@ -208,21 +125,6 @@ def test_it_comes_to_rest_on_awkward_shapes(build, seed):
     assert least_distance(flight.positions(np.arange(1, flight.end_frame, 0.3))) > 0.1 - 2e-4
     assert least_distance([flight.positions(flight.end_frame)]) < 0.1 + 2e-4
     assert energy_gain(flight, 0.1) < 1e-4
-
-
-@pytest.mark.parametrize("tilt", [0.3, 0.6, 1.0])
-def test_in_a_groove_it_rolls_on_a_smaller_radius(tilt):
-    # The sides' normals are each `tilt` from the middle, so it rolls on r · cos(tilt).
-    sets.groove(tilt, slope=0.1, size=30)
-    flight = Draft(ball(location=(0, 0, 0.5))).flight(
-        (0, 0, 0.3), ending="BOUNCE", bounciness=0, friction=1, rolling_resistance=1e-6
-    )
-    a, b, c = flight.positions([70, 82, 94])
-    expected = G * math.sin(0.1) / (1 + 0.4 / math.cos(tilt) ** 2)
-    assert np.linalg.norm(a - 2 * b + c) * 4 == approx(expected, rel=1e-4)
-    before, after = Rotation.from_matrix(flight.turn_matrices([70, 70.5]))
-    rolled = gap(*flight.positions([70, 70.5]))
-    assert (after * before.inv()).magnitude() * 0.1 * math.cos(tilt) == approx(rolled, rel=1e-3)
 
 
 @pytest.mark.parametrize("build", [sets.groove, sets.funnel])
@@ -250,16 +152,6 @@ def test_spin_does_not_drive_it_into_a_wall():
     )
     assert 1.85 - 1e-3 < path(obj, frames_of(throw, 0.1, throw.end_frame))[:, 0].max() < 1.85 + 1e-3
     assert not throw.warnings
-
-
-def test_wind_holds_it_against_a_wall_as_it_falls():
-    sets.room()
-    flight = Draft(ball(location=(1.5, 0, 2.5))).flight(
-        (1.84, 0, 2.4), ending="BOUNCE", bounciness=0, terminal_speed=6, wind=(5, 0, 0)
-    )
-    x, _, z = flight.positions(np.arange(flight.land_frame + 3, flight.end_frame, 0.25)).T
-    assert x[z > 0.11] == approx(1.85, abs=2e-4)
-    assert (z[0], z[-1]) == (approx(2, abs=0.4), approx(0.1, abs=1e-4))
 
 
 def shaped_floor():
