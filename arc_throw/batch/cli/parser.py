@@ -127,7 +127,9 @@ def _add_scene_and_aim(parser: _Parser) -> None:
 def _add_settings(parser: _Parser, settings: Iterable[Setting]) -> None:
     group_for = cache(parser.add_argument_group)  # one heading in --help for each section
     for setting in settings:
-        group = group_for(f"{setting.section.name.lower()} settings")
+        # The sidebar has Colliders under Preview, but a command shows no preview.
+        topic = "collision" if setting.name == "colliders" else setting.section.name.lower()
+        group = group_for(f"{topic} settings")
         choices = f": {listed(setting.choices, 'or')}" if setting.choices else ""
         description = (setting.description + choices).replace("%", "%%")
         add = partial(group.add_argument, "--" + setting.name.replace("_", "-"), help=description)

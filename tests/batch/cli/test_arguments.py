@@ -13,7 +13,9 @@ def test_help_lists_every_setting_under_its_section(capsys):
     assert run("volley", "--help") == 0
     groups = dict(part.partition(":\n")[::2] for part in capsys.readouterr().out.split("\n\n"))
     for name, setting in {**SETTINGS, **VOLLEY_SETTINGS}.items():
-        assert "  --" + name.replace("_", "-") in groups[f"{setting.section.name.lower()} settings"]
+        topic = "collision" if name == "colliders" else setting.section.name.lower()
+        assert "  --" + name.replace("_", "-") in groups[f"{topic} settings"]
+    assert "preview settings" not in groups
 
 
 def test_the_command_itself_does_not_load_blender():
