@@ -1,10 +1,8 @@
 """The demo's throws. Its scene is built in `worker.demo`."""
 
-from pathlib import Path
+from ..common.shots import ThrowRequest
 
-from ..common.shots import Shot, ThrowRequest
-
-_THROWS = (
+DEMO_THROWS = (
     ThrowRequest("Ball", "Hoop", {"frame": 4, "land_frame": 35, "turns": -1.5}),
     # A second throw takes over in mid-flight: the net slows the ball, and it drops.
     ThrowRequest("Ball", "Basket", {"frame": 35, "land_frame": 47, "turns": -0.25}),
@@ -26,7 +24,3 @@ _THROWS = (
         {"frame": 20, "preset": "SHUTTLECOCK", "max_height": 1.0, "wind": (-3.0, -4.0, 0.0)},
     ),
 )
-
-
-def demo_shot(out: Path) -> Shot:
-    return Shot("demo", out / "demo_scene.blend", _THROWS)

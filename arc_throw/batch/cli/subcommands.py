@@ -24,7 +24,7 @@ from ..run.progress_bar import Console
 from ..run.report import write_report
 from ..run.runners import local_runner
 from ..shot_list.reader import read_shot_list
-from .demo_throws import demo_shot
+from .demo_throws import DEMO_THROWS
 from .parser import parse
 
 DONE, FAILED, WRONG_CALL, INTERRUPTED = 0, 1, 2, 130
@@ -100,7 +100,7 @@ def _run(call: argparse.Namespace, console: Console) -> int:
 
 def _shots(call: argparse.Namespace, out: Path) -> list[Shot]:
     if call.command == "demo":
-        return [demo_shot(out)]
+        return [Shot("demo", out / "demo_scene.blend", DEMO_THROWS)]
     if call.command == "batch":
         return read_shot_list(call.list, call.encoding)
     name, settings = safe_name(call.file.stem), _given(call, SETTINGS)

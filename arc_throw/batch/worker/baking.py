@@ -4,7 +4,7 @@ from bpy.types import Scene
 
 from ...api import throw, volley
 from ...core.errors import ThrowError
-from ...core.motion.result import Throw
+from ...core.motion.result import Throw, throw_summary
 from ..common.failures import ShotError
 from ..common.folders import ShotFolder
 from ..common.shots import ThrowRequest, VolleyRequest
@@ -14,7 +14,7 @@ from .camera import ensure_camera
 from .lookup import find_collection, find_place, find_settings, find_thing
 from .render_settings import apply_options
 from .simulations import bake_simulations, free_rigid_body_bake
-from .summaries import name_of, pictured, throw_summary, volley_summary
+from .summaries import name_of, pictured, volley_summary
 from .trails import Trail
 
 
@@ -58,7 +58,7 @@ def _throw_volley(scene: Scene, request: VolleyRequest) -> list[Throw]:
     objects = (
         [find_thing(scene, name) for name in request.objects]
         if request.collection is None
-        else find_collection(scene, request.collection)
+        else find_collection(request.collection)
     )
     settings = find_settings(scene, {**request.options, **request.settings})
     return volley(objects, find_place(scene, request.target), **settings)

@@ -7,15 +7,10 @@ import bpy
 from bpy.types import ID, Object, Scene
 
 from ...core.maths.vectors import Triple
+from ...scene.data.blender_types import not_none
 from ...scene.data.versions import sequencer_strips
 from ..common.failures import ShotError, first_few, first_line
 from ..common.ownership import atomically
-
-
-def _active_scene() -> Scene:
-    scene = bpy.context.scene
-    assert scene is not None
-    return scene
 
 
 def open_blend(path: Path, allow_scripts: bool) -> Scene:
@@ -27,12 +22,12 @@ def open_blend(path: Path, allow_scripts: bool) -> Scene:
             f"Blender {bpy.app.version_string} cannot open {path}, "
             f"which is damaged or from a newer Blender ({cause})."
         ) from None
-    return _active_scene()
+    return not_none(bpy.context.scene)
 
 
 def empty_scene() -> Scene:
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True, load_ui=False)
-    return _active_scene()
+    return not_none(bpy.context.scene)
 
 
 def sequencer_scene(width: int, height: int) -> tuple[Scene, Any]:
@@ -48,7 +43,7 @@ def sequencer_scene(width: int, height: int) -> tuple[Scene, Any]:
 def add_object(name: str, data: ID | None, location: Triple = (0, 0, 0)) -> Object:
     obj = bpy.data.objects.new(name, data)
     obj.location, obj.empty_display_size = location, 0.15
-    _active_scene().collection.objects.link(obj)
+    not_none(bpy.context.scene).collection.objects.link(obj)
     return obj
 
 

@@ -9,9 +9,9 @@ from bpy.types import Camera, Object, Scene, SunLight
 from bpy_extras.object_utils import world_to_camera_view
 from mathutils import Matrix, Vector
 
-from ...core.maths.vectors import unit
+from ...core.maths.vectors import Array, unit
 from .blend_files import add_object
-from .trails import Points, Trail, survey
+from .trails import Trail, survey
 
 _MARGIN = 1.2
 _TILT = math.radians(12)  # looking down a little, so that the floor shows
@@ -34,7 +34,7 @@ def ensure_camera(scene: Scene, trails: list[Trail]) -> None:
         lamp.matrix_world = scene.camera.matrix_world @ over_the_shoulder
 
 
-def show_whole_flights(scene: Scene, trails: list[Trail], points: Points) -> None:
+def show_whole_flights(scene: Scene, trails: list[Trail], points: Array) -> None:
     """Widen the scene's camera until it sees every point, or replace one that cannot."""
     camera = cast(Object, scene.camera)  # ensure_camera() ran during the bake
     data = cast(Camera, camera.data)
@@ -58,7 +58,7 @@ def show_whole_flights(scene: Scene, trails: list[Trail], points: Points) -> Non
     scene.camera.matrix_world = camera.matrix_world
 
 
-def _framing_camera(scene: Scene, trails: list[Trail], points: Points) -> Object:
+def _framing_camera(scene: Scene, trails: list[Trail], points: Array) -> Object:
     """Add a camera that looks at the longest flight from the side."""
     gravity = np.array(scene.gravity)
     up = unit(-gravity) if gravity.any() else np.array((0.0, 0.0, 1.0))
@@ -72,9 +72,8 @@ def _framing_camera(scene: Scene, trails: list[Trail], points: Points) -> Object
 
     data = bpy.data.cameras.new("Arc Throw Camera")
     camera = add_object(data.name, data)
-    camera.matrix_world = Matrix(
-        np.column_stack((right, np.cross(back, right), back)).tolist()
-    ).to_4x4()
+    axes = np.column_stack((right, np.cross(back, right), back))
+    camera.matrix_world = Matrix(axes.tolist()).to_4x4()
     middle = (points.min(axis=0) + points.max(axis=0)) / 2
     padded = middle + (points - middle) * _MARGIN
     depsgraph = bpy.context.evaluated_depsgraph_get()

@@ -1,7 +1,7 @@
 """Turn the names and lengths of a request into the open scene's objects and units."""
 
 import unicodedata
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import bpy
@@ -63,7 +63,7 @@ def find_place(scene: Scene, place: TypedPlace | None) -> Object | PoseBone | Tr
     return place and triple(_in_scene_units(scene, place))
 
 
-def find_collection(_: Scene, name: str) -> Collection:
+def find_collection(name: str) -> Collection:
     collections = {collection.name: collection for collection in bpy.data.collections}
     if exact := _spelt_alike(name, collections):
         return collections[exact]
@@ -79,15 +79,10 @@ def _in_scene_units(scene: Scene, value: object) -> object:
     return value
 
 
-# The kinds of setting whose text is a name in the file.
-_FINDERS: Mapping[Kind, Callable[..., object]] = {
-    Kind.PLACE: find_place,
-    Kind.COLLECTION: find_collection,
-}
+def find_settings(scene: Scene, settings: Mapping[str, Any]) -> dict[str, Any]:
+    def find(kind: Kind, value: Any) -> object:
+        if kind is Kind.COLLECTION:
+            return find_collection(value)
+        return find_place(scene, value) if kind is Kind.PLACE else _in_scene_units(scene, value)
 
-
-def find_settings(scene: Scene, settings: Mapping[str, object]) -> dict[str, Any]:
-    return {
-        name: _FINDERS.get(_DECLARED[name].kind, _in_scene_units)(scene, value)
-        for name, value in settings.items()
-    }
+    return {name: find(_DECLARED[name].kind, value) for name, value in settings.items()}

@@ -9,6 +9,7 @@ import numpy as np
 from bpy.types import Object, Scene
 from mathutils import Matrix
 
+from ...core.maths.vectors import Array
 from ...scene.data import versions
 from ..common.ownership import atomically
 from ..common.tasks import RenderStrobe
@@ -16,7 +17,7 @@ from .blend_files import open_blend
 from .camera import show_whole_flights
 from .lookup import find_thing
 from .render_settings import render_still, write_pngs
-from .trails import Points, Still, Trail, stills_at, survey
+from .trails import Still, Trail, stills_at, survey
 
 _MOST_STEPS = (14, 40)  # for a short flight, and for a long one
 _MARKER_SIZE = 0.012  # of the flight's length, for a thing with nothing to show
@@ -57,7 +58,7 @@ def _steps(trail: Trail) -> int:
 
 def _copies(scene: Scene, trails: list[Trail], last_frame: int) -> list[Object]:
     # Faces that coincide render black, so no copy goes where the original or a copy already is.
-    taken: dict[Object, list[Points]] = defaultdict(list)
+    taken: dict[Object, list[Array]] = defaultdict(list)
 
     def take(still: Still) -> bool:
         points = still.points()

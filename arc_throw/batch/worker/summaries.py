@@ -1,7 +1,6 @@
-"""Sum up a shot's throws: the lines to print, and the flights to show in the strobe picture."""
+"""Sum up a volley: the lines to print, and the flights to show in the strobe picture."""
 
 import itertools
-import math
 from collections import defaultdict
 from collections.abc import Iterable
 
@@ -17,16 +16,6 @@ _OUTWARD = np.array([way for way in itertools.product((-1, 0, 1), repeat=3) if a
 
 def name_of(throw: Throw) -> str:
     return as_subject(throw.object).name
-
-
-def throw_summary(name: str, throw: Throw) -> str:
-    spin = f", {round(throw.turns, 2):g} turns" if throw.turns else ""
-    line = (
-        f"{name}: {throw.speed:.2f} m/s at {math.degrees(throw.angle):.1f}°, "
-        f"frame {_span([throw.release_frame])} to {_span([throw.land_frame])} "
-        f"({throw.flight_time:.2f} s){spin}, gravity {throw.gravity:.2f} m/s²"
-    )
-    return "\n  Warning: ".join([line, *throw.warnings])
 
 
 def volley_summary(throws: list[Throw]) -> str:

@@ -12,9 +12,8 @@ import bpy
 import numpy as np
 from bpy.types import Mesh, Object, PoseBone, Scene
 from mathutils import Matrix
-from numpy.typing import NDArray
 
-Points = NDArray[np.float64]
+from ...core.maths.vectors import Array
 
 _SURVEY_STEPS = (8, 60)  # fewest and most; a bouncing flight needs many to find its peaks
 _CROWD = 6  # from this many flights on, they are sampled on shared frames
@@ -28,10 +27,10 @@ class Trail:
         self.owner = cast(Object, thing.id_data)
         self.members = _members(thing)
         # Filled in by survey():
-        self.path: list[Points] = []  # the centre of its bounds, at even times
+        self.path: list[Array] = []  # the centre of its bounds, at even times
         self.size = 0.0
 
-    def position(self) -> Points:
+    def position(self) -> Array:
         owner = self.owner.evaluated_get(bpy.context.evaluated_depsgraph_get())
         matrix = owner.matrix_world
         if owner.pose and isinstance(self.thing, PoseBone):
@@ -58,11 +57,11 @@ class Still:
     mesh: Mesh
     matrix: Matrix
 
-    def points(self) -> Points:
+    def points(self) -> Array:
         local = np.empty((len(self.mesh.vertices), 3), np.float32)
         self.mesh.vertices.foreach_get("co", local.ravel())
         matrix = np.array(self.matrix)
-        world: Points = local @ matrix[:3, :3].T + matrix[:3, 3]
+        world: Array = local @ matrix[:3, :3].T + matrix[:3, 3]
         return world
 
 
@@ -142,7 +141,7 @@ def _keep_weighted(mesh: Mesh, groups: set[int]) -> None:
     edit.free()
 
 
-def survey(scene: Scene, trails: list[Trail]) -> Points:
+def survey(scene: Scene, trails: list[Trail]) -> Array:
     """Fill in each trail's path and size, and return the corners of its bounds at each step."""
     corners: list[tuple[float, ...]] = []
     moments = [

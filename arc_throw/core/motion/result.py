@@ -66,13 +66,18 @@ class Throw:
         }
 
     def __repr__(self) -> str:
-        spin = f", {round(self.turns, 2):g} turns" if self.turns else ""
-        summary = (
-            f"Throw: {self.speed:.2f} m/s at {math.degrees(self.angle):.1f}°, "
-            f"frame {round(self.release_frame, 2):.10g} to {round(self.land_frame, 2):.10g} "
-            f"({self.flight_time:.2f} s){spin}, gravity {self.gravity:.2f} m/s²"
-        )
-        return "\n  Warning: ".join([summary, *self.warnings])
+        return throw_summary("Throw", self)
+
+
+def throw_summary(name: str, throw: Throw) -> str:
+    """Return a line of the throw's main figures, with its warnings below."""
+    spin = f", {round(throw.turns, 2):g} turns" if throw.turns else ""
+    line = (
+        f"{name}: {throw.speed:.2f} m/s at {math.degrees(throw.angle):.1f}°, "
+        f"frame {round(throw.release_frame, 2):.10g} to {round(throw.land_frame, 2):.10g} "
+        f"({throw.flight_time:.2f} s){spin}, gravity {throw.gravity:.2f} m/s²"
+    )
+    return "\n  Warning: ".join([line, *throw.warnings])
 
 
 def throws_from(
