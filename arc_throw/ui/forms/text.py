@@ -6,7 +6,7 @@ from bpy.types import Context, UILayout
 from ...scene.data.blender_types import not_none
 from .context import Icon
 
-_FONT = 0
+FONT = 0
 _MARGINS = 74  # of the sidebar's tabs, a panel and a box, in unscaled pixels
 _ICON = 22
 
@@ -15,13 +15,12 @@ def scale_of(context: Context) -> float:
     return not_none(context.preferences).system.ui_scale or 1.0  # 0 with no window
 
 
-def use_interface_font(context: Context) -> int:
-    blf.size(_FONT, not_none(context.preferences).ui_styles[0].widget.points * scale_of(context))
-    return _FONT
+def use_interface_font(context: Context) -> None:
+    blf.size(FONT, not_none(context.preferences).ui_styles[0].widget.points * scale_of(context))
 
 
 def width_of(text: str) -> float:
-    return float(blf.dimensions(_FONT, text)[0])
+    return float(blf.dimensions(FONT, text)[0])
 
 
 def wrapped(text: str, width: float) -> list[str]:

@@ -101,8 +101,7 @@ def _ghost_frames(flight: Flight, count: int, turns: float) -> Array:
     if count > 1:
         # Half a turn apart, ghosts would all look as if it did not spin.
         count = max(count, min(math.ceil(abs(turns) * _GHOSTS_PER_TURN), _MOST_FOR_SPIN))
-    frames = flight.land_frame - np.arange(count)[::-1] * (
-        (flight.land_frame - flight.release_frame) / count
-    )
+    spacing = (flight.land_frame - flight.release_frame) / count
+    frames = flight.land_frame - np.arange(count)[::-1] * spacing
     goes_on = flight.end_frame > flight.land_frame
     return np.append(frames, flight.end_frame) if goes_on else frames

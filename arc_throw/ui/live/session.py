@@ -172,7 +172,7 @@ class Session:
         """Return the previous focus if the active object is its target, selected to be moved."""
         name, bone = self._focus_name or ("", "")
         owner = scene_in(context).objects.get(name)
-        if owner is None or (bone and not (owner.pose and bone in owner.pose.bones)):
+        if owner is None or not exists(Subject(owner, bone)):
             return None
         tracked = watcher.track(Subject(owner, bone))
         watcher.read(tracked)

@@ -159,9 +159,8 @@ class Tracked:
         elif (args, instead_of) != self._trial_key:
             self.trial = self._preview(args, partial(self._flight, args, instead_of))
             self._trial_key = args, instead_of
-            self.trial_target = (
-                args.place.owner.session_uid if isinstance(args.place, Subject) else 0
-            )
+            place = args.place
+            self.trial_target = place.owner.session_uid if isinstance(place, Subject) else 0
 
     def check_clearance(self, preview: Preview) -> None:
         preview.is_checked = True
@@ -177,11 +176,7 @@ class Tracked:
         vars(preview).pop("result", None)  # its warnings now name the obstacles
 
     def read_ghost(self, frame: float) -> None:
-        if (
-            self.ghost is None
-            or not self._is_ghost_current
-            or self.ghost.frame not in (None, frame)
-        ):
+        if not (self.ghost and self._is_ghost_current and self.ghost.frame in (None, frame)):
             self.ghost = read_ghost(self.subject, scene_in(bpy.context), frame)
             self._is_ghost_current = True
 
@@ -189,10 +184,8 @@ class Tracked:
         try:
             return Preview(args, solve())
         except ThrowError as error:
-            draft = next(
-                (d for at, d in self._drafts.items() if at[0] == args.given["frame"]), None
-            )
-            start = draft.release.origin if draft else position(self.subject)
+            drafts = [draft for at, draft in self._drafts.items() if at[0] == args.given["frame"]]
+            start = drafts[0].release.origin if drafts else position(self.subject)
             end = position(args.place) if args.place else start
             return Preview(args, refusal=str(error), ends=np.array([start, end]))
 

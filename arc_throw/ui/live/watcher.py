@@ -87,14 +87,8 @@ class SceneWatcher:
     def catch_up(self, scene: Scene, shown: list[Tracked], has_lost_one: bool) -> None:
         """Act on all that has changed. `shown` are those on screen, the panel's own first."""
         render, count, frame = scene.render, len(scene.objects), current_frame(scene)
-        physics = (
-            *scene.gravity[:],
-            scene.use_gravity,
-            render.fps,
-            render.fps_base,
-            key_scale(scene),
-        )
-        physics += (scene.frame_start, scene.frame_end, metres_per_unit(scene))
+        timing = render.fps, render.fps_base, key_scale(scene), scene.frame_start, scene.frame_end
+        physics = *scene.gravity[:], scene.use_gravity, metres_per_unit(scene), *timing
         if not self.is_for(scene):
             changed = self._changed
             self.forget()

@@ -49,11 +49,8 @@ class ARC_THROW_OT_volley(Throwing):
         if form.use_panel:
             panel = group_on(context.scene).volley
             options = conversion.shown_values(panel, VOLLEY_SETTINGS) | options
-            if (
-                panel.collection
-                and not (form.collection or form.object)
-                and options["copies"] is None
-            ):
+            is_chosen = form.collection or form.object or options["copies"] is not None
+            if panel.collection and not is_chosen:
                 form.collection = panel.collection.name
         is_one = not form.collection and (form.object or options.get("copies") is not None)
         one = self.subject(context) if is_one else None

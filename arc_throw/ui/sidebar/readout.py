@@ -23,18 +23,15 @@ _UNKNOWN = "\N{EN DASH}"
 
 
 def figures(layout: UILayout, context: Context, preview: Preview | None) -> None:
-    measure, result = partial(units.measure, scene_in(context)), preview.result if preview else None
-    values = [_UNKNOWN] * 4
-    if result:
-        values = [
-            f"{measure('VELOCITY', result.speed)} at {math.degrees(result.angle):.0f}°",
-            f"{result.flight_time:.2f} s",
-            f"Frame {units.frame(result.land_frame)}",
-            measure("ACCELERATION", result.gravity),
-        ]
-    rows = dict(zip(("Launch", "Flight Time", "Lands", "Gravity"), values, strict=True))
-    if result and result.end_frame > result.land_frame:
-        rows["Ends"] = f"Frame {units.frame(result.end_frame)}"
+    measure = partial(units.measure, scene_in(context))
+    rows = dict.fromkeys(("Launch", "Flight Time", "Lands", "Gravity"), _UNKNOWN)
+    if preview and (result := preview.result):
+        rows["Launch"] = f"{measure('VELOCITY', result.speed)} at {math.degrees(result.angle):.0f}°"
+        rows["Flight Time"] = f"{result.flight_time:.2f} s"
+        rows["Lands"] = f"Frame {units.frame(result.land_frame)}"
+        rows["Gravity"] = measure("ACCELERATION", result.gravity)
+        if result.end_frame > result.land_frame:
+            rows["Ends"] = f"Frame {units.frame(result.end_frame)}"
     _table(layout, rows)
 
 

@@ -113,7 +113,7 @@ def draw_marks(context: Context, previews: list[Preview], view: View) -> None:
     labels = _Labels(context, view)
     for point in filter(None, targets.handle_points(session.preview)):
         labels.keep_clear(point)
-    if previews[0] is session.preview and previews[0].result:
+    if previews[0] is session.preview:
         _label_figures(context, previews[0], labels)
     # Each obstacle is named once, for the first flight that meets it.
     hits = {hit.name: hit for preview in reversed(previews) for hit in preview.obstacles}
@@ -155,7 +155,7 @@ class _Labels:
 
     def __init__(self, context: Context, view: View) -> None:
         self._view, self._scale = view, text.scale_of(context)
-        self._font = text.use_interface_font(context)
+        text.use_interface_font(context)
         self._taken: list[tuple[float, float, float, float]] = []
 
     def keep_clear(self, handle: Vector) -> None:
@@ -180,7 +180,7 @@ class _Labels:
             self._taken.append((left, bottom, left + width, bottom + height))
             # The theme's red is too dark to read on the plate.
             light = [0.35 + 0.65 * channel for channel in colour]
-            painter.label(self._font, rows, (left, bottom), (*light, 1.0), scale)
+            painter.label(rows, (left, bottom), (*light, 1.0), scale)
 
 
 def _in_scene() -> None:

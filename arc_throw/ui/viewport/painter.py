@@ -14,7 +14,7 @@ from gpu_extras.batch import batch_for_shader
 from mathutils import Matrix
 
 from ...core.maths.vectors import Array
-from ..forms.text import width_of
+from ..forms.text import FONT, width_of
 from ..live.ghosts import Ghost
 
 Colour = Sequence[float]
@@ -88,23 +88,21 @@ def label_size(rows: Sequence[str], scale: float) -> tuple[float, float]:
     return max(map(width_of, rows)) + 10 * scale, len(rows) * _line_height() + 4 * scale
 
 
-def label(
-    font: int, rows: Sequence[str], corner: tuple[float, float], colour: Colour, scale: float
-) -> None:
+def label(rows: Sequence[str], corner: tuple[float, float], colour: Colour, scale: float) -> None:
     """Draw lines of text on a dark plate, from its lower left corner."""
     (x, y), (width, height) = map(round, corner), label_size(rows, scale)
     plate = np.array([(0, 0), (1, 0), (1, 1), (0, 0), (1, 1), (0, 1)]) * (width, height)
     with blending():
         _fill(plate + np.array([x, y]), _BACKDROP)
-        blf.color(font, *colour)
+        blf.color(FONT, *colour)
         for index, row in enumerate(reversed(rows)):
             baseline = y + 2 * scale + (index + 0.27) * _line_height()
-            blf.position(font, x + 5 * scale, round(baseline), 0)
-            blf.draw(font, row)
+            blf.position(FONT, x + 5 * scale, round(baseline), 0)
+            blf.draw(FONT, row)
 
 
 def _line_height() -> float:
-    return 1.8 * float(blf.dimensions(0, "M")[1])
+    return 1.8 * float(blf.dimensions(FONT, "M")[1])
 
 
 def _fill(corners: Array, colour: Colour) -> None:

@@ -53,9 +53,8 @@ class Pointer:
         """Return how far above the point the pointer is."""
         if abs(self.direction.dot(up)) > 1 - _GRAZING:
             # From above, the top of the screen has to stand for up.
-            return (self._as_far_as(point) - point).dot(
-                self._view.view_rotation @ Vector((0, 1, 0))
-            )
+            screen_up = self._view.view_rotation @ Vector((0, 1, 0))
+            return (self._as_far_as(point) - point).dot(screen_up)
         nearest = geometry.intersect_line_line(point, point + up, self.origin, self._ahead)
         return (not_none(nearest)[0] - point).dot(up)
 
