@@ -178,7 +178,7 @@ def volley(
     plan = plan_volley(subjects, scene, target, options, settings)
     with Change() as change:
         if count := options.get("copies"):
-            clear_throws(change, scene, copies_of(subjects[0], plan.volley.frame), None)
+            clear_throws(change, scene, copies_of(subjects[0], plan.volley.frame), None, True)
             subjects = make_copies(change, subjects[0], count, scene, plan.volley)
         jobs = plan.jobs(subjects)
         volleys.take_out_replaced(change, scene, jobs)
@@ -215,7 +215,8 @@ def clear(obj: Throwables, frame: float | None = None, *, progress: Progress | N
     with Change() as change:
         if frame is None:
             subjects, scene = _thrown(obj)
-            clear_throws(change, scene, subjects, progress)
+            is_source = isinstance(obj, Object) and not thrown_on(obj)
+            clear_throws(change, scene, subjects, progress, only_volleys=is_source)
         else:
             editor = ThrowEditor(change, as_subject(obj), scene_of(as_subject(obj)))
             editor.remove([editor.find(_frame(frame))])

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, cast
 
 import bpy
 from bpy.types import Collection, Object, PoseBone, Scene
@@ -60,7 +60,7 @@ def _as_seen(name: str) -> str:
 def find_place(scene: Scene, place: TypedPlace | None) -> Object | PoseBone | Triple | None:
     if isinstance(place, str):
         return find_thing(scene, place)
-    return place and triple(_in_scene_units(scene, place))
+    return place and triple(cast(Triple, _in_scene_units(scene, place)))
 
 
 def find_collection(name: str) -> Collection:

@@ -2,21 +2,23 @@
 
 import re
 import zlib
-from collections.abc import Iterable, Set
+from collections import Counter
+from collections.abc import Container, Iterable, Mapping, Set
 from functools import partial
 from typing import Any
 
 import bpy
 from bpy.types import Collection, Object, Scene
 
-from ..data.blender_types import not_none
+from ..data import versions
+from ..data.blender_types import has_property, not_none
 from ..data.change import Change
+from ..data.channels import read_points
 from ..data.refusals import refusal
 from ..data.subjects import Subject
-from ..data.time_dependence import is_animated
 from ..read.many_objects import children_by_parent
 from ..store import storage
-from ..store.additions import is_given_name
+from ..store.format import PROPERTY
 from ..store.volley_member import Volley, originals
 
 _TAG = "_arc_throw_copy"
@@ -51,7 +53,9 @@ def make_copies(
         "name": collection.name,
         "made": made,
     }
-    collection[_TAG]["setups"] = " ".join(map(_setup_of, made[: len(made) // count]))
+    if not storage.has_records(subject):  # or clearing takes keys that the copies were made with
+        family = made[: len(made) // count]
+        collection[_TAG]["setups"] = " ".join(_setup_of(obj, family) for obj in family)
     # Linked last, as Blender goes through a scene's objects for each one that is added to it.
     scene.collection.children.link(collection)
     return copies
@@ -73,20 +77,21 @@ def _volley_collections() -> dict[Collection, Any]:
 def _made_in(collection: Collection, tag: Any) -> list[Object]:
     if isinstance(made := tag.get("made"), list):
         return [obj for obj in made if isinstance(obj, bpy.types.Object)]
-    # Older files have no list. There, a copy is known by the name that Blender gave it.
+    # Older files have no list. There, Blender's own names tell the copies from their duplicates.
+    family = _source_family(tag)
+    stems = {_stem(obj.name) for obj in family}
+    members = {obj: storage.members_on(Subject(obj)) for obj in collection.objects}
+    flying = [obj for obj in members if any(m.volley.made_copies for m in members[obj])]
+    flying.sort(key=lambda obj: (_stem(obj.name) not in stems, len(obj.name), obj.name))
+    count = members[flying[0]][-1].volley.options.get("copies") if flying else 0
+    shared = {obj.data for obj in family} - {None}
+    parts = (obj for obj in members if not members[obj] and obj.parent in members)
+    return [*flying[:count], *(o for o in parts if o.data in shared or _stem(o.name) in stems)]
+
+
+def _source_family(tag: Any) -> list[Object]:
     source = tag.get("source")
-    family = [source, *source.children_recursive] if isinstance(source, bpy.types.Object) else []
-    stems = {_stem(obj.name) for obj in family} | {
-        _stem(_stem(collection.name).removesuffix(" Volley"))
-    }
-    named = sorted(
-        (obj for obj in collection.objects if _stem(obj.name) in stems),
-        key=lambda obj: (len(obj.name), obj.name),
-    )
-    flying = [obj for obj in named if storage.members_on(Subject(obj))]
-    members = storage.members_on(Subject(flying[0])) if flying else []
-    surplus = set(flying[int(members[0].volley.options.get("copies", 0)) :] if members else ())
-    return [obj for obj in named if obj not in surplus]
+    return [source, *source.children_recursive] if isinstance(source, Object) else []
 
 
 def _stem(name: str) -> str:
@@ -130,10 +135,12 @@ def delete_copies(change: Change, cleared: Iterable[Object]) -> set[Object]:
                 root = root.parent
             if root in families:
                 families[root].append(obj)
+        setups = {obj: _setup_of(obj, made) for obj in made} if families else {}
+        as_made = _setups_as_made(tag, setups, len(families))
         to_delete = {
             obj
             for family in families.values()
-            if not any(_is_built_on(change, obj, tag, made) for obj in family)
+            if all(setups[obj] in as_made and not _is_in_use(change, obj, made) for obj in family)
             for obj in family
         }
         everything |= to_delete
@@ -147,28 +154,33 @@ def _delete(change: Change, collection: Collection, to_delete: Set[Object]) -> N
         change.delete(collection)
 
 
-def _is_built_on(change: Change, copy: Object, tag: Any, made: Set[Object]) -> bool:
-    if not change.users_of(copy) <= made or (copy.data is not None and copy.data.users == 1):
-        return True
-    if setups := tag.get("setups"):
-        return _setup_of(copy) not in str(setups)
-    # Older files have no setups, and their source may have changed since.
-    source = tag.get("source")
-    is_root = copy.parent not in made and isinstance(source, Object)
-    return is_root and len(copy.modifiers) > len(source.modifiers)
+def _is_in_use(change: Change, copy: Object, made: Set[Object]) -> bool:
+    return not change.users_of(copy) <= made or (copy.data is not None and copy.data.users == 1)
 
 
-def _setup_of(obj: Object) -> str:
-    """Return a checksum of what the user may add to a copy, and a throw leaves as it is."""
-    animation = obj.animation_data
+def _setups_as_made(tag: Any, setups: Mapping[Object, str], count: int) -> set[str]:
+    """Return the setups with no work of the user's. Older files go by what most copies have."""
+    family, counts = _source_family(tag), Counter(setups.values())
+    usual = [setup for setup in counts if counts[setup] > max(count / 2, 1)]
+    return {*(str(tag.get("setups", "")).split() or usual), *(_setup_of(o, family) for o in family)}
+
+
+def _setup_of(obj: Object, family: Container[Object]) -> str:
+    """Return a checksum of what the user may change on a copy, once its throw is off."""
+    # A packed throw is still on, but was checked to be all of its animation and constraints.
+    animation, constraints = (
+        (None, ()) if has_property(obj, PROPERTY) else (obj.animation_data, obj.constraints)
+    )
+    curves = [curve for curve in versions.played_curves(animation) if not curve.is_empty]
     setup: list[object] = [
-        obj.parent is None,
+        None if obj.parent in family else obj.parent,
         len(obj.modifiers),
-        [c.type for c in obj.constraints if not is_given_name(c.name)],
-        [slot.link for slot in obj.material_slots].count("OBJECT"),
+        [constraint.type for constraint in constraints],
+        [slot.material for slot in obj.material_slots if slot.link == "OBJECT"],
         [key for key in obj.keys() if key[0] != "_" and not hasattr(obj, key)],  # noqa: SIM118
-        len(animation.drivers) if animation else 0,
+        [(curve.data_path, read_points(curve, "co").round(3).tolist()) for curve in curves],
+        (len(animation.drivers), len(animation.nla_tracks)) if animation else (0, 0),
     ]
-    # Animated values follow the playhead.
-    setup += [getattr(obj, name)[:] for name in ("scale", "color") if not is_animated(obj, name)]
+    if not curves and setup[-1] == (0, 0):  # animated values follow the playhead
+        setup += [getattr(obj, name)[:] for name in ("scale", "color")]
     return f"{zlib.crc32(repr(setup).encode()):08x}"

@@ -22,7 +22,7 @@ from ..store import storage
 from ..store.history import EditState, Entry, read_history
 from ..write import preconditions, rigid_body
 from ..write.carryover import Carryover
-from ..write.restore import Restorer, drop_token
+from ..write.restore import Restorer, forget
 from .request import Request
 from .throw import make_throw
 
@@ -70,7 +70,7 @@ class ThrowEditor:
 
     def forget(self, entries: Sequence[Entry]) -> None:
         for entry in entries:
-            drop_token(self._change, self.subject, entry.record)
+            forget(self._change, self.subject, entry.record)
         kept = [entry.as_stored for entry in self.history if entry not in entries]
         storage.save(self._change, self.subject, kept)
         if any(entry.record.ending.simulates for entry in entries):

@@ -6,7 +6,6 @@ from bpy.types import Scene
 
 from ...core.motion.result import Throw
 from ...core.notes import Note
-from ..data import actions, versions
 from ..data.change import Change
 from ..data.dependencies import closure
 from ..data.subjects import Place, Subject
@@ -78,9 +77,16 @@ class _DependencyOrder:
 
 
 def clear_throws(
-    change: Change, scene: Scene, subjects: Sequence[Subject], progress: Progress | None
+    change: Change,
+    scene: Scene,
+    subjects: Sequence[Subject],
+    progress: Progress | None,
+    only_volleys: bool = False,
 ) -> None:
+    """With `only_volleys`, a throw that the user gave one of the subjects since is kept."""
     chosen = volleys.with_other_members(subjects, scene)
+    if only_volleys:
+        chosen |= {subject: set(storage.volleys_on(subject)) for subject in subjects}
     advance = ProgressMeter(progress, len(chosen))
     untouched = untouched_among(chosen)
     copies = [s.owner for s, throw in untouched.items() if throw.packed.member.volley.made_copies]
@@ -94,24 +100,12 @@ def clear_throws(
             continue
         editor = ThrowEditor(change, subject, scene)
         entries = editor.history
-        cleared = [
-            entry
-            for entry in entries
-            if tokens is None or ((member := entry.record.member) and member.volley.token in tokens)
-        ]
-        is_copy = any(e.record.member and e.record.member.volley.made_copies for e in entries)
-        if is_copy and len(cleared) == len(entries) and not _has_users_keys(subject, entries):
-            copies.append(subject.owner)
+        members = {e: e.record.member for e in entries if e.record.member}
+        cleared = [e for e in members if tokens is not None and members[e].volley.token in tokens]
+        is_copy = any(member.volley.made_copies for member in members.values())
+        if tokens is None or (is_copy and entries[-1] in cleared):
+            cleared = entries
+            copies += [subject.owner] * is_copy
         editor.remove(cleared)
         advance(1)
     delete_copies(change, copies)
-
-
-def _has_users_keys(subject: Subject, entries: Sequence[Entry]) -> bool:
-    """Tell whether a volley's copy has been keyed since it was thrown."""
-    edits = entries[-1].record.edits
-    curves = versions.played_curves(subject.owner.animation_data)
-    if len(entries) == 1 and actions.is_made(subject.owner):
-        own = [edit.undone(c.keys()) for c, edit in edits.items() if c.subject == subject]
-        return len(curves) > len(own) or any(own)
-    return any(edit.added_after(channel.keys()) for channel, edit in edits.items())

@@ -53,11 +53,6 @@ def new_curve(owner: Object, path: str, index: int, group: str) -> FCurve:
     return curve
 
 
-def is_made(owner: Object) -> bool:
-    """Tell whether the object had no action before its first throw."""
-    return bool(_tag(active_action(owner)).get("made"))
-
-
 def active_throws(owner: Object) -> list[str]:
     return throws_in(active_action(owner))
 

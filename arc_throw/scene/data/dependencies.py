@@ -6,6 +6,7 @@ from collections.abc import Container, Iterable, Iterator
 import bpy
 import numpy as np
 from bpy.types import (
+    ID,
     Constraint,
     DriverVariable,
     FCurve,
@@ -219,6 +220,12 @@ def drivers_of(subject: Subject) -> list[FCurve]:
     animation = subject.owner.animation_data
     drivers = animation.drivers if animation else ()
     return [driver for driver in drivers if not driver.mute and subject.animates(driver.data_path)]
+
+
+def driven_by(block: Object | Scene) -> list[ID | None]:
+    """Return the data-blocks that its drivers read."""
+    curves = block.animation_data.drivers if block.animation_data else ()
+    return [t.id for c in curves for v in not_none(c.driver).variables for t in v.targets]
 
 
 def _driver_variables(subject: Subject) -> list[DriverVariable]:

@@ -67,11 +67,8 @@ class ShapeChanges:
     def __init__(self) -> None:
         self._known: dict[ID, bool] = {}
 
-    def __contains__(self, obj: Object) -> bool:
-        """Tell whether the object's geometry, in its own space, may change. In doubt, it may."""
-        return self._changes(obj)
-
-    def _changes(self, block: ID) -> bool:
+    def __contains__(self, block: ID) -> bool:
+        """Tell whether an object's geometry, or an input to it, may change. In doubt, it may."""
         if block not in self._known:
             self._known[block] = False  # for inputs that lead back to it
             if isinstance(block, Object):
@@ -86,11 +83,11 @@ class ShapeChanges:
             obj.parent_type in ("ARMATURE", "LATTICE")
             or is_animated(obj, ("modifiers[", "instance_"))
             or any(map(_is_timed, modifiers))
-            or (obj.data and self._changes(obj.data))
+            or (obj.data and obj.data in self)
             or any(map(self._moves_or_changes, _instanced(obj)))
         ):
             return True
-        inputs = [block for modifier in modifiers for block in _modifier_inputs(modifier)]
+        inputs = [block for modifier in modifiers for block in modifier_inputs(modifier)]
         # A modifier sees another object from its own, so it is enough that either one moves.
         return any(
             self._moves_or_changes(block)
@@ -108,7 +105,7 @@ class ShapeChanges:
         return is_animated(block) or any(map(self._moves_or_changes, inputs))
 
     def _moves_or_changes(self, block: ID) -> bool:
-        return self._changes(block) or (
+        return block in self or (
             isinstance(block, Object)
             and (moves(Subject(block)) or is_animated(block, "hide_viewport"))
         )
@@ -137,7 +134,7 @@ def _pointers(struct: ID | Modifier) -> list[ID]:
     return [value for name in _pointer_names(kind) if (value := getattr(struct, name))]
 
 
-def _modifier_inputs(modifier: Modifier) -> list[ID]:
+def modifier_inputs(modifier: Modifier) -> list[ID]:
     if not isinstance(modifier, NodesModifier):
         is_placed = getattr(modifier, "texture_coords", "") == "GLOBAL"
         return _pointers(modifier) + [not_none(modifier.id_data)] * is_placed

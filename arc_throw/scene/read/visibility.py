@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
 import numpy as np
-from bpy.types import FCurve, LayerCollection, Object, Scene, ViewLayer
+from bpy.types import LayerCollection, Object, Scene, ViewLayer
 
 from ...core.maths.vectors import Mask
-from ..data import versions
-from ..data.channels import is_playing
+from ..data.channels import Channel, is_playing
+from ..data.subjects import Subject
 from ..data.time_dependence import is_animated, plays_only_keys
 from ..data.world import key_scale
 from .sampling import Sampler
@@ -33,20 +33,18 @@ def is_hidden_by_animation(obj: Object) -> bool:
     """Tell whether animation sets Disable in Viewports, so that its present value says nothing."""
     if not plays_only_keys(obj):
         return is_animated(obj, "hide_viewport")
-    curve = _hiding_curve(obj)
+    curve = Channel(Subject(obj), "hide_viewport").fcurve()
     return curve is not None and is_playing(curve)
-
-
-def _hiding_curve(obj: Object) -> FCurve | None:
-    container = versions.curve_container(obj.animation_data)
-    return container.fcurves.find("hide_viewport") if container else None
 
 
 def shown_on(
     scene: Scene, objects: Iterable[Object], frames: Sequence[float]
 ) -> dict[Object, Mask]:
     """Return, for objects that animation hides, whether each is shown on each of the frames."""
-    curves = {obj: _hiding_curve(obj) if plays_only_keys(obj) else None for obj in objects}
+    curves = {
+        obj: Channel(Subject(obj), "hide_viewport").fcurve() if plays_only_keys(obj) else None
+        for obj in objects
+    }
     played = [obj for obj, curve in curves.items() if curve is None]
     hidden = read_on_frames(scene, played, frames, lambda obj: obj.hide_viewport)
     key_frames = np.multiply(frames, key_scale(scene)).tolist()

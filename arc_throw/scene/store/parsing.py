@@ -97,6 +97,9 @@ def _parse(data: dict[str, Any], text: str) -> ParsedThrow:
     edits = [(_channel(entry), _edit(entry)) for entry in data["curves"]]
     constraints = list(map(_channel, data["constraints"]))
     require(edits and {channel for channel, _ in edits if channel.constraint} >= {*constraints})
+    on_helper = {channel.property for channel, _ in edits if channel.on_helper and not channel.axis}
+    is_followed = any(not channel.on_helper for channel in constraints)
+    require(data["helper"] in (None, "gone") or ("location" in on_helper and is_followed))
     return ParsedThrow(
         text,
         plain,

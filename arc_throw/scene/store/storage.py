@@ -123,11 +123,6 @@ def _is_imported(stored: Any) -> bool:
     return pointers is not None and any(hasattr(value, "to_dict") for value in pointers.values())
 
 
-def has_helper(subject: Subject, obj: Object) -> bool:
-    """Tell whether the object is the helper of one of the subject's throws."""
-    return any(record.helper == obj for record in readable(subject))
-
-
 def is_duplicate_among(subject: Subject, others: Sequence[Subject]) -> bool:
     """Tell whether its throws were stored on one of the others, and came to it by copying."""
     return any(other.owner.name == _stored(subject).get("name") for other in others)

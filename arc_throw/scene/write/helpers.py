@@ -9,10 +9,12 @@ from ...core.curves.spaces import Orientation
 from ...core.maths import quaternions
 from ...core.maths.vectors import Array
 from ..data import versions
-from ..data.blender_types import not_none
+from ..data.blender_types import Throwable, not_none
 from ..data.change import Change
 from ..data.channels import Channel, vector_channels
+from ..data.dependencies import driven_by
 from ..data.subjects import Subject
+from ..data.time_dependence import modifier_inputs
 from ..store.additions import HELPER_TAG, is_given_name, is_helper, without_shear
 
 _SIZE = 0.1
@@ -94,10 +96,16 @@ def _family(change: Change, helper: Object) -> list[Object]:
     return [helper, *(user for user in users if user.parent == helper and is_helper(user))]
 
 
-def users_of(change: Change, helper: Object) -> set[ID]:
-    """Return the data-blocks that point to the helper or to its child."""
-    family = set(_family(change, helper))
-    return {user for obj in family for user in change.users_of(obj)} - family
+def users_of(change: Change, helper: Object, follower: Subject) -> set[ID]:
+    """Return what points to the helper or to its child, but for the constraint that follows it."""
+    family, owner = set(_family(change, helper)), follower.owner
+    users = {user for obj in family for user in change.users_of(obj)} - family - {owner}
+    holders: list[Throwable] = [owner, *(owner.pose.bones if owner.pose else ())]
+    targets = [getattr(c, "target", None) for holder in holders for c in holder.constraints]
+    inputs = [block for modifier in owner.modifiers for block in modifier_inputs(modifier)]
+    if sum(target in family for target in targets) > 1 or not family.isdisjoint(inputs):
+        users.add(owner)
+    return users | {b for b in (owner, *bpy.data.scenes) if not family.isdisjoint(driven_by(b))}
 
 
 def retire(change: Change, helper: Object) -> None:

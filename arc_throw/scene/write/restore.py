@@ -17,6 +17,7 @@ from ..data.blender_types import not_none
 from ..data.change import Change
 from ..data.channels import Channel, vector_channels
 from ..data.subjects import Subject
+from ..data.time_dependence import plays_only_keys
 from ..data.world import key_scale, scene_of
 from ..store import additions, storage
 from ..store.history import EditState, Entry
@@ -43,7 +44,7 @@ class Restorer:
         carryover = self.take_out_record(record)
         if helper := record.helper:
             carryover.helper = helper
-            users = helpers.users_of(self._change, helper) - {self._subject.owner}
+            users = helpers.users_of(self._change, helper, self._subject)
             carryover.needs_helper = bool(users or _has_users_curves(record))
         return carryover
 
@@ -86,7 +87,7 @@ class Restorer:
                 constraints.remove_constraint(change, channel.subject, channel.constraint)
         if record.helper:
             helpers.retire(change, record.helper)
-        drop_token(change, subject, record)
+        _drop_token(change, subject, record)
 
     def _undo_curve(self, record: Record, channel: Channel, carryover: Carryover | None) -> bool:
         """Return whether that took the last of its keys."""
@@ -108,26 +109,25 @@ class Restorer:
             if is_modified and not keys:
                 # The user's modifier needs a curve to be on.
                 keys = KeyList.of([Key.level(release, edit.rest or 0.0)])
-            elif not carryover and self._was_let_go(record):
+            elif not carryover and self._was_held(record):
                 keys = _keeping_grip(keys, edit, release)
         self._change.set_keys(channel, keys)
         return not keys
 
-    def _was_let_go(self, record: Record) -> bool:
-        """Tell whether a constraint held it, and its own channels left the hand's space to fly."""
+    def _was_held(self, record: Record) -> bool:
+        """Tell whether it left a parent or a constraint, which takes it back without the throw."""
         constraints = {channel.constraint for channel in record.edits} - {""}
-        return not record.helper and not constraints <= self._added
+        return (
+            any(map(record.follows_helper_by, record.constraints)) or not constraints <= self._added
+        )
 
     def _without_helper_if_needed(self, record: Record, is_final: bool) -> Record:
         """Leave the helper as it is, with its keys, if it must go on serving someone else."""
         change, subject, helper = self._change, self._subject, record.helper
         if helper is None:
             return record
-        users = helpers.users_of(change, helper)
-        duplicates = [
-            s for s in _subjects_in(users) if s != subject and storage.has_helper(s, helper)
-        ]
-        users -= {subject.owner, actions.active_action(subject.owner)}
+        users = helpers.users_of(change, helper, subject) - {actions.active_action(subject.owner)}
+        duplicates = _others_with(helper, users, subject)
         users -= {b for s in duplicates for b in (s.owner, actions.active_action(s.owner))}
         if duplicates and (not users or storage.is_duplicate_among(subject, duplicates)):
             return _own_part(record, subject, subject)
@@ -136,7 +136,7 @@ class Restorer:
         catch = record.constraints[-1].constraint if record.constraints else ""
         if is_final or additions.is_altered(helper, catch):
             has_constraints = any(constraint.name != catch for constraint in helper.constraints)
-            if users or has_constraints or _has_users_curves(record):
+            if users or has_constraints or not plays_only_keys(helper) or _has_users_curves(record):
                 helpers.leave_to_user(change, helper)
             else:
                 helpers.retire(change, helper)
@@ -144,7 +144,15 @@ class Restorer:
         return record
 
 
-def drop_token(change: Change, subject: Subject, record: Record) -> None:
+def forget(change: Change, subject: Subject, record: Record) -> None:
+    """Leave the keys to the user, with a helper that no duplicate's update will change."""
+    _drop_token(change, subject, record)
+    helper = record.helper
+    if helper and _others_with(helper, helpers.users_of(change, helper, subject), subject):
+        _hand_out_copy(change, subject, helper)
+
+
+def _drop_token(change: Change, subject: Subject, record: Record) -> None:
     tokens = actions.active_throws(subject.owner)
     if record.token in tokens:
         change.set_throws(subject.owner, [token for token in tokens if token != record.token])
@@ -169,9 +177,11 @@ def _curves_beside(influence: Channel) -> list[Channel]:
     ]
 
 
-def _subjects_in(blocks: Set[ID]) -> list[Subject]:
-    objects = (block for block in blocks if isinstance(block, Object) and block.users)
-    return [subject for obj in objects for subject in storage.subjects_with_records(obj)]
+def _others_with(helper: Object, users: Set[ID], subject: Subject) -> list[Subject]:
+    """Return the subject's duplicates, or its original: those with a throw on the same helper."""
+    objects = (user for user in users if isinstance(user, Object) and user.users)
+    others = (s for obj in objects for s in storage.subjects_with_records(obj) if s != subject)
+    return [s for s in others if any(record.helper == helper for record in storage.readable(s))]
 
 
 def _hand_out_copy(change: Change, duplicate: Subject, helper: Object) -> None:

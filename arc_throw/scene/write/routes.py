@@ -19,7 +19,7 @@ from ...core.maths import quaternions, rotation_modes
 from ...core.maths.vectors import Array
 from ...core.motion.flight import Flight
 from ...core.motion.spin import NoSpin
-from ..data import dependencies
+from ..data import dependencies, versions
 from ..data.channels import (
     Channel,
     influence,
@@ -93,10 +93,12 @@ class Router:
         """Return the own channels at rest from the release on, where new keys would matter."""
         if isinstance(route, Direct) and not (route.is_held or self._sticks):
             return {}
+        strips = dependencies.nla_strips(self._subject)
+        in_strips = {curve.data_path for strip in strips for curve in versions.played_curves(strip)}
         return {
             channel: channel.value_at(self._start)
             for channel in pose_channels(self._subject)
-            if not channel.driver()
+            if not (channel.driver() or channel.path() in in_strips)
             and not (self._later_frames(channel) and varies(channel.fcurve(), self._start))
             and not self._earlier_ends.get(channel, self._start) > self._start + MERGE_GAP
         }

@@ -147,10 +147,11 @@ class Animator:
             assert not arc_throw.stored(prop)
             assert prop.constraints.keys() == self.constraints[prop.name]
             found = self.keys_on(prop)
-            if prop.constraints:  # a key at the release may keep the grip from their later ones
-                self.keys[prop.name] = {
-                    where: value for where, value in found.items() if where[2] in releases
-                } | self.keys[prop.name]
+            # A key at the release may keep the grip from their later ones.
+            theirs = self.keys[prop.name]
+            holds = [where for where in found if where[2] in releases and where not in theirs]
+            assert all(any(k[:2] == at[:2] and k[2] > at[2] for k in theirs) for at in holds)
+            theirs |= {where: found[where] for where in holds}
             assert found == pytest.approx(self.keys[prop.name], abs=1e-6)
 
     def call(self, prop, step):

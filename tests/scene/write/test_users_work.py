@@ -6,7 +6,7 @@ import pytest
 from pytest import approx  # noqa: PT013
 
 import arc_throw
-from tests.support.building import box, constrain, curves, empty, held_prop, key, knife
+from tests.support.building import box, constrain, curves, empty, held_prop, key, knife, push_down
 from tests.support.editing import duplicate, named_constraint, nudge, reload, slide
 from tests.support.playback import (
     degrees_apart,
@@ -193,8 +193,7 @@ def test_a_key_set_where_it_sticks_plays_there(grip, also, settings):
     assert degrees_apart(pose(prop, 60), pose(prop, throw.land_frame)) == approx(11.4, abs=1)
     arc_throw.clear(prop)
     assert curves(prop, "rotation_euler")[2].keyframe_points[-1].co.x == 60
-    if grip == "constraint":
-        assert np.abs(poses(prop, np.arange(1, 10, 0.7)) - flown[:13]).max() < 1e-5
+    assert np.abs(poses(prop, np.arange(1, 10, 0.7)) - flown[:13]).max() < 1e-5
 
 
 @both_grips
@@ -356,6 +355,8 @@ def test_a_duplicate_of_a_volleys_member_is_in_no_volley(is_animated):
         lambda copy: copy.modifiers.new("Bend", "SIMPLE_DEFORM"),
         lambda copy: setattr(copy, "data", copy.data.copy()),
         lambda copy: constrain(copy, "DAMPED_TRACK", empty()),
+        lambda copy: constrain(copy, "CHILD_OF", empty()),
+        lambda copy: key(copy.children[0], "location", {5: (0, 0, 1)}),
         lambda copy: copy.driver_add("hide_render"),
         lambda copy: setattr(copy, "parent", empty()),
         lambda copy: setattr(copy.material_slots[0], "link", "OBJECT"),
@@ -367,12 +368,84 @@ def test_a_duplicate_of_a_volleys_member_is_in_no_volley(is_animated):
 def test_a_copy_that_the_user_has_built_on_is_not_deleted(build_on):
     source = knife("Arrow")
     source.data.materials.append(None)
+    empty("Nock", parent=source)
     copy = arc_throw.volley(source, (9, 0, 0), copies=3)[1].object
     build_on(copy)
-    wanted = set(bpy.data.objects.keys()) - {"Arrow.001", "Arrow.003"}
+    wanted = set(bpy.data.objects.keys()) - {"Arrow.001", "Arrow.003", "Nock.001", "Nock.003"}
     arc_throw.clear(source)
     assert set(bpy.data.objects.keys()) == wanted
     assert not arc_throw.stored(copy)
+
+
+def test_a_copy_that_was_thrown_again_keeps_that_throw():
+    source = knife("Arrow")
+    copy = arc_throw.volley(source, (9, 0, 0), copies=3)[1].object
+    arc_throw.throw(copy, (0, 5, 0), frame=60)
+    arc_throw.clear(source)
+    assert set(bpy.data.objects) == {source, copy}
+    assert [stored.frame for stored in arc_throw.stored(copy)] == [60]
+
+
+@pytest.mark.parametrize("how", ["scaled grip", "thrown", "renamed parent"])
+def test_untouched_copies_never_pile_up(how):
+    source, holder = knife("Arrow"), empty("Holder", scale=(2, 2, 2))
+    if how == "scaled grip":
+        constrain(source, "CHILD_OF", holder)
+    elif how == "thrown":
+        arc_throw.throw(source, (0, 3, 0), frame=-40)
+    else:
+        source.parent = holder
+    for name in "Hand", "Holder":
+        copy = arc_throw.volley(source, (9, 0, 0), copies=3)[0].object
+        holder.name = name
+    arc_throw.clear(copy)
+    assert set(bpy.data.objects) == {source, holder}
+
+
+def test_a_forgotten_duplicate_stays_as_it_is():
+    prop, target = thrown_from_a_hand()
+    twin = duplicate(prop)
+    played = path(twin, SHOT)
+    arc_throw.forget(twin)
+    target.location.y = 3
+    update_twice(prop)
+    assert gap(path(twin, SHOT), played) == 0
+
+
+def drive(holder, path, helper):
+    holder.driver_add(path).driver.variables.new().targets[0].id = helper
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        lambda prop, helper: setattr(prop.modifiers.new("M", "MIRROR"), "mirror_object", helper),
+        lambda prop, helper: constrain(prop, "DAMPED_TRACK", helper, influence=0),
+        lambda prop, helper: drive(prop, "hide_render", helper),
+        lambda _prop, helper: drive(bpy.context.scene, "audio_volume", helper),
+        lambda _prop, helper: push_down(helper),
+    ],
+)
+def test_a_helper_that_is_in_use_outlasts_clear(use):
+    prop, _target = thrown_from_a_hand()
+    use(prop, helper_of(prop))
+    arc_throw.clear(prop)
+    assert "Prop Flight 10" in bpy.data.objects
+
+
+def test_with_strips_an_update_is_the_same_wherever_the_playhead_is():
+    played = []
+    for playhead in 1, 10:
+        bpy.data.batch_remove([*bpy.data.objects, *bpy.data.actions])
+        prop = box("Prop")
+        key(prop, "rotation_euler", {1: (0, 0, 0), 8: (0, 0, 1.5)})
+        push_down(prop)
+        arc_throw.throw(prop, (6, 0, 0), frame=10)
+        nudge(prop, 110, "rotation_euler", (0.1, 0, 0))
+        bpy.context.scene.frame_set(playhead)
+        update_twice(prop)
+        played.append(poses(prop, SHOT))
+    assert np.abs(played[0] - played[1]).max() < 1e-6
 
 
 def test_copies_are_deleted_although_their_source_has_changed():
