@@ -42,8 +42,10 @@ def keyed_as_ball(flight: Flight, world: Surroundings, radius: float) -> Flight:
 def _moved(flight: Flight, world: Surroundings, radius: float) -> Iterator[str]:
     """Name the bodies that the ball touches at a time when they are not where they were read."""
     changing = [(i, body) for i, body in enumerate(world.bodies) if body.motion or body.is_unsteady]
+    if not changing:
+        return
     frames, reach = flight.joints[1:][:: 1 + len(flight.joints) // 40], radius + 1e-3
-    centres = flight.positions(frames).tolist() if changing else []
+    centres = flight.positions(frames).tolist()
     for index, body in changing:
         if any(
             world.box_distance(index, centre) <= reach

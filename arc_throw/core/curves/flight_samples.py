@@ -50,9 +50,8 @@ def check_spin_rate(flight: Flight) -> None:
         )
         most = math.floor(span * MOST_TURNS_PER_FRAME)
         fewer = Suggestion("turns", math.copysign(most, flight.turns))
-        raise ThrowError(
-            Note("spin_too_fast", template, fewer, turns=turns, frames=span, most=most)
-        )
+        figures = {"turns": turns, "frames": span, "most": most}
+        raise ThrowError(Note("spin_too_fast", template, fewer, **figures))
 
 
 class EachFlight:

@@ -6,7 +6,7 @@ from math import inf
 
 import numpy as np
 
-from .vectors import Array, Mask, dot, length
+from .vectors import Array, Mask, Numbers, dot, length
 
 
 def rising_root(
@@ -145,7 +145,8 @@ def fixed_point(f: Callable[[Array], Array], guess: Array, precision: float) -> 
 
     Aitken's relaxation keeps it from overshooting.
     """
-    relaxation, previous = np.ones(guess.shape[:-1]), None
+    relaxation: Numbers = 1.0
+    previous = None
     for _ in range(25):
         step = f(guess) - guess
         has_converged = dot(step, step) < precision**2

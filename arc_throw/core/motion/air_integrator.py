@@ -31,13 +31,14 @@ class DragIntegrator:
         g, terminal, hypot = self._gravity, self._terminal, math.hypot
         k = g / terminal**2
         stride = min((_STEP_ERROR * k) ** 0.25, _LARGEST_SHARE) / k
+        slow = max(terminal, stride / _LONGEST_STEP)  # below this speed, steps grow no longer
         t, (x, z, u, w) = self.times[-1], self.states[-1]
         while t <= until:
             speed = hypot(u, w)
             if u + abs(w + terminal) < 1e-9 * terminal:
                 t, z = t + 1e6, z + 1e6 * w  # at terminal speed, one step covers the rest
             else:
-                h = min(stride / (speed if speed > terminal else terminal), _LONGEST_STEP)
+                h = stride / (speed if speed > slow else slow)
                 half, drag = h / 2, k * speed
                 a1, b1 = drag * u, drag * w + g
                 u2, w2 = u - half * a1, w - half * b1

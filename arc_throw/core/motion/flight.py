@@ -92,9 +92,8 @@ class Flight:
     @cached_property
     def joints(self) -> Array:
         """The frames on which each segment starts, and the last one ends."""
-        bounces = (index for index, segment in enumerate(self.segments) if segment.is_bounce)
-        to_snap = sorted({*bounces, self.arrival, len(self.segments)})
-        return self.clock.joints(self._seconds, to_snap)
+        to_snap = [i for i, part in enumerate(self.segments) if part.is_bounce or i == self.arrival]
+        return self.clock.joints(self._seconds, [*to_snap, len(self.segments)])
 
     def _gather(self, frames: ArrayLike, width: int, part: Callable[[int, Array], Array]) -> Array:
         """Return `part(index of a segment, times into it)` for each frame."""
@@ -141,8 +140,10 @@ class Flight:
 
     def _pace(self, index: int) -> float:
         """Return how many times faster a segment plays for being snapped to frames."""
+        if not self.clock.snaps:
+            return 1.0
         played = (self.joints[index + 1] - self.joints[index]) * self.clock.frame_time
-        return float(self.segments[index].path.duration / played) if self.clock.snaps else 1.0
+        return float(self.segments[index].path.duration / played)
 
     def result(self, *notes: Note) -> Throw:
         arc, last, pace = self.arc, self.segments[self.arrival - 1].path, self._pace(0)

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from ..maths import quaternions
-from ..maths.cubics import evaluate, hermite
+from ..maths.cubics import hermite
 from ..maths.vectors import Array, Numbers, cross, length, lengths, unit
 
 _STEP = 0.12  # radians
@@ -28,18 +28,19 @@ class FreeSpin:
         self.lean = math.atan2(length(cross(sweep, steady)), sweep @ steady)  # radians off its axis
 
     @cached_property
-    def _table(self) -> tuple[Array, Array]:
-        """The rotation at each step, and its change per step."""
+    def _curves(self) -> Array:
+        """The quaternion in each step, as a cubic: (power, step, component)."""
         states = np.array(self._inertia.integrate(self._sweep))
-        rotations, spins = states[:, :4], np.insert(states[:, 4:], 0, 0.0, axis=1)
-        return rotations, quaternions.multiply(rotations, spins) / (2 * (len(states) - 1))
+        rotations, spins = states[:, :4], np.hstack([np.zeros((len(states), 1)), states[:, 4:]])
+        rates = quaternions.multiply(rotations, spins) / (2 * (len(states) - 1))
+        return np.array(hermite(1.0, rotations[:-1], rotations[1:], rates[:-1], rates[1:]))
 
     def at(self, times: Array) -> Array:
-        rotations, rates = self._table
-        position = times / self._duration * (len(rates) - 1)
-        i = np.minimum(position.astype(np.intp), len(rates) - 2)
-        curves = hermite(1.0, rotations[i], rotations[i + 1], rates[i], rates[i + 1])
-        return self._inertia.in_world(unit(evaluate(curves, (position - i)[..., None])[0]))
+        steps = self._curves.shape[1]
+        position = times / self._duration * steps
+        index = np.minimum(position.astype(np.intp), steps - 1)
+        (a, b, c, d), s = self._curves[:, index], (position - index)[..., None]
+        return self._inertia.in_world(unit(a + s * (b + s * (c + s * d))))
 
 
 class Inertia:

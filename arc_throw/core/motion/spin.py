@@ -86,7 +86,7 @@ class AlongVelocity:
     def at(self, times: Array) -> Array:
         progress = np.minimum(times / self.ease_time, 1.0)
         held = quat.about(self.ease_axis, self.ease_angle * progress**2 * (3 - 2 * progress))
-        if np.any(self.turns):
+        if np.count_nonzero(self.turns):
             roll = math.tau * self.turns * times / self.heading.arc.duration
             held = quat.multiply(held, quat.about(self.tip, roll))
         return quat.multiply(self.heading.at(times), quat.multiply(self.from_launch, held))
@@ -104,7 +104,7 @@ class _Heading:
     def at(self, times: Array) -> Array:
         arc, velocity = self.arc, self.arc.velocity_at(times)
         upward, forward = velocity @ arc.up, dot(velocity, self.forward)
-        if np.any(forward < arc.gravity * self.turnover / 4 + 1e-5):
+        if np.count_nonzero(forward < arc.gravity * self.turnover / 4 + 1e-5):
             # Thrown straight up, the velocity reverses in an instant; an arrow takes a few frames.
             away = (times - (top := arc.apex_time)) / np.maximum(self.turnover, 1e-12)
             lack = np.maximum(arc.gravity * self.turnover / 4 - forward, 0.0)

@@ -28,10 +28,13 @@ class Timing(NamedTuple):
     refusal: Note | None = None
 
 
-def _limit(cause: str, setting: str, limit: float, side: str = "least", **figures: object) -> Note:
+def _limit(
+    cause: str, setting: str, limit: float, side: str = "least", end: str = "", **figures: object
+) -> Note:
     """Return the refusal that says what a setting must at least, or at most, be."""
     limit = rounded_up(limit) if side == "least" else math.floor(limit * 1000) / 1000
-    template = f"{cause}; {SETTINGS[setting].label} must be at {side} {{limit}}{_UNITS[setting]}."
+    label, unit = SETTINGS[setting].label, _UNITS[setting]
+    template = f"{cause}; {label} must be at {side} {{limit}}{unit}{end}."
     suggestion = Suggestion(setting, math.radians(limit) if setting == "angle" else limit)
     return Note("out_of_reach", template, suggestion, limit=limit, **figures)
 
@@ -320,13 +323,8 @@ class Angle(Rule):
             refusal = Note("no_angle_fits", text)
         elif margin <= _SLACK * reach.distance or self.cosine < _SLACK:
             sight = math.degrees(math.atan2(reach.rise, reach.out))
-            limit, side = rounded_up(sight + 0.001), "below" if sight < 0 else "above"
-            template = (
-                f"The target lies {{sight}}° {side} the level; "
-                "Angle must be at least {limit}° and under 90°."
-            )
-            steeper = Suggestion("angle", math.radians(limit))
-            refusal = Note("out_of_reach", template, steeper, sight=abs(sight), limit=limit)
+            cause = f"The target lies {{sight}}° {'below' if sight < 0 else 'above'} the level"
+            refusal = _limit(cause, "angle", sight + 0.001, end=" and under 90°", sight=abs(sight))
         else:
             return Timing(math.sqrt(2 * margin / (self.cosine * self.gravity)), self.gravity)
         return Timing(reach.easiest_time(self.gravity), self.gravity, refusal)

@@ -20,7 +20,8 @@ class Contact:
         self.is_ball = settings.is_trick_shot or settings.ending_kind.bounces
         # Blender's rigid bodies turn about their origin, whatever their mesh.
         uses_mass = settings.pivot == "MASS" and not settings.ending_kind.simulates
-        self.pivot = self._touching = np.zeros_like(release.origin)
+        self.pivot: Array = np.zeros(release.origin.shape)
+        self._touching: Array = self.pivot
         if self.is_ball or (settings.spin != "NONE" and uses_mass):
             self.pivot = release.shapes.centre
         self.start = release.origin + self.pivot

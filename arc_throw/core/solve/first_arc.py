@@ -156,7 +156,7 @@ class ArcSolver:
         def lever_after(lever: Array) -> Array:
             arc, timing = self._attempt(goal.shifted(-lever), rule, force)
             tried.append((self.spun(arc, goal.matrix(arc.duration)), timing))
-            return self.contact.lever(tried[-1][0].rotation(np.asarray(arc.duration)))
+            return self.contact.lever(tried[-1][0].spin.at(np.asarray(arc.duration)))
 
         in_air = isinstance(force, Drag)
         precision = self.target.noise + (3e-5 if in_air or self.settings.spin == "FREE" else 1e-6)

@@ -33,7 +33,7 @@ KNOWN_SETTINGS = {
     *("max_height", "height_from", "apex_time", "land_frame", "speed", "lob", "angle"),
     *("frame", "gravity_scale", "whole_frames", "mass", "preset", "ending", "contact"),
     *("spin", "turns", "spin_axis", "land_rotation", "tip_axis", "pivot"),
-    *("bounciness", "friction", "rolling_resistance", "colliders"),  # idle without a bounce
+    *("bounciness", "friction", "rolling_resistance", "colliders"),  # unused without bounces
 }
 
 

@@ -31,7 +31,11 @@ class Trajectory(NamedTuple):
     arc: Path
     legs: tuple[Leg, ...]  # the hops and rolls after the arc
     duration: float
-    reach: Reach
+    goal: Goal
+
+    @property
+    def reach(self) -> Reach:
+        return Reach.of(self.goal.point(self.duration) - self.arc.start, self.arc.up)
 
     @property
     def speed(self) -> float:
@@ -103,13 +107,12 @@ class InAir:
         self.search_range = low, math.log(self.likely_time), high
 
     def under(self, gravity: float) -> "InAir":
-        return replace(self, drag=self.drag.under(gravity))
+        return InAir(self.start, self.clock, self.drag.under(gravity), self.likely_time)
 
     def hit(self, parameter: float, goal: Goal, solver: Broyden) -> Trajectory | float:
         time, drag = math.exp(parameter), self.drag
         up, gravity, terminal = drag.up, drag.gravity, drag.terminal_speed
-        offset = goal.point(time) - self.start
-        drifted = offset - drag.wind * time
+        drifted = goal.point(time) - self.start - drag.wind * time
         rise = float(drifted @ up)
         level = drifted - rise * up
         out = length(level)
@@ -137,8 +140,7 @@ class InAir:
             return math.copysign(math.inf, steady @ (up * terminal - drag.wind))
         forward, upward = speeds(log_speed)
         velocity = drag.wind + level * (forward / (out or 1.0)) + up * upward
-        arc = drag.launch(self.start, velocity, time)
-        return Trajectory(arc, (), time, Reach.of(offset, up))
+        return Trajectory(drag.launch(self.start, velocity, time), (), time, goal)
 
 
 @dataclass
@@ -201,5 +203,4 @@ class OnFloor:
         )
         if legs is None:
             return None
-        duration = time + sum(leg.path.duration for leg in legs)
-        return Trajectory(arc, legs, duration, Reach.of(goal.point(duration) - self.start, up))
+        return Trajectory(arc, legs, time + sum(leg.path.duration for leg in legs), goal)

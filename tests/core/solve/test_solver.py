@@ -126,7 +126,7 @@ def test_it_hits_and_obeys_or_refuses(row, in_air):
         hits.append(check_hits_or_refuses(world, start, target, drift, arc, air))
 
     throw()
-    assert sum(hits) >= 5
+    assert sum(hits) >= 10
 
 
 @settings(max_examples=30)
