@@ -7,7 +7,7 @@ from dataclasses import replace
 from ..maths.vectors import length
 from ..motion.flight import Flight
 from ..motion.segments import Leg
-from ..notes import Note, Suggestion
+from ..notes import Note
 from ..settings.declarations import MAX_TURNS
 from .ball import POINT_RADIUS
 from .bodies import Surroundings
@@ -15,8 +15,11 @@ from .bodies import Surroundings
 _FASTEST_KEYED_ROLL = 2.0  # turns in a frame
 
 
-def keyed_as_ball(flight: Flight, world: Surroundings, radius: float) -> Flight:
-    """Key the spin that the contacts gave it, as far as keys can hold that."""
+def keyed_as_ball(flight: Flight, world: Surroundings, radius: float, is_meant: bool) -> Flight:
+    """Key the spin that the contacts gave it, as far as keys can hold that.
+
+    `is_meant` says that a ball was asked for, whatever the mesh.
+    """
     legs, notes = [leg for leg in flight.segments if isinstance(leg, Leg)], list(flight.notes)
     limit = math.tau * _FASTEST_KEYED_ROLL / flight.clock.frame_time
     if sum(min(leg.fastest_spin, limit) * leg.path.duration for leg in legs) > math.tau * MAX_TURNS:
@@ -28,12 +31,9 @@ def keyed_as_ball(flight: Flight, world: Surroundings, radius: float) -> Flight:
         notes.append(Note("spin_slowed", text))
     template = '"{name}" moves or deforms, but is bounced on as if it stood still.'
     notes += [Note("collider_moves", template, name=n) for n in _moved(flight, world, radius)]
-    if limit and not flight.release.shape.is_ball:
-        template = (
-            "It bounces as a ball of radius {radius} m; for its true shape, use the ending "
-            "SIMULATE."
-        )
-        notes.append(Note("not_a_ball", template, Suggestion("ending", "SIMULATE"), radius=radius))
+    if limit and not is_meant and not flight.release.shape.is_ball:
+        template = "It bounces as a ball of radius {radius} m; without Bounces, it tumbles."
+        notes.append(Note("not_a_ball", template, radius=radius))
     segments = tuple(s.slowed_to(limit) if isinstance(s, Leg) else s for s in flight.segments)
     turns = flight.sets_rotation or limit > 0
     return replace(flight, segments=segments, sets_rotation=turns, notes=tuple(notes))

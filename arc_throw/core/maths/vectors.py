@@ -86,3 +86,11 @@ def elevation(vector: Array, up: Array) -> float:
 def triple(vector: Iterable[float]) -> Triple:
     x, y, z = vector
     return float(x), float(y), float(z)
+
+
+def sphere_directions(count: int) -> Array:
+    """Return unit vectors that are spread evenly, along a Fibonacci spiral."""
+    index = np.arange(count)
+    heights, angles = (2 * index + 1) / count - 1, index * math.pi * (3 - math.sqrt(5))
+    rings = np.sqrt(1 - heights**2)
+    return np.column_stack([rings * np.cos(angles), rings * np.sin(angles), heights])

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,6 +17,7 @@ from .result import Throw
 from .segments import Segment
 from .situation import Release, World
 from .spin import Spin
+from .takes import Landing
 
 
 class Obstacle(NamedTuple):
@@ -53,6 +54,8 @@ class Flight:
     hand_over: HandOver | None = None
     notes: tuple[Note, ...] = ()
     obstacles: tuple[Obstacle, ...] = ()
+    landing: Landing | None = None  # of a hull
+    is_unfinished: bool = False  # a draft, whose hull landing is yet to be simulated
 
     def extended(self, segments: Iterable[Segment] = (), notes: Iterable[Note] = ()) -> "Flight":
         return replace(self, segments=(*self.segments, *segments), notes=(*self.notes, *notes))
@@ -63,7 +66,7 @@ class Flight:
     @property
     def arc(self) -> Path:
         """The path on which it is launched."""
-        return self.segments[0].path
+        return cast(Path, self.segments[0].path)
 
     @property
     def turns(self) -> float:

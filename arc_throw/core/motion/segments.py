@@ -10,6 +10,7 @@ import numpy as np
 from ..maths import quaternions
 from ..maths.vectors import Array, Triple, cross, length, lengths, triple, unit
 from .forces import Path
+from .sampled import Spline
 from .spin import Spin
 
 _TABLE_STEP = 0.2  # radians
@@ -24,8 +25,10 @@ class MotionState(NamedTuple):
 class Segment(Protocol):
     """A smooth stretch of motion. Times are seconds from its start."""
 
-    path: Path
     is_bounce: bool  # it starts from an impact
+
+    @property
+    def path(self) -> Path | Spline: ...
 
     def rotation(self, times: Array) -> Array:
         """Return the rotation since its start, as continuous quaternions."""

@@ -6,9 +6,20 @@ from functools import cached_property
 
 import numpy as np
 
-from ..maths.vectors import Array, Indices, across, cross, dot, length, lengths, unit
+from ..maths.vectors import (
+    Array,
+    Indices,
+    across,
+    cross,
+    dot,
+    length,
+    lengths,
+    sphere_directions,
+    unit,
+)
 
 _SHELL_THICKNESS = 0.01  # of the whole object's size, for open parts beside solid ones
+_ROUND = 0.87  # a ball reaches this share of its radius every way; a d20 does not
 _LARGEST_HOLES = 0.5  # squared rim length over area; a cup's mouth is about 2
 
 
@@ -66,6 +77,11 @@ class Shape:
         """Return the least and the greatest coordinate along each axis, given as rows."""
         return _extent(self.parts, axes)
 
+    @cached_property
+    def has_area(self) -> bool:
+        """Whether it is more than a point or a line, as an empty or a bare bone is."""
+        return self.radius > 0 and np.linalg.eigvalsh(self.spread)[1] > (1e-4 * self.radius) ** 2
+
     def reach_from(self, point: Array) -> float:
         """Return the distance to its furthest point."""
         return max(float(lengths(part.points - point).max()) for part in self.parts)
@@ -81,12 +97,12 @@ class Shape:
 
     @cached_property
     def is_ball(self) -> bool:
-        inner = 0.9 * self.radius
-        if any(lengths(part.points - self.centre).min() <= inner for part in self.parts):
-            return False
-        # A cube's corners are all as far from its centre too, hence the count.
-        points = np.concatenate([part.points for part in self.parts])
-        return len(np.unique(points.round(6), axis=0)) > 30
+        axes = np.linalg.eigh(self.spread)[1].T
+        # The principal axes rule out nearly everything, and cheaply.
+        return self.radius > 0 and all(
+            (self.extent(some)[1] - some @ self.centre).min() > _ROUND * self.radius
+            for some in (np.vstack([axes, -axes]), *np.split(sphere_directions(60), 20))
+        )
 
     def tip(self, axes: Array, tip_axis: str) -> tuple[Array, Array]:
         """Return the tip's unit direction and its point, given the object's axes as rows."""

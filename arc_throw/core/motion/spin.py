@@ -61,6 +61,38 @@ class Tumble:
             return turned
         return quat.multiply(quat.about(self.swing_axis, self.swing_angle * progress), turned)
 
+    def ending_at(self, rotation: Array) -> "Tumble":
+        """Return the tumble with the nearest number of turns that ends at a rotation."""
+        axis = self.axis
+        angle = _nearest(2 * np.arctan2(dot(rotation[..., 1:], axis), rotation[..., 0]), self.angle)
+        rest = quat.to_axis_angle(quat.multiply(rotation, quat.about(axis, -angle)))
+        return Tumble(axis, angle, self.duration, *rest)
+
+
+@dataclass(frozen=True)
+class Swung:
+    """Another spin, plus a steady swing."""
+
+    spin: Spin
+    axis: Array
+    rate: float  # radians a second
+
+    @property
+    def turns(self) -> Numbers:
+        return self.spin.turns
+
+    def at(self, times: Array) -> Array:
+        return quat.multiply(quat.about(self.axis, self.rate * times), self.spin.at(times))
+
+
+def arriving_at(spin: Spin, duration: float, rotation: Array) -> Spin:
+    """Return the spin, changed as little as it must be to reach a rotation after the duration."""
+    if isinstance(spin, Tumble):
+        return spin.ending_at(rotation)
+    lacking = quat.multiply(rotation, quat.conjugate(spin.at(np.asarray(duration))))
+    axis, angle = quat.to_axis_angle(lacking)
+    return Swung(spin, axis, angle / duration)
+
 
 @dataclass(frozen=True)
 class AlongVelocity:
@@ -155,11 +187,9 @@ class SpinChooser:
         return self._torque_free(steady, float(turns)) if settings.spin == "FREE" else steady
 
     def _landing_like(self, wanted: Tumble, orientation: Array) -> Tumble:
-        axis = wanted.axis
-        change = quat.multiply(orientation, quat.conjugate(self._release.orientation))
-        angle = _nearest(2 * np.arctan2(dot(change[..., 1:], axis), change[..., 0]), wanted.angle)
-        rest = quat.to_axis_angle(quat.multiply(change, quat.about(axis, -angle)))
-        return Tumble(axis, angle, wanted.duration, *rest)
+        return wanted.ending_at(
+            quat.multiply(orientation, quat.conjugate(self._release.orientation))
+        )
 
     def _landing_tip_first(self, wanted: Tumble, arc: Path) -> Tumble:
         axis = wanted.axis

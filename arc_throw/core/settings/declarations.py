@@ -227,6 +227,39 @@ class Settings:
         },
         section=Section.ENDING,
     )
+    shape: str = _declare(
+        Kind.CHOICE,
+        "What bounces",
+        "AUTO",
+        choices={
+            "AUTO": "A ball if the mesh is round, otherwise its hull",
+            "BALL": "A ball around the whole object",
+            "HULL": "The convex hull of the object and its children",
+        },
+        section=Section.ENDING,
+        applies=lambda settings: settings.ending_kind.bounces,
+    )
+    rest_up: str = _declare(
+        Kind.CHOICE,
+        "The object's axis that points up once it has settled",
+        "ANY",
+        choices={
+            "ANY": "Whichever way it comes to lie",
+            **{axis: f"Its {axis} axis points up" for axis in ("X", "Y", "Z", "-X", "-Y", "-Z")},
+        },
+        section=Section.ENDING,
+        applies=lambda settings: settings.ending_kind.rests_on_target,
+        refusal="Rest Up (rest_up) needs the ending SETTLE, in which it comes to rest.",
+    )
+    take: int = _declare(
+        Kind.COUNT,
+        "Another number gives a hull another landing that meets the same demands",
+        0,
+        minimum=0,
+        maximum=2**31 - 1,
+        section=Section.ENDING,
+        applies=lambda settings: settings.ending_kind.bounces and settings.shape != "BALL",
+    )
     bounces: int = _declare(
         Kind.COUNT,
         "Bounces on the floor before the object comes down on the target",
@@ -255,7 +288,7 @@ class Settings:
     )
     rolling_resistance: float = _declare(
         Kind.NUMBER,
-        "How hard rolling slows the ball, as a share of gravity",
+        "How hard rolling slows it, as a share of gravity",
         0.1,
         positive=True,
         maximum=10,
@@ -295,6 +328,10 @@ class Settings:
             "TABLE_TENNIS_BALL": "The weight, drag and bounce of a table-tennis ball",
             "BASEBALL": "The weight, drag and bounce of a baseball",
             "SHUTTLECOCK": "Heavy drag, with the tip following the flight",
+            "DIE": "Two turns, and the bounce and grip of a die on a table",
+            "COIN": "Four flips, and the bounce and grip of a coin",
+            "BOOK": "No spin, a dead landing and a short slide",
+            "CRATE": "Half a turn, and the weight, bounce and grip of a wooden crate",
         },
         section=Section.PRESETS,
     )

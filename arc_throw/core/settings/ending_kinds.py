@@ -9,7 +9,7 @@ class EndingKind:
     description: str
     solved_by: str = "stop.Stop"  # its module and class in solve/endings
     follows_target: bool = False  # so the target must be an object or a bone
-    bounces: bool = False  # as a ball, on the scene's geometry
+    bounces: bool = False  # as a ball or a hull, on the scene's geometry
     rests_on_target: bool = False  # so its bounces come before the arrival
     simulates: bool = False  # Blender's rigid-body world takes over
 
@@ -18,7 +18,7 @@ ENDING_KINDS: Mapping[str, EndingKind] = {
     "STOP": EndingKind("Stay where it lands"),
     "STICK": EndingKind("Follow the target from then on, as in a catch", follows_target=True),
     "BOUNCE": EndingKind(
-        "Go on from the target as a ball, bouncing and rolling to rest",
+        "Go on from the target, bouncing, tumbling and rolling to rest",
         solved_by="bounce.Bounce",
         bounces=True,
     ),

@@ -36,6 +36,14 @@ PRESETS: Mapping[str, Mapping[str, Any]] = {
     "TABLE_TENNIS_BALL": _ball(mass=0.0027, diameter=0.04, drag=0.45, bounciness=0.942),
     "BASEBALL": {"mass": 0.145, "terminal_speed": 40.0, "bounciness": 0.546},
     "SHUTTLECOCK": {"mass": 0.005, "terminal_speed": 6.7, "bounciness": 0.2, "spin": "AIM"},
+    "DIE": {"mass": 0.005, "bounciness": 0.35, "friction": 0.5, "spin": "TUMBLE", "turns": 2.0},
+    "COIN": {"mass": 0.0075, "bounciness": 0.3, "friction": 0.4, "spin": "TUMBLE", "turns": 4.0},
+    "BOOK": {"mass": 0.5, "bounciness": 0.1, "friction": 0.5},
+    "CRATE": {"mass": 20.0, "bounciness": 0.2, "friction": 0.6, "spin": "TUMBLE", "turns": 0.5},
+}
+# What a preset adds when a hull settles. The water in a flipped bottle deadens its landing.
+_WHEN_SETTLING: Mapping[str, Mapping[str, Any]] = {
+    "BOTTLE": {"rest_up": "Z", "bounciness": 0.05, "friction": 0.6},
 }
 
 
@@ -48,12 +56,15 @@ def with_preset(given: Mapping[str, Any], metres: float = 1.0) -> dict[str, Any]
         name: value / metres if SETTINGS[name].kind in (Kind.LENGTH, Kind.SPEED) else value
         for name, value in PRESETS.get(given.get("preset", ""), {}).items()
     }
+    settles = ending_kind(given.get("ending")).rests_on_target
+    if settles and given.get("shape") != "BALL":
+        preset |= _WHEN_SETTLING.get(given.get("preset", ""), {})
     overruled: set[str] = set()
     if any(name in given for name in ARC_SETTINGS):
         overruled |= {*ARC_SETTINGS, "height_from"}
     if given.get("spin") in ("NONE", "AIM") and given["spin"] != preset.get("spin"):
         overruled |= {"turns", "spin_axis", "land_rotation"}
-    if given.get("bounces") or ending_kind(given.get("ending")).rests_on_target:
+    if given.get("bounces") or settles:
         overruled.add("land_rotation")
     values = {name: value for name, value in preset.items() if name not in overruled} | dict(given)
     if "turns" in values or values.get("land_rotation", "ANY") != "ANY":

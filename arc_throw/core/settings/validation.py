@@ -150,10 +150,12 @@ def _asks_for_more(settings: Settings, setting: Setting) -> bool:
 def _check_trick_shot(settings: Settings) -> None:
     ending, is_both = settings.ending, settings.bounces and settings.ending_kind.rests_on_target
     shot = "Bounces" if settings.bounces else f"the ending {ending}"
+    # Only a hull can settle like the target, and the solver finds out whether it is one.
+    lands = ("ANY",) if settings.bounces else ("ANY", "TARGET")
     for name, label, clashes in (
         ("ending", f"The ending {ending}", is_both),
         ("apex", "Apex", settings.apex is not None),
-        ("land_rotation", _named(SETTINGS["land_rotation"]), settings.land_rotation != "ANY"),
+        ("land_rotation", _named(SETTINGS["land_rotation"]), settings.land_rotation not in lands),
         ("contact", "Contact TIP", settings.contact == "TIP"),
     ):
         if clashes:

@@ -4,6 +4,7 @@ import numpy as np
 
 from ..maths import quaternions
 from ..maths.vectors import Array, Numbers
+from ..motion.shape import Shape
 from ..motion.situation import Release, World
 from ..motion.spin import SpinChooser
 from ..settings.declarations import Settings
@@ -17,12 +18,13 @@ class Contact:
     ) -> None:
         self._release, self._up = release, world.up
         self.spins = SpinChooser(settings, release, world, turn_factor)
-        self.is_ball = settings.is_trick_shot or settings.ending_kind.bounces
+        self.is_hull = settings.collides and _tumbles(settings, release.shape)
+        self.is_ball = settings.collides and not self.is_hull
         # Blender's rigid bodies turn about their origin, whatever their mesh.
         uses_mass = settings.pivot == "MASS" and not settings.ending_kind.simulates
         self.pivot: Array = np.zeros(release.origin.shape)
         self._touching: Array = self.pivot
-        if self.is_ball or (settings.spin != "NONE" and uses_mass):
+        if settings.collides or (settings.spin != "NONE" and uses_mass):
             self.pivot = release.shapes.centre
         self.start = release.origin + self.pivot
         self.part = settings.contact
@@ -31,7 +33,9 @@ class Contact:
             self.part = "TIP" if tip_leads else "ORIGIN"
         if self.part == "TIP":
             self._touching = release.tip(settings.tip_axis)[1]
-        self.sets_rotation = settings.spin != "NONE" or self.part != "ORIGIN"
+        self.sets_rotation = settings.spin != "NONE" or self.part != "ORIGIN" or self.is_hull
+        if self.is_hull and settings.ending_kind.rests_on_target:
+            self.part, self._touching = "CENTRE", self.pivot  # its landing says where that must be
 
     def lever(self, rotation: Array) -> Array:
         """Return the offset from the pivot to the touching point, once the object has turned."""
@@ -40,3 +44,10 @@ class Contact:
             down = quaternions.rotate(quaternions.conjugate(rotation), -self._up)
             touching = self._release.shapes.bottom(down)
         return quaternions.rotate(rotation, touching - self.pivot)
+
+
+def _tumbles(settings: Settings, shape: Shape) -> bool:
+    """Tell whether it bounces on its hull. Bounces on the way to a target are always a ball's."""
+    if settings.bounces or settings.shape == "BALL" or not shape.has_area:
+        return False
+    return settings.shape == "HULL" or not shape.is_ball

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..collision.ball import POINT_RADIUS, Ball
 from ..collision.bodies import Body, Surroundings
+from ..collision.engine import LandingSource
 from ..errors import ThrowError
 from ..maths import quaternions
 from ..maths.roots import fixed_point, rising_root
@@ -40,7 +41,9 @@ class ArcSolver:
         destination: Destination,
         colliders: Callable[[float], Sequence[Body]],
         variation: Variation,
+        landings: LandingSource,
     ) -> None:
+        self.landings = landings
         self.settings, self.world, self.release = settings, world, release
         self.contact = Contact(settings, world, release, variation.turns)
         self.start, self.factor = self.contact.start, variation.arc

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 
 from ..collision.bodies import Body
+from ..collision.engine import NO_LANDINGS, LandingSource
 from ..curves.flight_samples import check_spin_rate
 from ..motion.flight import Flight
 from ..motion.free_spin import FreeSpin
@@ -12,6 +13,7 @@ from ..notes import Note, Suggestion
 from ..settings.declarations import EARTH_GRAVITY, Settings
 from .endings import ending_of
 from .first_arc import ArcSolver
+from .landings.rest_on_mark import rest_on_mark
 from .trick_shots import TrickShot
 
 _NOTICED_LEAN = math.radians(30)
@@ -24,12 +26,13 @@ def solve_flight(
     destination: Destination,
     colliders: Callable[[float], Sequence[Body]] = lambda _frame: (),
     variation: Variation = UNVARIED,
+    landings: LandingSource = NO_LANDINGS,
 ) -> Flight:
     """Solve a throw. The destination is the target or, with `settings.apex`, the apex."""
-    solver = ArcSolver(settings, world, release, destination, colliders, variation)
+    solver = ArcSolver(settings, world, release, destination, colliders, variation, landings)
     ending = ending_of(settings.ending_kind)
     if settings.is_trick_shot:
-        flight = TrickShot(solver).solve()
+        flight = rest_on_mark(solver) if solver.contact.is_hull else TrickShot(solver).solve()
     else:
         flight = solver.flight(ending.approach(solver))
     flight = ending.extend(flight, solver)

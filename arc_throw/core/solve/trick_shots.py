@@ -14,8 +14,8 @@ from ..motion.air import Drag
 from ..motion.flight import Flight
 from ..motion.forces import Path
 from ..motion.parabola import Gravity
-from ..notes import Note
-from ..settings.declarations import EARTH_GRAVITY
+from ..notes import Note, Suggestion
+from ..settings.declarations import EARTH_GRAVITY, SETTINGS
 from . import search
 from .arc_rules import Rule, varies_solved_time
 from .first_arc import ArcSolver
@@ -34,6 +34,13 @@ class TrickShot:
         self.target = solver.target.matrix(0.0)
 
     def solve(self) -> Flight:
+        for name in "rest_up", "land_rotation":
+            if getattr(self.settings, name) != "ANY":
+                template = '"{name}" rolls as a ball, with no side to rest on; drop {label}.'
+                figures = {"name": self.solver.release.name, "label": SETTINGS[name].label}
+                raise ThrowError(
+                    Note("ball_has_no_face", template, Suggestion(name, "ANY"), **figures)
+                )
         start, target, up = self.solver.start, self.target[:3, 3], self.up
         above = max(start @ up, target @ up + self.radius)
         spots = [target + up * self.radius]

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from bpy.types import Object
 
+from ...core.collision.engine import LandingSource
 from ...core.curves.flight_keys import flight_keys
 from ...core.curves.flight_samples import EachFlight, Motions
 from ...core.errors import ThrowError
@@ -13,6 +14,7 @@ from ...core.maths.vectors import Array, Indices, Triple, triple
 from ...core.motion.flight import Flight
 from ...core.motion.result import Throw, throws_from
 from ...core.motion.situation import Destination, Variation
+from ...core.motion.takes import Landing
 from ...core.notes import Note
 from ...core.solve.many_parabolas import Parabolas, is_plain, solve_parabolas
 from ...core.solve.solver import gravity_notes, solve_flight, timing_notes
@@ -23,6 +25,7 @@ from ..data.world import read_world
 from ..read.colliders import Colliders
 from ..read.many_objects import ObjectGroup
 from ..read.release import read_destination
+from ..read.rigid_body_engine import RigidBodyEngine
 from ..read.sampling import Sampler
 from ..store.format import RESULT_FIGURES
 from ..store.volley_member import offset_by
@@ -45,6 +48,7 @@ class _Solved:
     poses: Array
     notes: list[list[Note]]
     locate: Callable[[int, float], Triple]
+    landings: Sequence[Landing | None]
 
 
 class ArrayThrow:
@@ -138,6 +142,7 @@ class ArrayThrow:
             salvo.end_poses(),
             [timing_notes(self._world, *timing) + common for timing in timings],
             lambda row, frame: triple(salvo.position(row, frame)),
+            [None] * len(index),
         )
 
     def _solve_one(self, index: int) -> Flight:
@@ -146,8 +151,9 @@ class ArrayThrow:
         release = replace(self._release.only(index), name=self._group.objects[index].name)
         member, bodies = self._members[index], self._colliders.to_bounce_on
         destination = member.aimed(self._destination(index))
+        landings = LandingSource(RigidBodyEngine(), self._requests[index].landing)
         return solve_flight(
-            self._settings, self._world, release, destination, bodies, member.variation
+            self._settings, self._world, release, destination, bodies, member.variation, landings
         )
 
     def landings(self) -> Iterator[tuple[int, float]]:
@@ -197,6 +203,7 @@ class ArrayThrow:
                 self._catch_inverses[index] if self._settings.ending_kind.follows_target else None,
                 solved.figures | {"poses": solved.poses, "pivot": pivots},
                 solved.notes,
+                solved.landings,
             )
             writers[solved.sets_rotation].write(rows)
             throws = throws_from(solved.figures, solved.notes, solved.locate, rows.objects)
@@ -220,4 +227,5 @@ def _of_flights(by_index: dict[int, Flight]) -> _Solved:
         np.array([end_poses(flight) for flight in flights]),
         [list(flight.notes) for flight in flights],
         lambda row, frame: triple(flights[row].positions(frame)),
+        [flight.landing for flight in flights],
     )

@@ -6,6 +6,7 @@ undone, last first, and then made again in order.
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import bpy
 from bpy.types import Action, Scene
@@ -94,7 +95,7 @@ class ThrowEditor:
                 raise refusal("later_throw_edited", name=subject.name, frame=entry.record.frame)
         requests = {entry: Request.again(entry.record, subject, scene) for entry in again}
         if new and (replaced := _replaced_by(new, dropped, again)):
-            requests[replaced] = new
+            requests[replaced] = new = replace(new, landing=replaced.record.landing)
         jobs = (
             [(new, Carryover())]
             if new and not any(request is new for request in requests.values())

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -13,6 +14,7 @@ from ...core.errors import ThrowError
 from ...core.maths.vectors import length
 from ...core.motion.flight import Flight
 from ...core.motion.situation import Release
+from ...core.motion.takes import Landing
 from ..data.blender_types import Target, Throwable
 from ..data.refusals import refusal
 from ..data.subjects import Subject, as_subject
@@ -25,6 +27,7 @@ from ..store.record import Record
 from ..store.untouched import untouched_among
 from ..write.restore import without
 from .edit import first_from, is_on
+from .progress_meter import Progress
 from .request import Request
 from .throw import Planner, release_of
 
@@ -32,8 +35,11 @@ from .throw import Planner, release_of
 @contextmanager
 def _unthrown(
     subject: Subject, scene: Scene, frame: float, instead_of: float | None
-) -> Iterator[Subject]:
-    """Yield a stand-in that moves as the subject would up to a new throw from the frame."""
+) -> Iterator[tuple[Subject, Landing | None]]:
+    """Yield a stand-in that moves as the subject would up to a new throw from the frame.
+
+    With it comes the landing of the throw that the new one would replace.
+    """
     since = frame if instead_of is None else min(frame, instead_of)
     history = read_history(subject, scene, since)
     taken_out = history[first_from(history, since) :]
@@ -41,14 +47,18 @@ def _unthrown(
         taken_out[0], frame if instead_of is None else instead_of
     )
     with without(subject, taken_out, frame if is_replacing else None) as (mover, _carryover):
-        yield mover
+        yield mover, taken_out[0].record.landing if is_replacing else None
 
 
 @contextmanager
 def _planning(
     subject: Subject, scene: Scene, request: Request
 ) -> Iterator[tuple[Planner, Release]]:
-    with _unthrown(subject, scene, request.frame, None) as mover, Sampler(scene) as sampler:
+    with (
+        _unthrown(subject, scene, request.frame, None) as (mover, landing),
+        Sampler(scene) as sampler,
+    ):
+        request = replace(request, landing=landing)
         yield Planner(subject, request, sampler), release_of(subject, mover, sampler, request.frame)
 
 
@@ -62,8 +72,8 @@ def lowest_free_height(subject: Subject, scene: Scene, request: Request) -> floa
     if request.is_apex:
         raise refusal("apex_sets_height")
     with _planning(subject, scene, request) as (planner, release):
-        flight = planner.flight(release, clearance=True)
-        return lowest_free(flight, request.settings, partial(planner.flight, release, True))
+        solve = partial(planner.flight, release, True, is_draft=True)
+        return lowest_free(solve(), request.settings, solve)
 
 
 class Draft:
@@ -79,19 +89,32 @@ class Draft:
         self._scene = scene = scene_of(subject)
         frame = current_frame(scene) if frame is None else frame
         with (
-            _unthrown(subject, scene, frame, instead_of) as mover,
+            _unthrown(subject, scene, frame, instead_of) as (mover, self._landing),
             Sampler(scene, False) as sampler,
         ):
             self.release = release_of(subject, mover, sampler, frame)
 
     def flight(
-        self, target: Target | None = None, *, clearance: bool = False, **settings: Any
+        self,
+        target: Target | None = None,
+        *,
+        clearance: bool = False,
+        progress: Progress | None = None,
+        **settings: Any,
     ) -> Flight:
-        """Solve for the target as it is now. Takes the arguments of `throw`, but for `frame`."""
+        """Solve for the target as it is now. Takes the arguments of `throw`, but for `frame`.
+
+        `clearance` adds the slow parts: the obstacles, and a new landing for a hull.
+        """
         scene = self._scene
         request = Request.of(scene, target, settings | {"frame": self.release.frame})
         with Sampler(scene, may_step_scene=False) as sampler:
-            return Planner(self._subject, request, sampler).flight(self.release, clearance)
+            planner = Planner(
+                self._subject, replace(request, landing=self._landing, progress=progress), sampler
+            )
+            flight = planner.flight(self.release, clearance, is_draft=not clearance)
+        self._landing = flight.landing or self._landing
+        return flight
 
 
 class MemberDraft:
@@ -112,7 +135,9 @@ class MemberDraft:
     def flight(self) -> Flight:
         request = Request.again(self._record, self._subject, self._scene)
         with Sampler(self._scene, may_step_scene=False) as sampler:
-            return Planner(self._subject, request, sampler).flight(self._release, clearance=False)
+            return Planner(self._subject, request, sampler).flight(
+                self._release, False, is_draft=True
+            )
 
 
 def best_release_frame(subject: Subject, scene: Scene, request: Request, within: int) -> int:
@@ -130,7 +155,7 @@ def best_release_frame(subject: Subject, scene: Scene, request: Request, within:
         for frame in range(first, last + 1):
             try:
                 release = read_release(subject, track, scene, world, frame)
-                flight = planner.flight(release, clearance=False)
+                flight = planner.flight(release, clearance=False, is_draft=True)
             except ThrowError as error:
                 last_error = error
                 continue

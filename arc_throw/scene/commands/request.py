@@ -6,6 +6,7 @@ from typing import Any
 
 from bpy.types import Object, Scene
 
+from ...core.motion.takes import Landing
 from ...core.settings.declarations import Settings
 from ...core.settings.validation import check_values, combine
 from ..data.blender_types import Target
@@ -14,6 +15,7 @@ from ..data.subjects import Place, Subject, as_collection, as_place
 from ..data.world import current_frame, metres_per_unit
 from ..store.record import Record
 from ..store.volley_member import Member
+from .progress_meter import Progress
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,8 @@ class Request:
     settings: Settings
     member: Member | None = None
     volley_objects: Set[Object] = frozenset()  # the objects that fly in the same volley
+    landing: Landing | None = None  # the one that was stored, to use again if it still fits
+    progress: Progress | None = None  # of the search for a landing
     strikes_after: float | None = None  # the frame from which its own keys disturb the target
 
     @property
@@ -43,9 +47,13 @@ class Request:
         """The object or bone that it is thrown at, if it is one."""
         return self.place if isinstance(self.place, Subject) and not self.is_apex else None
 
-    def for_member(self, member: Member, frame: float, place: Place) -> "Request":
+    def for_member(
+        self, member: Member, frame: float, place: Place, landing: Landing | None = None
+    ) -> "Request":
         """Return the same settings for another throw of the volley, without checking them again."""
-        return Request(frame, place, self.is_apex, self.given, self.settings, member)
+        return Request(
+            frame, place, self.is_apex, self.given, self.settings, member, landing=landing
+        )
 
     @classmethod
     def of(cls, scene: Scene, target: Target | None, given: Mapping[str, Any]) -> "Request":
@@ -73,7 +81,9 @@ class Request:
             raise refusal(
                 "target_gone", target=record.place_name, name=subject.name, frame=record.frame
             )
-        return replace(cls.of(scene, *arguments_of(record)), member=record.member)
+        return replace(
+            cls.of(scene, *arguments_of(record)), member=record.member, landing=record.landing
+        )
 
 
 Job = tuple[Subject, Request]

@@ -90,7 +90,10 @@ class StoredThrow:
         return MemberDraft(self._subject, self._record)
 
     def flight(self, clearance: bool = False) -> Flight:
-        """Solve it for the scene as it is now, changing nothing. Raises ThrowError if it fails."""
+        """Solve it for the scene as it is now, changing nothing. Raises ThrowError if it fails.
+
+        Without `clearance`, a hull's landing is left out unless the stored one still fits.
+        """
         subject, scene = self._subject, scene_of(self._subject)
         request = Request.again(self._record, subject, scene)
         request = replace(request, strikes_after=self._strikes_after())
@@ -99,7 +102,11 @@ class StoredThrow:
         taken_out = [] if was_simulated else self._history[self._index :]
         with without(subject, taken_out, request.frame) as (mover, _), Sampler(scene) as sampler:
             planner = Planner(subject, request, sampler)
-            return planner.flight(release_of(subject, mover, sampler, request.frame), clearance)
+            return planner.flight(
+                release_of(subject, mover, sampler, request.frame),
+                clearance,
+                is_draft=not clearance,
+            )
 
     def matches(self, flight: Flight) -> bool:
         """Tell whether the keys were made for this very flight, and still play it."""
@@ -107,6 +114,8 @@ class StoredThrow:
         names = "velocity", "impact_velocity", "land_frame", "end_frame", "turns"
         old = np.hstack([record.poses, *(record.result[name] for name in names)])
         new = np.hstack([end_poses(flight), *(result[name] for name in names)])
+        if flight.is_unfinished:
+            return False
         if flight.hand_over and flight.hand_over.frame != self._hand_over_frame():
             return False
         slack = _UNNOTICED if self._strikes_after() is None else _UNNOTICED_IF_STRUCK

@@ -9,6 +9,7 @@ import numpy as np
 from bpy.types import Scene
 
 from ...core.collision.clearance import with_obstacles
+from ...core.collision.engine import LandingSource
 from ...core.motion.flight import Flight
 from ...core.motion.result import Throw
 from ...core.motion.situation import UNVARIED, Release
@@ -22,6 +23,7 @@ from ..data.subjects import Place, Subject
 from ..data.world import key_scale, read_world
 from ..read.colliders import Colliders
 from ..read.release import read_destination, read_release
+from ..read.rigid_body_engine import RigidBodyEngine
 from ..read.sampling import Sampler
 from ..store.format import RESULT_FIGURES
 from ..store.record import Record
@@ -76,10 +78,18 @@ class Planner:
         elif request.strikes_after is not None:
             self.destination = self.destination.undisturbed(request.strikes_after)
         self._settings, member = request.settings, request.member
+        self._landing, self._progress = request.landing, request.progress
         self._aim = member.aimed(self.destination) if member else self.destination
         self._variation = member.variation if member else UNVARIED
 
-    def flight(self, release: Release, clearance: bool, settings: Settings | None = None) -> Flight:
+    def flight(
+        self,
+        release: Release,
+        clearance: bool,
+        settings: Settings | None = None,
+        is_draft: bool = False,
+    ) -> Flight:
+        """A draft leaves out a hull's landing, unless the stored one still fits."""
         flight = solve_flight(
             settings or self._settings,
             self.world,
@@ -87,6 +97,7 @@ class Planner:
             self._aim,
             partial(self._colliders.to_bounce_on, target=self.destination.matrix_at),
             self._variation,
+            LandingSource(None if is_draft else RigidBodyEngine(self._progress), self._landing),
         )
         return with_obstacles(flight, self._colliders.to_avoid(flight)) if clearance else flight
 
@@ -153,6 +164,7 @@ def make_throw(
         constraints=writer.constraints,
         helper=writer.helper,
         member=request.member,
+        landing=flight.landing,
         follow=via_helper.follow if via_helper else "ALL",
         catch_inverse=writer.catch_inverse,
         idle={

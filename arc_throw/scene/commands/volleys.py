@@ -145,7 +145,9 @@ def jobs_again(scene: Scene, throws: Collection[UntouchedThrow]) -> list[Job]:
         place, token = packed.place(present), packed.header.token
         if token not in checked or place is None:
             checked[token] = Request.again(storage.load(subject)[0], subject, scene)
-        request = checked[token].for_member(packed.member, packed.frame, not_none(place))
+        request = checked[token].for_member(
+            packed.member, packed.frame, not_none(place), packed.landing()
+        )
         jobs.append((subject, request))
     return jobs
 

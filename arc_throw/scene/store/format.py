@@ -3,7 +3,8 @@
 Files in users' hands depend on all of these, so none may be derived from the code's own types.
 """
 
-VERSION = 1
+VERSION = 2
+BALLS_ONLY = 1  # the version in which everything bounced as a ball
 PROPERTY = "_arc_throws"
 
 # The figures of a result, with how many numbers each has. The packed form has them in this order.
@@ -37,6 +38,9 @@ PACKED_HEADER = ("token", "volley", "settings", "is_apex", "rotation_mode", "cur
 PACKED_KEY_WIDTH = 7  # a key's point and handles, and whether those are free
 # Blender's own name for it, since each renaming searches all animation in the file.
 PACKED_CATCH = "Child Of"
+
+# A landing's poses: the centre's offset from its start, and the quaternion since the release.
+POSE_TYPE, POSE_WIDTH = "<f4", 7
 
 KEY = (
     *("frame", "value", "left", "right", "left_type", "right_type"),

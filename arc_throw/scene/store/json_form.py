@@ -14,6 +14,7 @@ from . import parsing
 from .format import KEY, VOLLEY
 from .parsing import ChannelData, ParsedThrow, PlaceData
 from .record import Record
+from .stored_landing import encode_landing
 from .volley_member import Volley
 
 
@@ -68,6 +69,7 @@ def encode(record: Record) -> tuple[str, dict[str, ID]]:
         "helper": pointer("helper", record.helper) if record.helper else helper,
         "follow": record.follow,
         "catch_inverse": record.catch_inverse,
+        "landing": encode_landing(record.landing),
         "constraints": [channel_data(channel) for channel in record.constraints],
         "curves": [channel_data(c) | _encode_edit(edit) for c, edit in record.edits.items()],
         "idle": [channel_data(channel) | {"rest": rest} for channel, rest in record.idle.items()],

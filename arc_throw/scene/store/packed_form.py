@@ -18,6 +18,7 @@ from ...core.curves.key_tables import keys_from
 from ...core.curves.keys import Key
 from ...core.maths.vectors import Array, Indices, triple
 from ...core.motion.situation import Variation
+from ...core.motion.takes import Landing
 from ...core.notes import Note
 from ..data.channels import Channel
 from ..data.subjects import Place, Subject
@@ -31,6 +32,7 @@ from .format import (
     VERSION,
 )
 from .record import Record
+from .stored_landing import decode_landing, encode_landing
 from .volley_member import Member, Volley
 
 _SPANS = {
@@ -73,9 +75,12 @@ def pointer_fields(place: Subject | None, colliders: Collection | None) -> dict[
     return {"objects": objects | {"target": place.owner}, "place": json.dumps(data)}
 
 
-def own_fields(name: str, notes: Sequence[Note], catch_inverse: Array | None) -> dict[str, Any]:
+def own_fields(
+    name: str, notes: Sequence[Note], catch_inverse: Array | None, landing: Landing | None
+) -> dict[str, Any]:
     inverse = None if catch_inverse is None else catch_inverse.ravel().tolist()
     fields = {"name": name, "warnings": "\n".join(map(str, notes)), "catch_inverse": inverse}
+    fields["landing"] = encode_landing(landing)
     return {name: value for name, value in fields.items() if value}
 
 
@@ -147,6 +152,9 @@ class PackedThrow:
             return triple(self._numbers[_SPANS["point"]])
         return json_form.decode_place(self._place, self.stored["objects"], present)
 
+    def landing(self) -> Landing | None:
+        return decode_landing(self.stored.get("landing", ""))
+
     def key_rows(self) -> Array:
         return np.array(self.stored["keys"], dtype=np.float32).reshape(-1, PACKED_KEY_WIDTH)
 
@@ -175,6 +183,7 @@ class PackedThrow:
             helper=None,
             member=self.member,
             catch_inverse=self.catch_inverse,
+            landing=self.landing(),
         )
 
 

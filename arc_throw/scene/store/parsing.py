@@ -18,6 +18,7 @@ from ...core.maths.vectors import Triple, triple
 from ...core.motion.situation import Variation
 from ...core.notes import OBSTACLE, Note
 from .format import KEY, RESULT_FIGURES, VOLLEY
+from .stored_landing import decode_landing
 from .volley_member import Member, Volley
 
 DAMAGE = (LookupError, TypeError, AttributeError, ValueError, OverflowError)
@@ -93,6 +94,7 @@ def _parse(data: dict[str, Any], text: str) -> ParsedThrow:
         "member": None if member is None else _member(*member),
         "follow": typed(data.get("follow", "ALL"), str),
         "catch_inverse": None if inverse is None else numbers(inverse, 16),
+        "landing": decode_landing(typed(data.get("landing", ""), str)),
     }
     edits = [(_channel(entry), _edit(entry)) for entry in data["curves"]]
     constraints = list(map(_channel, data["constraints"]))

@@ -8,6 +8,7 @@ from bpy.types import ID, Object
 
 from ...core.curves.journal import CurveEdit
 from ...core.maths.vectors import Array
+from ...core.motion.takes import Landing
 from ...core.notes import Note
 from ...core.settings.ending_kinds import EndingKind, ending_kind
 from ..data.channels import Channel
@@ -37,6 +38,7 @@ class Record:
     is_broken: bool = False  # its helper has been deleted
     follow: str = "ALL"  # how the subject follows the helper: one of `additions.FOLLOWS`
     catch_inverse: list[float] | None = None
+    landing: Landing | None = None  # the take that a hull was keyed with
     # The subject's own channels that were at rest from the release on, with their values there.
     idle: dict[Channel, float] = field(default_factory=dict)
     # Its JSON and pointers, while those are known to be true. A changed copy has none.

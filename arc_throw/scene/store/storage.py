@@ -4,6 +4,7 @@ import math
 import zlib
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from bpy.types import Object
@@ -13,13 +14,15 @@ from ..data import actions, versions
 from ..data.change import Change
 from ..data.refusals import refusal
 from ..data.subjects import Subject
-from .format import PROPERTY, VERSION
+from .format import BALLS_ONLY, PROPERTY, VERSION
 from .json_form import decode, encode
 from .packed_form import PackedThrow
 from .parsing import DAMAGE, SEPARATOR, parse_throws
 from .parsing import drop_parsed as drop_parsed
 from .record import Record
 from .volley_member import Member
+
+_VERSIONS = range(1, VERSION + 1)
 
 
 def _locations(subject: Subject) -> list[tuple[Any, str]]:
@@ -58,7 +61,7 @@ def packed_on(subject: Subject) -> PackedThrow | None:
     if stored is None or subject.owner.override_library:
         return None
     with suppress(*DAMAGE):
-        if "header" in stored and stored["version"] == VERSION and not _is_imported(stored):
+        if "header" in stored and stored["version"] in _VERSIONS and not _is_imported(stored):
             return PackedThrow(stored)
     return None
 
@@ -103,16 +106,29 @@ def load(subject: Subject) -> list[Record]:
     try:
         if _is_imported(stored):
             return []
-        if stored["version"] != VERSION:
+        if stored["version"] not in _VERSIONS:
             raise ValueError("there is no such format")
         if "header" in stored:
-            return [PackedThrow(stored).record(subject)]
+            return _migrated([PackedThrow(stored).record(subject)], stored["version"])
         throws, objects = parse_throws(stored["throws"]), stored["objects"].to_dict()
         targets = {objects.get(parsed.place.pointer) for parsed in throws} - {None}
         present = {target for target in targets if target.users_collection}
-        return [decode(parsed, subject, objects, present) for parsed in throws]
+        records = [decode(parsed, subject, objects, present) for parsed in throws]
+        return _migrated(records, stored["version"])
     except DAMAGE as error:
         raise refusal("damaged", name=subject.name) from error
+
+
+def _migrated(records: list[Record], version: int) -> list[Record]:
+    """Let a throw from before there were hulls keep its ball."""
+    if version > BALLS_ONLY:
+        return records
+    return [
+        replace(record, settings=record.settings | {"shape": "BALL"})
+        if record.ending.bounces
+        else record
+        for record in records
+    ]
 
 
 def _is_imported(stored: Any) -> bool:

@@ -1,4 +1,4 @@
-"""Go on from the target as a ball, bouncing and rolling to rest."""
+"""Go on from the target as a ball or a hull, until it rests."""
 
 from ...collision.bounce_to_rest import bounce_to_rest, centre_on_arrival
 from ...maths.vectors import unit
@@ -6,6 +6,8 @@ from ...motion.flight import Flight
 from ...motion.segments import SpunArc, end_state
 from ...settings.declarations import MAX_FRAMES
 from ..first_arc import ArcSolver
+from ..landings.hull_landing import arrival_of
+from ..landings.tumbling import Tumbling, clear_of_surfaces
 from .stop import Stop
 
 
@@ -18,10 +20,15 @@ class Bounce(Stop):
         arc, time = first.path, first.path.duration
         end, whence = arc.position(time), -unit(arc.velocity_at(time))
         geometry, target = solver.geometry(solver.clock.frames(time)), solver.target.point(time)
+        if solver.contact.is_hull:
+            return clear_of_surfaces(solver, geometry, first)
         lift = centre_on_arrival(geometry, target, end, solver.radius, whence) - end
         return solver.solve(solver.target.shifted(lift)) if lift.any() else first
 
     def extend(self, flight: Flight, solver: ArcSolver) -> Flight:
+        if solver.contact.is_hull:
+            tumbling = Tumbling(solver, solver.geometry(flight.land_frame), flight.arc.gravity)
+            return tumbling.extend(flight, arrival_of(flight))
         time_left = MAX_FRAMES * flight.clock.frame_time - flight.clock.seconds(flight.land_frame)
         ball, geometry = solver.ball(flight.arc.force), solver.geometry(flight.land_frame)
         legs, notes = bounce_to_rest(ball, geometry, end_state(flight.segments[-1]), time_left)

@@ -13,4 +13,5 @@ class Stop:
     def extend(self, flight: Flight, solver: ArcSolver) -> Flight:
         if not solver.contact.is_ball:
             return flight
-        return keyed_as_ball(flight, solver.geometry(flight.land_frame), solver.radius)
+        geometry, is_meant = solver.geometry(flight.land_frame), solver.settings.shape == "BALL"
+        return keyed_as_ball(flight, geometry, solver.radius, is_meant)

@@ -1,0 +1,92 @@
+"""The flat surface under a mark, and whether a take that was made on its plane fits the set."""
+
+import math
+
+import numpy as np
+
+from ...collision.bodies import Surroundings
+from ...collision.engine import Collider
+from ...collision.hull import Hull
+from ...errors import ThrowError
+from ...maths import quaternions
+from ...maths.vectors import Array, cross, plane_axes, triple, unit
+from ...notes import Note
+from .surroundings import overlapping
+
+_FLAT = 7e-4  # by which the surface may depart from its plane
+_TOUCHING = 5e-4
+_MOST_TOUCHES = 60  # that are checked along one take
+
+
+class Ground:
+    def __init__(self, world: Surroundings, mark: Array, up: Array, reach: float) -> None:
+        """`reach` is how far the mark may be above the surface, or in it."""
+        self._world, self._up = world, up
+        above = triple(mark + up * reach)
+        triangle = world.first_along(above, triple(-up))
+        if triangle is not None and _normal_of(triangle) @ up < 0:
+            # The mark may be the origin of a thick table top, and this its underside.
+            top = world.first_along(above, triple(up))
+            if top is not None and _normal_of(top) @ up > 0 and (top[0] - mark) @ up < 10 * reach:
+                triangle, reach = top, math.inf
+        if triangle is not None:
+            normal = _normal_of(triangle)
+            self.normal, self._point = normal * np.sign(normal @ up), triangle[0]
+        if triangle is None or not self.normal @ up > 0.1 or self.height(mark) > reach:
+            text = (
+                "There is no surface right under the target; add a mesh there, or put it in the "
+                "Colliders collection."
+            )
+            raise ThrowError(Note("no_floor", text))
+        self.slope = math.acos(min(float(self.normal @ up), 1.0))
+
+    def height(self, points: Array) -> Array:
+        return (points - self._point) @ self.normal
+
+    def raised(self, points: Array, heights: Array | float) -> Array:
+        """Return points moved straight up or down, to heights above the plane."""
+        return points + np.multiply.outer(
+            (heights - self.height(points)) / (self.normal @ self._up), self._up
+        )
+
+    def gaps(self, hull: Hull, positions: Array, rotations: Array) -> Array:
+        return self.height(positions) - hull.heights(rotations, self.normal)
+
+    def collider(self, middle: Array, reach: float) -> Collider:
+        """Return the plane as one triangle, which has no inner edge to trip on."""
+        angles = np.arange(3) * math.tau / 3
+        corners = np.column_stack([np.cos(angles), np.sin(angles)]) @ plane_axes(self.normal)
+        return Collider((self.raised(middle, 0.0) + 2.9 * reach * corners)[None])
+
+    def carries(self, hull: Hull, positions: Array, rotations: Array) -> bool:
+        """Tell whether the real surface is there wherever the hull touches the plane."""
+        touching = np.flatnonzero(self.gaps(hull, positions, rotations) < 20 * _TOUCHING)
+        for step in {*touching[:: len(touching) // _MOST_TOUCHES + 1].tolist(), len(positions) - 1}:
+            points = positions[step] + quaternions.rotate(rotations[step], hull.points)
+            heights = self.height(points)
+            feet = self.raised(points[heights < heights.min() + _TOUCHING], 0.0)
+            for foot in feet[:: len(feet) // 8 + 1].tolist():
+                if self._world.free_distance(foot, 2 * _FLAT) > _FLAT:
+                    return False
+        return True
+
+    def first_hit(self, hull: Hull, positions: Array, rotations: Array) -> str | None:
+        """Return the name of something that stands on the surface, in the hull's way."""
+        region = np.array(
+            [positions.min(axis=0) - hull.radius, positions.max(axis=0) + hull.radius]
+        )
+        for index in self._world.in_box(*region.tolist()):
+            triangles = overlapping(self._world.mesh(index).triangles, region)
+            triangles = triangles[self.height(triangles).max(axis=1, initial=0.0) > _FLAT]
+            for position, rotation in (
+                zip(positions, rotations, strict=True) if len(triangles) else ()
+            ):
+                near = overlapping(triangles, position + np.array([[-hull.radius], [hull.radius]]))
+                own = (near - position) @ quaternions.to_matrix(rotation)
+                if len(near) and hull.meets(own, _TOUCHING).any():
+                    return self._world.bodies[index].name
+        return None
+
+
+def _normal_of(triangle: Array) -> Array:
+    return unit(cross(triangle[1] - triangle[0], triangle[2] - triangle[0]))

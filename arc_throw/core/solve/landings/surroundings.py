@@ -1,0 +1,71 @@
+"""What a landing needs of the set: the triangles near it, and figures that tell when it changes."""
+
+from collections.abc import Callable, Iterator
+from itertools import product
+
+import numpy as np
+
+from ...collision.bodies import Body, Surroundings, box_distances
+from ...collision.engine import Collider
+from ...maths.vectors import Array, lengths
+from ...motion.takes import Take
+
+FramesAt = Callable[[Array], Array]  # by seconds from the start of a take
+
+_MOST_PROBES = 150
+_CORNERS = np.array(list(product((0, 1), repeat=3)))
+
+
+def overlapping(triangles: Array, region: Array) -> Array:
+    a, b, c = triangles.transpose(1, 0, 2)
+    low, high = np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)
+    return triangles[((low <= region[1]) & (high >= region[0])).all(axis=1)]
+
+
+def colliders_in(
+    world: Surroundings, region: Array, frames_at: FramesAt, seconds: float
+) -> Iterator[Collider]:
+    """Yield what is in a region, or passes through it within that time."""
+    frames = frames_at(np.linspace(0, seconds, int(8 * seconds) + 2))
+    for index, body in enumerate(world.bodies):
+        moves = _moves_of(body, frames)
+        if moves is None and world.is_in_box(index, *region.tolist()):
+            yield Collider(overlapping(world.mesh(index).triangles, region))
+        elif moves is not None and (motion := body.motion):
+            corners = body.box[_CORNERS, np.arange(3)] @ moves[:, :3, :3].transpose(0, 2, 1)
+            corners = (corners + moves[:, None, :3, 3]).reshape(-1, 3)
+            if (corners.min(axis=0) <= region[1]).all() and (
+                corners.max(axis=0) >= region[0]
+            ).all():
+                yield Collider(world.mesh(index).triangles, lambda t, m=motion: m(frames_at(t)))  # type: ignore[misc]
+
+
+def _moves_of(body: Body, frames: Array) -> Array | None:
+    moves = body.motion(frames) if body.motion else None
+    return None if moves is None or np.abs(moves - np.eye(4)).max() < 1e-6 else moves
+
+
+def nearness_along(world: Surroundings, take: Take, reach: float, frames_at: FramesAt) -> Array:
+    """Return, for points along a take, how far the bodies come within reach of each."""
+    travelled = np.r_[0, np.cumsum(lengths(np.diff(take.positions, axis=0)))]
+    count = min(int(2 * travelled[-1] / reach) + 2, _MOST_PROBES)
+    index = np.searchsorted(travelled, np.linspace(0, travelled[-1], count)[:-1])
+    index = np.append(index, len(travelled) - 1)
+    points, nearness = take.positions[index], np.zeros(count)
+    low, high = points.min(axis=0) - reach, points.max(axis=0) + reach
+    in_box = set(world.in_box(low.tolist(), high.tolist()))
+    for number, body in enumerate(world.bodies):
+        own = points
+        if (moves := _moves_of(body, frames_at(index * take.step))) is not None:
+            own = (
+                np.linalg.pinv(moves)
+                @ np.c_[
+                    points,
+                    np.ones(count),
+                ][..., None]
+            )[:, :3, 0]
+        elif number not in in_box:
+            continue
+        for probe in np.flatnonzero(box_distances(own, body.box) < reach).tolist():
+            nearness[probe] += max(reach - world.mesh(number).distance(own[probe].tolist()), 0.0)
+    return nearness

@@ -1,0 +1,146 @@
+"""A rigid-body world in a scratch scene, with one body for each take of a hull's landing.
+
+Blender's engine is tuned for things about one unit long, so lengths here are in sizes of the hull.
+Each body has a collision collection of its own, so that the takes run at once without meeting.
+"""
+
+import math
+from collections.abc import Sequence
+from contextlib import ExitStack
+from typing import Any
+
+import bmesh
+import bpy
+import numpy as np
+from bpy.types import ID, Mesh, Object
+from mathutils import Matrix
+
+from ...core.collision.engine import Stage
+from ...core.maths.vectors import Array
+from ..data.blender_types import not_none
+from .sampling import SCRATCH_NAME
+
+COLLISION_COLLECTIONS = 20
+_MARGIN = 1.2e-4  # in scene units; a body rests two of these above a surface
+_STRONGEST_DECAY = 15.0  # a second; in single precision, any more damping is total
+
+
+class ScratchWorld(ExitStack):
+    """Poses are 3×4 matrices, with the translation from `origin` in sizes of the hull."""
+
+    def __init__(self, stage: Stage, origin: Array, rate: int, slowness: int) -> None:
+        """`rate` is in steps a second. The engine's own time passes `slowness` times as fast."""
+        super().__init__()
+        self._stage, self._origin, self._rate, self._slowness = stage, origin, rate, slowness
+        self._size, self._frame = float(stage.hull.sizes[-1]), 0
+        self._made: list[ID] = []
+        self.callback(bpy.data.batch_remove, self._made)
+
+    def build(self, count: int) -> None:
+        stage, hull = self._stage, self._stage.hull
+        self._scene = scene = bpy.data.scenes.new(SCRATCH_NAME)
+        self._collection = bpy.data.collections.new(SCRATCH_NAME)
+        self._made += scene, self._collection
+        scene.collection.children.link(self._collection)
+        scene.render.fps, scene.render.fps_base = self._rate, self._slowness
+        scene.gravity = (stage.gravity / self._size / self._slowness**2).tolist()
+        with bpy.context.temp_override(scene=scene, view_layer=scene.view_layers[0]):
+            bpy.ops.rigidbody.world_add()
+        self._world = world = not_none(scene.rigidbody_world)
+        world.collection, world.point_cache.frame_end = self._collection, 100_000
+
+        # The engine takes a hull's inertia from its box, so that must be a tight one.
+        mesh = self._mesh(hull.points @ hull.box_axes.T / self._size, [])
+        self._bodies = [self._object(mesh) for _ in range(count)]
+        self._moving = [self._collider(c.triangles) for c in stage.colliders if c.motion]
+        still = [collider.triangles for collider in stage.colliders if not collider.motion]
+        fixed = [self._collider(np.concatenate(still), stage.region)] if still else []
+        scene.frame_set(1)  # which gives each object its rigid body
+        # Against its convex shapes, the engine drops the bounce of anything slow. The bounciness
+        # and friction of two bodies are multiplied.
+        for obj in *fixed, *self._moving:
+            self._set_up(obj, "MESH", 1.0, 1.0, range(COLLISION_COLLECTIONS))
+            not_none(obj.rigid_body).type = "PASSIVE"
+            not_none(obj.rigid_body).kinematic = obj not in fixed
+        for index, obj in enumerate(self._bodies):
+            self._set_up(obj, "CONVEX_HULL", stage.bounciness, stage.friction, [index])
+            self.hold(index, True)
+
+    def _set_up(
+        self, obj: Object, shape: str, bounciness: float, friction: float, layers: Sequence[int]
+    ) -> None:
+        body: Any = obj.rigid_body
+        body.collision_shape, body.mesh_source = shape, "BASE"
+        body.collision_collections = [layer in layers for layer in range(COLLISION_COLLECTIONS)]
+        body.restitution, body.friction = bounciness, friction
+        body.linear_damping = body.angular_damping = 0.0
+        body.use_margin, body.collision_margin = True, min(1e-3, _MARGIN / self._size)
+
+    def _mesh(self, points: Array, faces: Sequence[Sequence[int]]) -> Mesh:
+        self._made.append(mesh := bpy.data.meshes.new(SCRATCH_NAME))
+        mesh.from_pydata(points.tolist(), [], faces)
+        return mesh
+
+    def _object(self, mesh: Mesh) -> Object:
+        self._made.append(obj := bpy.data.objects.new(SCRATCH_NAME, mesh))
+        self._collection.objects.link(obj)
+        return obj
+
+    def _collider(self, triangles: Array, region: Array | None = None) -> Object:
+        points = (triangles.reshape(-1, 3) - self._origin) / self._size
+        mesh = self._mesh(points, np.arange(len(points)).reshape(-1, 3).tolist())
+        # In single precision, a small thing jitters on a vast triangle.
+        if region is not None:
+            limits = (region - self._origin) / self._size + [[-2], [2]]
+            if (np.abs(points) > 3 * np.abs(limits).max()).any():
+                _clip(mesh, limits)
+        return self._object(mesh)
+
+    def hold(self, index: int, is_held: bool) -> None:
+        """A held body goes where it is placed. Once let go, it keeps its last step's velocity."""
+        not_none(self._bodies[index].rigid_body).kinematic = is_held
+
+    def place(self, poses: Array) -> None:
+        _place(self._bodies, poses)
+
+    def place_colliders(self, poses: Array) -> None:
+        _place(self._moving, poses)
+
+    def set_substeps(self, count: int) -> None:
+        if not count <= self._world.substeps_per_frame <= 1.3 * count:
+            self._world.substeps_per_frame = round(1.1 * count)
+
+    def set_spin_decay(self, index: int, per_second: float) -> None:
+        body = not_none(self._bodies[index].rigid_body)
+        decay = min(per_second / self._slowness, _STRONGEST_DECAY)
+        # Each change costs as much as a step.
+        if abs(math.log1p(-body.angular_damping) + decay) > 0.2 * decay:
+            body.angular_damping = -math.expm1(-decay)
+
+    def step(self) -> list[list[tuple[float, ...]]]:
+        """Go to the next frame, and return each body's pose."""
+        self._frame += 1
+        self._scene.frame_set(self._frame)
+        graph = not_none(self._scene.view_layers[0].depsgraph)
+        return [[row[:] for row in o.evaluated_get(graph).matrix_world[:3]] for o in self._bodies]
+
+
+def _place(objects: Sequence[Object], poses: Array) -> None:
+    for obj, pose in zip(objects, poses.tolist(), strict=True):
+        obj.matrix_basis = Matrix([*pose, (0, 0, 0, 1)])
+
+
+def _clip(mesh: Mesh, limits: Array) -> None:
+    """Cut away all that is outside a box."""
+    shape = bmesh.new()
+    try:
+        shape.from_mesh(mesh)
+        for corner, sign in zip(limits.tolist(), (-1, 1), strict=True):
+            for normal in (np.eye(3) * sign).tolist():
+                parts: Any = [*shape.verts, *shape.edges, *shape.faces]
+                bmesh.ops.bisect_plane(
+                    shape, geom=parts, plane_co=corner, plane_no=normal, clear_outer=True
+                )
+        shape.to_mesh(mesh)
+    finally:
+        shape.free()
