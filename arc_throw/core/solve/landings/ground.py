@@ -10,7 +10,8 @@ from ...collision.hull import Hull
 from ...errors import ThrowError
 from ...maths import quaternions
 from ...maths.vectors import Array, cross, plane_axes, triple, unit
-from ...notes import Note
+from ...motion.segments import SpunArc
+from ...notes import Note, Suggestion, rounded_up
 from .surroundings import overlapping
 
 _FLAT = 7e-4  # by which the surface may depart from its plane
@@ -21,7 +22,7 @@ _MOST_TOUCHES = 60  # that are checked along one take
 class Ground:
     def __init__(self, world: Surroundings, mark: Array, up: Array, reach: float) -> None:
         """`reach` is how far the mark may be above the surface, or in it."""
-        self._world, self._up = world, up
+        self._world, self.mark, self._up = world, mark, up
         above = triple(mark + up * reach)
         triangle = world.first_along(above, triple(-up))
         if triangle is not None and _normal_of(triangle) @ up < 0:
@@ -38,7 +39,20 @@ class Ground:
                 "Colliders collection."
             )
             raise ThrowError(Note("no_floor", text))
-        self.slope = math.acos(min(float(self.normal @ up), 1.0))
+        self._slope = math.acos(min(float(self.normal @ up), 1.0))
+        self.is_level = self._slope < 1e-3
+
+    def check_grip(self, friction: float) -> None:
+        if math.tan(self._slope) > friction + 1e-3:
+            least, degrees = (
+                rounded_up(1.1 * math.tan(self._slope)),
+                round(math.degrees(self._slope)),
+            )
+            template = (
+                "It would slide off a slope of {degrees}°; Friction must be at least {least}."
+            )
+            more = Suggestion("friction", least)
+            raise ThrowError(Note("too_steep", template, more, degrees=degrees, least=least))
 
     def height(self, points: Array) -> Array:
         return (points - self._point) @ self.normal
@@ -52,11 +66,22 @@ class Ground:
     def gaps(self, hull: Hull, positions: Array, rotations: Array) -> Array:
         return self.height(positions) - hull.heights(rotations, self.normal)
 
-    def collider(self, middle: Array, reach: float) -> Collider:
+    def last_poses(self, hull: Hull, arc: SpunArc) -> tuple[Array, Array]:
+        """Return the hull's poses on an arc, while it comes the last of its own size down."""
+        path = arc.path
+        fall = max(-float(path.velocity_at(path.duration) @ self.normal), 1e-6)
+        times = path.duration - np.linspace(0, min(hull.radius / fall, path.duration / 3), 16)
+        return path.position(times), arc.rotation(times)
+
+    def is_touched_early(self, hull: Hull, arc: SpunArc) -> bool:
+        """Tell whether a spinning corner would dip into the plane before the arc ends."""
+        return bool(self.gaps(hull, *self.last_poses(hull, arc)).min() < -_TOUCHING)
+
+    def collider(self, reach: float) -> Collider:
         """Return the plane as one triangle, which has no inner edge to trip on."""
         angles = np.arange(3) * math.tau / 3
         corners = np.column_stack([np.cos(angles), np.sin(angles)]) @ plane_axes(self.normal)
-        return Collider((self.raised(middle, 0.0) + 2.9 * reach * corners)[None])
+        return Collider((self.raised(self.mark, 0.0) + 2.9 * reach * corners)[None])
 
     def carries(self, hull: Hull, positions: Array, rotations: Array) -> bool:
         """Tell whether the real surface is there wherever the hull touches the plane."""

@@ -22,7 +22,7 @@ from .surroundings import nearness_along
 GAP = 3e-4  # from the surface on arrival, which is more than the engine's margins
 
 _UNCHANGED = 5e-5  # as for a stale throw
-_FASTEST_TUMBLE = 0.3  # turns in a frame; faster is a flicker to the eye, and takes many keys
+_FASTEST_TUMBLE = 0.2  # turns in a frame; faster is a flicker to the eye, and takes many keys
 _PROBE_REACH = 1.5  # radii
 _CUT_SHORT = {
     "left": "Nothing is below it to land on; it stops after {seconds} s.",
@@ -51,7 +51,7 @@ class HullLanding:
         fastest = math.tau * _FASTEST_TUMBLE / self.solver.clock.frame_time
         return Stage(self.hull, colliders, region, self.gravity, *surface, fastest, seconds)
 
-    def inputs(self, flight: Flight, take: Take, *more: float) -> Array:
+    def inputs(self, flight: Flight, take: Take, more: Array) -> Array:
         """Return the figures that a take depends on, given the flight that was first aimed."""
         settings, shape, start = self.settings, self.shape, arrival_of(flight)
         surface = settings.bounciness, settings.friction, settings.rolling_resistance
@@ -64,12 +64,12 @@ class HullLanding:
         body = [*shape.spread.ravel() / shape.radius, *np.ravel(shape.extent(np.eye(3)))]
         return np.hstack([*start, self.gravity, body, surface, more, nearness])
 
-    def stored(self, flight: Flight, *more: float) -> Landing | None:
+    def stored(self, flight: Flight, more: Array) -> Landing | None:
         """Return the stored landing, if it was made for these same inputs."""
         landing = self.solver.landings.stored
         if landing is None:
             return None
-        now = self.inputs(flight, landing.take, *more)
+        now = self.inputs(flight, landing.take, more)
         is_same = len(now) == len(landing.inputs) and np.allclose(
             now, landing.inputs, rtol=1e-6, atol=_UNCHANGED
         )

@@ -8,55 +8,49 @@ the first impact.
 
 import math
 from collections import Counter
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
-from ...collision.engine import Start
 from ...errors import ThrowError
 from ...maths import quaternions
-from ...maths.vectors import Array, across, cross, length, lengths, unit
+from ...maths.vectors import Array, across, cross, length, lengths
 from ...motion.flight import Flight
 from ...motion.segments import SpunArc, end_state
 from ...motion.situation import Destination, orientation_of
 from ...motion.spin import arriving_at
 from ...motion.takes import Landing, Take
-from ...notes import Note, Suggestion, rounded_up
+from ...notes import Note, Suggestion
 from ...settings.declarations import SETTINGS
 from ..first_arc import ArcSolver
 from ..goals import OnTarget
 from .ground import Ground
-from .hull_landing import GAP, HullLanding, as_stored
+from .hull_landing import HullLanding, as_stored
 from .rest_pose import RestPose
+from .trials import Trials
 
 _ROUNDS = 9
 _LONGEST = 8.0  # seconds
 _AWAITED = 0.85  # of a round's takes; the last ones to rest would cost as much as all the others
 _KICK = 0.1  # the share of its speed by which the arc may arrive otherwise than the take starts
-_FREE_ROUNDS = 2  # after these, the first impact takes more and more of its spin and sideways speed
-_ABSORBED = 0.4  # in each further round
-_SOFTEST = 0.4  # once less than this share is left, it takes of the fall as well
-_NOTICED = 0.2
 _HOVER = 0.05  # m; how far the mark may be off its surface, besides the object's own size
-_FAILURES = {
-    "face": (
-        "No landing was found that ends {how}; {remedy}.",
-        "give less Bounciness, a higher arc or fewer Turns",
-    ),
-    "off_surface": ("It leaves the flat surface before it can rest on the target; {remedy}.", ""),
-    "hit": ('Every landing that was tried hits "{name}"; move that, or {remedy}.', ""),
-    "far": ("No landing was found that rests on the target; {remedy}.", ""),
+_NOTICED_REBOUND = 0.8
+_SHORTER = "give more Friction, less Bounciness or a higher arc."
+# Why no take was used, the last hurdle first.
+_REFUSALS = {
+    "landing_hits": 'Every landing that was found hits "{name}"; move that, or ' + _SHORTER,
+    "landing_off_surface": "It leaves the flat surface on its way to the target; " + _SHORTER,
+    "landing_too_far": "No landing was found that rests on the target; " + _SHORTER,
+    "landing_falls_over": "No landing was found that ends {how}; give less Bounciness, a higher "
+    "arc or fewer Turns.",
 }
-_SHORTER = "give more Friction, less Bounciness or a higher arc"
-
-
 _DEADENED = Note(
     "landing_deadened",
-    "To rest that way, its first impact loses more than its Bounciness says; a higher arc, fewer "
-    "Turns or less Bounciness may look more natural.",
+    "To rest that way, its first impact rebounds less than its Bounciness says; a higher arc, "
+    "fewer Turns or less Bounciness may look more natural.",
 )
 
 
@@ -66,170 +60,91 @@ class _Failure(NamedTuple):
 
 
 def rest_on_mark(solver: ArcSolver) -> Flight:
-    target = solver.target
     try:
-        aimed = solver.flight(solver.solve(target))
+        aimed = solver.solve(solver.target)
     except ThrowError:
         # It may get there by sliding.
-        back = across(solver.start - target.point(0.0), solver.world.up) / 2
-        aimed = solver.flight(solver.solve(target.shifted(back)))
-    return _Search(solver, aimed).flight()
+        back = across(solver.start - solver.target.point(0.0), solver.world.up) / 2
+        aimed = solver.solve(solver.target.shifted(back))
+    return _Search(solver, solver.flight(aimed)).flight()
 
 
 class _Search(HullLanding):
     def __init__(self, solver: ArcSolver, aimed: Flight) -> None:
+        """`aimed` flies straight to the mark, which is all that a draft shows."""
         super().__init__(solver, solver.geometry(aimed.land_frame), aimed.arc.gravity)
         self._aimed, self._target = aimed, solver.target.matrix(aimed.arc.duration)
-        self._mark, reach = self._target[:3, 3], self.shape.radius + _HOVER / solver.world.metres
-        self._ground = Ground(self.world, self._mark, self.up, reach)
-        if math.tan(self._ground.slope) > self.settings.friction + 1e-3:
-            least = rounded_up(1.1 * math.tan(self._ground.slope))
-            template = (
-                "It would slide off a slope of {degrees}°; Friction must be at least {least}."
-            )
-            figures = {"degrees": round(math.degrees(self._ground.slope)), "least": least}
-            raise ThrowError(Note("too_steep", template, Suggestion("friction", least), **figures))
-        self._line = across(self._mark - solver.start, self.up)
-        self._failures = Counter[_Failure]()
-        self._promising: list[Array] = []  # rotations at the first contact that ended right
+        mark, reach = self._target[:3, 3], self.shape.radius + _HOVER / solver.world.metres
+        self._ground, self._line = (
+            Ground(self.world, mark, self.up, reach),
+            across(mark - solver.start, self.up),
+        )
+        self._ground.check_grip(self.settings.friction)
 
     def flight(self) -> Flight:
         settings, aimed = self.settings, self._aimed
-        is_matched = settings.land_rotation == "TARGET"
         side = list(SETTINGS["rest_up"].choices).index(settings.rest_up)
-        later = self.solver.target.point(aimed.arc.duration + 1.0)
-        more = settings.take, side, *self._mark, *later, *self._target[:3, :3].ravel() * is_matched
-        landing = self.stored(aimed, *more)
+        marks = (self.solver.target.point(aimed.arc.duration + later) for later in (0, 0.5, 1))
+        axes = self._target[:3, :3] * (settings.land_rotation == "TARGET")
+        more = np.hstack([settings.take, side, *marks, *axes])
+        landing = self.stored(aimed, more)
         if landing is None and self.engine:
             take, notes = self._search()
-            landing = Landing(take, self.inputs(aimed, take, *more), tuple(notes))
+            landing = Landing(take, self.inputs(aimed, take, more), notes)
         if landing is None:
             return self.landed(aimed, None)
-        take = landing.take
-        first = self._arc_to(take.positions[0], take.rotations[0])
+        first = self._arc_to(landing.take.positions[0], landing.take.rotations[0])
         return self.landed(self.solver.flight(first), landing)
 
-    def _arc_to(self, position: Array, rotation: Array | None = None) -> SpunArc:
+    def _arc_to(self, position: Array, rotation: Array | None) -> SpunArc:
         matrix = self._target.copy()
         matrix[:3, 3] = position
         place = Destination(self.solver.target.destination.name, lambda _frame: matrix, moves=False)
         first = self.solver.solve(OnTarget(place, self.solver.clock))
-        return first if rotation is None else _turned_to(first, rotation)
+        if rotation is None:
+            return first
+        return replace(first, spin=arriving_at(first.spin, first.path.duration, rotation))
 
-    def _search(self) -> tuple[Take, list[Note]]:
+    def _search(self) -> tuple[Take, tuple[Note, ...]]:
         assert self.engine
-        ground, count = self._ground, self.engine.most_takes
-        self._pose = RestPose(
-            self.settings,
-            self.solver.release,
-            self.hull,
-            ground.normal,
-            orientation_of(self._target),
+        ground, hull, target = self._ground, self.hull, orientation_of(self._target)
+        pose = RestPose(self.settings, self.solver.release, hull, ground.normal, target)
+        trials = Trials(self._arc_to, ground, hull, pose, self._line, self.random)
+        reach = 1.5 * length(self._line) + 10 * hull.radius + 1 / self.solver.world.metres
+        region = ground.mark + np.array([[-reach], [reach]])
+        stage, failures = (
+            self.stage([ground.collider(reach)], region, _LONGEST),
+            Counter[_Failure](),
         )
-        reach = 1.5 * length(self._line) + 10 * self.hull.radius + 1 / self.solver.world.metres
-        region = self._mark + np.array([[-reach], [reach]])
-        # Each arc goes a share of the way. The first round tries all, and finds what suits.
-        shares, kept = np.linspace(0.3, 0.95, count), 1.0
-        drift: Array = np.zeros(3)
         for number in range(_ROUNDS):
             self.engine.report(number / _ROUNDS)
-            tries = [
-                (share, arc)
-                for share in shares.tolist()
-                if (arc := self._try(share, drift, number))
-            ]
-            if not tries:
+            if not (tried := trials.next_round(self.engine.most_takes)):
                 break
-            deadened = 1 - min(kept / _SOFTEST, 1.0)
-            starts = [self._start_of(arc, kept, 1 - deadened) for _, arc in tries]
-            stage = self.stage([ground.collider(self._mark, reach)], region, _LONGEST)
-            runs = []
-            with closing(self.engine.run(stage, starts)) as takes:
-                for index, take in islice(takes, math.ceil(_AWAITED * len(starts))):
-                    found = self._onto_mark(take, tries[index][1])
+            shares, ways = [], []
+            with closing(self.engine.run(stage, [trial.start for trial in tried])) as takes:
+                for index, take in islice(takes, math.ceil(_AWAITED * len(tried))):
+                    found = self._onto_mark(take, tried[index].arc, pose)
                     if isinstance(found, Take):
-                        return found, self._pose.notes + [_DEADENED] * (deadened > _NOTICED)
-                    self._failures[found] += 1
-                    runs.append((tries[index][0], take.positions[-1] - take.positions[0]))
-            change = 1 - _ABSORBED * (number + 1 >= _FREE_ROUNDS)
-            share, drift = self._next_aim(runs, change)
-            shares, kept = share * (1 + 0.04 * self.random.normal(size=count)), kept * change
-        raise ThrowError(self._refusal())
+                        deadened = (_DEADENED,) if trials.rebound < _NOTICED_REBOUND else ()
+                        return found, pose.notes(found.rotations[-1]) + deadened
+                    failures[found] += 1
+                    if found.kind != "landing_falls_over" and take.outcome == "rests":
+                        trials.promising.append(take.rotations[0])
+                    shares.append(tried[index].share)
+                    ways.append(take.positions[-1] - take.positions[0])
+            trials.learn(np.array(shares), np.array(ways))
+        raise ThrowError(self._refusal(failures, pose))
 
-    def _try(self, share: float, drift: Array, number: int) -> SpunArc | None:
-        """Return an arc that touches down short of the mark, a little differently each time."""
-        spot, random = self._mark - (1 - share) * self._line - drift, self.random
-        with suppress(ThrowError):
-            first = self._arc_to(self._ground.raised(spot, self.hull.gyration))
-            natural = first.rotation(np.asarray(first.path.duration))
-            for _ in range(5):
-                rotation, spread = natural, 0.1
-                if self._promising and random.random() < 0.5:
-                    rotation, spread = self._promising[random.integers(len(self._promising))], 0.03
-                elif self._pose.top is not None:
-                    rotation, spread = (
-                        self._pose.nearest(natural),
-                        0.3 * random.random() * 0.8**number,
-                    )
-                tilt = spread * random.normal(size=3)
-                rotation = quaternions.multiply(
-                    quaternions.about(unit(tilt), length(tilt)), rotation
-                )
-                height = self.hull.heights(rotation, self._ground.normal) + GAP
-                arc = self._arc_to(self._ground.raised(spot, height), rotation)
-                if not self._touches_early(arc):
-                    return arc
-        return None
-
-    def _last_poses(self, first: SpunArc) -> tuple[Array, Array]:
-        """Return its poses while it comes the last of its own size down."""
-        path = first.path
-        fall = max(-float(path.velocity_at(path.duration) @ self._ground.normal), 1e-6)
-        times = path.duration - np.linspace(0, min(self.hull.radius / fall, path.duration / 3), 16)
-        return path.position(times), first.rotation(times)
-
-    def _touches_early(self, first: SpunArc) -> bool:
-        return bool(self._ground.gaps(self.hull, *self._last_poses(first)).min() < -GAP)
-
-    def _start_of(self, first: SpunArc, kept: float, rebound: float) -> Start:
-        """`kept` is the share left of its spin and sideways speed, and `rebound` of its fall."""
-        position, velocity, spin = map(np.array, end_state(first))
-        sideways = across(velocity, self._ground.normal)
-        velocity = kept * sideways + rebound * (velocity - sideways)
-        return Start(
-            position, velocity, first.rotation(np.asarray(first.path.duration)), spin * kept
-        )
-
-    def _next_aim(self, runs: list[tuple[float, Array]], change: float) -> tuple[float, Array]:
-        """Return the share of the way to fly, and the sideways drift to allow for.
-
-        Each run is a share with the way that it then went. `change` is that of the speed kept.
-        """
-        shares, ways = map(np.array, zip(*runs, strict=True))
-        distance, heading = max(length(self._line), 1e-9), unit(self._line)
-        onward = np.maximum(ways @ heading / distance, 0.0) * change**1.5
-        # The way that it goes on grows a little faster than its speed, which is as the share.
-        tried = np.linspace(0.05, 1, 96)[:, None]
-        misses = np.abs(tried + onward * (tried / shares) ** 1.5 - 1)
-        drift = np.median(across(across(ways, heading), self.up), axis=0)
-        return float(np.median(tried[misses.argmin(axis=0), 0])), drift * (
-            self._ground.slope > 1e-3
-        )
-
-    def _onto_mark(self, take: Take, tried: SpunArc) -> Take | _Failure:
+    def _onto_mark(self, take: Take, tried: SpunArc, pose: RestPose) -> Take | _Failure:
         """Return the take moved onto the mark, or why that would show or not fit the set."""
-        ground, hull = self._ground, self.hull
-        if take.outcome != "rests":
-            return _Failure("far")
-        yaw = self._yaw_for(take)
+        ground, hull, yaw = self._ground, self.hull, self._yaw_for(take)
         ways = quaternions.rotate(yaw, take.positions - take.positions[0])
         travel = np.r_[0, np.cumsum(lengths(np.diff(ways, axis=0)))]
-        rotations = self._pose.ending_right(quaternions.multiply(yaw, take.rotations), travel)
-        if rotations is None:
-            return _Failure("face")
-        self._promising.append(take.rotations[0])
+        rotations = pose.ending_right(quaternions.multiply(yaw, take.rotations), travel)
+        if rotations is None or take.outcome != "rests":
+            return _Failure("landing_falls_over" if rotations is None else "landing_too_far")
         gaps = np.maximum(ground.gaps(hull, take.positions, take.rotations), 0.0)
-        heights, mark = gaps + hull.heights(rotations, ground.normal), self._mark
+        heights, mark = gaps + hull.heights(rotations, ground.normal), ground.mark
         origin = ways[-1] - quaternions.rotate(rotations[-1], self.shape.centre)
         try:
             for _ in range(4 if self.solver.target.destination.moves else 1):
@@ -237,49 +152,28 @@ class _Search(HullLanding):
                 first = self._arc_to(positions[0], rotations[0])
                 mark = self.solver.target.point(first.path.duration + take.duration)
         except ThrowError:
-            return _Failure("far")
-        _, *simulated = (quaternions.rotate(yaw, np.array(part)) for part in end_state(tried))
-        _, velocity, spin = map(np.array, end_state(first))
-        kick = length(velocity - simulated[0]) + hull.gyration * length(spin - simulated[1])
-        if kick > _KICK * length(velocity) or self._touches_early(first):
-            return _Failure("far")
+            return _Failure("landing_too_far")
+        keyed = np.array(end_state(first)[1:])
+        velocity, spin = keyed - quaternions.rotate(yaw, np.array(end_state(tried)[1:]))
+        kick = length(velocity) + hull.gyration * length(spin)
+        if kick > _KICK * length(keyed[0]) or ground.is_touched_early(hull, first):
+            return _Failure("landing_too_far")
         if not ground.carries(hull, positions, rotations):
-            return _Failure("off_surface")
-        last = self._last_poses(first)
-        if name := ground.first_hit(
-            hull, np.vstack([last[0], positions]), np.vstack([last[1], rotations])
-        ):
-            return _Failure("hit", name)
+            return _Failure("landing_off_surface")
+        for poses in ground.last_poses(hull, first), (positions, rotations):
+            if name := ground.first_hit(hull, *poses):
+                return _Failure("landing_hits", name)
         return as_stored(take._replace(positions=positions, rotations=rotations))
 
     def _yaw_for(self, take: Take) -> Array:
         """Return the turn about the vertical that puts the take's end on the line to the mark."""
-        way = across(take.positions[-1] - self.solver.start, self.up)
-        if self._ground.slope > 1e-3 or length(self._line) < self.hull.radius:
+        way, line = across(take.positions[-1] - self.solver.start, self.up), self._line
+        if not self._ground.is_level or length(line) < self.hull.radius:
             return quaternions.IDENTITY
-        return quaternions.about(
-            self.up, math.atan2(cross(way, self._line) @ self.up, way @ self._line)
-        )
+        return quaternions.about(self.up, math.atan2(cross(way, line) @ self.up, way @ line))
 
-    def _refusal(self) -> Note:
-        """Name the last hurdle at which takes fell."""
-        order = "hit", "off_surface", "far", "face"
-        causes = [cause for cause in self._failures if cause.kind != "far" or self._promising]
-        kind, name = min(
-            causes, key=lambda c: (order.index(c.kind), -self._failures[c]), default=("far", "")
-        )
-        template, remedy = _FAILURES[kind]
-        settings = self.settings
-        how = (
-            "like the target"
-            if settings.land_rotation == "TARGET"
-            else f"with {settings.rest_up} up"
-        )
-        less = Suggestion("bounciness", round(settings.bounciness / 3, 2))
-        return Note(
-            f"no_landing_{kind}", template, less, name=name, how=how, remedy=remedy or _SHORTER
-        )
-
-
-def _turned_to(first: SpunArc, rotation: Array) -> SpunArc:
-    return replace(first, spin=arriving_at(first.spin, first.path.duration, rotation))
+    def _refusal(self, failures: Counter[_Failure], pose: RestPose) -> Note:
+        met = (f for kind in _REFUSALS for f, _ in failures.most_common() if f.kind == kind)
+        kind, name = next(met, _Failure("landing_too_far"))
+        less = Suggestion("bounciness", round(self.settings.bounciness / 3, 2))
+        return Note(kind, _REFUSALS[kind], less, name=name, how=pose.how)

@@ -77,21 +77,14 @@ class RestPose:
         swing = quaternions.swing(quaternions.rotate(rotations, self.top), self._normal)
         return quaternions.multiply(quaternions.about(*swing), rotations)
 
-    def _misses(self, rotation: Array) -> tuple[Array, Array]:
-        """Return, for each symmetric twin of a rotation, the turn that it lacks and its tilt."""
-        twins = quaternions.multiply(rotation, self._hull.symmetries)
-        level = self._levelled(twins)
-        wanted = level if self.rotation is None else self.rotation
-        return quaternions.multiply(
-            wanted, quaternions.conjugate(twins)
-        ), quaternions.angle_between(level, twins)
-
-    def nearest(self, rotation: Array) -> Array:
-        """Return the nearest rotation in which it lies as wanted, or looks as if it did."""
-        if self.top is None:
-            return rotation
-        lacking = self._misses(rotation)[0]
-        return quaternions.multiply(lacking[np.abs(lacking[:, 0]).argmax()], rotation)
+    def nearest(self, rotation: Array, axis: Array) -> Array:
+        """Return a near rotation in which it lies as wanted, by a turn about the axis if it can."""
+        if self.top is None or self.rotation is not None:
+            return rotation if self.rotation is None else self.rotation
+        angles = np.linspace(-math.pi, math.pi, 49)
+        turned = quaternions.multiply(quaternions.about(axis, angles), rotation)
+        tilts = quaternions.angle_between(turned, self._levelled(turned))
+        return self._levelled(turned[(2 * tilts + np.abs(angles)).argmin()])
 
     def ending_right(self, rotations: Array, travel: Array) -> Array | None:
         """Return a take's rotations, changed so that they end as wanted, if that would not show.
@@ -103,9 +96,17 @@ class RestPose:
             return rotations
         steps = quaternions.angle_between(rotations[1:], rotations[:-1])
         motion = np.r_[0, np.cumsum(steps)] + travel / self._hull.radius / 4
-        lacking, tilts = self._misses(rotations[-1])
-        axes, angles = quaternions.to_axis_angle(lacking)
-        is_near = tilts < (_FACET if self._hull.rolls else _EXACT)
+        twins = quaternions.multiply(rotations[-1], self._hull.symmetries)
+        level = self._levelled(twins)
+        wanted, lying = (
+            level if self.rotation is None else self.rotation,
+            level if self._is_uneven else twins,
+        )
+        axes, angles = quaternions.to_axis_angle(
+            quaternions.multiply(wanted, quaternions.conjugate(lying))
+        )
+        allowed = _MOST_TILT if self._is_uneven else _FACET if self._hull.rolls else _EXACT
+        is_near = quaternions.angle_between(level, twins) < allowed
         is_near &= angles < min(_FACET + 0.12 * motion[-1], math.pi / 3)
         if not is_near.any():
             return None

@@ -26,11 +26,11 @@ _TAKE_SPIN = 0.06  # of its speed, by which the spin of other takes differs
 class Tumbling(HullLanding):
     def extend(self, flight: Flight, start: Start) -> Flight:
         """`start` is the state on arrival, less any speed that the target took."""
-        more = *start.velocity, self.settings.take
-        landing = self.stored(flight, *more)
+        more = np.r_[start.velocity, self.settings.take]
+        landing = self.stored(flight, more)
         if landing is None and self.engine:
             take = as_stored(self._simulate(flight, start))
-            landing = Landing(take, self.inputs(flight, take, *more))
+            landing = Landing(take, self.inputs(flight, take, more))
         return self.landed(flight, landing)
 
     def _simulate(self, flight: Flight, start: Start) -> Take:
