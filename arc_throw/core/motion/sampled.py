@@ -13,6 +13,7 @@ from ..maths.vectors import Array, Triple, dot, lengths, triple, unit
 _UNSEEN_KINK = 2e-3  # a change of velocity that moves it less than this in a step gets no corner
 _LEAST_KINK = 0.25  # of a metre a second, or what else is to gravity as that is on Earth
 _ALIGNED = 0.99  # the cosine between the two parts of one impact
+_UNSEEN_WOBBLE, _MOST_WOBBLE = 2.5e-4, 0.05  # at the lever's end, and in radians
 _ISOLATED = 0.15  # an impact's neighbours are at most this share of it
 
 
@@ -111,12 +112,25 @@ def sampled_segments(
         is_corner = np.insert(is_corner, places, True)
     ends = sorted({0, *np.flatnonzero(is_corner).tolist(), len(times) - 1})
     return [
-        _segment(times[a : b + 1], poses[a : b + 1], bool(is_corner[a])) for a, b in pairwise(ends)
+        _segment(times[a : b + 1], poses[a : b + 1], bool(is_corner[a]), _UNSEEN_WOBBLE / lever)
+        for a, b in pairwise(ends)
     ]
 
 
-def _segment(times: Array, poses: Array, is_bounce: bool) -> SampledSegment:
+def _segment(times: Array, poses: Array, is_bounce: bool, wobble: float) -> SampledSegment:
     times = times - times[0]
     turns = quaternions.multiply(poses[:, 3:], quaternions.conjugate(poses[0, 3:]))
+    turns = _smoothed(times, turns, min(wobble, _MOST_WOBBLE) / 2)
     fastest = float(lengths(spins_between(turns, np.diff(times))).max())
     return SampledSegment(Spline(times, poses[:, :3]), Spline(times, turns), fastest, is_bounce)
+
+
+def _smoothed(times: Array, turns: Array, limit: float) -> Array:
+    """Iron out the jitter of a small thing's contacts, which would take a key on every sample."""
+    smooth, shares = turns.copy(), (np.diff(times)[:-1] / (times[2:] - times[:-2]))[:, None]
+    for _ in range(8 if len(times) > 2 else 0):
+        between = unit(smooth[:-2] + shares * (smooth[2:] - smooth[:-2]))
+        change = (smooth[1:-1] + between) / 2 - turns[1:-1]
+        change *= np.minimum(limit / np.maximum(lengths(change), 1e-30), 1.0)[:, None]
+        smooth[1:-1] = unit(turns[1:-1] + change)
+    return smooth

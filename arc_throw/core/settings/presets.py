@@ -36,8 +36,8 @@ PRESETS: Mapping[str, Mapping[str, Any]] = {
     "TABLE_TENNIS_BALL": _ball(mass=0.0027, diameter=0.04, drag=0.45, bounciness=0.942),
     "BASEBALL": {"mass": 0.145, "terminal_speed": 40.0, "bounciness": 0.546},
     "SHUTTLECOCK": {"mass": 0.005, "terminal_speed": 6.7, "bounciness": 0.2, "spin": "AIM"},
-    "DIE": {"mass": 0.005, "bounciness": 0.35, "friction": 0.5, "spin": "TUMBLE", "turns": 2.0},
-    "COIN": {"mass": 0.0075, "bounciness": 0.3, "friction": 0.4, "spin": "TUMBLE", "turns": 4.0},
+    "DIE": {"mass": 0.005, "bounciness": 0.55, "friction": 0.4, "spin": "TUMBLE", "turns": 1.0},
+    "COIN": {"mass": 0.0075, "bounciness": 0.3, "friction": 0.4, "spin": "TUMBLE", "turns": 3.0},
     "BOOK": {"mass": 0.5, "bounciness": 0.1, "friction": 0.5},
     "CRATE": {"mass": 20.0, "bounciness": 0.2, "friction": 0.6, "spin": "TUMBLE", "turns": 0.5},
 }

@@ -20,6 +20,8 @@ _HELD_STEPS = 2  # before the start
 _CHECK_EVERY = 3  # steps
 _STILL_FOR = 0.25  # seconds; a thing that rocks stands still for less
 _STILL = 4e-4  # of its size
+# On fine facets, the engine never quite stops rocking. In radians, and then in sizes.
+_STILL_IF_ROUND = 1e-2, 1e-2, 1e-2, 2e-3
 _UNSEEN = 5e-5  # in scene units
 _SPIN_DECAY = 40.0  # a second, while it spins faster than the stage allows
 
@@ -60,6 +62,7 @@ class _Run:
             math.ceil(_STILL_FOR * self._rate),
         )
         region = (self._stage.region - self._origin) / self._size
+        still = np.array(_STILL_IF_ROUND if self._hull.rolls else _STILL)
         is_running = np.ones(len(self._starts), dtype=bool)
         poses = np.empty((_HELD_STEPS + 1 + count, len(self._starts), 3, 4))
         with self._world as world:
@@ -75,10 +78,12 @@ class _Run:
                 poses[now] = world.step()
                 if step < 0 or (step % _CHECK_EVERY and step < count):
                     continue
-                moved = np.ptp(poses[max(now - window, 0) : now + 1], axis=0).max(axis=(1, 2))
+                moved = (np.ptp(poses[max(now - window, 0) : now + 1], axis=0) / still).max(
+                    axis=(1, 2)
+                )
                 centres = poses[now, :, :, 3]
                 for outcome, is_over in (
-                    ("rests", (moved < _STILL) & (step >= window)),
+                    ("rests", (moved < 1) & (step >= window)),
                     ("left", ((centres < region[0]) | (centres > region[1])).any(axis=1)),
                     ("moving", step == count),
                 ):

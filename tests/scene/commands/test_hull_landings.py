@@ -117,7 +117,7 @@ def test_a_flipped_bottle_stands():
 def test_it_falls_freely_between_contacts_and_has_no_kick():
     floor()
     crate = box("Crate", (0.8, 0.6, 0.5), (0, 0, 2))
-    throw = arc_throw.throw(crate, (4, 0, 0), ending="SETTLE", turns=0.5, rest_up="X")
+    throw = arc_throw.throw(crate, (9, 0, 0), ending="SETTLE", turns=0.5, max_height=2)
     frames = np.arange(1, throw.end_frame, 0.5)
     played = np.array([pose(crate, frame) for frame in frames])
     is_clear = corners_in(crate, played)[..., 2].min(axis=1) > 0.08

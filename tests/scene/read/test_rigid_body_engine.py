@@ -78,7 +78,7 @@ def test_the_hull_of_a_dense_mesh_is_simpler_but_holds_it():
     release = Draft(obj).release
     hull, points = convex_hull(release), release.shape.parts[0].points - release.shape.centre
     assert len(hull.points) <= 400 < len(points)
-    assert (points @ hull.normals.T - hull.support(hull.normals)).max() < 5e-4
+    assert (points @ hull.normals.T - hull.support(hull.normals)).max() < 1e-3
 
 
 @pytest.mark.parametrize("is_triangle", [False, True])

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...collision.bodies import Body, Surroundings, box_distances
 from ...collision.engine import Collider
-from ...maths.vectors import Array, lengths
+from ...maths.vectors import Array, length, lengths
 from ...motion.takes import Take
 
 FramesAt = Callable[[Array], Array]  # by seconds from the start of a take
@@ -46,7 +46,10 @@ def _moves_of(body: Body, frames: Array) -> Array | None:
 
 
 def nearness_along(world: Surroundings, take: Take, reach: float, frames_at: FramesAt) -> Array:
-    """Return, for points along a take, how far the bodies come within reach of each."""
+    """Return, for points along a take, how far the bodies come within reach of each.
+
+    To that is added how far a moving one has gone.
+    """
     travelled = np.r_[0, np.cumsum(lengths(np.diff(take.positions, axis=0)))]
     count = min(int(2 * travelled[-1] / reach) + 2, _MOST_PROBES)
     index = np.searchsorted(travelled, np.linspace(0, travelled[-1], count)[:-1])
@@ -67,5 +70,8 @@ def nearness_along(world: Surroundings, take: Take, reach: float, frames_at: Fra
         elif number not in in_box:
             continue
         for probe in np.flatnonzero(box_distances(own, body.box) < reach).tolist():
-            nearness[probe] += max(reach - world.mesh(number).distance(own[probe].tolist()), 0.0)
+            if (gap := world.mesh(number).distance(own[probe].tolist())) < reach:
+                nearness[probe] += (
+                    reach - gap + length(own[probe] - points[probe]) * (1 - gap / reach)
+                )
     return nearness
