@@ -88,6 +88,7 @@ def test_every_page_with_examples_is_run():
         "recipes",
         "release-and-catch",
         "settings",
+        "sticking",
     }
 
 
@@ -131,6 +132,16 @@ def test_recipes(recipe_stage):
     bpy.context.scene.frame_set(200)
     tips = [arrow.object.matrix_world @ arrow.object.data.vertices[4].co for arrow in made.arrows]
     assert 5 < gap(tips, (40, 0, 0)) < 6.001
+
+
+def test_sticking(stage):
+    handle = box("Axe", (0.03, 0.02, 0.4), (0, -2.2, 1.5))
+    box("Head", (0.1, 0.005, 0.08), (0.05, 0, 0.16), parent=handle)
+    made = run("docs/sticking.md")
+    assert place(stage["Knife"], 100, (0, 0.27, 0))[0] == approx(4, abs=1e-3)
+    assert made.knife.end_frame > made.knife.land_frame + 18
+    assert place(handle, 100, (0.1, 0, 0.2))[0] == approx(4.02, abs=1e-3)
+    assert not made.knife.warnings
 
 
 def test_settings_example(stage):

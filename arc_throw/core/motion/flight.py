@@ -13,6 +13,7 @@ from ..maths.vectors import Array, Triple, elevation, length, triple
 from ..notes import Note
 from .clock import Clock
 from .forces import Path
+from .quiver import Swing
 from .result import Throw
 from .segments import Segment
 from .situation import Release, World
@@ -68,6 +69,10 @@ class Flight:
     @property
     def turns(self) -> float:
         return float(self.spin.turns)
+
+    @property
+    def quivers(self) -> bool:
+        return isinstance(self.segments[-1], Swing)
 
     @property
     def release_frame(self) -> float:

@@ -1,6 +1,6 @@
 """All that the solver knows of the scene, as plain data."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple, cast
@@ -9,8 +9,9 @@ import numpy as np
 
 from ..maths import quaternions
 from ..maths.vectors import Array, Indices, Numbers, unit
+from .axe_edge import Edge, find_edge
 from .clock import Clock
-from .shape import Shape, Shapes
+from .shape import Part, Shape, Shapes
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,7 @@ class Release:
     mass: float
     read_shape: Callable[[], Shape | Shapes]  # costly, and a plain arc does without it
     _tips: dict[str, tuple[Array, Array]] = field(default_factory=dict, init=False, compare=False)
+    _edges: dict[str, Edge | None] = field(default_factory=dict, init=False, compare=False)
 
     @cached_property
     def shapes(self) -> Shape | Shapes:
@@ -67,6 +69,12 @@ class Release:
         if tip_axis not in self._tips:
             self._tips[tip_axis] = self.shapes.tip(self.axes, tip_axis)
         return self._tips[tip_axis]
+
+    def edge(self, tip_axis: str) -> Edge | None:
+        """Return its cutting edge, if it is shaped like an axe."""
+        if tip_axis not in self._edges:
+            self._edges[tip_axis] = find_edge(self.shape, self.axes, tip_axis)
+        return self._edges[tip_axis]
 
     @property
     def origin(self) -> Array:
@@ -100,6 +108,7 @@ class Destination:
     name: str
     matrix_at: Callable[[float], Array]  # by frame
     moves: bool
+    surface_at: Callable[[float], Sequence[Part]] = lambda _frame: ()  # its meshes in the world
 
     def held(self, frame: float) -> "Destination":
         """Return it standing still where it is on a frame."""

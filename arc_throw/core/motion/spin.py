@@ -13,6 +13,7 @@ import numpy as np
 from ..maths import quaternions as quat
 from ..maths.vectors import Array, Numbers, across, cross, dot, lengths, unit
 from ..settings.declarations import MAX_TURNS, Settings
+from .axe_edge import Edge
 from .forces import Path
 from .free_spin import FreeSpin, Inertia
 from .free_spin_aim import LandingSearch
@@ -22,6 +23,7 @@ from .situation import Release, World
 _METRES_PER_TURN = 2.0  # as knives and axes are thrown in competition
 _FASTEST_TURNS_PER_SECOND = 6.0
 _AIM_EASE_FRAMES = 4.0
+_TWIST_SECONDS = 0.25
 
 
 class Spin(Protocol):
@@ -60,6 +62,24 @@ class Tumble:
         if self.swing_axis is None:
             return turned
         return quat.multiply(quat.about(self.swing_axis, self.swing_angle * progress), turned)
+
+
+@dataclass(frozen=True)
+class Squared:
+    """A tumble that first twists out of the held pose, into the plane that it turns in."""
+
+    tumble: Tumble
+    twist_axis: Array
+    twist_angle: Numbers
+
+    @property
+    def turns(self) -> Numbers:
+        return self.tumble.turns
+
+    def at(self, times: Array) -> Array:
+        progress = np.minimum(times / np.minimum(_TWIST_SECONDS, self.tumble.duration / 2), 1.0)
+        twist = quat.about(self.twist_axis, self.twist_angle * progress**2 * (3 - 2 * progress))
+        return quat.multiply(self.tumble.at(times), twist)
 
 
 @dataclass(frozen=True)
@@ -128,7 +148,12 @@ class SpinChooser:
         self._settings, self._release, self._frame_time = settings, release, world.clock.frame_time
         self._factor, self._turn_length = factor, _METRES_PER_TURN / world.metres
         self.tip = release.axes[..., 1, :]
-        if settings.spin != "NONE" or settings.contact == "TIP":
+        self.edge: Edge | None = None
+        if settings.land_rotation == "EDGE_FIRST":
+            self.edge = release.edge(settings.tip_axis)
+        if self.edge:
+            self.tip = self.edge.bite
+        elif settings.spin != "NONE" or settings.touches_with_tip:
             self.tip = release.tip(settings.tip_axis)[0]
 
     def choose(self, arc: Path, travel: Array, target_orientation: Array) -> Spin:
@@ -141,6 +166,9 @@ class SpinChooser:
             turns = (settings.turns or 0.0) * self._factor
             return AlongVelocity.of(arc, side, self.tip, turns, self._frame_time)
 
+        if self.edge:
+            # The blade's plane must hold the pivot's path, and an axe's origin is far from that.
+            travel = travel + self._release.origin - arc.start
         if settings.spin_axis == "AUTO":
             axis = self._side(travel, arc.up)
         else:
@@ -150,7 +178,15 @@ class SpinChooser:
         steady = Tumble(axis, math.tau * turns, arc.duration)
         if settings.land_rotation == "TARGET":
             steady = self._landing_like(steady, target_orientation)
-        elif settings.land_rotation == "TIP_FIRST":
+        elif self.edge:
+            landed = self._edge_first(self.edge, arc, self._side(travel, arc.up))
+            if settings.spin == "TUMBLE" and settings.spin_axis == "AUTO":
+                twist = quat.swing(self.edge.normal, axis)
+                landed = quat.multiply(landed, quat.conjugate(quat.about(*twist)))
+                orientation = quat.multiply(landed, self._release.orientation)
+                return Squared(self._landing_like(steady, orientation), *twist)
+            steady = self._landing_like(steady, quat.multiply(landed, self._release.orientation))
+        elif settings.land_rotation != "ANY":
             steady = self._landing_tip_first(steady, arc)
         return self._torque_free(steady, float(turns)) if settings.spin == "FREE" else steady
 
@@ -162,9 +198,7 @@ class SpinChooser:
         return Tumble(axis, angle, wanted.duration, *rest)
 
     def _landing_tip_first(self, wanted: Tumble, arc: Path) -> Tumble:
-        axis = wanted.axis
-        # The small term gives a heading to a throw that arrives at rest.
-        heading = unit(arc.velocity_at(arc.duration) + 1e-6 * arc.velocity)
+        axis, heading = wanted.axis, arrival_heading(arc)
         start, end = across(self.tip, axis), across(heading, axis)
         quarter_on = cross(axis, start)
         angle = _nearest(np.arctan2(dot(quarter_on, end), dot(start, end)), wanted.angle)
@@ -173,12 +207,19 @@ class SpinChooser:
         turned = start * np.cos(angle)[..., None] + quarter_on * np.sin(angle)[..., None]
         return Tumble(axis, angle, wanted.duration, *quat.swing(self.tip - start + turned, heading))
 
+    def _edge_first(self, edge: Edge, arc: Path, side: Array) -> Array:
+        """Return the turn from the release to biting along the arrival, with the blade upright."""
+        heading = arrival_heading(arc)
+        side = unit(across(side, heading))
+        held = np.array([edge.bite, edge.normal, cross(edge.bite, edge.normal)])
+        return quat.from_matrix(np.array([heading, side, cross(heading, side)]).T @ held)
+
     def _torque_free(self, steady: Tumble, turns: float) -> FreeSpin:
         """Return the free spin that starts as the steady one does, or that lands as it does."""
         angle, landed = float(steady.angle), steady.at(np.asarray(steady.duration))
 
         def miss(rotation: Array) -> Array:
-            if self._settings.land_rotation == "TIP_FIRST":
+            if self._settings.land_rotation != "TARGET" and not self.edge:
                 return quat.rotate(rotation, self.tip) - quat.rotate(landed, self.tip)
             axis, off = quat.to_axis_angle(quat.multiply(rotation, quat.conjugate(landed)))
             return axis * np.asarray(off)[..., None]
@@ -209,6 +250,11 @@ class SpinChooser:
         fastest = arc.duration * min(_FASTEST_TURNS_PER_SECOND, 0.25 / self._frame_time)
         turns = np.minimum(np.minimum(lengths(travel) / self._turn_length, fastest), MAX_TURNS)
         return np.maximum(np.rint(turns), 1.0)
+
+
+def arrival_heading(arc: Path) -> Array:
+    # The small term gives a heading to a throw that arrives at rest.
+    return unit(arc.velocity_at(arc.duration) + 1e-6 * arc.velocity)
 
 
 def _nearest(angle: Numbers, wanted: Numbers) -> Numbers:

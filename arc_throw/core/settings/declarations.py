@@ -16,6 +16,7 @@ LAST_FRAME = 1_048_574  # Blender's own limit, on both sides of zero
 LARGEST = 1e9
 EARTH_GRAVITY = 9.81  # m/s²
 _NEEDS_TUMBLE = "Spin {spin} clashes with {labels}: set Spin to TUMBLE, or drop {them}."
+_NEEDS_STAYING = "Only the endings STOP and STICK take {labels}: choose one, or drop {them}."
 
 
 class Kind(Enum):
@@ -63,6 +64,7 @@ class Setting:
     choices: Mapping[str, str] = field(default_factory=dict)  # identifier: what it does
     minimum: float = -LARGEST
     maximum: float = LARGEST
+    initial: float | None = None  # what its field starts from, if there is no default
     positive: bool = False  # zero is refused too
     section: Section = Section.LAUNCH
     # Whether it makes a difference beside the rest of its dataclass. If not, its field is dimmed.
@@ -181,6 +183,7 @@ class Settings:
             "ANY": "Wherever the turns end",
             "TARGET": "Oriented like the target",
             "TIP_FIRST": "The tip along the arrival velocity",
+            "EDGE_FIRST": "Like an axe: the edge bites, with the handle down and back",
         },
         section=Section.SPIN,
         applies=lambda settings: settings.spin not in ("NONE", "AIM"),
@@ -188,14 +191,14 @@ class Settings:
     )
     tip_axis: str = _declare(
         Kind.CHOICE,
-        "The object's axis whose far end is the tip",
+        "The object's axis whose far end is the tip. With Edge First, the side that has the edge",
         "AUTO",
         choices={
             "AUTO": "The longest axis, at the end that is further from the origin",
             **{axis: f"The far end along {axis}" for axis in ("X", "Y", "Z", "-X", "-Y", "-Z")},
         },
         section=Section.SPIN,
-        applies=lambda settings: settings.spin != "NONE" or settings.contact == "TIP",
+        applies=lambda settings: settings.spin != "NONE" or settings.touches_with_tip,
     )
     pivot: str = _declare(
         Kind.CHOICE,
@@ -220,12 +223,32 @@ class Settings:
         "The part of the object that touches the target",
         "AUTO",
         choices={
-            "AUTO": "The tip with Tip First and Aim, otherwise the origin",
+            "AUTO": "The tip with Tip First, Edge First, Aim or a Depth, otherwise the origin",
             "ORIGIN": "The object's origin",
-            "TIP": "The far end along Tip Axis",
+            "TIP": "The far end along Tip Axis or, with Edge First, the edge",
             "BOTTOM": "The lowest point on arrival",
         },
         section=Section.ENDING,
+    )
+    depth: float | None = _declare(
+        Kind.LENGTH,
+        "How far the tip ends past the first surface of the target that it meets, along its path. "
+        "A target with no mesh is itself that surface",
+        minimum=0,
+        initial=0.03,
+        section=Section.ENDING,
+        applies=lambda settings: settings.ending_kind.stays,
+        refusal=_NEEDS_STAYING,
+    )
+    quiver: float = _declare(
+        Kind.ANGLE,
+        "The first swing about the point of entry. It dies away within a second",
+        0.0,
+        minimum=0,
+        maximum=math.pi / 4,
+        section=Section.ENDING,
+        applies=lambda settings: settings.ending_kind.stays,
+        refusal=_NEEDS_STAYING,
     )
     bounces: int = _declare(
         Kind.COUNT,
@@ -286,7 +309,7 @@ class Settings:
         "Defaults for a kind of object, which given settings override",
         choices={
             "KNIFE": "Fast and flat, end over end, point first",
-            "AXE": "Fast and flat, end over end, head first",
+            "AXE": "Fast and flat, end over end, edge first",
             "ARROW": "The tip follows the flight",
             "BOTTLE": "One flip, to stand on the target",
             "FRISBEE": "A low arc, spinning about its own Z axis",
@@ -302,6 +325,12 @@ class Settings:
     @property
     def ending_kind(self) -> EndingKind:
         return ENDING_KINDS[self.ending]
+
+    @property
+    def touches_with_tip(self) -> bool:
+        leads = self.spin == "AIM" or self.land_rotation in ("TIP_FIRST", "EDGE_FIRST")
+        is_implied = leads or self.depth is not None
+        return self.contact == "TIP" or (self.contact == "AUTO" and is_implied)
 
     @property
     def collides(self) -> bool:

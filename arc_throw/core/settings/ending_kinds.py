@@ -8,6 +8,7 @@ from dataclasses import dataclass
 class EndingKind:
     description: str
     solved_by: str = "stop.Stop"  # its module and class in solve/endings
+    stays: bool = False  # where it arrives, so it may sink in and quiver
     follows_target: bool = False  # so the target must be an object or a bone
     bounces: bool = False  # as a ball, on the scene's geometry
     rests_on_target: bool = False  # so its bounces come before the arrival
@@ -15,8 +16,13 @@ class EndingKind:
 
 
 ENDING_KINDS: Mapping[str, EndingKind] = {
-    "STOP": EndingKind("Stay where it lands"),
-    "STICK": EndingKind("Follow the target from then on, as in a catch", follows_target=True),
+    "STOP": EndingKind("Stay where it lands", solved_by="stick.Stick", stays=True),
+    "STICK": EndingKind(
+        "Follow the target from then on, as in a catch",
+        solved_by="stick.Stick",
+        stays=True,
+        follows_target=True,
+    ),
     "BOUNCE": EndingKind(
         "Go on from the target as a ball, bouncing and rolling to rest",
         solved_by="bounce.Bounce",

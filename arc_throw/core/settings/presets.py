@@ -20,7 +20,7 @@ def _ball(mass: float, diameter: float, drag: float, bounciness: float) -> dict[
 # docs/physics.md says where the figures come from.
 PRESETS: Mapping[str, Mapping[str, Any]] = {
     "KNIFE": {"speed": _COMPETITION_SPEED, "spin": "TUMBLE", "land_rotation": "TIP_FIRST"},
-    "AXE": {"speed": _COMPETITION_SPEED, "spin": "TUMBLE", "land_rotation": "TIP_FIRST"},
+    "AXE": {"speed": _COMPETITION_SPEED, "spin": "TUMBLE", "land_rotation": "EDGE_FIRST"},
     "ARROW": {"spin": "AIM"},
     "BOTTLE": {
         "max_height": 0.6,

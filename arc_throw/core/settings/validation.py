@@ -41,6 +41,9 @@ def combine(checked: Mapping[str, Any], metres: float = 1.0) -> Settings:
     _check_that_all_apply(settings)
     if settings.is_trick_shot:
         _check_trick_shot(settings)
+    if settings.apex is not None and settings.depth is not None:
+        text = "Depth needs a target to go into: give one in place of Apex, or drop Depth."
+        raise ThrowError(Note("clash", text, Suggestion("depth", None), settings=("depth", "apex")))
     return settings
 
 
@@ -105,9 +108,10 @@ def _check_number(setting: Setting, value: Any) -> float:
     nearest = min(max(number, low), high)
     if setting.kind is Kind.ANGLE:
         # Blender's single-precision 90° is a hair over the limit.
-        if abs(number) > high + 1e-6:
+        if abs(number - nearest) > 1e-6:
             end = "° (in Python, angles are radians)."
-            raise _must_be(setting, "between -90° and 90°", math.degrees(number), end=end)
+            wanted = f"between {math.degrees(low):.0f}° and {math.degrees(high):.0f}°"
+            raise _must_be(setting, wanted, math.degrees(number), end=end)
     elif setting.positive and number <= 0:
         raise _must_be(setting, "more than 0", number)
     elif number != nearest:
@@ -144,7 +148,8 @@ def _asks_for_more(settings: Settings, setting: Setting) -> bool:
     """Tell whether the flight would fall short of the value. An aimed one does land tip first."""
     value, spin = getattr(settings, setting.name), settings.spin
     is_met = (spin, value) == ("AIM", "TIP_FIRST") or (spin, setting.name) == ("NONE", "spin_axis")
-    return value not in (setting.default, 0) and not is_met
+    is_nothing = value == 0 and setting.name != "depth"  # a depth of 0 still asks for the surface
+    return value != setting.default and not is_nothing and not is_met
 
 
 def _check_trick_shot(settings: Settings) -> None:
@@ -155,6 +160,8 @@ def _check_trick_shot(settings: Settings) -> None:
         ("apex", "Apex", settings.apex is not None),
         ("land_rotation", _named(SETTINGS["land_rotation"]), settings.land_rotation != "ANY"),
         ("contact", "Contact TIP", settings.contact == "TIP"),
+        ("depth", "Depth", settings.depth is not None),
+        ("quiver", "Quiver", settings.quiver > 0),
     ):
         if clashes:
             text = "{label} and {shot} clash: drop one of them."

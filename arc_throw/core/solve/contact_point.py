@@ -27,11 +27,11 @@ class Contact:
         self.start = release.origin + self.pivot
         self.part = settings.contact
         if self.part == "AUTO":
-            tip_leads = settings.spin == "AIM" or settings.land_rotation == "TIP_FIRST"
-            self.part = "TIP" if tip_leads else "ORIGIN"
+            self.part = "TIP" if settings.touches_with_tip else "ORIGIN"
         if self.part == "TIP":
-            self._touching = release.tip(settings.tip_axis)[1]
-        self.sets_rotation = settings.spin != "NONE" or self.part != "ORIGIN"
+            edge = self.spins.edge
+            self._touching = edge.point if edge else release.tip(settings.tip_axis)[1]
+        self.sets_rotation = settings.spin != "NONE" or self.part != "ORIGIN" or settings.quiver > 0
 
     def lever(self, rotation: Array) -> Array:
         """Return the offset from the pivot to the touching point, once the object has turned."""

@@ -21,7 +21,6 @@ from ..motion.situation import Release, Variation, World, orientation_of
 from ..motion.spin import AlongVelocity, Spin
 from ..notes import Note
 from ..settings.declarations import LAST_FRAME, MAX_FRAMES, Settings
-from ..settings.ending_kinds import EndingKind
 from .arc_rules import Deadline, Rule, Timing, choose_rule, varies_solved_time
 from .contact_point import Contact
 from .goals import Reach
@@ -44,8 +43,8 @@ def is_plain(settings: Settings) -> bool:
     return (
         all(value is None if default is None else value == default for value, default in values)
         and settings.spin in ("NONE", "TUMBLE", "AIM")
-        and settings.ending_kind.solved_by == EndingKind.solved_by
-        and not settings.ending_kind.bounces
+        and settings.land_rotation != "EDGE_FIRST"
+        and settings.ending_kind.stays
     )
 
 

@@ -43,6 +43,13 @@ def solve_flight(
             "other Turns may stay nearer."
         )
         notes.append(Note("spin_leans", template, degrees=round(math.degrees(flight.spin.lean))))
+    if settings.land_rotation == "EDGE_FIRST" and not solver.contact.spins.edge:
+        template = (
+            '"{name}" has no head that stands out from a handle, so it lands tip first; Land '
+            "Rotation TIP_FIRST does the same."
+        )
+        tip_first = Suggestion("land_rotation", "TIP_FIRST")
+        notes.append(Note("no_edge", template, tip_first, name=release.name))
     return flight.extended(notes=notes) if notes else flight
 
 

@@ -58,6 +58,7 @@ class ArrayThrow:
         volley_objects: Set[Object],
     ) -> None:
         self._group, self._requests, self._sampler = group, requests, sampler
+        self._volley_objects = volley_objects
         self._first = first = requests[0]
         self._settings, self._world = first.settings, read_world(sampler.scene, first.gravity_frame)
         self._members = [request.member for request in requests if request.member]
@@ -76,7 +77,7 @@ class ArrayThrow:
         if request.place not in self._destinations:
             subject = Subject(self._group.objects[index])
             self._destinations[request.place] = read_destination(
-                request.place, subject, self._sampler, request.role
+                request.place, subject, self._sampler, request.role, self._volley_objects
             )
         return self._destinations[request.place]
 

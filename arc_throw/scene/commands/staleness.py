@@ -37,7 +37,8 @@ def plays_flight(
     ours = {c.constraint for entry in history for c in entry.record.constraints}
     is_disturbed = dependencies.is_rigged(subject, ours)
     later = [e.record.frame for e in history[index + 1 :] if e.state is not EditState.DETACHED]
-    end = min([flight.end_frame, *(frame for frame in later if frame > record.frame)])
+    last = flight.land_frame if record.ending.follows_target else flight.end_frame
+    end = min([last, *(frame for frame in later if frame > record.frame)])
     with Sampler(scene, may_step_scene=False) as sampler:
         if not _catch_fits(record, sampler):
             return False

@@ -67,7 +67,9 @@ class Planner:
         )
         if clearance:
             self._colliders.scenery()
-        self.destination = read_destination(request.place, subject, sampler, request.role)
+        self.destination = read_destination(
+            request.place, subject, sampler, request.role, request.volley_objects
+        )
         if request.member and strikes_target(
             request.settings.ending_kind, request.place, sampler.scene
         ):
@@ -128,7 +130,8 @@ def make_throw(
     with Sampler(scene, may_step_scene=False) as sampler:
         if target and subject in closure(target):
             check_target(subject, target, sampler, flight.land_frame, landing)
-        track, notes = verify(subject, sampler, flight, keys, {*earlier_ends, *writer.constraints})
+        added = {*earlier_ends, *writer.constraints}
+        track, notes = verify(subject, sampler, flight, keys, added, sticks)
         if via_helper and not (last := edits[writer.constraints[0]].own[-1]).value:
             notes.append(hand_back_note(flight, track, last.frame))
         elif not (via_helper or sticks or flight.hand_over):

@@ -1,7 +1,9 @@
 """Read the thrown object and its destination into the solver's plain data."""
 
+from collections.abc import Set
+
 import numpy as np
-from bpy.types import Scene
+from bpy.types import Object, Scene
 
 from ...core.maths.vectors import Array, lengths
 from ...core.motion.shape import Shape
@@ -14,6 +16,7 @@ from .meshes import check_matrix
 from .parent_space import translation
 from .parts import read_parts
 from .sampling import Sampler, Track
+from .target_surface import TargetSurface
 
 
 def read_release(
@@ -59,7 +62,13 @@ def _rate_before(track: Track, frame: float) -> Array:
     return (1.5 * first - 0.5 * second) / step
 
 
-def read_destination(place: Place, thrown: Subject, sampler: Sampler, role: str) -> Destination:
+def read_destination(
+    place: Place,
+    thrown: Subject,
+    sampler: Sampler,
+    role: str,
+    volley_objects: Set[Object] = frozenset(),
+) -> Destination:
     if not isinstance(place, Subject):
         matrix = translation(place)
         return Destination(f"the {role}", lambda _frame: matrix, moves=False)
@@ -75,4 +84,5 @@ def read_destination(place: Place, thrown: Subject, sampler: Sampler, role: str)
         check_matrix(matrix, place.name)
         return matrix
 
-    return Destination(place.name, matrix_at, is_moving)
+    surface = TargetSurface(place, matrix_at, sampler.scene, thrown, volley_objects)
+    return Destination(place.name, matrix_at, is_moving, surface.at)

@@ -40,7 +40,7 @@ class Member(NamedTuple):
         def matrix_at(frame: float) -> Array:
             return offset_by(destination.matrix_at(frame), offset, self.volley.on_surface)
 
-        return Destination(destination.name, matrix_at, destination.moves)
+        return Destination(destination.name, matrix_at, destination.moves, destination.surface_at)
 
 
 def offset_by(matrices: Array, offsets: Array, on_surface: bool) -> Array:

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from bpy.types import Object, Scene
 
+from ...core.curves.caught_quiver import stepping_to_quiver
 from ...core.curves.flight_keys import FlightKeys, flight_keys
 from ...core.curves.flight_samples import EachFlight
 from ...core.curves.keys import MERGE_GAP, Key
@@ -44,6 +45,7 @@ class FlightWriter:
         self._flight = flight = flight.as_keyed()
         self._earlier, self._carryover = earlier, carryover
         self._start = flight.release_frame * flight.world.key_scale
+        self._arrival = flight.land_frame * flight.world.key_scale
         self._end = flight.end_frame * flight.world.key_scale
         self._carrier = subject
         self._rebasing: Array | None = None  # from where its keys leave it to where it lands
@@ -74,7 +76,7 @@ class FlightWriter:
         return keys
 
     def _stick(self, target: Subject, inverse: Array) -> None:
-        old, frame = self._carryover.catch, self._end
+        old, frame = self._carryover.catch, self._arrival
         if self._rebasing is not None:
             inverse, frame = inverse @ self._rebasing, frame + STEP_DELAY
         name = _name(old, f"Catch {figure(round(self._flight.land_frame, 1))}")
@@ -176,6 +178,9 @@ class FlightWriter:
             return space.matrix_of(values[:3], axes)
 
         self._rebasing = matrix(landed) @ np.linalg.inv(matrix(old))
+        if self._flight.quivers:
+            mode = self._subject.data.rotation_mode
+            return stepping_to_quiver(self._flight, new, old, mode, space, self._rebasing)
         return stepping_to(old.tolist(), new)
 
     def _switch_on(

@@ -28,15 +28,17 @@ def verify(
     flight: Flight,
     keys: FlightKeys,
     added: Set[Channel],
+    sticks: bool,
 ) -> tuple[Track, list[Note]]:
     """Refuse if playback leaves the flight. Otherwise return the playback, and any warnings.
 
-    `added` are the channels that throws have keyed.
+    `added` are the channels that throws have keyed. If it `sticks`, the target moves it from
+    the arrival on.
     """
     ours = {channel.constraint for channel in added}
     # Only a rig can take it off the flight for a moment; any other fault lasts.
     most = _MOST_SAMPLES if dependencies.is_rigged(subject, ours) else _FEW_SAMPLES
-    frames = frames_to_check(flight, flight.end_frame, most)
+    frames = frames_to_check(flight, flight.land_frame if sticks else flight.end_frame, most)
     track = sampler.track(subject)
     played = np.array([track(frame) for frame in frames.tolist()])
 

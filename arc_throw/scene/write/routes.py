@@ -130,7 +130,8 @@ class Router:
         is_tumbling = self._earlier_ends.get(self._rotations[0], start) > start
         if not flight.sets_rotation and not is_tumbling:
             return Direct(space, None)
-        would_shear = not space.keeps_angles and not isinstance(flight.spin, NoSpin)
+        turns = flight.quivers or not isinstance(flight.spin, NoSpin)
+        would_shear = turns and not space.keeps_angles
         if would_shear or self._is_modified(self._rotations):
             return None
         mode, values = subject.data.rotation_mode, self._own(subject.rotation_property)

@@ -5,7 +5,7 @@ A form shows every value in force, a preset's included. The arguments have only 
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import fields
+from dataclasses import fields, replace
 from functools import lru_cache
 from typing import Any, TypeVar
 
@@ -131,7 +131,7 @@ def _preset_alone(preset: str | None, _metres: float) -> Mapping[str, object]:
 def may_rest(args: ThrowArguments) -> bool:
     """Tell whether Contact is free to follow the surface: no tip leads, and no preset sets it."""
     values, preset = in_force(args), with_preset({"preset": args.given.get("preset")})
-    tip_leads = values["spin"] == "AIM" or values["land_rotation"] == "TIP_FIRST"
+    tip_leads = replace(Settings(**values), contact="AUTO").touches_with_tip
     return values["contact"] in ("AUTO", "BOTTOM") and "contact" not in preset and not tip_leads
 
 

@@ -84,6 +84,8 @@ def value_property(setting: Setting, *, clamp: bool, **options: Any) -> object:
     options = {"name": setting.label, "description": setting.description, **options}
     if setting.default is not None:
         options["default"] = setting.default
+    elif setting.initial is not None:
+        options["default"] = setting.initial
     if setting.kind is Kind.FLAG:
         return props.BoolProperty(**{"default": True, **options})
     if setting.kind is Kind.CHOICE:

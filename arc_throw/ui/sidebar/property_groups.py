@@ -101,7 +101,10 @@ def _keep_consistent(form: Form, changed: str) -> None:
     )
     if asks_for_spin and form.spin == "NONE":
         form.spin = "TUMBLE"
-    asks_for_tip = name in ("spin", "land_rotation") and getattr(form, name) in ("AIM", "TIP_FIRST")
+    asks_for_tip = (changed == "use_depth" and form.use_depth) or (
+        name in ("spin", "land_rotation")
+        and getattr(form, name) in ("AIM", "TIP_FIRST", "EDGE_FIRST")
+    )
     if asks_for_tip and form.contact == "BOTTOM":
         form.contact = "AUTO"
 
