@@ -305,6 +305,8 @@ class Router:
             else:
                 hides_keys |= later[-1] > end
         resumes = resumes + ([] if hides_keys else poses)
+        flight = self._flight
+        arrival = flight.land_frame * flight.world.key_scale if flight.quivers else end
         for constraint in theirs:
             if constraint.type in HOLDING_CONSTRAINTS:
                 for switch, sign in zip(_switches(subject, constraint), (1, 1, -1), strict=True):
@@ -313,7 +315,11 @@ class Router:
                         keys = KeyList.of([Key.step(start, 0.0)]) + added
                     pairs = pairwise(keys)
                     grabs = [b.frame for a, b in pairs if sign * (b.value - a.value) > 0]
-                    resumes += [frame for frame in grabs if frame > end + MERGE_GAP]
+                    resumes += [
+                        frame if frame > end + MERGE_GAP else end + 1  # once a quiver is over
+                        for frame in grabs
+                        if frame > arrival + MERGE_GAP
+                    ]
         strips = dependencies.nla_strips(subject)
         resumes += [strip.frame_start for strip in strips if strip.frame_start > end + 1]
         return min(resumes, default=None), hides_keys

@@ -155,12 +155,12 @@ class SceneWatcher:
             if uid in reshaped:
                 tracked.forget_all()
                 tracked.is_touched = True
-            elif not tracked.aimed_at.isdisjoint(changed):
+            elif not tracked.aimed_at.isdisjoint(reshaped):  # a depth counts from its children too
                 tracked.forget_flights()
                 tracked.is_touched = True
             else:
                 tracked.forget_surroundings()
-            if tracked.trial_target in changed:
+            if tracked.trial_target in reshaped:
                 tracked.forget_trial()
 
 

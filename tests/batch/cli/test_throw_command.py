@@ -101,3 +101,12 @@ def test_the_demo_lands_every_throw(out):
     knife = objects["Knife"]
     point = knife.matrix_world @ max((v.co for v in knife.data.vertices), key=lambda co: co.z)
     assert (point - objects["Bullseye"].location).length < 0.01
+
+
+def test_depth_and_quiver_take_units(tmp_path):
+    build_court(camera=False)
+    source, out = save(tmp_path / "court.blend"), tmp_path / "out"
+    flags = ("--spin", "aim", "--depth", "3cm", "--quiver", "8")
+    assert run("throw", source, *THROW, *flags, "--out", out) == 0
+    (throw,) = report(out)["court"]["throws"]
+    assert throw["end_frame"] > throw["land_frame"] + 18

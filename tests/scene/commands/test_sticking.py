@@ -179,3 +179,32 @@ def test_the_shared_axe_bites_with_its_edge(scene, held):
     side = np.cross((0, 0, 1), throw.velocity)
     assert np.abs(played[:, :3, 1] @ side).min() > 0.999 * np.linalg.norm(side)
     assert degrees_apart(pose(axe, 99), played[-1]) < 0.01
+
+
+def test_a_hand_that_takes_it_during_the_quiver_gets_it_afterwards(board):
+    blade, _ = thrown_thing("parent")
+    grip = constrain(blade, "COPY_TRANSFORMS", empty("Hand", (3, 0, 1)))
+    key(grip, "influence", {1: 0, 28: 1}, "CONSTANT")
+    throw = arc_throw.throw(blade, board, **STUCK)
+    assert throw.land_frame < 28 < throw.end_frame
+    assert gap(place(blade, throw.end_frame + 1), (3, 0, 1)) < 1e-4
+    assert not is_stale(blade)
+
+
+def test_a_deforming_target_is_met_as_it_is_on_arrival(scene):
+    blade, board = knife(location=(0, 0, 1.5)), box("Board", (0.2, 2, 2), (5, 0, 1.5))
+    board.shape_key_add()
+    swollen = board.shape_key_add()
+    for point in swollen.data:
+        point.co.x *= 5
+    key(swollen, "value", {9: 0, 12: 1})
+    arc_throw.throw(blade, board, **STUCK)
+    assert place(blade, 90, ENTRY[:3])[0] == approx(4.5, abs=1e-3)
+
+
+def test_it_quivers_with_no_spin_and_with_time_remapped(board):
+    bpy.context.scene.render.frame_map_new = 200
+    blade = knife(location=(0, 0, 1.5), rotation_euler=(0, 0, -math.pi / 2))
+    throw = arc_throw.throw(blade, board, speed=30, depth=0, quiver=QUIVER, ending="STICK")
+    assert_stuck(blade, board, throw, (0, 0.3, 0, 1))
+    assert not is_stale(blade)
