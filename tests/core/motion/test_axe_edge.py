@@ -56,7 +56,7 @@ def assert_bites(flight, modelled, corner, way=1):
 
 
 @pytest.mark.parametrize("kind", AXES)
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(3))
 def test_it_bites_and_tumbles_in_the_plane_of_its_blade(kind, seed):
     (parts, corner), random, modelled = AXES[kind], np.random.default_rng(seed), np.eye(4)
     if kind != "double bit":

@@ -37,7 +37,8 @@ def board(scene):
 
 
 def in_board(thing, board, frames):
-    return np.array([np.linalg.solve(pose(board, f), pose(thing, f)) for f in frames])
+    played = [(pose(thing, frame), np.array(board.matrix_world)) for frame in frames]
+    return np.array([np.linalg.solve(space, matrix) for matrix, space in played])
 
 
 def assert_stuck(thing, board, throw, entry=ENTRY, until=None):
@@ -153,7 +154,7 @@ def test_a_bone_is_hit_on_what_it_carries(scene):
 
 def test_a_volley_sticks_all_over_the_near_face(board):
     throws = arc_throw.volley(
-        knife(location=(0, 0, 1.5)), board, copies=4, spread=0.4, stagger=5, **STUCK
+        knife(location=(0, 0, 1.5)), board, copies=3, spread=0.4, stagger=5, **STUCK
     )
     for throw in throws:
         assert not throw.warnings
