@@ -77,7 +77,13 @@ def _listing_settings(function: _Function) -> _Function:
 
 
 @_listing_settings
-def throw(obj: Throwable, target: Target | None = None, **settings: Any) -> Throw:
+def throw(
+    obj: Throwable,
+    target: Target | None = None,
+    *,
+    progress: Progress | None = None,
+    **settings: Any,
+) -> Throw:
     """Throw an object or a pose bone at a target, as a few keyframes.
 
         throw(ball, hoop, max_height=2)
@@ -89,24 +95,31 @@ def throw(obj: Throwable, target: Target | None = None, **settings: Any) -> Thro
 
     For the arc, give one of max_height, apex_time, land_frame, speed, angle and apex, or none
     for the gentlest throw. Give max_height with apex_time or land_frame, and gravity follows.
-    Lengths are Blender units, times seconds and angles radians.
+    Lengths are Blender units, times seconds and angles radians. `progress` is called with the
+    fraction done during a long search for a landing.
 
     Returns a Throw. Raises ThrowError, and changes nothing, if the throw cannot be made.
     """
-    return throw_each([obj], target, **settings)[0]
+    return throw_each([obj], target, progress=progress, **settings)[0]
 
 
 def throw_each(
-    objects: Sequence[Throwable], target: Target | None = None, **settings: Any
+    objects: Sequence[Throwable],
+    target: Target | None = None,
+    *,
+    progress: Progress | None = None,
+    **settings: Any,
 ) -> list[Throw]:
     """Give each of the objects or pose bones a throw of its own: all of them, or none."""
-    results = []
+    results, advance = [], ProgressMeter(progress, len(objects))
     with Change() as change:
         for subject in map(as_subject, objects):
             try:
                 scene = scene_of(subject)
                 request = Request.of(scene, target, settings)
-                results.append(ThrowEditor(change, subject, scene, request.frame).add(request))
+                editor = ThrowEditor(change, subject, scene, request.frame, advance.within(1))
+                results.append(editor.add(request))
+                advance(1)
             except ThrowError as error:
                 if len(objects) == 1:
                     raise
@@ -120,7 +133,12 @@ def solve(obj: Throwable, target: Target | None = None, **settings: Any) -> Thro
 
 
 def rethrow(
-    obj: Throwable, old_frame: float, target: Target | None = None, **settings: Any
+    obj: Throwable,
+    old_frame: float,
+    target: Target | None = None,
+    *,
+    progress: Progress | None = None,
+    **settings: Any,
 ) -> Throw:
     """Replace the throw from `old_frame` with a new one, which may have another `frame`.
 
@@ -128,7 +146,7 @@ def rethrow(
     """
     subject, scene, request = _checked(obj, target, {"frame": old_frame} | settings)
     with Change() as change:
-        editor = ThrowEditor(change, subject, scene)
+        editor = ThrowEditor(change, subject, scene, progress=ProgressMeter(progress, 1).within(1))
         return editor.add(request, instead_of=editor.find(_frame(old_frame)))
 
 

@@ -29,11 +29,12 @@ class Contact:
         self.start = release.origin + self.pivot
         self.part = settings.contact
         if self.part == "AUTO":
-            tip_leads = settings.spin == "AIM" or settings.land_rotation == "TIP_FIRST"
-            self.part = "TIP" if tip_leads else "ORIGIN"
+            self.part = "TIP" if settings.touches_with_tip else "ORIGIN"
         if self.part == "TIP":
-            self._touching = release.tip(settings.tip_axis)[1]
-        self.sets_rotation = settings.spin != "NONE" or self.part != "ORIGIN" or self.is_hull
+            edge = self.spins.edge
+            self._touching = edge.point if edge else release.tip(settings.tip_axis)[1]
+        is_turned = settings.spin != "NONE" or settings.quiver > 0 or self.is_hull
+        self.sets_rotation = is_turned or self.part != "ORIGIN"
         if self.is_hull and settings.ending_kind.rests_on_target:
             self.part, self._touching = "CENTRE", self.pivot  # its landing says where that must be
 

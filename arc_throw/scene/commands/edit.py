@@ -24,6 +24,7 @@ from ..store.history import EditState, Entry, read_history
 from ..write import preconditions, rigid_body
 from ..write.carryover import Carryover
 from ..write.restore import Restorer, forget
+from .progress_meter import Progress
 from .request import Request
 from .throw import make_throw
 
@@ -42,11 +43,17 @@ class ThrowEditor:
     """Edits one subject's throws within a change."""
 
     def __init__(
-        self, change: Change, subject: Subject, scene: Scene, since: float = -math.inf
+        self,
+        change: Change,
+        subject: Subject,
+        scene: Scene,
+        since: float = -math.inf,
+        progress: Progress | None = None,
     ) -> None:
         """`since` promises that nothing released before that frame will be changed."""
         preconditions.check_editable(subject)
         self._change, self.subject, self._scene = change, subject, scene
+        self._progress = progress
         self.history = read_history(subject, scene, since)
 
     def find(self, frame: float) -> Entry:
@@ -117,7 +124,12 @@ class ThrowEditor:
         for request, carryover in sorted(jobs, key=lambda job: job[0].frame):
             try:
                 record, results[request.frame] = make_throw(
-                    self._change, subject, scene, request, earlier, carryover
+                    self._change,
+                    subject,
+                    scene,
+                    replace(request, progress=self._progress),
+                    earlier,
+                    carryover,
                 )
             except ThrowError as error:
                 if request is new:

@@ -17,7 +17,14 @@ class ProgressMeter:
 
     def __call__(self, steps: int) -> None:
         self._done += steps
-        fraction = min(self._done / self._total, 1.0)
+        self._tell(self._done)
+
+    def within(self, steps: int) -> Progress:
+        """Return the progress of a task that is the next few steps."""
+        return lambda fraction: self._tell(self._done + fraction * steps)
+
+    def _tell(self, done: float) -> None:
+        fraction = min(done / self._total, 1.0)
         if self._progress and (fraction - self._told >= 0.01 or self._told < fraction == 1):
             self._told = fraction
             self._progress(fraction)

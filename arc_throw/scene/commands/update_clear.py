@@ -34,7 +34,8 @@ def update_throws(
 
     def update_each(ordered: Iterable[Subject]) -> None:
         for subject in ordered:
-            left, solved = ThrowEditor(change, subject, scene).update(overwrite)
+            editor = ThrowEditor(change, subject, scene, progress=advance.within(2))
+            left, solved = editor.update(overwrite)
             results.extend(keyed_result(subject, e.record, _why_left(e, left[-1])) for e in left)
             results.extend(solved)
             advance(2)

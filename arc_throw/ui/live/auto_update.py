@@ -146,7 +146,10 @@ def key_picked_throw(context: Context) -> None:
         raise ThrowError("This throw is part of a volley; update or clear the whole volley.")
     if session.focus and session.picked:
         subject, args = session.focus.subject, session.args(context)
-        result = api.rethrow(subject.data, session.picked.stored.frame, **args.keywords())
+        with showing_progress(context) as progress:
+            result = api.rethrow(
+                subject.data, session.picked.stored.frame, progress=progress, **args.keywords()
+            )
         session.pick(result.release_frame)
         watcher.note_changed([subject.owner])
 

@@ -17,6 +17,7 @@ from ..forms.context import group_on, layer_in, manager_in, scene_in
 from . import activity
 from .auto_update import auto_update
 from .previews import Preview
+from .progress import showing_progress
 from .session import session
 from .tracking import Tracked
 from .watcher import watcher
@@ -62,7 +63,7 @@ def refresh(context: Context, budget: float = float("inf")) -> bool:
 
 
 def settle(context: Context, deadline: float = float("inf")) -> bool:
-    """Key changes and check for obstacles, once a drag is over. Returns whether all is done."""
+    """Key changes and finish the previews, once a drag is over. Returns whether all is done."""
     if watcher.note_hidden(context):
         return False
     if auto_update.key_edits(context):
@@ -81,7 +82,8 @@ def settle(context: Context, deadline: float = float("inf")) -> bool:
     with _working(context):
         session.renew_ghost(context)
         for tracked, preview in _unchecked(context):
-            tracked.check_clearance(preview)
+            with showing_progress(context) as progress:
+                tracked.finish(preview, progress)
             if time.perf_counter() > deadline:
                 return False
     return True
@@ -90,8 +92,12 @@ def settle(context: Context, deadline: float = float("inf")) -> bool:
 def _unchecked(context: Context) -> list[tuple[Tracked, Preview]]:
     options = group_on(context.scene)
     is_seen = options.show_preview or session.wants_trials
-    first = list(session.previews())[:_MOST_CHECKED] if options.check_clearance and is_seen else []
-    return [(tracked, preview) for tracked, preview in first if not preview.is_checked]
+    first = list(session.previews())[:_MOST_CHECKED] if is_seen else []
+    return [
+        (tracked, preview)
+        for tracked, preview in first
+        if not preview.is_checked and (options.check_clearance or preview.lacks_landing)
+    ]
 
 
 @contextmanager

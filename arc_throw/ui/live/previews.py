@@ -34,8 +34,23 @@ class Preview:
     ends: Array = field(default_factory=lambda: np.zeros((2, 3)))  # if refused: object and target
     is_keyed: bool = False  # the keys were made for this very flight
     is_edited: bool = False  # by hand since, so that they play something else
-    is_checked: bool = False  # for obstacles
+    is_checked: bool = False  # solved in full, with its obstacles
     _ghost_poses: dict[int, tuple[Array, Array]] = field(default_factory=dict)
+
+    def show(self, flight: Flight) -> None:
+        """Replace the flight with its full version."""
+        self.flight = flight
+        self._ghost_poses.clear()
+        for name in "result", "sketch":
+            vars(self).pop(name, None)
+
+    @property
+    def lacks_landing(self) -> bool:
+        return self.flight is not None and self.flight.is_unfinished
+
+    @property
+    def has_takes(self) -> bool:
+        return self.lacks_landing or bool(self.flight and self.flight.landing)
 
     @cached_property
     def result(self) -> Throw | None:

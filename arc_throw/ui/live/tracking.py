@@ -162,18 +162,18 @@ class Tracked:
             place = args.place
             self.trial_target = place.owner.session_uid if isinstance(place, Subject) else 0
 
-    def check_clearance(self, preview: Preview) -> None:
+    def finish(self, preview: Preview, progress: Callable[[float], object]) -> None:
+        """Add what is too slow for a drag: the obstacles, and a hull's landing."""
         preview.is_checked = True
         instead_of = self._trial_key[1] if self._trial_key and preview is self.trial else None
         try:
             if preview.flight and preview.is_keyed:
                 (listed,) = (listed for listed in self.throws if listed.preview is preview)
-                preview.flight = listed.stored.flight(clearance=True)
+                preview.show(listed.stored.flight(clearance=True))
             elif preview.flight:
-                preview.flight = self._flight(preview.args, instead_of, clearance=True)
+                preview.show(self._flight(preview.args, instead_of, progress))
         except ThrowError as error:
             preview.refusal = str(error)
-        vars(preview).pop("result", None)  # its warnings now name the obstacles
 
     def read_ghost(self, frame: float) -> None:
         if not (self.ghost and self._is_ghost_current and self.ghost.frame in (None, frame)):
@@ -196,8 +196,12 @@ class Tracked:
         return self._volley_drafts[frame].flight()
 
     def _flight(
-        self, args: ThrowArguments, instead_of: float | None, clearance: bool = False
+        self,
+        args: ThrowArguments,
+        instead_of: float | None,
+        progress: Callable[[float], object] | None = None,
     ) -> Flight:
+        """Given a `progress`, it is solved in full."""
         if args.place is None:
             raise ThrowError("The target is gone; pick a new one, or delete this throw.")
         key = args.given["frame"], None if instead_of == args.given["frame"] else instead_of
@@ -206,7 +210,9 @@ class Tracked:
             kept = {(listed.stored.frame, None) for listed in self.throws}
             self._drafts = {at: draft for at, draft in self._drafts.items() if at in kept}
             self._drafts[key] = api.Draft(self.subject.data, *key)
-        return self._drafts[key].flight(**args.keywords("frame"), clearance=clearance)
+        return self._drafts[key].flight(
+            **args.keywords("frame"), clearance=bool(progress), progress=progress
+        )
 
 
 def _is_keyed(stored: api.StoredThrow, preview: Preview) -> bool:

@@ -1,4 +1,4 @@
-"""Operators that fill in a field: a new target, the release frame, or a height that is clear."""
+"""Operators that fill in a field: a new target, the release frame, a clear height or a take."""
 
 from bpy.types import Context
 from mathutils import Vector
@@ -71,3 +71,15 @@ class ARC_THROW_OT_clear_obstacles(OnPanel):
         hold(form, "max_height", height)
         key_changes(context)
         self.report({"INFO"}, f"Max Height is now {units.measure(scene, 'LENGTH', height)}")
+
+
+class ARC_THROW_OT_next_take(OnPanel):
+    """Try another landing that meets the same demands"""
+
+    bl_idname = "arc_throw.next_take"
+    bl_label = "Next Take"
+    checks = in_volley, no_object, edit_mode
+
+    def run(self, context: Context) -> None:
+        session.form(context).take += 1
+        key_changes(context)

@@ -17,6 +17,7 @@ from ..forms.context import group_on, manager_in, scene_in
 from ..forms.properties import THROW_FIELDS, form_properties, with_properties
 from ..live import selection
 from ..live.previews import settings_that_give
+from ..live.progress import showing_progress
 from ..live.session import session
 from ..sidebar import fields
 from .base import SUBJECT_PROPERTIES, Refusing, Status, argument, edit_mode, is_button, no_target
@@ -116,7 +117,8 @@ class ARC_THROW_OT_throw(Throwing):
         args = self.args(context, subject)
         others = selection.companions(context, subject, args.place) if is_many else ()
         things = [subject.data, *(s.data for s in others if not api.has_throws(s.data))]
-        results = api.throw_each(things, **args.keywords())
+        with showing_progress(context) as progress:
+            results = api.throw_each(things, progress=progress, **args.keywords())
         self.spell_out(context, args, results[0])
         if session.focus and session.focus.subject == subject:
             session.pick(results[0].release_frame)

@@ -119,6 +119,8 @@ class ARC_THROW_PT_main(_InSidebar):
             readout.messages(box, context, preview, picked)
             if preview.obstacles:
                 box.operator("arc_throw.clear_obstacles", icon="EMPTY_SINGLE_ARROW")
+            if preview.has_takes and not session.is_in_volley:
+                box.operator("arc_throw.next_take", icon="FILE_REFRESH")
         elif session.args(context).place is None:
             paragraph(box, context, f"{NO_TARGET}.", "INFO")
 
