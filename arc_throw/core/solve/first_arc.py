@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from ..collision.ball import POINT_RADIUS, Ball
+from ..collision.ball.dynamics import POINT_RADIUS, Ball
 from ..collision.bodies import Body, Surroundings
 from ..errors import ThrowError
 from ..maths import quaternions

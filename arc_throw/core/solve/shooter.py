@@ -10,8 +10,8 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from ..collision.ball import Ball
-from ..collision.floor_bounces import bounce_on_floor
+from ..collision.ball.dynamics import Ball
+from ..collision.ball.floor_bounces import bounce_on_floor
 from ..maths.roots import Broyden
 from ..maths.vectors import Array, length, plane_axes, triple
 from ..motion.air import Drag

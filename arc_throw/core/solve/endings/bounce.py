@@ -1,6 +1,6 @@
 """Go on from the target as a ball, bouncing and rolling to rest."""
 
-from ...collision.bounce_to_rest import bounce_to_rest, centre_on_arrival
+from ...collision.ball.bounce_to_rest import bounce_to_rest, centre_on_arrival
 from ...maths.vectors import unit
 from ...motion.flight import Flight
 from ...motion.segments import SpunArc, end_state

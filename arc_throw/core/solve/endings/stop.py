@@ -1,6 +1,6 @@
 """The ending in which nothing follows the arrival, and the base of the others."""
 
-from ...collision.ball_flight import keyed_as_ball
+from ...collision.ball.keying import keyed_as_ball
 from ...motion.flight import Flight
 from ...motion.segments import SpunArc
 from ..first_arc import ArcSolver

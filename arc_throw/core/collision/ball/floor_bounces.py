@@ -5,14 +5,14 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from ..errors import ThrowError
-from ..maths.float_vectors import dot
-from ..maths.vectors import triple
-from ..motion.forces import Path
-from ..motion.segments import Leg, MotionState
-from ..notes import Note, Suggestion
-from ..settings.declarations import MAX_BOUNCES
-from .ball import Ball
+from ...errors import ThrowError
+from ...maths.float_vectors import dot
+from ...maths.vectors import triple
+from ...motion.forces import Path
+from ...motion.segments import Leg, MotionState
+from ...notes import Note, Suggestion
+from ...settings.declarations import MAX_BOUNCES
+from .dynamics import Ball
 from .supports import Support
 
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from itertools import combinations
 from typing import NamedTuple
 
-from ..maths.float_vectors import ZERO, across, cross, dot, length, minus, plus, scaled
-from ..maths.vectors import Triple
+from ...maths.float_vectors import ZERO, across, cross, dot, length, minus, plus, scaled
+from ...maths.vectors import Triple
 
 
 class Support(NamedTuple):

@@ -4,12 +4,12 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..maths.cubics import Cubic
-from ..maths.float_vectors import dot, length, minus, scaled
-from ..maths.vectors import Triple
-from ..motion.forces import Path
-from .bodies import Mesh, Surroundings
-from .triangles import TOUCH, Facet, rises_above, time_to_leave, time_to_meet
+from ...maths.cubics import Cubic
+from ...maths.float_vectors import dot, length, minus, scaled
+from ...maths.vectors import Triple
+from ...motion.forces import Path
+from ..bodies import Mesh, Surroundings
+from ..triangles import TOUCH, Facet, rises_above, time_to_leave, time_to_meet
 
 _LIFT_OFF = 2e-4  # support is lost at a gap this wide
 

@@ -4,13 +4,13 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ..maths.vectors import length
-from ..motion.flight import Flight
-from ..motion.segments import Leg
-from ..notes import Note, Suggestion
-from ..settings.declarations import MAX_TURNS
-from .ball import POINT_RADIUS
-from .bodies import Surroundings
+from ...maths.vectors import length
+from ...motion.flight import Flight
+from ...motion.segments import Leg
+from ...notes import Note, Suggestion
+from ...settings.declarations import MAX_TURNS
+from ..bodies import Surroundings
+from .dynamics import POINT_RADIUS
 
 _FASTEST_KEYED_ROLL = 2.0  # turns in a frame
 

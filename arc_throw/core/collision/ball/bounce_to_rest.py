@@ -5,16 +5,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..maths.float_vectors import dot, length, minus, plus, scaled
-from ..maths.vectors import Array, Triple, triple, unit
-from ..motion.segments import Leg, MotionState
-from ..notes import Note
-from ..settings.declarations import MAX_BOUNCES
-from .ball import Ball
-from .ball_sweep import flight_time, rolling_time, touching
-from .bodies import Surroundings
+from ...maths.float_vectors import dot, length, minus, plus, scaled
+from ...maths.vectors import Array, Triple, triple, unit
+from ...motion.segments import Leg, MotionState
+from ...notes import Note
+from ...settings.declarations import MAX_BOUNCES
+from ..bodies import Surroundings
+from ..triangles import TOUCH
+from .dynamics import Ball
 from .supports import deflected, support_under
-from .triangles import TOUCH
+from .sweep import flight_time, rolling_time, touching
 
 _MOST_LEGS = 3000
 _SHORTEST_LEG = 1e-5  # seconds

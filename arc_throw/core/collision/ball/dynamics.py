@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..maths.cubics import Cubic
-from ..maths.float_vectors import ZERO, across, cross, dot, length, minus, plus, scaled
-from ..maths.vectors import Triple, triple
-from ..motion.forces import Force, Path
-from ..motion.parabola import Arc
-from ..motion.segments import Leg, MotionState
+from ...maths.cubics import Cubic
+from ...maths.float_vectors import ZERO, across, cross, dot, length, minus, plus, scaled
+from ...maths.vectors import Triple, triple
+from ...motion.forces import Force, Path
+from ...motion.parabola import Arc
+from ...motion.segments import Leg, MotionState
 from .supports import Support, deflected
 
 POINT_RADIUS = 1e-4  # of an object with no mesh

@@ -1,0 +1,1 @@
+"""The ball model: bouncing, sliding and rolling among triangles."""
