@@ -1,5 +1,7 @@
 """Awkward things to bounce on."""
 
+from itertools import pairwise
+
 import bmesh
 import numpy as np
 
@@ -70,3 +72,18 @@ def cup():
 
 
 SETS = [hills, stairs, bowl, funnel, groove, rails, monkey, room, cup]
+
+
+def beaker(location=(2, 0, 0), wall=0.002, base=0.004):
+    """A party cup 12 cm high and 9 cm across, with walls of some thickness. Its origin is below."""
+    outside = [(0, 0), (0.03, 0), (0.045, 0.12)]
+    profile = [*outside, (0.045 - wall, 0.12), (0.03 - wall, base), (0, base)]
+
+    def build(shape):
+        points = [shape.verts.new((x, 0, z)) for x, z in profile]
+        edges = [shape.edges.new(pair) for pair in pairwise(points)]
+        bmesh.ops.spin(shape, geom=points + edges, axis=(0, 0, 1), angle=2 * np.pi, steps=24)
+        bmesh.ops.remove_doubles(shape, verts=shape.verts, dist=1e-5)
+        bmesh.ops.recalc_face_normals(shape, faces=shape.faces)
+
+    return add("Cup", mesh_of(build), location)

@@ -55,6 +55,7 @@ class Body:
     rigid: Rigid | None = None
     is_unsteady: bool = False  # it changes in ways that `motion` does not tell
     is_there: Callable[[Array], Mask] | None = None  # by frames, if it is an obstacle only on some
+    is_target: bool = False  # it is the target's own mesh, or a child's
 
 
 def box_distances(points: Array, boxes: Array) -> Array:
@@ -72,6 +73,9 @@ class Surroundings:
         # With the far corners negated, overlap is six comparisons that all go the same way.
         self._sides = (self.boxes.reshape(-1, 6) * [1, 1, 1, -1, -1, -1]).T.copy()
         self._meshes: dict[int, Mesh] = {}
+
+    def without(self, is_left_out: Callable[[Body], bool]) -> "Surroundings":
+        return Surroundings([body for body in self.bodies if not is_left_out(body)])
 
     def mesh(self, index: int) -> Mesh:
         if index not in self._meshes:
@@ -103,6 +107,12 @@ class Surroundings:
     def free_distance(self, point: Triple, enough: float) -> float:
         """Return the distance to the nearest surface, or `enough` if that is less."""
         return min([enough, *(mesh.distance(point) for mesh in self._meshes_near(point, enough))])
+
+    def nearest_name(self, point: Triple, reach: float) -> str:
+        """Name the body whose surface is nearest, given that one is in reach."""
+        corner = reach, reach, reach
+        near = self.in_box(minus(point, corner), plus(point, corner))
+        return self.bodies[min(near, key=lambda index: self.mesh(index).distance(point))].name
 
     def around(self, point: Triple, reach: float) -> list[tuple[float, Triple, Facet]]:
         """Return (distance, offset to the point, triangle) for those in reach, nearest first."""

@@ -10,6 +10,7 @@ from ..maths.vectors import lengths
 from ..motion.flight import Flight, Obstacle
 from ..notes import OBSTACLE, Note, listed
 from ..settings.declarations import Settings
+from .ball.rims import Cut, WayIn
 from .bodies import Body
 from .swept_volume import SweptVolume
 
@@ -18,14 +19,15 @@ def with_obstacles(flight: Flight, bodies: Sequence[Body]) -> Flight:
     """Return the flight with the first place where it passes through each body.
 
     An overlap that lasts from the release, or up to the arrival, is what the object stood on or
-    lands on, and does not count.
+    lands on, and does not count. A ball is also checked against the rim of what it lands in.
     """
     if not bodies:
         return flight
     volume = SweptVolume(flight, flight.release_frame, flight.land_frame)
     # One object may be several bodies: its instances, or its shapes over time.
     firsts: dict[str, Obstacle] = {}
-    for hit in sorted(filter(None, map(volume.first_hit, bodies)), key=lambda hit: hit.frame):
+    hits = [volume.first_hit(body) for body in bodies if not body.is_target]
+    for hit in sorted(filter(None, hits), key=lambda hit: hit.frame):
         firsts.setdefault(hit.name, hit)
     found = list(firsts.values())
     template = 'It passes through "{name}" on frame {frame}.'
@@ -33,7 +35,21 @@ def with_obstacles(flight: Flight, bodies: Sequence[Body]) -> Flight:
     if len(notes) > 4:
         template = "It passes through {count} more objects."
         notes[3:] = [Note(OBSTACLE, template, count=len(notes) - 3)]
+    if flight.release.shape.is_ball:
+        cuts = filter(None, map(WayIn(flight).cut, (b for b in bodies if b.name not in firsts)))
+        if cut := max(cuts, key=lambda cut: cut.depth, default=None):
+            found.append(cut.obstacle)
+            notes.append(_cut_note(cut, flight.world.metres))
     return replace(flight, obstacles=tuple(found), notes=(*flight.notes, *notes))
+
+
+def _cut_note(cut: Cut, metres: float) -> Note:
+    template = (
+        'It cuts {millimetres} mm into "{name}" on frame {frame}, on its way in; give a higher '
+        "arc, or aim at the middle of the opening."
+    )
+    depth, (name, frame, _) = round(1000 * cut.depth * metres), cut.obstacle
+    return Note(OBSTACLE, template, millimetres=depth, name=name, frame=round(frame))
 
 
 def lowest_free(flight: Flight, settings: Settings, solve: Callable[[Settings], Flight]) -> float:

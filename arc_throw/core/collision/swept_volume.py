@@ -92,7 +92,7 @@ class _Encounter:
         has_size = np.ones(1, dtype=bool)
         if body.motion:
             # The flight is moved against a moving body, so that one tree serves every frame.
-            moves, has_size = _undoing(body.motion, volume.frames)
+            moves, has_size = undoing(body.motion, volume.frames)
             centres = (moves[:, :, :3] @ centres[..., None])[..., 0] + moves[:, :, 3]
             self.axes = unit(self.axes @ moves[:, :, :3].transpose(0, 2, 1))
         self.centres, self.steps = centres, np.gradient(centres, axis=0)
@@ -121,7 +121,7 @@ class _Encounter:
         return _meets_box((triangles - centre) @ axes.T, self.halves, axes @ self.steps[index])
 
 
-def _undoing(motion: Motion, frames: Array) -> tuple[Array, Mask]:
+def undoing(motion: Motion, frames: Array) -> tuple[Array, Mask]:
     """Return the inverse of a body's move on each frame, and where its scale is not 0."""
     known = motion_frames(frames[0], frames[-1])
     back = _inverses(moves := motion(known))

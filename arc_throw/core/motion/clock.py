@@ -39,6 +39,7 @@ class Clock(NamedTuple):
             whole = [float(frames[0])]
             for frame in frames[to_snap].tolist():
                 whole.append(max(round(frame), math.floor(whole[-1] + SHORTEST_FLIGHT) + 1))
-            frames = np.interp(frames, frames[[0, *to_snap]], whole)
+            past_the_last = np.maximum(frames - frames[to_snap[-1]], 0.0)
+            frames = np.interp(frames, frames[[0, *to_snap]], whole) + past_the_last
         # Rounding keeps a landing that was asked for on a whole frame exactly there.
         return np.concatenate([frames[:1], frames[1:].round(9)])

@@ -53,6 +53,7 @@ class Flight:
     hand_over: HandOver | None = None
     notes: tuple[Note, ...] = ()
     obstacles: tuple[Obstacle, ...] = ()
+    meets_movers: bool = False  # so what follows the arrival must keep its timing
 
     def extended(self, segments: Iterable[Segment] = (), notes: Iterable[Note] = ()) -> "Flight":
         return replace(self, segments=(*self.segments, *segments), notes=(*self.notes, *notes))
@@ -93,7 +94,10 @@ class Flight:
     def joints(self) -> Array:
         """The frames on which each segment starts, and the last one ends."""
         to_snap = [i for i, part in enumerate(self.segments) if part.is_bounce or i == self.arrival]
-        return self.clock.joints(self._seconds, [*to_snap, len(self.segments)])
+        to_snap.append(len(self.segments))
+        if self.meets_movers:
+            to_snap = [index for index in to_snap if index <= self.arrival]
+        return self.clock.joints(self._seconds, to_snap)
 
     def _gather(self, frames: ArrayLike, width: int, part: Callable[[int, Array], Array]) -> Array:
         """Return `part(index of a segment, times into it)` for each frame."""

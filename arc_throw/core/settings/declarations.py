@@ -262,6 +262,18 @@ class Settings:
         section=Section.ENDING,
         applies=lambda settings: settings.ending_kind.bounces,
     )
+    absorb: float = _declare(
+        Kind.NUMBER,
+        "The share of its speed that the target takes, as a net does. The object then passes "
+        "through the target's own mesh",
+        0.0,
+        minimum=0,
+        maximum=1,
+        section=Section.ENDING,
+        applies=lambda settings: settings.ending == "BOUNCE" and settings.apex is None,
+        refusal="Absorb slows what goes on from a target: give a target and the ending BOUNCE, "
+        "or drop Absorb.",
+    )
     colliders: Any = _declare(
         Kind.COLLECTION,
         "Collection to bounce on and to check clearance against; all visible meshes unless given",

@@ -8,8 +8,9 @@ from itertools import chain, product
 import numpy as np
 
 from ..collision.bodies import Surroundings
+from ..collision.movers import Movers
 from ..errors import ThrowError
-from ..maths.vectors import Array, across, length, triple
+from ..maths.vectors import Array, Triple, across, length, triple
 from ..motion.air import Drag
 from ..motion.flight import Flight
 from ..motion.forces import Path
@@ -18,11 +19,13 @@ from ..notes import Note
 from ..settings.declarations import EARTH_GRAVITY
 from . import search
 from .arc_rules import Rule, varies_solved_time
+from .arrival import lift_on_arrival
 from .first_arc import ArcSolver
 from .goals import AtPoint, Goal, Reach
 from .shooter import OnFloor, Shooter, Trajectory
 
 _ON_FLOOR = 5e-4  # m
+_STILL = 0.01  # m/s
 
 
 class TrickShot:
@@ -31,15 +34,15 @@ class TrickShot:
     def __init__(self, solver: ArcSolver) -> None:
         self.solver, self.settings, self.up = solver, solver.settings, solver.world.up
         self.geometry, self.radius = solver.geometry(solver.release.frame), solver.radius
+        self.movers = Movers(self.geometry, solver.clock)
         self.target = solver.target.matrix(0.0)
 
     def solve(self) -> Flight:
         start, target, up = self.solver.start, self.target[:3, 3], self.up
         above = max(start @ up, target @ up + self.radius)
         spots = [target + up * self.radius]
+        line = [start + share * across(target - start, up) for share in (0.5, 0.7, 0.3, 0.85, 0.15)]
         if self.settings.bounces:
-            shares = (0.5, 0.7, 0.3, 0.85, 0.15)
-            line = [start + share * across(target - start, up) for share in shares]
             spots = [*line, *(spot + up * (above - start @ up) for spot in line)]
         levels = [level + self.radius for level in _floor_levels(self.geometry, spots, up)]
         if self.settings.ending_kind.rests_on_target:
@@ -50,12 +53,28 @@ class TrickShot:
                 return self._over_floor(level)
             except ThrowError as error:
                 refusals.append(error.note)
+        if refusals and self.settings.ending_kind.rests_on_target:
+            refusals[:0] = self._raised_target(levels[0], line)
         template = (
             "There is no level floor {where} the target; add a mesh there, or put it in the "
             "Colliders collection."
         )
         where = "on the way to" if self.settings.bounces else "right under"
         raise ThrowError(refusals[0] if refusals else Note("no_floor", template, where=where))
+
+    def _raised_target(self, level: float, line: list[Array]) -> list[Note]:
+        """Return a refusal if the target is in a cup, or on a mat, that stands on the floor."""
+        ground, under = level - self.radius, self.target[:3, 3]
+        steps = [ground - floor for floor in _floor_levels(self.geometry, line, self.up)]
+        if not steps or not _ON_FLOOR < steps[0] < 2 * self.radius:
+            return []
+        spot = triple(under + self.up * (ground - under @ self.up))
+        template = (
+            'It would roll into "{name}", which is {height} m above the floor at the target; to '
+            "drop in from above, give Bounces and the ending BOUNCE."
+        )
+        name = self.geometry.nearest_name(spot, self.radius)
+        return [Note("raised_target", template, name=name, height=steps[0])]
 
     def _over_floor(self, level: float) -> Flight:
         solver, up = self.solver, self.up
@@ -64,6 +83,9 @@ class TrickShot:
             text = "The target is below the floor that it would bounce on; raise it."
             raise ThrowError(Note("below_floor", text))
         flight = self._flight(level, goal)
+        if (offset := self._offset_to_be_clear(flight, level, goal)) is not None:
+            goal = goal.shifted(offset)
+            flight = self._flight(level, goal)
         for _ in range(4 if self.settings.whole_frames and goal.destination.moves else 0):
             # Snapping changed the arrival time, and with it where the target is.
             end = goal.point(solver.clock.seconds(flight.land_frame))
@@ -71,6 +93,19 @@ class TrickShot:
                 break
             flight = self._flight(level, AtPoint(end))
         return flight
+
+    def _offset_to_be_clear(self, flight: Flight, level: float, goal: Goal) -> Array | None:
+        """Return a shift of the goal that keeps the ball out of what it comes down on."""
+        settings, frame = self.settings, flight.land_frame
+        aim = goal.point(self.solver.clock.seconds(frame))
+        # What is not going to bounce on is lifted only off the floor, or a cup's bottom on it.
+        is_lifted = settings.ending_kind.bounces or (
+            settings.ending == "STOP" and aim @ self.up < level
+        )
+        if not settings.bounces or not is_lifted:
+            return None
+        lift = lift_on_arrival(self.solver, flight.segments[-1].path, frame)
+        return flight.positions(frame) + lift - aim if length(lift) > _ON_FLOOR else None
 
     def _flight(self, level: float, goal: Goal) -> Flight:
         solver, rule, bounces = self.solver, self.solver.rule(), self.settings.bounces
@@ -136,6 +171,7 @@ class TrickShot:
 
     def _off_floor(self, shot: Trajectory) -> Note | None:
         """Return a refusal if the real geometry is not where the shot touches down."""
+        start = shot.arc.duration
         for number, leg in enumerate(shot.legs, 1):
             path, radius = leg.path, self.radius
             is_hop = abs(float(path.velocity @ self.up)) > 1e-9
@@ -143,16 +179,36 @@ class TrickShot:
                 1 if is_hop else min(int(length(path.velocity) * path.duration / radius) + 2, 24)
             )
             for step in range(count):
-                centre = path.state(path.duration * step / max(count - 1, 1))[0]
-                gap = self.geometry.free_distance(centre, 2 * radius + _ON_FLOOR) - radius
-                if abs(gap) > _ON_FLOOR:
+                time = path.duration * step / max(count - 1, 1)
+                centre = path.state(time)[0]
+                if fault := self._fault(start + time, centre):
                     what = "Bounce {bounce} would land" if is_hop else "It would roll"
-                    where = "off the floor" if gap > 0 else "into something"
-                    remedy = "change the arc, or give it a clear, level floor"
+                    where, name, remedy = fault
                     template = f"{what} {where} at ({{x}}, {{y}}, {{z}}); {remedy}."
                     x, y, z = (round(value, 2) for value in centre)
-                    return Note("off_floor", template, bounce=number, x=x, y=y, z=z)
+                    return Note("off_floor", template, bounce=number, name=name, x=x, y=y, z=z)
+            start += path.duration
         return None
+
+    def _fault(self, time: float, centre: Triple) -> tuple[str, str, str] | None:
+        """Return what is wrong with touching down here, the body at fault, and the remedy."""
+        radius, reach = self.radius, 2 * self.radius + _ON_FLOOR
+        for mover in self.movers.near(time, centre, reach):
+            stretch = mover.stretch(time)
+            # Where it is now, or where it was when the floor was looked for.
+            places = stretch.pose(time).own(centre), centre
+            is_touched = any(
+                mover.alone.free_distance(p, reach) < radius + _ON_FLOOR for p in places
+            )
+            if is_touched and length(stretch.pose(time).rate @ (*places[0], 1.0)) > _STILL:
+                remedy = "give it a floor that stands still, or aim at it with the ending BOUNCE"
+                return 'on "{name}", which moves,', mover.body.name, remedy
+        geometry = self.movers.at(time, centre, reach)
+        gap = geometry.free_distance(centre, reach) - radius
+        remedy = "change the arc, or give it a clear, level floor"
+        if gap < -_ON_FLOOR:
+            return 'into "{name}"', geometry.nearest_name(centre, reach), remedy
+        return ("off the floor", "", remedy) if gap > _ON_FLOOR else None
 
 
 def _lateness(sign: int, duration: float, shot: Trajectory) -> float:

@@ -21,6 +21,7 @@ from ..write.routes import Router, ViaHelper, is_carried
 from ..write.splice_writer import last_key_frames, reaches_back
 
 _MOST_SAMPLES = 24
+_MOST_SAMPLES_ON_MOVERS = 250
 
 
 def plays_flight(
@@ -42,8 +43,10 @@ def plays_flight(
         if not _catch_fits(record, sampler):
             return False
         # Its own keys alone are sure to play, and looking is slow among thousands of objects.
-        if is_on_helper or is_disturbed:
-            frames, track = frames_to_check(flight, end, _MOST_SAMPLES), sampler.track(subject)
+        # What moves may take it along another way between the same two ends.
+        if is_on_helper or is_disturbed or flight.meets_movers:
+            most = _MOST_SAMPLES_ON_MOVERS if flight.meets_movers else _MOST_SAMPLES
+            frames, track = frames_to_check(flight, end, most), sampler.track(subject)
             played = np.array([track(frame) for frame in frames.tolist()])
             if off_flight(flight, frames, played, flight.sets_rotation, *_fit_errors(record)).any():
                 return False

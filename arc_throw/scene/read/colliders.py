@@ -18,6 +18,7 @@ from ..data.subjects import Place, Subject
 from ..store import storage
 from ..store.additions import is_helper
 from .bvh import MeshTree, tree_of
+from .collider_moves import ColliderMoves
 from .meshes import check_matrix
 from .poses import Poses
 from .sampling import Sampler, Track
@@ -89,18 +90,23 @@ class Colliders:
         # There is no telling where a damaged one was meant to be, and it may be the floor.
         for index in np.flatnonzero(~np.isfinite(matrices).all(axis=(1, 2))).tolist():
             check_matrix(matrices[index], pieces[index].owner.name)
+        moving = {p.owner: None for p in pieces if p.is_carried and self._poses.moves(p.owner)}
+        unsteady = scenery.changing | set(filter(self._is_simulated, moving))
+        moves = ColliderMoves(self._poses, [obj for obj in moving if obj not in unsteady], frame)
+        aimed_at = self._aimed_at()
         for piece, matrix, box in zip(pieces, matrices, _boxes(pieces, matrices), strict=True):
             owner = piece.owner
-            is_unsteady, motion = owner in scenery.changing, None
+            is_unsteady, motion = owner in unsteady, moves.motion(owner)
             if target and owner == struck:
+                is_unsteady = owner in scenery.changing
                 motion = partial(_motion, np.vectorize(target, signature="()->(4,4)"), frame)
-            elif piece.is_carried and self._poses.moves(owner):
-                is_unsteady |= self._is_simulated(owner)
-                motion = (
-                    None if is_unsteady else partial(_motion, partial(self._track, owner), frame)
-                )
             body = self._body(piece, matrix, box, motion)
-            yield replace(body, is_unsteady=True) if is_unsteady else body
+            if is_unsteady or owner in aimed_at:
+                body = replace(body, is_unsteady=is_unsteady, is_target=owner in aimed_at)
+            yield body
+
+    def _aimed_at(self) -> set[Object]:
+        return _with_children(self._place) if isinstance(self._place, Subject) else set()
 
     def _is_simulated(self, obj: Object) -> bool:
         """Tell whether the rigid-body world moves it. It then counts where it starts."""
@@ -123,13 +129,18 @@ class Colliders:
         return not is_struck and storage.last_frame(Subject(obj)) >= self._frame
 
     def to_avoid(self, flight: Flight) -> list[Body]:
-        """Return the bodies near enough to matter, but for the thrower and the target."""
+        """Return the bodies near enough to matter, but for the thrower.
+
+        The target is among them only for a ball, which may cut its rim on the way in.
+        """
         scenery = self.scenery()
         start, end = flight.release_frame, flight.land_frame
         frames = range(math.floor(start), math.ceil(end) + 1)
         shown = shown_on(self._sampler.scene, scenery.hidden_at_times, frames)
         excluded = _thrower(self._subject) | {obj for obj in shown if not shown[obj].any()}
-        excluded |= _with_children(self._place) if isinstance(self._place, Subject) else set()
+        aimed_at, is_bone = self._aimed_at(), isinstance(self._place, Subject) and self._place.bone
+        is_open = not is_bone and flight.release.shape.is_ball
+        excluded |= aimed_at & scenery.changing if is_open else aimed_at
 
         def bodies_among(pieces: list[Piece], first: float, last: float) -> Iterator[Body]:
             pieces = [
@@ -139,7 +150,7 @@ class Colliders:
             ]
             for owner, body in self._near(pieces, flight, first, last) if pieces else ():
                 is_there = partial(_is_there, first, last, frames[0], shown.get(owner))
-                yield replace(body, is_there=is_there)
+                yield replace(body, is_there=is_there, is_target=owner in aimed_at)
 
         bodies = list(bodies_among(scenery.steady, start, end))
         count = math.ceil((end - start) / _FRAMES_A_SHAPE) if scenery.changing - excluded else 1
@@ -208,11 +219,6 @@ class Colliders:
             owners = [pieces[index].owner for index in carried]
             matrices[carried] = self._poses.matrices(owners, frames, sampler) @ own[carried]
         return matrices
-
-    def _track(self, obj: Object, frames: Numbers) -> Array:
-        matrices = self._poses.matrices([obj], np.ravel(frames).tolist())
-        check_matrix(matrices, obj.name)
-        return matrices.reshape(*np.shape(frames), 4, 4)
 
     def _body(self, piece: Piece, matrix: Array, box: Array, motion: Motion | None = None) -> Body:
         name, tree = piece.owner.name, None

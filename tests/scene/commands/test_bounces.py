@@ -185,10 +185,13 @@ def test_it_lands_on_the_floor_that_is_there_by_then(build):
     assert throw.position(throw.end_frame)[2] == approx(0.1, abs=1e-3)
 
 
-def test_a_floor_that_moves_beneath_it_is_named():
-    key(floor("Lift"), "location", {1: (0, 0, 0), 200: (0, 0, 1)})
+@pytest.mark.parametrize(
+    "build", [shaped_floor, lambda: key(floor(), "scale", {1: (1, 1, 1), 200: (2, 2, 2)})]
+)
+def test_a_floor_that_deforms_beneath_it_is_named(build):
+    build()
     throw = arc_throw.solve(ball(location=(0, 0, 1)), (2, 0, 0.5), ending="BOUNCE")
-    assert any('"Lift" moves' in warning for warning in throw.warnings)
+    assert any('"Floor" deforms' in warning for warning in throw.warnings)
 
 
 def test_an_edit_that_moves_no_vertex_is_seen():

@@ -34,6 +34,10 @@ class Roll(NamedTuple):
     spin_rate: Triple
     duration: float
 
+    @classmethod
+    def at_rest(cls, position: Triple) -> "Roll":
+        return cls(MotionState(position, ZERO, ZERO), ZERO, ZERO, math.inf)
+
     @property
     def cubic(self) -> Cubic:
         return Cubic(self.start.position, self.start.velocity, scaled(self.acceleration, 0.5), ZERO)

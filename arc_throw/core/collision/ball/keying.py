@@ -4,12 +4,13 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ...maths.vectors import length
+from ...maths.vectors import Triple, length
 from ...motion.flight import Flight
 from ...motion.segments import Leg
 from ...notes import Note, Suggestion
 from ...settings.declarations import MAX_TURNS
-from ..bodies import Surroundings
+from ..bodies import Body, Surroundings
+from ..movers import is_followed, is_rigid
 from .dynamics import POINT_RADIUS
 
 _FASTEST_KEYED_ROLL = 2.0  # turns in a frame
@@ -26,7 +27,7 @@ def keyed_as_ball(flight: Flight, world: Surroundings, radius: float) -> Flight:
     elif any(leg.fastest_spin > limit for leg in legs):
         text = "It spins too fast for keys in places, and is keyed turning more slowly."
         notes.append(Note("spin_slowed", text))
-    template = '"{name}" moves or deforms, but is bounced on as if it stood still.'
+    template = '"{name}" deforms or is simulated, but is bounced on as if it stood still.'
     notes += [Note("collider_moves", template, name=n) for n in _moved(flight, world, radius)]
     if limit and not flight.release.shape.is_ball:
         template = (
@@ -40,7 +41,7 @@ def keyed_as_ball(flight: Flight, world: Surroundings, radius: float) -> Flight:
 
 
 def _moved(flight: Flight, world: Surroundings, radius: float) -> Iterator[str]:
-    """Name the bodies that the ball touches at a time when they are not where they were read."""
+    """Name the bodies that the ball touches at a time when they are not as it saw them."""
     changing = [(i, body) for i, body in enumerate(world.bodies) if body.motion or body.is_unsteady]
     if not changing:
         return
@@ -50,7 +51,16 @@ def _moved(flight: Flight, world: Surroundings, radius: float) -> Iterator[str]:
         if any(
             world.box_distance(index, centre) <= reach
             and world.mesh(index).distance(centre) <= reach
-            and (not body.motion or length(body.motion(frame)[:3] @ [*centre, 1] - centre) > 1e-3)
+            and _is_mistaken(body, frame, centre)
             for frame, centre in zip(frames.tolist(), centres, strict=True)
         ):
             yield body.name
+
+
+def _is_mistaken(body: Body, frame: float, centre: Triple) -> bool:
+    if not body.motion:
+        return True
+    move = body.motion(frame)
+    if is_followed(body):
+        return not is_rigid(move)
+    return length(move[:3] @ [*centre, 1] - centre) > 1e-3

@@ -1,14 +1,15 @@
 """The swept sphere: move a ball along a path until it hits something or loses its support."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import NamedTuple
 
-from ...maths.cubics import Cubic
+from ...maths.cubics import Cubic, hermite
 from ...maths.float_vectors import dot, length, minus, scaled
 from ...maths.vectors import Triple
 from ...motion.forces import Path
 from ..bodies import Mesh, Surroundings
+from ..movers import Mover, Movers, Pose, Stretch
 from ..triangles import TOUCH, Facet, rises_above, time_to_leave, time_to_meet
 
 _LIFT_OFF = 2e-4  # support is lost at a gap this wide
@@ -28,22 +29,69 @@ class Touch(NamedTuple):
         return self.normal, dot(centre, self.normal) - radius - self.gap + TOUCH
 
 
-def touching(world: Surroundings, centre: Triple, radius: float) -> list[Touch]:
+def touching(
+    world: Surroundings, centre: Triple, radius: float, slack: float = TOUCH
+) -> list[Touch]:
     """Return the surfaces at a ball, the deepest first."""
     found: list[Touch] = []
-    for distance, offset, facet in world.around(centre, radius + TOUCH):
+    for distance, offset, facet in world.around(centre, radius + slack):
         # The seams of one flat surface are no edges.
         if distance > 1e-12 and all(rises_above(facet, *t.plane(centre, radius)) for t in found):
             found.append(Touch(scaled(offset, 1 / distance), distance - radius, facet))
     return found
 
 
-def flight_time(world: Surroundings, path: Path, radius: float, limit: float) -> float:
+def flight_time(movers: Movers, now: float, path: Path, radius: float, limit: float) -> float:
     """Return when a flying ball first hits something, or the limit."""
     for start, duration, motion in path.cubics(limit):
-        if (hit := _first_hit(world, motion, radius, duration, ())) <= duration:
+        hit = _first_hit(movers.still, motion, radius, duration, ())
+        hit = min(hit, time_to_mover(movers, now + start, motion, radius, min(hit, duration)))
+        if hit <= duration:
             return start + hit
     return limit
+
+
+def time_to_mover(
+    movers: Movers,
+    now: float,
+    motion: Cubic,
+    radius: float,
+    limit: float,
+    but: Container[Mover | None] = (),
+) -> float:
+    """Return when a ball first meets something that moves; inf if not in time."""
+    time, hit = 0.0, math.inf
+    while movers.all and time < limit and hit == math.inf:
+        end = min(movers.frame_end(now + time) - now, limit)
+        for mover in movers.in_box(now + time, *motion.after(time).box(end - time, radius)):
+            start = end if mover in but else time
+            while start < min(end, hit):
+                stretch = mover.stretch(now + start)
+                until = min(max(stretch.end - now, start + 1e-7), end)
+                seen = seen_from(stretch, now + start, motion.after(start), until - start)
+                hit = min(hit, start + _first_hit(mover.alone, seen, radius, until - start, ()))
+                start = until
+        time = end
+    return hit
+
+
+def seen_from(stretch: Stretch, now: float, motion: Cubic, duration: float) -> Cubic:
+    """Return a path as a moving body sees it, so that one search tree serves at all times."""
+    pose = stretch.pose(now)
+    start, velocity = _relative(pose, motion)
+    if stretch.is_still or duration < 1e-4:
+        square, cube = minus(motion.square, stretch.track(start, now).square), motion.cube
+        return Cubic(start, velocity, pose.own_vector(square), pose.own_vector(cube))
+    end, last_velocity = _relative(stretch.pose(now + duration), motion.after(duration))
+    axes = (
+        hermite(duration, *axis) for axis in zip(start, end, velocity, last_velocity, strict=True)
+    )
+    return Cubic(*zip(*axes, strict=True))
+
+
+def _relative(pose: Pose, motion: Cubic) -> tuple[Triple, Triple]:
+    own = pose.own(motion.start)
+    return own, pose.own_vector(minus(motion.velocity, pose.velocity(own)))
 
 
 def rolling_time(

@@ -1,12 +1,20 @@
 """Go on from the target as a ball, bouncing and rolling to rest."""
 
-from ...collision.ball.bounce_to_rest import bounce_to_rest, centre_on_arrival
-from ...maths.vectors import unit
+from dataclasses import replace
+
+from ...collision.ball.bounce_to_rest import bounce_to_rest
+from ...collision.movers import Movers, is_followed
+from ...maths.vectors import length
 from ...motion.flight import Flight
-from ...motion.segments import SpunArc, end_state
+from ...motion.segments import SpunArc
+from ...notes import Note
 from ...settings.declarations import MAX_FRAMES
+from ..arrival import lift_on_arrival, onward_state, solids
 from ..first_arc import ArcSolver
 from .stop import Stop
+
+_MOST_LIFTS = 8
+_CLEAR = 1e-4  # m
 
 
 class Bounce(Stop):
@@ -15,14 +23,30 @@ class Bounce(Stop):
         if solver.settings.apex is not None:
             return first
         # A target on the floor means the floor there, not a ball half sunk into it.
-        arc, time = first.path, first.path.duration
-        end, whence = arc.position(time), -unit(arc.velocity_at(time))
-        geometry, target = solver.geometry(solver.clock.frames(time)), solver.target.point(time)
-        lift = centre_on_arrival(geometry, target, end, solver.radius, whence) - end
-        return solver.solve(solver.target.shifted(lift)) if lift.any() else first
+        goal, target_moves = solver.target, solver.target.destination.moves
+        for attempt in range(_MOST_LIFTS):
+            frame = solver.clock.frames(first.path.duration)
+            lift = lift_on_arrival(solver, first.path, frame)
+            if length(lift) <= (_CLEAR if attempt else 0.0):
+                break
+            goal = goal.shifted(lift)
+            first = solver.solve(goal)
+            # The new arc arrives at another time, which matters only if something moves.
+            if not target_moves and not any(map(is_followed, solver.geometry(frame).bodies)):
+                break
+        return first
 
     def extend(self, flight: Flight, solver: ArcSolver) -> Flight:
         time_left = MAX_FRAMES * flight.clock.frame_time - flight.clock.seconds(flight.land_frame)
-        ball, geometry = solver.ball(flight.arc.force), solver.geometry(flight.land_frame)
-        legs, notes = bounce_to_rest(ball, geometry, end_state(flight.segments[-1]), time_left)
-        return super().extend(flight.extended(legs, notes), solver)
+        state, geometry = onward_state(flight, solver), solids(solver, flight.land_frame)
+        clock = flight.clock.starting(flight.land_frame)
+        movers = Movers(geometry, clock, flight.world.frame_range[1])
+        outcome = bounce_to_rest(solver.ball(flight.arc.force), movers, state, time_left)
+        legs, notes = outcome.legs, outcome.notes
+        if legs and solver.settings.absorb:
+            legs[0] = replace(legs[0], is_bounce=True)
+        if outcome.meets_movers and flight.clock.snaps:
+            text = "It meets something that moves, so only its arrival is put on a whole frame."
+            notes.append(Note("not_snapped", text))
+        flight = replace(flight.extended(legs, notes), meets_movers=outcome.meets_movers)
+        return super().extend(flight, solver)

@@ -1,0 +1,233 @@
+"""Colliders that move: where they are, and how fast their surfaces go, at any time."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import product
+
+import numpy as np
+
+from ..maths.cubics import Cubic
+from ..maths.vectors import Array, Mask, Triple, lengths, triple
+from ..motion.clock import Clock
+from .bodies import Body, Mesh, Motion, Surroundings
+from .triangles import Facet
+
+_FRAMES_A_READ = 24
+_FIT = 2e-5  # m; how far a stretch may be from the animation
+_BRIEFEST_STRETCH = 1 / 32  # frames
+_SHARES = np.linspace(0.0, 1.0, 5)
+# From the samples to the cubic through four of them. The middle one is left to judge it by.
+_TO_CUBIC = np.insert(np.linalg.inv(np.vander(_SHARES[[0, 1, 3, 4]], increasing=True)), 2, 0, 1)
+_TO_MIDDLE = 0.5 ** np.arange(4) @ _TO_CUBIC
+_UNMOVED = np.eye(4)[:3]
+
+
+@dataclass(frozen=True)
+class Pose:
+    """A body's move since it was read, at one instant. "Own" points are those from before it."""
+
+    matrix: Array  # 3×4
+    rate: Array  # its change in a second
+
+    @cached_property
+    def _back(self) -> Array:
+        return np.linalg.inv(self.matrix[:, :3])
+
+    @cached_property
+    def spin(self) -> Triple:
+        (_, xy, xz), (yx, _, yz), (zx, zy, _) = (self.rate[:, :3] @ self._back).tolist()
+        return (zy - yz) / 2, (xz - zx) / 2, (yx - xy) / 2
+
+    def own(self, point: Triple) -> Triple:
+        return triple(self._back @ (point - self.matrix[:, 3]))
+
+    def own_vector(self, vector: Triple) -> Triple:
+        return triple(self._back @ vector)
+
+    def point(self, own: Triple) -> Triple:
+        return triple(self.matrix @ (*own, 1.0))
+
+    def vector(self, own: Triple) -> Triple:
+        return triple(self.matrix @ (*own, 0.0))
+
+    def velocity(self, own: Triple) -> Triple:
+        return triple(self.rate @ (*own, 1.0))
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """A time in which a body moves smoothly, with its matrix as a cubic in seconds."""
+
+    start: float
+    end: float
+    terms: Array  # 4×3×4, from the constant up
+
+    @classmethod
+    def still(cls, start: float, end: float, matrix: Array = _UNMOVED) -> "Stretch":
+        return cls(start, end, np.concatenate([matrix[None], np.zeros((3, 3, 4))]))
+
+    @cached_property
+    def is_still(self) -> bool:
+        return not self.terms[1:].any()
+
+    def pose(self, time: float) -> Pose:
+        t = time - self.start
+        powers = np.array([(1.0, t, t * t, t**3), (0.0, 1.0, 2 * t, 3 * t * t)])
+        return Pose(*(powers @ self.terms.reshape(4, 12)).reshape(2, 3, 4))
+
+    def track(self, own: Triple, time: float) -> Cubic:
+        """Return the path of one of the body's points, from a time on."""
+        return Cubic(*(self.terms @ (*own, 1.0)).tolist()).after(time - self.start)
+
+
+STANDING = Stretch.still(0.0, math.inf)
+
+
+def is_followed(body: Body) -> bool:
+    """Tell whether it moves as a whole, in a way that is known beforehand."""
+    return bool(body.motion and not body.is_unsteady and not (body.rigid and body.rigid.is_loose))
+
+
+def is_rigid(moves: Array) -> Mask:
+    """Tell which moves leave a body's size and shape as they are."""
+    axes = moves[..., :3, :3]
+    return np.asarray(np.abs(axes @ axes.swapaxes(-1, -2) - np.eye(3)).max(axis=(-1, -2)) < 1e-3)
+
+
+class Mover:
+    """One moving body. While its scale differs from what it was read with, it counts as read."""
+
+    def __init__(self, body: Body, motion: Motion, clock: Clock) -> None:
+        self.body, self.alone = body, Surroundings([body])
+        self._motion, self._clock = motion, clock
+        self._corners = np.array([(*corner, 1.0) for corner in product(*body.box.T.tolist())]).T
+        self._reads: dict[int, Array] = {}
+        self._stretches: dict[int, list[Stretch]] = {}
+
+    def _moves(self, frames: Array) -> Array:
+        moves = self._motion(frames)[:, :3]
+        return np.where(is_rigid(moves)[:, None, None], moves, _UNMOVED)
+
+    def _read(self, number: int) -> Array:
+        if number not in self._reads:
+            frames = number * _FRAMES_A_READ + np.arange(_FRAMES_A_READ + 1.0)
+            self._reads[number] = self._moves(frames)
+        return self._reads[number]
+
+    def boxes(self, number: int) -> Array:
+        """Return a box that it stays in for each frame of one read."""
+        corners = self._read(number) @ self._corners
+        # Between two frames a corner may swing out, or overshoot.
+        margin = np.abs(np.diff(corners, axis=0)).max(axis=(1, 2))[:, None] * 0.75
+        both = np.concatenate([corners[:-1], corners[1:]], axis=2)
+        return np.stack([both.min(axis=2) - margin, both.max(axis=2) + margin], axis=1)
+
+    def stretch(self, time: float) -> Stretch:
+        """Return the stretch that goes on from a time."""
+        frame = math.floor(self._clock.frames(time) + 1e-6)
+        if frame not in self._stretches:
+            number, place = divmod(frame, _FRAMES_A_READ)
+            moves = self._read(number)[place:]
+            alike = int(np.append((moves == moves[0]).all(axis=(1, 2)), False).argmin())
+            # Alike on two frames, it may be at the top of a swing; on three, it stands.
+            if alike > 2:
+                times = self._clock.seconds(frame), self._clock.seconds(frame + alike - 1)
+                self._stretches[frame] = [Stretch.still(*times, moves[0])]
+            else:
+                self._stretches[frame] = list(self._fitted(frame, 1.0))
+        stretches = self._stretches[frame]
+        return next((part for part in stretches if part.end > time + 1e-8), stretches[-1])
+
+    def _fitted(self, frame: float, width: float) -> Iterator[Stretch]:
+        start, end = self._clock.seconds(frame), self._clock.seconds(frame + width)
+        moves = self._moves(frame + width * _SHARES)
+        corners = (moves @ self._corners).swapaxes(1, 2)
+        error = np.abs(np.tensordot(_TO_MIDDLE, corners, 1) - corners[2]).max()
+        fits = error <= _FIT + 3e-7 * np.abs(corners).max()  # Blender has single precision
+        steps = lengths(np.diff(corners, axis=0)).max(axis=1)
+        if not fits and width > _BRIEFEST_STRETCH:
+            yield from self._fitted(frame, width / 2)
+            yield from self._fitted(frame + width / 2, width / 2)
+        elif not steps.any() or (not fits and steps.max() > 0.95 * steps.sum()):
+            # A jump, as between constant keys, has no speed to pass on.
+            yield Stretch.still(start, end, moves[0])
+        else:
+            terms = np.tensordot(_TO_CUBIC, moves - moves[0], 1)
+            terms /= (end - start) ** np.arange(4)[:, None, None]
+            terms[0] = moves[0]
+            yield Stretch(start, end, terms)
+
+    def placed(self, time: float) -> Body:
+        """Return it standing where it is at a time."""
+        pose = self.stretch(time).pose(time)
+        corners = pose.matrix @ self._corners
+        box = np.array([corners.min(axis=1), corners.max(axis=1)])
+        return replace(self.body, box=box, load=lambda: _MovedMesh(self.alone.mesh(0), pose))
+
+
+class Movers:
+    """The moving bodies of a set, and the rest of it. Times are the clock's seconds."""
+
+    def __init__(self, world: Surroundings, clock: Clock, last_frame: float = -math.inf) -> None:
+        self.clock, self.end = clock, clock.seconds(last_frame)
+        self.all = [Mover(b, b.motion, clock) for b in world.bodies if b.motion and is_followed(b)]
+        self.still = world.without(is_followed) if self.all else world
+        self._boxes: dict[int, Array] = {}
+
+    def frame_end(self, time: float) -> float:
+        """Return when the frame that is under way at a time is over."""
+        return float(self.clock.seconds(math.floor(self.clock.frames(time) + 1e-6) + 1))
+
+    def in_box(self, time: float, low: Triple, high: Triple) -> list[Mover]:
+        """Return those that may reach into a box during the frame that is under way."""
+        if not self.all:
+            return []
+        number, place = divmod(math.floor(self.clock.frames(time) + 1e-6), _FRAMES_A_READ)
+        if number not in self._boxes:
+            self._boxes[number] = np.stack([mover.boxes(number) for mover in self.all], axis=1)
+        boxes = self._boxes[number][place]
+        overlaps = ((boxes[:, 0] <= high) & (boxes[:, 1] >= low)).all(axis=1)
+        return [self.all[index] for index in overlaps.nonzero()[0].tolist()]
+
+    def near(self, time: float, point: Triple, reach: float) -> list[Mover]:
+        x, y, z = point
+        return self.in_box(
+            time, (x - reach, y - reach, z - reach), (x + reach, y + reach, z + reach)
+        )
+
+    def at(self, time: float, point: Triple, reach: float) -> Surroundings:
+        """Return the set as it stands at a time, as far as it is in reach of a point."""
+        placed = [mover.placed(time) for mover in self.near(time, point, reach)]
+        return Surroundings([*self.still.bodies, *placed]) if placed else self.still
+
+
+class _MovedMesh:
+    """A `Mesh` in another place, which shares the search tree."""
+
+    few_facets = None
+
+    def __init__(self, mesh: Mesh, pose: Pose) -> None:
+        self._mesh, self._pose = mesh, pose
+
+    @cached_property
+    def triangles(self) -> Array:
+        matrix = self._pose.matrix
+        return np.asarray(self._mesh.triangles @ matrix[:, :3].T + matrix[:, 3])
+
+    def nearest(self, point: Triple) -> tuple[float, int]:
+        return self._mesh.nearest(self._pose.own(point))
+
+    def distance(self, point: Triple) -> float:
+        return self._mesh.distance(self._pose.own(point))
+
+    def cast(self, point: Triple, direction: Triple) -> tuple[float, int] | None:
+        return self._mesh.cast(self._pose.own(point), self._pose.own_vector(direction))
+
+    def facets_within(self, point: Triple, reach: float) -> list[Facet]:
+        pose = self._pose
+        facets = self._mesh.facets_within(pose.own(point), reach)
+        return [
+            (pose.point(a), pose.point(b), pose.point(c), pose.vector(n)) for a, b, c, n in facets
+        ]
