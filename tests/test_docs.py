@@ -72,6 +72,9 @@ def recipe_stage(stage):
     empty("Coaster", (1, 4, 0.8))
     ball("Ping-Pong Ball", 0.02, (0, 6, 0.5))
     empty("Cup", (2, 6, 0.1))
+    ball("Baseball", 0.037, (4, -6, 1.5))
+    empty("Hoop", (-4, 0, 2.5))
+    building.key(box("Bat", (0.06, 1, 0.3)), "location", {10: (-3, -6, 1), 16: (-1, -6, 1)})
     building.knife("Shuttlecock", (0, -4, 1))
     box("Brick", location=(0, 8, 1))
     for level in range(5):

@@ -3,9 +3,18 @@
 from ..common.shots import ThrowRequest
 
 DEMO_THROWS = (
-    ThrowRequest("Ball", "Hoop", {"frame": 4, "land_frame": 35, "turns": -1.5}),
-    # A second throw takes over in mid-flight: the net slows the ball, and it drops.
-    ThrowRequest("Ball", "Basket", {"frame": 35, "land_frame": 47, "turns": -0.25}),
+    ThrowRequest(
+        "Ball",
+        "Hoop",
+        {
+            "frame": 4,
+            "land_frame": 35,
+            "turns": -1.5,
+            "ending": "BOUNCE",
+            "absorb": 0.96,
+            "bounciness": 0.6,
+        },
+    ),
     ThrowRequest(
         "Knife",
         "Bullseye",
@@ -15,9 +24,15 @@ DEMO_THROWS = (
     ThrowRequest(
         "Ping-Pong Ball",
         "Cup Mouth",
-        {"frame": 8, "preset": "TABLE_TENNIS_BALL", "max_height": 0.4, "bounces": 2},
+        {
+            "frame": 8,
+            "preset": "TABLE_TENNIS_BALL",
+            "max_height": 0.4,
+            "bounces": 2,
+            "ending": "BOUNCE",
+            "absorb": 0.9,
+        },
     ),
-    ThrowRequest("Ping-Pong Ball", "Cup Floor", {"frame": 49, "land_frame": 52}),
     ThrowRequest(
         "Shuttlecock",
         "Spot",

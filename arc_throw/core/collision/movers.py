@@ -93,36 +93,39 @@ def is_followed(body: Body) -> bool:
 def is_rigid(moves: Array) -> Mask:
     """Tell which moves leave a body's size and shape as they are."""
     axes = moves[..., :3, :3]
-    return np.asarray(np.abs(axes @ axes.swapaxes(-1, -2) - np.eye(3)).max(axis=(-1, -2)) < 1e-3)
+    errors = (axes @ axes.swapaxes(-1, -2).copy() - np.eye(3)).reshape(*axes.shape[:-2], 9)
+    return np.asarray(lengths(errors) < 1e-3)
+
+
+def _rigid_only(moves: Array) -> Array:
+    return np.where(is_rigid(moves)[..., None, None], moves[..., :3, :], _UNMOVED)
+
+
+def _frames_of_read(number: int) -> Array:
+    return number * _FRAMES_A_READ + np.arange(_FRAMES_A_READ + 1.0)
 
 
 class Mover:
     """One moving body. While its scale differs from what it was read with, it counts as read."""
 
     def __init__(self, body: Body, motion: Motion, clock: Clock) -> None:
-        self.body, self.alone = body, Surroundings([body])
-        self._motion, self._clock = motion, clock
-        self._corners = np.array([(*corner, 1.0) for corner in product(*body.box.T.tolist())]).T
+        self.body, self.motion, self._clock = body, motion, clock
         self._reads: dict[int, Array] = {}
         self._stretches: dict[int, list[Stretch]] = {}
 
-    def _moves(self, frames: Array) -> Array:
-        moves = self._motion(frames)[:, :3]
-        return np.where(is_rigid(moves)[:, None, None], moves, _UNMOVED)
+    @cached_property
+    def alone(self) -> Surroundings:
+        """It, as it was read."""
+        return Surroundings([self.body])
+
+    @cached_property
+    def _corners(self) -> Array:
+        return np.array([(*corner, 1.0) for corner in product(*self.body.box.T.tolist())]).T
 
     def _read(self, number: int) -> Array:
         if number not in self._reads:
-            frames = number * _FRAMES_A_READ + np.arange(_FRAMES_A_READ + 1.0)
-            self._reads[number] = self._moves(frames)
+            self._reads[number] = _rigid_only(self.motion(_frames_of_read(number)))
         return self._reads[number]
-
-    def boxes(self, number: int) -> Array:
-        """Return a box that it stays in for each frame of one read."""
-        corners = self._read(number) @ self._corners
-        # Between two frames a corner may swing out, or overshoot.
-        margin = np.abs(np.diff(corners, axis=0)).max(axis=(1, 2))[:, None] * 0.75
-        both = np.concatenate([corners[:-1], corners[1:]], axis=2)
-        return np.stack([both.min(axis=2) - margin, both.max(axis=2) + margin], axis=1)
 
     def stretch(self, time: float) -> Stretch:
         """Return the stretch that goes on from a time."""
@@ -142,7 +145,7 @@ class Mover:
 
     def _fitted(self, frame: float, width: float) -> Iterator[Stretch]:
         start, end = self._clock.seconds(frame), self._clock.seconds(frame + width)
-        moves = self._moves(frame + width * _SHARES)
+        moves = _rigid_only(self.motion(frame + width * _SHARES))
         corners = (moves @ self._corners).swapaxes(1, 2)
         error = np.abs(np.tensordot(_TO_MIDDLE, corners, 1) - corners[2]).max()
         fits = error <= _FIT + 3e-7 * np.abs(corners).max()  # Blender has single precision
@@ -174,7 +177,8 @@ class Movers:
         self.clock, self.end = clock, clock.seconds(last_frame)
         self.all = [Mover(b, b.motion, clock) for b in world.bodies if b.motion and is_followed(b)]
         self.still = world.without(is_followed) if self.all else world
-        self._boxes: dict[int, Array] = {}
+        self.boxes = world.boxes  # of all bodies, as they were read
+        self._swept: dict[int, Array] = {}
 
     def frame_end(self, time: float) -> float:
         """Return when the frame that is under way at a time is over."""
@@ -185,11 +189,25 @@ class Movers:
         if not self.all:
             return []
         number, place = divmod(math.floor(self.clock.frames(time) + 1e-6), _FRAMES_A_READ)
-        if number not in self._boxes:
-            self._boxes[number] = np.stack([mover.boxes(number) for mover in self.all], axis=1)
-        boxes = self._boxes[number][place]
+        if number not in self._swept:
+            self._swept[number] = self._swept_boxes(_frames_of_read(number))
+        boxes = self._swept[number][place]
         overlaps = ((boxes[:, 0] <= high) & (boxes[:, 1] >= low)).all(axis=1)
         return [self.all[index] for index in overlaps.nonzero()[0].tolist()]
+
+    def _swept_boxes(self, frames: Array) -> Array:
+        """Return, by frame and body, a box that it stays in until the next frame."""
+        moves = _rigid_only(np.stack([mover.motion(frames) for mover in self.all], axis=1))
+        low, high = np.array([mover.body.box for mover in self.all]).swapaxes(0, 1)
+        axes, halves = moves[..., :3], (high - low) / 2
+        middles = np.einsum("fbij,bj->fbi", axes, (low + high) / 2) + moves[..., 3]
+        sizes = np.einsum("fbij,bj->fbi", np.abs(axes), halves)
+        # Between two frames a corner may swing out, or overshoot.
+        swings = np.einsum("fbij,bj->fbi", np.abs(np.diff(axes, axis=0)), halves)
+        margins = 0.75 * lengths(np.abs(np.diff(middles, axis=0)) + swings)[..., None]
+        low, high = middles - sizes, middles + sizes
+        sides = np.minimum(low[:-1], low[1:]) - margins, np.maximum(high[:-1], high[1:]) + margins
+        return np.stack(sides, axis=2)
 
     def near(self, time: float, point: Triple, reach: float) -> list[Mover]:
         x, y, z = point

@@ -72,7 +72,8 @@ class EachFlight:
         """Return rows of starts, ends and samples per frame."""
         joints = flight.joints * self._scale
         # Legs may be too brief for a corner each, and must still be seen.
-        densities = np.append(1.0, np.full(len(flight.segments) - 1, 4.0))
+        per_frame = 16.0 if flight.meets_movers else 4.0  # a push is many small knocks
+        densities = np.append(1.0, np.full(len(flight.segments) - 1, per_frame))
         bounces = [segment.is_bounce for segment in flight.segments]
         if turning:
             densities = np.maximum(densities, flight.turn_rates() / self._scale / ANGLE_STEP)

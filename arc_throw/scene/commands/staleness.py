@@ -7,6 +7,7 @@ from typing import cast
 import numpy as np
 from bpy.types import ChildOfConstraint, Scene
 
+from ...core.curves.flight_keys import POSITION_PROMISE
 from ...core.curves.splice import STEP_DELAY
 from ...core.motion.flight import Flight
 from ..data import dependencies
@@ -43,14 +44,24 @@ def plays_flight(
         if not _catch_fits(record, sampler):
             return False
         # Its own keys alone are sure to play, and looking is slow among thousands of objects.
-        # What moves may take it along another way between the same two ends.
-        if is_on_helper or is_disturbed or flight.meets_movers:
-            most = _MOST_SAMPLES_ON_MOVERS if flight.meets_movers else _MOST_SAMPLES
-            frames, track = frames_to_check(flight, end, most), sampler.track(subject)
+        if is_on_helper or is_disturbed:
+            frames, track = frames_to_check(flight, end, _MOST_SAMPLES), sampler.track(subject)
             played = np.array([track(frame) for frame in frames.tolist()])
             if off_flight(flight, frames, played, flight.sets_rotation, *_fit_errors(record)).any():
                 return False
+        if flight.meets_movers and not _takes_same_way(subject, sampler, record, flight, end):
+            return False
     return not is_on_helper or _has_same_route(subject, scene, history, index, flight)
+
+
+def _takes_same_way(
+    subject: Subject, sampler: Sampler, record: Record, flight: Flight, end: float
+) -> bool:
+    """What moves may now carry it along another way between the same two ends."""
+    frames, track = frames_to_check(flight, end, _MOST_SAMPLES_ON_MOVERS), sampler.track(subject)
+    played = np.array([track(frame) for frame in frames.tolist()])
+    error = max(_fit_errors(record)[0], POSITION_PROMISE)
+    return not off_flight(flight, frames, played, False, error).any()
 
 
 def _fit_errors(record: Record) -> tuple[float, float]:

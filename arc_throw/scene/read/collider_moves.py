@@ -18,17 +18,17 @@ class ColliderMoves:
     def __init__(self, poses: Poses, objects: Sequence[Object], frame: int) -> None:
         self._poses = poses
         self._rows = {obj: row for row, obj in enumerate(objects)}
-        self._of_all = cache(partial(poses.matrices, objects))
-        self._back = cache(lambda: np.linalg.pinv(np.nan_to_num(self._of_all((frame,))[:, 0])))
+        self._back = cache(lambda: np.linalg.pinv(np.nan_to_num(poses.matrices(objects, [frame]))))
+        self._of_all = cache(lambda frames: poses.matrices(objects, frames) @ self._back())
 
     def motion(self, obj: Object) -> Motion | None:
         return partial(self._since, obj) if obj in self._rows else None
 
     def _since(self, obj: Object, frames: Numbers) -> Array:
-        row, listed = self._rows[obj], np.ravel(frames)
-        if len(listed) > 1 and not (listed % 1).any():
-            matrices = self._of_all(tuple(listed.tolist()))[row]
+        row, listed = self._rows[obj], tuple(np.ravel(frames).tolist())
+        if len(listed) > 1 and all(map(float.is_integer, map(float, listed))):
+            moves = self._of_all(listed)[row]
         else:
-            matrices = self._poses.matrices([obj], listed.tolist())[0]
-        check_matrix(matrices, obj.name)
-        return np.asarray(matrices @ self._back()[row]).reshape(*np.shape(frames), 4, 4)
+            moves = self._poses.matrices([obj], listed)[0] @ self._back()[row]
+        check_matrix(moves, obj.name)
+        return np.asarray(moves).reshape(*np.shape(frames), 4, 4)

@@ -91,7 +91,7 @@ class Colliders:
         for index in np.flatnonzero(~np.isfinite(matrices).all(axis=(1, 2))).tolist():
             check_matrix(matrices[index], pieces[index].owner.name)
         moving = {p.owner: None for p in pieces if p.is_carried and self._poses.moves(p.owner)}
-        unsteady = scenery.changing | set(filter(self._is_simulated, moving))
+        unsteady = scenery.changing | set(filter(self._is_unforeseeable, moving))
         moves = ColliderMoves(self._poses, [obj for obj in moving if obj not in unsteady], frame)
         aimed_at = self._aimed_at()
         for piece, matrix, box in zip(pieces, matrices, _boxes(pieces, matrices), strict=True):
@@ -104,6 +104,12 @@ class Colliders:
             if is_unsteady or owner in aimed_at:
                 body = replace(body, is_unsteady=is_unsteady, is_target=owner in aimed_at)
             yield body
+
+    def _is_unforeseeable(self, obj: Object) -> bool:
+        """Tell whether its motion depends on a simulation, or on this very throw."""
+        return self._is_simulated(obj) or (
+            self._poses.needs_blender(obj) and self._subject in closure(Subject(obj))
+        )
 
     def _aimed_at(self) -> set[Object]:
         return _with_children(self._place) if isinstance(self._place, Subject) else set()

@@ -91,9 +91,11 @@ def test_the_demo_lands_every_throw(out):
 
     load(out / "demo/demo.blend")
     assert position("Ball", 35) == pytest.approx(position("Hoop", 35), abs=1e-3)
-    assert position("Ball", 54) == pytest.approx(position("Basket", 54), abs=1e-3)
+    assert position("Ball", 108)[2] == pytest.approx(0.17, abs=0.01)
     assert position("Bottle", 54) == pytest.approx(position("Coaster", 54), abs=1e-3)
-    assert position("Ping-Pong Ball", 54) == pytest.approx(position("Cup Floor", 54), abs=1e-3)
+    in_cup = np.subtract(position("Ping-Pong Ball", 108), position("Cup", 108))
+    assert np.hypot(*in_cup[:2]) < 0.05
+    assert in_cup[2] == pytest.approx(0.06, abs=1e-3)
     objects = bpy.data.objects
     cork = objects["Shuttlecock"].matrix_world @ Vector((0, 0, 0.232))
     assert (cork - objects["Spot"].location).length < 1e-3

@@ -94,6 +94,11 @@ def test_a_jump_passes_on_no_speed():
     assert gap(flight.positions(flight.end_frame), (0, 0, 0.1)) < 1e-4
 
 
+def test_a_jump_into_it_is_named():
+    flight = lay((0, 0), [moving(floor(4), lambda t: (0, 0, 0.05 * (t >= 0.5)))])
+    assert str(flight.notes[0]).startswith('"Mover" jumps into it on frame 13')
+
+
 def test_what_moves_far_away_changes_nothing():
     bird = moving(body(cuboid((1, 1, 1))), lambda t: (t, 9, 9))
     alone, watched = (

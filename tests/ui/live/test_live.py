@@ -268,6 +268,16 @@ def test_bounces_follow_the_floor(ball, hoop):
     assert playback.place(ball, 5000)[2] == pytest.approx(-0.9, abs=0.01)
 
 
+def test_bounces_follow_a_change_to_the_keys_of_a_lift(ball, hoop):
+    lift = building.floor()
+    building.key(lift, "location", {150: (0, 0, 0), 200: (0, 0, 1)})
+    arc_throw.throw(ball, hoop, ending="BOUNCE", absorb=0.9)
+    wait()
+    building.key(lift, "location", {200: (0, 0, 2)})
+    assert wait().is_keyed
+    assert playback.place(ball, 250)[2] == pytest.approx(2.1, abs=0.01)
+
+
 def test_find_release_frame_moves_the_throw(hoop):
     rig, knife = building.swinging_rig(), building.knife()
     building.constrain(knife, "CHILD_OF", rig, "hand")

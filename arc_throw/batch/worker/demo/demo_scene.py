@@ -49,7 +49,7 @@ def build_demo(task: BuildDemo) -> None:
     _badminton((0.9, -2.9, 0), (3.5, -2.4, 0))
 
     _set_up_render(scene)
-    scene.frame_end = 54
+    scene.frame_end = 108
     save_blend(task.path)
 
 
@@ -76,10 +76,6 @@ def _ball(at: Triple) -> None:
 
 def _hoop(at: Triple, height: float) -> None:
     hoop = Prop("Hoop Stand")
-    hoop.disc(_WOOD, 0.3, 0, 0.05)
-    basket = [(0.27, 0.05), (0.31, 0.24), (0.28, 0.24), (0.24, 0.05)]
-    hoop.lathe(_WOOD, [*basket, basket[0]])
-    hoop.ring(_DARK_WOOD, 0.295, 0.025, 0.24)
     hoop.rod(_SLATE, (0.85, 0, 0), (0.85, 0, height + 0.1), 0.05)
     hoop.rod(_SLATE, (0.85, 0, height + 0.05), (0.42, 0, height + 0.35), 0.04)
     hoop.box(_SLATE, (0.85, 0, 0.04), (0.4, 0.4, 0.08))
@@ -88,19 +84,21 @@ def _hoop(at: Triple, height: float) -> None:
     hoop.box(_RED, (0.4, 0, height + 0.22), (0.04, 0.62, 0.48))
     hoop.box(_WHITE, (0.39, 0, height + 0.22), (0.04, 0.52, 0.38))
     hoop.box(_RED, (0.34, 0, height), (0.12, 0.14, 0.04))
-    hoop.ring(_RED, 0.3, 0.02, height)
+    hoop.place(at, turn=0.4)
+
+    # The ring and the net are the target, which the ball passes through.
+    net = Prop("Hoop")
+    net.ring(_RED, 0.3, 0.02, 0)
 
     def knot(row: int, column: float) -> Triple:
         radius, angle = (0.3, 0.245, 0.21, 0.195)[row], (column + row / 2) * math.tau / 10
-        return radius * math.cos(angle), radius * math.sin(angle), height - row * 0.16
+        return radius * math.cos(angle), radius * math.sin(angle), -row * 0.16
 
     for row in range(3):
         for column in range(10):
             for below in column - 1, column:
-                hoop.rod(_WHITE, knot(row, column), knot(row + 1, below), 0.006)
-    hoop.place(at, turn=0.4)
-    add_object("Hoop", None, (at[0], at[1], height))
-    add_object("Basket", None, (at[0], at[1], 0.05 + _BALL_RADIUS))
+                net.rod(_WHITE, knot(row, column), knot(row + 1, below), 0.006)
+    net.place((at[0], at[1], height), turn=0.4)
 
 
 def _knife(at: Triple) -> None:
@@ -150,7 +148,6 @@ def _table_tennis(at: Triple) -> None:
     cup.ring(_WHITE, 0.135, 0.009, 0.18)
     cup.place((at[0] + 1.6, at[1], 0.09))
     add_object("Cup Mouth", None, (at[0] + 1.6, at[1], 0.09 + 0.17))
-    add_object("Cup Floor", None, (at[0] + 1.63, at[1], 0.09 + 0.06))
 
 
 def _badminton(start: Triple, end: Triple) -> None:

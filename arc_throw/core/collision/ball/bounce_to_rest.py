@@ -32,9 +32,8 @@ def bounce_to_rest(ball: Ball, movers: Movers, state: MotionState, time_limit: f
     notes: list[Note] = []
     bounces = contacts = awake = 0
     now, meets_movers = 0.0, False
-    boxes = np.array([*movers.still.boxes, *(mover.body.box for mover in movers.all)])
     # The lowest corner of a box along any direction.
-    depths = (boxes.reshape(-1, 2, 3) * ball.force.up).min(axis=1).sum(axis=1)
+    depths = (movers.boxes * ball.force.up).min(axis=1).sum(axis=1)
     lowest = float(depths.min(initial=np.inf)) - ball.radius
     while not notes:
         left = time_limit - now

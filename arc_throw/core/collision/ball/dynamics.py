@@ -17,8 +17,8 @@ from ...motion.segments import Leg, MotionState
 from .supports import Support, deflected
 
 POINT_RADIUS = 1e-4  # of an object with no mesh
-_INERTIA = 2 / 5  # of a solid ball, over its mass times its radius squared
-_GRIP_SHARE = _INERTIA / (1 + _INERTIA)  # of the slip, in the impulse that ends it
+INERTIA = 2 / 5  # of a solid ball, over its mass times its radius squared
+_GRIP_SHARE = INERTIA / (1 + INERTIA)  # of the slip, in the impulse that ends it
 _CRAWL = 2e-3  # m/s; anything slower counts as standing still
 _LOWEST_HOP = 3e-4  # m
 _SHORTEST_TURN = 0.01  # seconds for which a force that turns with the motion counts as constant
@@ -89,7 +89,7 @@ class Ball:
         return MotionState(
             position,
             plus(plus(velocity, normal, push), slip, -share),
-            plus(spin, cross(normal, slip), share / (_INERTIA * self.radius)),
+            plus(spin, cross(normal, slip), share / (INERTIA * self.radius)),
         )
 
     def roll(
@@ -102,7 +102,7 @@ class Ball:
         position, velocity, spin = state
         pull, walls = support.allowed(self.weight), support.walls(near)
         normal, load, lever = self._rolling_contact(support, minus(pull, self.weight))
-        inertia = _INERTIA * (self.radius / lever) ** 2
+        inertia = INERTIA * (self.radius / lever) ** 2
         grip_share, brake = inertia / (1 + inertia), self.resistance * load
 
         slip = support.allowed(plus(velocity, cross(spin, normal), -lever))
@@ -135,7 +135,7 @@ class Ball:
 
         # Spin that does not roll it anywhere, like a top's, dies away by itself.
         if (idling := length(idle)) * self.radius > _CRAWL:
-            fade = brake / (_INERTIA * self.radius)
+            fade = brake / (INERTIA * self.radius)
             spin_rate = plus(spin_rate, idle, -fade / idling)
             duration = min(duration, idling / fade)
         if math.isinf(duration) and not any(acceleration) and not any(velocity):

@@ -17,7 +17,7 @@ from ...motion.parabola import Gravity
 from ...motion.segments import MotionState
 from ...notes import Note, listed
 from ..movers import STANDING, Mover, Movers, Pose, Stretch
-from .dynamics import Ball, Roll
+from .dynamics import INERTIA, Ball, Roll
 from .impacts import after_impacts, settled
 from .steps import SHORTEST_LEG, SKIM, Step, hop, skim_speed
 from .supports import support_under
@@ -137,12 +137,21 @@ def _stuck(
         c.mover.body.name if c.mover else movers.still.nearest_name(state.position, 2 * radius)
         for c in contacts
     )
-    template = (
-        "It has no room to get out of the way of {names} on frame {frame}, and stops; change the "
-        "animation, or leave what moves out of the Colliders collection."
-    )
+    deepest = min(contacts, key=lambda contact: contact.touch.gap)
+    if deepest.mover and deepest.stretch.is_still and deepest.touch.gap < -_DEEPEST:
+        kind, names = "jumped_into", dict.fromkeys([deepest.mover.body.name])
+        template = (
+            "{names} jumps into it on frame {frame}, and it stops; give that an interpolation "
+            "other than Constant, or leave it out of the Colliders collection."
+        )
+    else:
+        kind = "squeezed"
+        template = (
+            "It is squeezed by {names} on frame {frame}, and stops; leave it more room, or leave "
+            "what moves out of the Colliders collection."
+        )
     frame = round(movers.clock.frames(now))
-    return Note("squeezed", template, names=listed(f'"{name}"' for name in names), frame=frame)
+    return Note(kind, template, names=listed(f'"{name}"' for name in names), frame=frame)
 
 
 def _travels(roll: Roll) -> bool:
@@ -176,7 +185,7 @@ class _Ride:
         seen = MotionState(state.position, velocity, minus(state.spin, carrier.pose.spin))
         fixed = [contact for contact in resting if contact.keeps_up_with(carrier, self._limit)]
         pushers = [contact for contact in resting if contact not in fixed]
-        roll = Roll.at_rest(state.position)
+        roll = Roll(seen, ZERO, ZERO, math.inf)
         # On a turning body the weight depends on the motion, so a first try tells that halfway.
         for _ in range(2 if any(carrier.pose.spin) else 1):
             found = self._roll(seen, self._weight(roll), fixed, pushers)
@@ -199,11 +208,23 @@ class _Ride:
 
     def _weight(self, roll: Roll) -> Triple:
         """Return the weight that is felt on the carrier halfway through a roll."""
-        carrier, half = self._carrier, min(self._limit, roll.duration) / 2
-        position, velocity, _ = roll.state_at(half)
-        track = carrier.stretch.track(carrier.pose.own(position), self._now + half)
-        coriolis = cross(carrier.pose.spin, velocity)
-        return plus(self._ball.weight, plus(track.square, coriolis), -2.0)
+        carrier, half = self._carrier, max(min(self._limit, roll.duration), SHORTEST_LEG) / 2
+        position, velocity, spin = roll.state_at(half)
+        first, pose = carrier.pose, carrier.stretch.pose(self._now + half)
+        track = carrier.stretch.track(first.own(position), self._now + half)
+        # A roll keeps the axes that the carrier has at its start.
+        felt = first.vector(pose.own_vector(plus(self._ball.weight, track.square, -2.0)))
+        weight = plus(felt, cross(first.spin, velocity), -2.0)
+        if not self._grips(roll):
+            return weight
+        # A ball that grips has its spin turned along with the carrier, and resists that.
+        twist = plus(cross(first.spin, spin), minus(pose.spin, first.spin), 1 / half)
+        return plus(weight, cross(carrier.normal, twist), INERTIA * self._ball.radius)
+
+    def _grips(self, roll: Roll) -> bool:
+        _, velocity, spin = roll.start
+        slip = plus(velocity, cross(spin, self._carrier.normal), -self._ball.radius)
+        return length(slip) < _SAME_SPEED
 
     def _roll(
         self, seen: MotionState, weight: Triple, fixed: list[_Contact], pushers: list[_Contact]
@@ -246,10 +267,11 @@ class _Ride:
         start, first_spin = roll.start.position, plus(roll.start.spin, self._carrier.pose.spin)
         pose, last = stretch.pose(self._now + duration), own.after(duration)
         velocity = plus(pose.velocity(last.start), pose.vector(last.velocity))
-        # Only friction turns a rolling ball, but one at rest turns with what it lies on.
-        spin = plus(
-            roll.state_at(duration).spin, (self._carrier.pose if _travels(roll) else pose).spin
-        )
+        spin = roll.state_at(duration).spin
+        if self._grips(roll):
+            spin = plus(pose.vector(self._carrier.pose.own_vector(spin)), pose.spin)
+        else:
+            spin = plus(spin, self._carrier.pose.spin)
         end = MotionState(pose.point(last.start), velocity, spin)
         if duration < 1e-4:
             launch = plus(roll.start.velocity, self._carrier.track.velocity)
