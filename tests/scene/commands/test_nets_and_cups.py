@@ -67,6 +67,21 @@ def test_a_target_with_no_room_does_not_trap_it_in_the_wall(radius, aside):
     assert deepest(obj, cup, throw.land_frame + np.arange(0, 6, 0.05), radius) < 1e-3
 
 
+def test_a_small_ball_is_not_shut_into_a_thick_base():
+    floor()
+    obj, cup = ball(radius=0.008, location=(0, 0, 0.4)), beaker(base=0.03)
+    throw = arc_throw.throw(obj, cup, max_height=2, ending="BOUNCE", bounciness=0.1)
+    assert place(obj, throw.land_frame) == approx((2, 0, 0.038), abs=1e-3)
+
+
+def test_bounces_into_a_narrow_cup_do_not_end_in_its_wall():
+    floor()
+    obj, cup = ball(radius=0.033, location=(0, 0, 0.4)), beaker((2, 0, 0.002), 0.006, 0.002)
+    throw = arc_throw.throw(obj, cup, max_height=2.9, bounces=1, bounciness=0.38, ending="BOUNCE")
+    assert "cut_short" not in {note.kind for note in throw.notes}
+    assert deepest(obj, cup, throw.land_frame + np.arange(0, 6, 0.05), 0.033) < 1e-3
+
+
 @pytest.mark.parametrize("aim", [None, (2, 0, 0.03)])
 def test_rolling_into_a_cup_is_refused_by_name(aim):
     obj, cup = table()

@@ -14,6 +14,7 @@ from .sweep import touching
 
 # Skewed, so that no ray runs along an edge of an upright box.
 _RAYS = [triple(unit(side * axis + 0.07)) for axis in np.eye(3) for side in (1, -1)]
+_THICKEST_SLAB = 8  # radii
 _MOST_STRIDES = 200
 _UP_PENALTY = 1.5  # the side that it comes from is taken, unless the way up is this much shorter
 
@@ -38,8 +39,9 @@ def _clear(world: Surroundings, centre: Array, radius: float, whence: Array, up:
     """Return a place near a centre where the ball is sunk into nothing."""
     start = triple(centre)
     lifted = _lifted_clear(world, start, radius, triple(whence))
-    # From within a bat, the nearest way out may be on the side that faces away.
-    if not _is_in_mover(world, start) and _is_free(world, lifted, radius):
+    # From within a bat, the nearest way out may be on the side that faces away. With no radius,
+    # only what moves counts.
+    if not _is_buried(world, start, 0.0) and _is_free(world, lifted, radius):
         return np.array(lifted)
     ways = [(triple(whence), 1.0), (triple(up), _UP_PENALTY)]
     if (back := _way_out(world, start, radius, triple(whence))) < math.inf:
@@ -67,7 +69,8 @@ def _lifted_clear(world: Surroundings, centre: Triple, radius: float, whence: Tr
 
 
 def _is_free(world: Surroundings, centre: Triple, radius: float, slack: float = TOUCH) -> bool:
-    return world.free_distance(centre, radius) >= radius - slack and not _is_in_mover(world, centre)
+    is_clear = world.free_distance(centre, radius) >= radius - slack
+    return is_clear and not _is_buried(world, centre, radius)
 
 
 def _way_out(world: Surroundings, start: Triple, radius: float, way: Triple) -> float:
@@ -85,9 +88,23 @@ def _way_out(world: Surroundings, start: Triple, radius: float, way: Triple) -> 
     return math.inf
 
 
-def _is_in_mover(world: Surroundings, point: Triple) -> bool:
-    inside = (index for index in world.in_box(point, point) if is_followed(world.bodies[index]))
-    return any(encloses(world.mesh(index), point) for index in inside)
+def _is_buried(world: Surroundings, point: Triple, radius: float) -> bool:
+    """Tell whether a point is within something that moves, or within a slab, as a cup's base is.
+
+    Anything roomier that stands still may well be a room.
+    """
+    for index in world.in_box(point, point):
+        mesh = world.mesh(index)
+        if encloses(mesh, point) and (
+            is_followed(world.bodies[index]) or _thickness(mesh, point) < _THICKEST_SLAB * radius
+        ):
+            return True
+    return False
+
+
+def _thickness(mesh: Mesh, point: Triple) -> float:
+    distances = [(mesh.cast(point, ray) or (math.inf,))[0] for ray in _RAYS]
+    return min(map(math.fsum, zip(distances[::2], distances[1::2], strict=True)))
 
 
 def encloses(mesh: Mesh, point: Triple) -> bool:
