@@ -12,16 +12,20 @@ from ...maths import quaternions
 from ...maths.vectors import Array, cross, plane_axes, triple, unit
 from ...motion.segments import SpunArc
 from ...notes import Note, Suggestion, rounded_up
-from .surroundings import overlapping
+from .surroundings import FramesAt, moves_of, overlapping
 
 _FLAT = 7e-4  # by which the surface may depart from its plane
 _TOUCHING = 5e-4
+_STILL_FOR = 3.0  # seconds from the arrival
 _MOST_TOUCHES = 60  # that are checked along one take
 
 
 class Ground:
-    def __init__(self, world: Surroundings, mark: Array, up: Array, reach: float) -> None:
+    def __init__(
+        self, world: Surroundings, mark: Array, up: Array, reach: float, frames_at: FramesAt
+    ) -> None:
         """`reach` is how far the mark may be above the surface, or in it."""
+        self._frames_at = frames_at
         self._world, self.mark, self._up = world, mark, up
         above = triple(mark + up * reach)
         triangle = world.first_along(above, triple(-up))
@@ -39,6 +43,15 @@ class Ground:
                 "Colliders collection."
             )
             raise ThrowError(Note("no_floor", text))
+        foot, frames = self.raised(mark, 0.0), frames_at(np.linspace(0, _STILL_FOR, 13))
+        for body in map(
+            world.bodies.__getitem__, world.in_box(*(foot + np.array([[-_FLAT], [_FLAT]])).tolist())
+        ):
+            if moves_of(body, frames) is not None and body.load().distance(foot.tolist()) < _FLAT:
+                template = '"{name}" moves, so nothing can settle on it; use the ending BOUNCE.'
+                raise ThrowError(
+                    Note("floor_moves", template, Suggestion("ending", "BOUNCE"), name=body.name)
+                )
         self._slope = math.acos(min(float(self.normal @ up), 1.0))
         self.is_level = self._slope < 1e-3
 
@@ -66,16 +79,12 @@ class Ground:
     def gaps(self, hull: Hull, positions: Array, rotations: Array) -> Array:
         return self.height(positions) - hull.heights(rotations, self.normal)
 
-    def last_poses(self, hull: Hull, arc: SpunArc) -> tuple[Array, Array]:
-        """Return the hull's poses on an arc, while it comes the last of its own size down."""
+    def is_touched_early(self, hull: Hull, arc: SpunArc) -> bool:
+        """Tell whether a spinning corner would dip into the plane before the arc ends."""
         path = arc.path
         fall = max(-float(path.velocity_at(path.duration) @ self.normal), 1e-6)
         times = path.duration - np.linspace(0, min(hull.radius / fall, path.duration / 3), 16)
-        return path.position(times), arc.rotation(times)
-
-    def is_touched_early(self, hull: Hull, arc: SpunArc) -> bool:
-        """Tell whether a spinning corner would dip into the plane before the arc ends."""
-        return bool(self.gaps(hull, *self.last_poses(hull, arc)).min() < -_TOUCHING)
+        return bool(self.gaps(hull, path.position(times), arc.rotation(times)).min() < -_TOUCHING)
 
     def collider(self, reach: float) -> Collider:
         """Return the plane as one triangle, which has no inner edge to trip on."""
@@ -95,21 +104,27 @@ class Ground:
                     return False
         return True
 
-    def first_hit(self, hull: Hull, positions: Array, rotations: Array) -> str | None:
-        """Return the name of something that stands on the surface, in the hull's way."""
-        region = np.array(
-            [positions.min(axis=0) - hull.radius, positions.max(axis=0) + hull.radius]
-        )
-        for index in self._world.in_box(*region.tolist()):
+    def first_hit(self, hull: Hull, positions: Array, rotations: Array, times: Array) -> str | None:
+        """Return the name of something in the hull's way. Times are from the first contact."""
+        corner, turns = np.array([[-hull.radius], [hull.radius]]), quaternions.to_matrix(rotations)
+        for index, body in enumerate(self._world.bodies):
+            centres, axes = positions, turns
+            if (moves := moves_of(body, self._frames_at(times))) is not None:
+                back = moves[:, :3, :3].transpose(0, 2, 1)
+                centres, axes = (
+                    (back @ (positions - moves[:, :3, 3])[..., None])[..., 0],
+                    back @ axes,
+                )
+            region = np.array([centres.min(axis=0), centres.max(axis=0)]) + corner
+            if not self._world.is_in_box(index, *region.tolist()):
+                continue
             triangles = overlapping(self._world.mesh(index).triangles, region)
-            triangles = triangles[self.height(triangles).max(axis=1, initial=0.0) > _FLAT]
-            for position, rotation in (
-                zip(positions, rotations, strict=True) if len(triangles) else ()
-            ):
-                near = overlapping(triangles, position + np.array([[-hull.radius], [hull.radius]]))
-                own = (near - position) @ quaternions.to_matrix(rotation)
-                if len(near) and hull.meets(own, _TOUCHING).any():
-                    return self._world.bodies[index].name
+            if moves is None:
+                triangles = triangles[self.height(triangles).max(axis=1, initial=0.0) > _FLAT]
+            for centre, turn in zip(centres, axes, strict=True) if len(triangles) else ():
+                near = overlapping(triangles, centre + corner)
+                if len(near) and hull.meets((near - centre) @ turn, _TOUCHING).any():
+                    return body.name
         return None
 
 

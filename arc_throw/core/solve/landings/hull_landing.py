@@ -17,7 +17,7 @@ from ...motion.takes import Landing, Take
 from ...notes import Note
 from ..arc_rules import require_gravity
 from ..first_arc import ArcSolver
-from .surroundings import nearness_along
+from .surroundings import FramesAt, nearness_along
 
 GAP = 3e-4  # from the surface on arrival, which is more than the engine's margins
 
@@ -56,10 +56,7 @@ class HullLanding:
         settings, shape, start = self.settings, self.shape, arrival_of(flight)
         surface = settings.bounciness, settings.friction, settings.rolling_resistance
         nearness = nearness_along(
-            self.world,
-            take,
-            _PROBE_REACH * shape.radius,
-            lambda seconds: flight.land_frame + seconds / flight.clock.frame_time,
+            self.world, take, _PROBE_REACH * shape.radius, frames_from(flight)
         )
         body = [*shape.spread.ravel() / shape.radius, *np.ravel(shape.extent(np.eye(3)))]
         return np.hstack([*start, self.gravity, body, surface, more, nearness])
@@ -89,6 +86,11 @@ class HullLanding:
         if template := _CUT_SHORT.get(take.outcome):
             notes.append(Note("cut_short", template, seconds=round(take.duration, 1)))
         return replace(flight.extended(segments, notes), landing=landing)
+
+
+def frames_from(flight: Flight, elapsed: float = 0.0) -> FramesAt:
+    """Return the frames of times that count from some seconds after the arrival."""
+    return flight.clock.starting(flight.land_frame + elapsed / flight.clock.frame_time).frames
 
 
 def arrival_of(flight: Flight) -> Start:

@@ -28,7 +28,7 @@ from ...settings.declarations import SETTINGS
 from ..first_arc import ArcSolver
 from ..goals import OnTarget
 from .ground import Ground
-from .hull_landing import HullLanding, as_stored
+from .hull_landing import HullLanding, as_stored, frames_from
 from .rest_pose import RestPose
 from .trials import Trials
 
@@ -76,7 +76,7 @@ class _Search(HullLanding):
         self._aimed, self._target = aimed, solver.target.matrix(aimed.arc.duration)
         mark, reach = self._target[:3, 3], self.shape.radius + _HOVER / solver.world.metres
         self._ground, self._line = (
-            Ground(self.world, mark, self.up, reach),
+            Ground(self.world, mark, self.up, reach, frames_from(aimed)),
             across(mark - solver.start, self.up),
         )
         self._ground.check_grip(self.settings.friction)
@@ -160,9 +160,8 @@ class _Search(HullLanding):
             return _Failure("landing_too_far")
         if not ground.carries(hull, positions, rotations):
             return _Failure("landing_off_surface")
-        for poses in ground.last_poses(hull, first), (positions, rotations):
-            if name := ground.first_hit(hull, *poses):
-                return _Failure("landing_hits", name)
+        if name := ground.first_hit(hull, positions, rotations, take.step * np.arange(len(ways))):
+            return _Failure("landing_hits", name)
         return as_stored(take._replace(positions=positions, rotations=rotations))
 
     def _yaw_for(self, take: Take) -> Array:

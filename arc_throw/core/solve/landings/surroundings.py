@@ -7,6 +7,7 @@ import numpy as np
 
 from ...collision.bodies import Body, Surroundings, box_distances
 from ...collision.engine import Collider
+from ...collision.movers import is_followed, is_rigid
 from ...maths.vectors import Array, length, lengths
 from ...motion.takes import Take
 
@@ -26,9 +27,9 @@ def colliders_in(
     world: Surroundings, region: Array, frames_at: FramesAt, seconds: float
 ) -> Iterator[Collider]:
     """Yield what is in a region, or passes through it within that time."""
-    frames = frames_at(np.linspace(0, seconds, int(8 * seconds) + 2))
+    frames = frames_at(np.linspace(0, seconds, int(8 * max(seconds, 0.0)) + 2))
     for index, body in enumerate(world.bodies):
-        moves = _moves_of(body, frames)
+        moves = moves_of(body, frames)
         if moves is None and world.is_in_box(index, *region.tolist()):
             yield Collider(overlapping(world.mesh(index).triangles, region))
         elif moves is not None and (motion := body.motion):
@@ -40,9 +41,24 @@ def colliders_in(
                 yield Collider(world.mesh(index).triangles, lambda t, m=motion: m(frames_at(t)))  # type: ignore[misc]
 
 
-def _moves_of(body: Body, frames: Array) -> Array | None:
-    moves = body.motion(frames) if body.motion else None
-    return None if moves is None or np.abs(moves - np.eye(4)).max() < 1e-6 else moves
+def moves_of(body: Body, frames: Array) -> Array | None:
+    """Return its moves on the frames, or None if it counts as standing still on them."""
+    moves = body.motion(frames) if body.motion and is_followed(body) else None
+    is_still = moves is None or np.abs(moves - np.eye(4)).max() < 1e-6 or not is_rigid(moves).all()
+    return None if is_still else moves
+
+
+def unsteady_near(world: Surroundings, take: Take, reach: float) -> list[str]:
+    """Name the bodies within reach of a take that change in ways which it could not follow."""
+    points = take.positions[:: len(take.positions) // _MOST_PROBES + 1]
+    names = [
+        body.name
+        for number, body in enumerate(world.bodies)
+        if body.is_unsteady or (body.rigid and body.rigid.is_loose)
+        for point in points[box_distances(points, body.box) < reach].tolist()
+        if world.mesh(number).distance(point) < reach
+    ]
+    return list(dict.fromkeys(names))
 
 
 def nearness_along(world: Surroundings, take: Take, reach: float, frames_at: FramesAt) -> Array:
@@ -59,7 +75,7 @@ def nearness_along(world: Surroundings, take: Take, reach: float, frames_at: Fra
     in_box = set(world.in_box(low.tolist(), high.tolist()))
     for number, body in enumerate(world.bodies):
         own = points
-        if (moves := _moves_of(body, frames_at(index * take.step))) is not None:
+        if (moves := moves_of(body, frames_at(index * take.step))) is not None:
             own = (
                 np.linalg.pinv(moves)
                 @ np.c_[

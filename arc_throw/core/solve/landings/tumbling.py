@@ -4,34 +4,43 @@ import math
 
 import numpy as np
 
-from ...collision.bodies import Surroundings
 from ...collision.engine import Start
+from ...collision.movers import Movers
 from ...maths import quaternions
-from ...maths.vectors import length, triple, unit
+from ...maths.vectors import Array, length, triple, unit
 from ...motion.flight import Flight
 from ...motion.sampled import spins_between
-from ...motion.segments import SpunArc
+from ...motion.segments import MotionState, SpunArc
 from ...motion.takes import Landing, Take
+from ...notes import Note
+from ..arrival import solids
 from ..first_arc import ArcSolver
-from .hull_landing import GAP, HullLanding, as_stored
-from .surroundings import colliders_in
+from .hull_landing import GAP, HullLanding, arrival_of, as_stored, frames_from
+from .surroundings import colliders_in, unsteady_near
 
 _LONGEST = 30.0  # seconds
 _SHORTEST_RIDE = 5.0  # seconds on something that moves, however soon the scene ends
 _FALL_TIME = 1.0  # seconds that it goes on falling once nothing is left below it
 _LOOK_AHEAD = 0.7  # seconds of travel that one simulated region holds
+_MOST_LIFTS = 6
 _TAKE_SPIN = 0.06  # of its speed, by which the spin of other takes differs
 
 
 class Tumbling(HullLanding):
-    def extend(self, flight: Flight, start: Start) -> Flight:
-        """`start` is the state on arrival, less any speed that the target took."""
+    def extend(self, flight: Flight, state: MotionState) -> Flight:
+        """`state` is that on arrival, less any speed that the target took."""
+        start = arrival_of(flight)._replace(
+            velocity=np.array(state.velocity), spin=np.array(state.spin)
+        )
         more = np.r_[start.velocity, self.settings.take]
         landing = self.stored(flight, more)
         if landing is None and self.engine:
             take = as_stored(self._simulate(flight, start))
             landing = Landing(take, self.inputs(flight, take, more))
-        return self.landed(flight, landing)
+        flight = self.landed(flight, landing)
+        template = '"{name}" deforms or is simulated, but is bounced on as if it stood still.'
+        touched = unsteady_near(self.world, landing.take, self.shape.radius) if landing else []
+        return flight.extended(notes=[Note("collider_moves", template, name=n) for n in touched])
 
     def _simulate(self, flight: Flight, start: Start) -> Take:
         """Run it region by region, so that only what is near is ever handed to the engine."""
@@ -47,23 +56,16 @@ class Tumbling(HullLanding):
             speed = length(start.velocity)
             reach = 3 * radius + speed * _LOOK_AHEAD + gravity * _LOOK_AHEAD**2 / 4
             region = start.position + np.array([[-reach], [reach]])
-            first_frame, seconds = (
-                flight.land_frame + elapsed / clock.frame_time,
-                _LONGEST - elapsed,
-            )
+            seconds, around = _LONGEST - elapsed, region + np.array([[-2 * radius], [2 * radius]])
+            followed = min(seconds, max(ride, _SHORTEST_RIDE) - elapsed)
             colliders = list(
-                colliders_in(
-                    self.world,
-                    region + np.array([[-2 * radius], [2 * radius]]),
-                    lambda time, first=first_frame: first + time / clock.frame_time,  # type: ignore[misc]
-                    min(seconds, max(ride - elapsed, _SHORTEST_RIDE)),
-                )
+                colliders_in(self.world, around, frames_from(flight, elapsed), followed)
             )
             is_below_all = start.position @ self.up < lowest - radius
             if is_lost := is_below_all and start.velocity @ self.up <= 0:
                 seconds, region = _FALL_TIME, region + np.array([[-np.inf], [np.inf]])
             elif any(collider.motion for collider in colliders):
-                seconds = min(seconds, max(ride, _SHORTEST_RIDE) - elapsed)
+                seconds = followed
             ((_, part),) = self.engine.run(self.stage(colliders, region, seconds), [start])
             parts.append(part)
             elapsed += part.duration
@@ -86,28 +88,34 @@ def _joined(parts: list[Take], outcome: str) -> Take:
     return Take(first.step, positions, rotations, outcome)
 
 
-def clear_of_surfaces(solver: ArcSolver, world: Surroundings, first: SpunArc) -> SpunArc:
+def clear_of_surfaces(solver: ArcSolver, first: SpunArc) -> SpunArc:
     """Aim again so that it arrives just short of the surface that the target may lie on."""
-    shape, lift = solver.release.shape, np.zeros(3)
-    points = np.concatenate([part.points for part in shape.parts]) - shape.centre
-    for _ in range(6):
-        arc, time = first.path, first.path.duration
-        whence, target = -unit(arc.velocity_at(time)), solver.target.point(time)
-        # Seen from its way in, so that a target on a surface is on the near side of it.
-        viewpoint = target + lift + whence * 0.02 * shape.radius
-        reach = shape.radius + length(arc.position(time) - viewpoint)
-        # A spinning corner may touch a moment before the arrival.
-        times = time - np.linspace(
-            0, min(time, 2 * shape.radius / length(arc.velocity_at(time))), 24
-        )
-        back, depths = quaternions.conjugate(first.rotation(times)), []
-        for distance, offset, _facet in world.around(triple(viewpoint), reach)[:1]:
-            normal = np.array(offset) / distance if distance else whence
-            lowest = (quaternions.rotate(back, normal) @ points.T).min(axis=1)
-            heights = (arc.position(times) - viewpoint) @ normal + distance + lowest
-            depths.append((GAP - float(heights.min()), normal))
-        if not depths or (depths[0][0] < GAP / 2 and (depths[0][0] > -GAP or not lift.any())):
+    lift = np.zeros(3)
+    for _ in range(_MOST_LIFTS):
+        depth, normal = _depth_on_arrival(solver, first, lift)
+        if depth < GAP / 2 and (depth > -GAP or not lift.any()):
             break
-        lift = lift + depths[0][0] * depths[0][1]
+        lift = lift + depth * normal
         first = solver.solve(solver.target.shifted(lift))
     return first
+
+
+def _depth_on_arrival(solver: ArcSolver, first: SpunArc, lift: Array) -> tuple[float, Array]:
+    """Return how far it lacks of being clear of the nearest surface, and that one's normal."""
+    shape, arc, time = solver.release.shape, first.path, first.path.duration
+    velocity, frame = arc.velocity_at(time), solver.clock.frames(time)
+    # Seen from its way in, so that a target on a surface is on the near side of it.
+    viewpoint = solver.target.point(time) + lift - unit(velocity) * 0.02 * shape.radius
+    reach = shape.radius + length(arc.position(time) - viewpoint)
+    movers = Movers(solids(solver, frame), solver.clock.starting(frame))
+    near = movers.at(0.0, triple(viewpoint), reach).around(triple(viewpoint), reach)
+    if not near:
+        return 0.0, np.zeros(3)
+    distance, offset, _facet = near[0]
+    normal = unit(np.array(offset) if distance else -velocity)
+    # A spinning corner may touch a moment before the arrival.
+    times = time - np.linspace(0, min(time / 3, 2 * shape.radius / (length(velocity) or 1.0)), 24)
+    normals = quaternions.rotate(quaternions.conjugate(first.rotation(times)), normal)
+    lowest = shape.extent(normals)[0] - normals @ shape.centre
+    heights = (arc.position(times) - viewpoint) @ normal + distance + lowest
+    return GAP - float(heights.min()), normal
