@@ -15,7 +15,9 @@ from .core.motion.result import Throw
 
 if TYPE_CHECKING:
     from .api import (
+        add_markers,
         clear,
+        drop,
         find_release_frame,
         forget,
         lowest_clear_height,
@@ -30,7 +32,9 @@ if TYPE_CHECKING:
 __all__ = [
     "Throw",
     "ThrowError",
+    "add_markers",
     "clear",
+    "drop",
     "find_release_frame",
     "forget",
     "lowest_clear_height",

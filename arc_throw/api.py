@@ -1,16 +1,18 @@
 """The calls that scripts, the operators and the command line all go through."""
 
+import math
 from collections.abc import Callable, Sequence
 from inspect import cleandoc
 from textwrap import fill
 from typing import Any, TypeVar
 
 import bpy
-from bpy.types import Collection, Object, Scene
+from bpy.types import Collection, Object, Scene, TimelineMarker
 
 from .core.errors import ThrowError
 from .core.motion.result import Throw
 from .core.settings.declarations import SETTINGS, VOLLEY_SETTINGS, Setting
+from .core.settings.letting_go import with_drop_defaults
 from .core.settings.validation import check_values
 from .scene.commands import volleys
 from .scene.commands.copies import copies_of, make_copies
@@ -35,12 +37,15 @@ from .scene.read import bvh
 from .scene.store import storage
 from .scene.store.history import read_history
 from .scene.write import preconditions
+from .scene.write.markers import write_markers
 
 __all__ = [
     "Draft",
     "MemberDraft",
     "StoredThrow",
+    "add_markers",
     "clear",
+    "drop",
     "drop_caches",
     "find_release_frame",
     "forget",
@@ -89,11 +94,24 @@ def throw(obj: Throwable, target: Target | None = None, **settings: Any) -> Thro
 
     For the arc, give one of max_height, apex_time, land_frame, speed, angle and apex, or none
     for the gentlest throw. Give max_height with apex_time or land_frame, and gravity follows.
+    With no target, give velocity or inherit: it flies until it meets a surface. See drop().
     Lengths are Blender units, times seconds and angles radians.
 
     Returns a Throw. Raises ThrowError, and changes nothing, if the throw cannot be made.
     """
     return throw_each([obj], target, **settings)[0]
+
+
+def drop(obj: Throwable, **settings: Any) -> Throw:
+    """Let an object or a pose bone go, with the velocity and the spin that it has.
+
+        drop(crate, frame=20)
+        drop(ball, velocity=(2, 0, 3), ending="STOP")
+
+    This is throw() with no target and the defaults inherit=1, spin="INHERIT" and
+    ending="BOUNCE". The flight arrives at the first surface that it meets, or on land_frame.
+    """
+    return throw(obj, None, **with_drop_defaults(check_values(settings)))
 
 
 def throw_each(
@@ -246,6 +264,19 @@ def stored(obj: Throwable) -> list[StoredThrow]:
     history = read_history(subject, scene_of(subject))
     throws = [StoredThrow.of(subject, history, index) for index in range(len(history))]
     return sorted(throws, key=lambda found: found.frame)
+
+
+def add_markers(obj: Throwable) -> list[TimelineMarker]:
+    """Put a timeline marker on the frame of each contact of the stored throws, and return them.
+
+    They replace those from an earlier call, but for any that were moved or renamed since.
+    """
+    scene = scene_of(subject := as_subject(obj))
+    playing = [each for each in stored(obj) if not each.detached]
+    ends = [*(each.frame for each in playing[1:]), math.inf]  # a later throw cuts one short
+    pairs = zip(playing, ends, strict=False)
+    contacts = [c for each, end in pairs for c in each.result.contacts if c.frame <= end]
+    return write_markers(scene, subject, contacts)
 
 
 def has_throws(obj: Throwable) -> bool:

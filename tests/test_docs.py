@@ -85,6 +85,7 @@ def test_every_page_with_examples_is_run():
     assert {Path(page).stem for page in PAGES if examples(page)} - {"sidebar"} == {
         "README",
         "first-throw",
+        "letting-go",
         "recipes",
         "release-and-catch",
         "settings",
@@ -131,6 +132,17 @@ def test_recipes(recipe_stage):
     bpy.context.scene.frame_set(200)
     tips = [arrow.object.matrix_world @ arrow.object.data.vertices[4].co for arrow in made.arrows]
     assert 5 < gap(tips, (40, 0, 0)) < 6.001
+
+
+def test_letting_go(scene):
+    building.floor()
+    truck = box("Truck", (4, 2, 0.4))
+    building.key(truck, "location", {1: (0, 0, 1), 97: (48, 0, 1)}, "LINEAR")
+    box("Crate", (0.5, 0.5, 0.5), (0, 0, 0.45), parent=truck)
+    made = run("docs/letting-go.md")
+    assert made.fall.velocity == approx((12, 4, 2), abs=1e-3)
+    assert {contact.other for contact in made.fall.contacts} == {"Floor"}
+    assert list(scene.timeline_markers) != []
 
 
 def test_settings_example(stage):

@@ -7,7 +7,8 @@ from typing import Any
 
 from ...core.errors import ThrowError
 from ...core.maths.vectors import Triple
-from ...core.settings.validation import check_settings
+from ...core.settings.letting_go import combine_for, lets_go
+from ...core.settings.validation import check_values
 
 TypedPlace = str | Triple  # an object's name, "Rig:bone", or a world point
 
@@ -55,9 +56,13 @@ class RenderOptions:
 
 def check_request(request: ThrowRequest | VolleyRequest) -> None:
     """Raise ThrowError for any fault that shows without opening the .blend file."""
-    settings = check_settings(request.settings)
-    if request.target is None and settings.apex is None:
-        raise ThrowError("There is no target: give an object, Rig:bone or a point, or give Apex.")
+    values, has_target = check_values(request.settings), request.target is not None
+    settings = combine_for(values, has_target)
+    if not has_target and settings.apex is None and not lets_go(values, has_target):
+        raise ThrowError(
+            "There is no target: give an object, Rig:bone or a point, or give Apex. "
+            "To drop it, give Inherit or Velocity."
+        )
     names = request.objects if isinstance(request, VolleyRequest) else (request.object,)
     if request.target in names:
         raise ThrowError(f'"{request.target}" cannot be its own target: give another target.')

@@ -13,7 +13,7 @@ from ..maths.vectors import Array, Triple, elevation, length, triple
 from ..notes import Note
 from .clock import Clock
 from .forces import Path
-from .result import Throw
+from .result import Contact, Throw
 from .segments import Segment
 from .situation import Release, World
 from .spin import Spin
@@ -53,6 +53,7 @@ class Flight:
     hand_over: HandOver | None = None
     notes: tuple[Note, ...] = ()
     obstacles: tuple[Obstacle, ...] = ()
+    contacts: tuple[Contact, ...] = ()
 
     def extended(self, segments: Iterable[Segment] = (), notes: Iterable[Note] = ()) -> "Flight":
         return replace(self, segments=(*self.segments, *segments), notes=(*self.notes, *notes))
@@ -165,5 +166,6 @@ class Flight:
             turns=self.turns,
             warnings=[str(note) for note in (*self.notes, *notes)],
             notes=(*self.notes, *notes),
+            contacts=self.contacts,
             _locate=lambda frame: triple(self.positions(frame)),
         )

@@ -27,6 +27,11 @@ class FreeSpin:
         self.turns = sign * length(sweep) / math.tau
         self.lean = math.atan2(length(cross(sweep, steady)), sweep @ steady)  # radians off its axis
 
+    def first(self, share: float, duration: float) -> "FreeSpin":
+        """Return the first share of it, played over a duration."""
+        sweep, sign = self._sweep * share, math.copysign(1.0, self.turns)
+        return FreeSpin(self._inertia, sweep, sweep, sign, duration)
+
     @cached_property
     def _curves(self) -> Array:
         """The quaternion in each step, as a cubic: (power, step, component)."""

@@ -4,10 +4,23 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..maths.vectors import Array, Triple
 from ..notes import Note
+
+
+class Contact(NamedTuple):
+    """One impact, in world space."""
+
+    frame: float
+    position: Triple  # on the surface
+    normal: Triple  # out of the surface
+    speed: float  # of the touching point into the surface, relative to it, just before
+    other: str  # the name of what was hit
+
+    def as_dict(self) -> dict[str, Any]:
+        return self._asdict() | {"position": list(self.position), "normal": list(self.normal)}
 
 
 @dataclass(frozen=True, repr=False)
@@ -29,6 +42,7 @@ class Throw:
     end_frame         The end of the keyed motion.
     flight_time       Seconds from release to arrival.
     turns             Turns made about the spin axis.
+    contacts          Each impact: its frame, position, normal, speed and the other's name.
     warnings          Sentences on anything that deserves a look.
     notes             The same as data, each with a kind, figures and perhaps a suggestion.
     object            The object or pose bone that was thrown; None from solve().
@@ -52,6 +66,7 @@ class Throw:
     _locate: Callable[[float], Triple] = field(compare=False)
     object: Any = field(default=None, compare=False)
     notes: tuple[Note, ...] = field(default=(), compare=False)
+    contacts: tuple[Contact, ...] = ()
 
     def position(self, frame: float) -> Triple:
         """Return where the pivot is on a frame; outside the flight, its nearer end."""
@@ -63,7 +78,7 @@ class Throw:
         return {
             name: list(value) if isinstance(value, tuple | list) else value
             for name, value in values.items()
-        }
+        } | {"contacts": [contact.as_dict() for contact in self.contacts]}
 
     def __repr__(self) -> str:
         return throw_summary("Throw", self)
@@ -85,6 +100,7 @@ def throws_from(
     notes: Sequence[Sequence[Note]],
     locate: Callable[[int, float], Triple],
     things: Sequence[object],
+    contacts: Mapping[int, tuple[Contact, ...]],
 ) -> list[Throw]:
     """Build many throws from arrays that are named as the fields are, with a row for each."""
     values = [c.tolist() if c.ndim == 1 else map(tuple, c.tolist()) for c in columns.values()]
@@ -95,6 +111,7 @@ def throws_from(
             _locate=partial(locate, row),
             object=thing,
             notes=tuple(own),
+            contacts=contacts.get(row, ()),
         )
         for row, (own, thing, *figures) in enumerate(zip(notes, things, *values, strict=True))
     ]

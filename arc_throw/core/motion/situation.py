@@ -85,6 +85,13 @@ class Release:
     def is_turning(self) -> bool:
         return bool(self.motion[:3, :3].any())
 
+    @property
+    def spin(self) -> Array:
+        """The angular velocity that it already has."""
+        rate = self.motion[:3, :3] @ np.linalg.inv(self.matrix[:3, :3])
+        # The symmetric part is a change of scale.
+        return np.asarray((rate - rate.T)[[2, 0, 1], [1, 2, 0]] / 2)
+
     def velocity_at(self, offset: Array) -> Array:
         """Return the velocity that the point at an offset from the origin already has."""
         if not self.is_turning:
@@ -118,6 +125,10 @@ class Destination:
             return matrix
 
         return Destination(self.name, matrix_at, self.moves)
+
+
+# Stands for the destination of a throw that has none. Nothing is aimed at it.
+NO_DESTINATION = Destination("no target", lambda _frame: np.eye(4), moves=False)
 
 
 class Variation(NamedTuple):

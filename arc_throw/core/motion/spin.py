@@ -10,8 +10,10 @@ from typing import Protocol, Self
 
 import numpy as np
 
+from ..errors import ThrowError
 from ..maths import quaternions as quat
 from ..maths.vectors import Array, Numbers, across, cross, dot, lengths, unit
+from ..notes import Note, Suggestion
 from ..settings.declarations import MAX_TURNS, Settings
 from .forces import Path
 from .free_spin import FreeSpin, Inertia
@@ -136,6 +138,8 @@ class SpinChooser:
         settings = self._settings
         if settings.spin == "NONE":
             return NoSpin()
+        if settings.spin == "INHERIT":
+            return self._inherited(float(arc.duration))
         if settings.spin == "AIM":
             side = self._side(arc.velocity_at(arc.apex_time), arc.up)
             turns = (settings.turns or 0.0) * self._factor
@@ -153,6 +157,21 @@ class SpinChooser:
         elif settings.land_rotation == "TIP_FIRST":
             steady = self._landing_tip_first(steady, arc)
         return self._torque_free(steady, float(turns)) if settings.spin == "FREE" else steady
+
+    def _inherited(self, duration: float) -> Spin:
+        sweep = self._release.spin * duration
+        if (turns := float(lengths(sweep)) / math.tau) > MAX_TURNS:
+            template = (
+                "The spin that it has would make {turns:,} turns, and the limit is {most:,}; give "
+                "a shorter flight, or set Spin to TUMBLE."
+            )
+            figures = {"turns": math.ceil(turns), "most": MAX_TURNS}
+            raise ThrowError(
+                Note("too_many_turns", template, Suggestion("spin", "TUMBLE"), **figures)
+            )
+        if turns < 1e-6:
+            return NoSpin()
+        return FreeSpin(self._landing_search.inertia, sweep, sweep, 1.0, duration)
 
     def _landing_like(self, wanted: Tumble, orientation: Array) -> Tumble:
         axis = wanted.axis

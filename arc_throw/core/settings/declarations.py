@@ -120,6 +120,16 @@ class Settings:
     apex: Any = _declare(
         Kind.PLACE, "Top of the arc, in place of a target. The object comes down at release height"
     )
+    velocity: tuple[float, float, float] | None = _declare(
+        Kind.VELOCITY, "Launch velocity of a throw with no target, along the world's axes"
+    )
+    inherit: float = _declare(
+        Kind.NUMBER,
+        "With no target, the share of the velocity that the object already has which is added",
+        0.0,
+        minimum=0,
+        maximum=10,
+    )
     frame: float | None = _declare(
         Kind.FRAME,
         "Frame on which the flight starts; the current frame unless given",
@@ -148,6 +158,7 @@ class Settings:
             "TUMBLE": "Turn at a steady rate",
             "AIM": "Keep the tip along the velocity, like an arrow",
             "FREE": "Wobble and flip as the mesh's own inertia makes it",
+            "INHERIT": "Keep the spin that it has at release, free of torque",
         },
         section=Section.SPIN,
     )
@@ -158,7 +169,7 @@ class Settings:
         minimum=-MAX_TURNS,
         maximum=MAX_TURNS,
         section=Section.SPIN,
-        applies=lambda settings: settings.spin != "NONE",
+        applies=lambda settings: settings.spin not in ("NONE", "INHERIT"),
         refusal=_NEEDS_TUMBLE,
     )
     spin_axis: str = _declare(
@@ -170,7 +181,7 @@ class Settings:
             **{axis: f"The object's {axis} axis at release" for axis in "XYZ"},
         },
         section=Section.SPIN,
-        applies=lambda settings: settings.spin not in ("NONE", "AIM"),
+        applies=lambda settings: settings.spin not in ("NONE", "AIM", "INHERIT"),
         refusal=_NEEDS_TUMBLE,
     )
     land_rotation: str = _declare(
@@ -183,7 +194,7 @@ class Settings:
             "TIP_FIRST": "The tip along the arrival velocity",
         },
         section=Section.SPIN,
-        applies=lambda settings: settings.spin not in ("NONE", "AIM"),
+        applies=lambda settings: settings.spin not in ("NONE", "AIM", "INHERIT"),
         refusal=_NEEDS_TUMBLE,
     )
     tip_axis: str = _declare(
@@ -304,6 +315,11 @@ class Settings:
         return ENDING_KINDS[self.ending]
 
     @property
+    def sets_launch(self) -> bool:
+        """Whether the launch is given, so that there is no target and no arc to choose."""
+        return self.velocity is not None or self.inherit > 0
+
+    @property
     def collides(self) -> bool:
         """Whether it bounces at all, so that the flight depends on the scene's geometry."""
         return self.bounces > 0 or self.ending_kind.bounces
@@ -371,3 +387,4 @@ ARC_ROWS: tuple[tuple[str, ...], ...] = (
     ("apex",),
 )
 ARC_SETTINGS = tuple(dict.fromkeys(name for row in ARC_ROWS for name in row))
+LAUNCH_SETTINGS = "velocity", "inherit"  # these define the arc of a throw with no target

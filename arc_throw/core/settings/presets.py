@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-from .declarations import ARC_SETTINGS, EARTH_GRAVITY, SETTINGS, Kind
+from .declarations import ARC_SETTINGS, EARTH_GRAVITY, LAUNCH_SETTINGS, SETTINGS, Kind
 from .ending_kinds import ending_kind
 
 _COMPETITION_SPEED = 12.5  # m/s, for thrown knives and axes
@@ -51,7 +51,10 @@ def with_preset(given: Mapping[str, Any], metres: float = 1.0) -> dict[str, Any]
     overruled: set[str] = set()
     if any(name in given for name in ARC_SETTINGS):
         overruled |= {*ARC_SETTINGS, "height_from"}
-    if given.get("spin") in ("NONE", "AIM") and given["spin"] != preset.get("spin"):
+    if any(name in given for name in LAUNCH_SETTINGS):
+        overruled |= {*ARC_SETTINGS, "height_from", "contact"}
+        overruled |= {"land_rotation"} if preset.get("land_rotation") == "TARGET" else set()
+    if given.get("spin") in ("NONE", "AIM", "INHERIT") and given["spin"] != preset.get("spin"):
         overruled |= {"turns", "spin_axis", "land_rotation"}
     if given.get("bounces") or ending_kind(given.get("ending")).rests_on_target:
         overruled.add("land_rotation")

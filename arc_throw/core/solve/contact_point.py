@@ -9,6 +9,13 @@ from ..motion.spin import SpinChooser
 from ..settings.declarations import Settings
 
 
+def touching_part(settings: Settings) -> str:
+    """Return the setting `contact`, with AUTO worked out."""
+    if settings.contact != "AUTO":
+        return settings.contact
+    return "TIP" if settings.spin == "AIM" or settings.land_rotation == "TIP_FIRST" else "ORIGIN"
+
+
 class Contact:
     """The pivot and the touching point of one object, or of many in rows."""
 
@@ -25,10 +32,7 @@ class Contact:
         if self.is_ball or (settings.spin != "NONE" and uses_mass):
             self.pivot = release.shapes.centre
         self.start = release.origin + self.pivot
-        self.part = settings.contact
-        if self.part == "AUTO":
-            tip_leads = settings.spin == "AIM" or settings.land_rotation == "TIP_FIRST"
-            self.part = "TIP" if tip_leads else "ORIGIN"
+        self.part = touching_part(settings)
         if self.part == "TIP":
             self._touching = release.tip(settings.tip_axis)[1]
         self.sets_rotation = settings.spin != "NONE" or self.part != "ORIGIN"

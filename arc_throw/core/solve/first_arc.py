@@ -47,18 +47,24 @@ class ArcSolver:
         snaps = settings.whole_frames and self.contact.is_ball
         self.clock = world.clock.starting(release.frame, snaps)
         self.target, self.force = OnTarget(destination, self.clock), force_of(settings, world)
-        self._colliders = colliders
+        self.colliders = colliders
         self._geometry: Surroundings | None = None
         self._shooter: Shooter | None = None  # kept, so that each attempt starts from the last
 
     def geometry(self, frame: float) -> Surroundings:
         """Return the colliders, as they stand on the frame for which they were first needed."""
-        self._geometry = self._geometry or Surroundings(self._colliders(frame))
+        self._geometry = self._geometry or Surroundings(self.colliders(frame))
         return self._geometry
 
     @property
     def radius(self) -> float:
         return max(self.release.shape.radius, POINT_RADIUS)
+
+    @property
+    def centre(self) -> Array:
+        """From the origin to the point whose earlier velocity counts."""
+        uses_mass = self.settings.pivot == "MASS" and self.release.is_turning
+        return self.release.shape.centre if uses_mass else self.contact.pivot
 
     def ball(self, force: Force) -> Ball:
         settings = self.settings
@@ -69,7 +75,7 @@ class ArcSolver:
 
     def rule(self) -> Rule:
         level = float(self.start @ self.world.up)
-        return choose_rule(self.settings, self.force.gravity, level, self._deadline(), self.factor)
+        return choose_rule(self.settings, self.force.gravity, level, self.deadline(), self.factor)
 
     def spun(self, arc: Path, target: Array) -> SpunArc:
         """Return an arc with the spin that the settings ask for, given the target's matrix."""
@@ -81,7 +87,6 @@ class ArcSolver:
     def flight(self, first: SpunArc, *legs: Leg) -> Flight:
         """Return the flight that arrives at the end of these segments."""
         settings, release = self.settings, self.release
-        uses_mass = settings.pivot == "MASS" and release.is_turning
         return Flight(
             segments=(first, *legs),
             arrival=1 + len(legs),
@@ -90,7 +95,7 @@ class ArcSolver:
             world=self.world,
             spin=first.spin,
             pivot=self.contact.pivot,
-            centre=release.shape.centre if uses_mass else self.contact.pivot,
+            centre=self.centre,
             mass=settings.mass or release.mass,
             sets_rotation=self.contact.sets_rotation,
         )
@@ -111,7 +116,7 @@ class ArcSolver:
             found = self._onto_target(goal, Deadline(force.gravity, duration, rule.ceiling), force)
         return found
 
-    def _deadline(self) -> float | None:
+    def deadline(self) -> float | None:
         land, frame = self.settings.land_frame, self.release.frame
         if land is None or frame + SHORTEST_FLIGHT <= land <= frame + MAX_FRAMES:
             return None if land is None else self.clock.seconds(land)
@@ -159,7 +164,8 @@ class ArcSolver:
             return self.contact.lever(tried[-1][0].spin.at(np.asarray(arc.duration)))
 
         in_air = isinstance(force, Drag)
-        precision = self.target.noise + (3e-5 if in_air or self.settings.spin == "FREE" else 1e-6)
+        is_integrated = in_air or self.settings.spin in ("FREE", "INHERIT")
+        precision = self.target.noise + (3e-5 if is_integrated else 1e-6)
         unturned = self.contact.lever(quaternions.IDENTITY)
         has_converged = bool(fixed_point(lever_after, unturned, precision)[1])
         if not has_converged and not in_air:

@@ -7,11 +7,12 @@ from ..collision.bodies import Body
 from ..curves.flight_samples import check_spin_rate
 from ..motion.flight import Flight
 from ..motion.free_spin import FreeSpin
-from ..motion.situation import UNVARIED, Destination, Release, Variation, World
+from ..motion.situation import NO_DESTINATION, UNVARIED, Destination, Release, Variation, World
 from ..notes import Note, Suggestion
 from ..settings.declarations import EARTH_GRAVITY, Settings
 from .endings import ending_of
 from .first_arc import ArcSolver
+from .let_go import NO_SURFACE, LetGo
 from .trick_shots import TrickShot
 
 _NOTICED_LEAN = math.radians(30)
@@ -28,11 +29,14 @@ def solve_flight(
     """Solve a throw. The destination is the target or, with `settings.apex`, the apex."""
     solver = ArcSolver(settings, world, release, destination, colliders, variation)
     ending = ending_of(settings.ending_kind)
-    if settings.is_trick_shot:
+    if destination is NO_DESTINATION:
+        flight = LetGo(solver).solve()
+    elif settings.is_trick_shot:
         flight = TrickShot(solver).solve()
     else:
         flight = solver.flight(ending.approach(solver))
-    flight = ending.extend(flight, solver)
+    if not (settings.collides and any(note.kind == NO_SURFACE for note in flight.notes)):
+        flight = ending.extend(flight, solver)
     check_spin_rate(flight)
     per_frame = abs(flight.turns) / float(flight.joints[1] - flight.release_frame)
     notes = timing_notes(world, flight.release_frame, flight.end_frame, per_frame)

@@ -1,7 +1,7 @@
 """The steps of a throw for a group that shares its settings: check, solve, write and verify."""
 
 from collections.abc import Callable, Iterator, Sequence, Set
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from bpy.types import Object
@@ -11,7 +11,7 @@ from ...core.curves.flight_samples import EachFlight, Motions
 from ...core.errors import ThrowError
 from ...core.maths.vectors import Array, Indices, Triple, triple
 from ...core.motion.flight import Flight
-from ...core.motion.result import Throw, throws_from
+from ...core.motion.result import Contact, Throw, throws_from
 from ...core.motion.situation import Destination, Variation
 from ...core.notes import Note
 from ...core.solve.many_parabolas import Parabolas, is_plain, solve_parabolas
@@ -28,6 +28,7 @@ from ..store.format import RESULT_FIGURES
 from ..store.volley_member import offset_by
 from ..write import preconditions
 from ..write.template_writer import TemplateWriter, ThrowRows
+from .landing import Landing
 from .request import Request
 from .throw import end_poses
 
@@ -45,6 +46,7 @@ class _Solved:
     poses: Array
     notes: list[list[Note]]
     locate: Callable[[int, float], Triple]
+    contacts: dict[int, tuple[Contact, ...]] = field(default_factory=dict)  # by row
 
 
 class ArrayThrow:
@@ -112,7 +114,7 @@ class ArrayThrow:
                 destination = self._destination(index[0])
                 is_still[index] &= not destination.moves
                 targets[index] = destination.matrix_at(self._first.gravity_frame)
-            else:
+            elif isinstance(place, tuple):
                 targets[index, :3, 3] = place
         shares = np.array([(*member.offset, *member.variation) for member in self._members])
         targets = offset_by(targets, shares[:, :3], self._members[0].volley.on_surface)
@@ -146,9 +148,10 @@ class ArrayThrow:
         release = replace(self._release.only(index), name=self._group.objects[index].name)
         member, bodies = self._members[index], self._colliders.to_bounce_on
         destination = member.aimed(self._destination(index))
-        return solve_flight(
+        flight = solve_flight(
             self._settings, self._world, release, destination, bodies, member.variation
         )
+        return Landing(self._requests[index], destination, bodies).added_to(flight)
 
     def landings(self) -> Iterator[tuple[int, float]]:
         """Yield each solved member's index and the frame of its arrival."""
@@ -197,9 +200,12 @@ class ArrayThrow:
                 self._catch_inverses[index] if self._settings.ending_kind.follows_target else None,
                 solved.figures | {"poses": solved.poses, "pivot": pivots},
                 solved.notes,
+                solved.contacts,
             )
             writers[solved.sets_rotation].write(rows)
-            throws = throws_from(solved.figures, solved.notes, solved.locate, rows.objects)
+            throws = throws_from(
+                solved.figures, solved.notes, solved.locate, rows.objects, solved.contacts
+            )
             results.update(zip(indices, throws, strict=True))
             advance(len(index))
         return results
@@ -220,4 +226,5 @@ def _of_flights(by_index: dict[int, Flight]) -> _Solved:
         np.array([end_poses(flight) for flight in flights]),
         [list(flight.notes) for flight in flights],
         lambda row, frame: triple(flights[row].positions(frame)),
+        {row: flight.contacts for row, flight in enumerate(flights)},
     )

@@ -15,7 +15,7 @@ from ...core.motion.flight import Flight
 from ...core.motion.situation import Release
 from ..data.blender_types import Target, Throwable
 from ..data.refusals import refusal
-from ..data.subjects import Subject, as_subject
+from ..data.subjects import NOWHERE, Subject, as_subject
 from ..data.unkeyed_moves import shown_frame
 from ..data.world import current_frame, read_world, scene_of
 from ..read.release import read_release
@@ -54,13 +54,15 @@ def _planning(
 
 def solve_once(subject: Subject, scene: Scene, request: Request) -> Flight:
     with _planning(subject, scene, request) as (planner, release):
-        return planner.flight(release, clearance=True)
+        return planner.landing.added_to(planner.flight(release, clearance=True))
 
 
 def lowest_free_height(subject: Subject, scene: Scene, request: Request) -> float:
     """Return the least Max Height, from the requested arc upward, that meets no obstacle."""
     if request.is_apex:
         raise refusal("apex_sets_height")
+    if request.place is NOWHERE:
+        raise refusal("velocity_sets_height")
     with _planning(subject, scene, request) as (planner, release):
         flight = planner.flight(release, clearance=True)
         return lowest_free(flight, request.settings, partial(planner.flight, release, True))
@@ -91,7 +93,9 @@ class Draft:
         scene = self._scene
         request = Request.of(scene, target, settings | {"frame": self.release.frame})
         with Sampler(scene, may_step_scene=False) as sampler:
-            return Planner(self._subject, request, sampler).flight(self.release, clearance)
+            planner = Planner(self._subject, request, sampler)
+            flight = planner.flight(self.release, clearance)
+            return planner.landing.added_to(flight) if clearance else flight
 
 
 class MemberDraft:
@@ -117,6 +121,8 @@ class MemberDraft:
 
 def best_release_frame(subject: Subject, scene: Scene, request: Request, within: int) -> int:
     """Return the whole frame on which the object's own velocity is nearest to the launch."""
+    if request.place is NOWHERE:
+        raise refusal("no_launch_to_match")
     history, world = read_history(subject, scene), read_world(scene)
     index = first_from(history, request.frame)
     first, last = math.ceil(request.frame - within), math.floor(request.frame + within)

@@ -6,11 +6,12 @@ from typing import Any
 
 from bpy.types import Object, Scene
 
-from ...core.settings.declarations import Settings
-from ...core.settings.validation import check_values, combine
+from ...core.settings.declarations import LAUNCH_SETTINGS, Settings
+from ...core.settings.letting_go import combine_for, lets_go
+from ...core.settings.validation import check_values
 from ..data.blender_types import Target
 from ..data.refusals import refusal
-from ..data.subjects import Place, Subject, as_collection, as_place
+from ..data.subjects import NOWHERE, Place, Subject, as_collection, as_place
 from ..data.world import current_frame, metres_per_unit
 from ..store.record import Record
 from ..store.volley_member import Member
@@ -50,20 +51,23 @@ class Request:
     @classmethod
     def of(cls, scene: Scene, target: Target | None, given: Mapping[str, Any]) -> "Request":
         values = check_values(given)
-        settings = combine(values, metres_per_unit(scene))
+        settings = combine_for(values, target is not None, metres_per_unit(scene))
         is_apex = settings.apex is not None
         if is_apex and target is not None:
             raise refusal("apex_and_target")
-        if not is_apex and target is None:
+        place: Place = NOWHERE
+        if is_apex or target is not None:
+            place = as_place(settings.apex, "apex") if is_apex else as_place(target, "target")
+        elif not lets_go(values, has_target=False):
             raise refusal("no_target")
-        place = as_place(settings.apex, "apex") if is_apex else as_place(target, "target")
         if is_apex and settings.land_rotation == "TARGET":
             raise refusal("no_target_to_face")
         if settings.ending_kind.follows_target and (is_apex or not isinstance(place, Subject)):
             raise refusal("no_target_to_follow", ending=settings.ending)
         if settings.colliders is not None:
             as_collection(settings.colliders)
-        stored = {k: v for k, v in values.items() if k not in ("frame", "apex")}
+        unstored = ("frame", "apex", *(() if place is NOWHERE else LAUNCH_SETTINGS))
+        stored = {k: v for k, v in values.items() if k not in unstored}
         frame = current_frame(scene) if settings.frame is None else settings.frame
         return cls(frame, place, is_apex, stored, settings)
 
@@ -83,4 +87,6 @@ def arguments_of(record: Record) -> tuple[Target | None, dict[str, Any]]:
     """Return the target and the settings with which `throw` would repeat a stored throw."""
     place = record.place.data if isinstance(record.place, Subject) else record.place
     settings = {**record.settings, "frame": record.frame}
+    if place is NOWHERE:
+        return None, settings
     return (None, settings | {"apex": place}) if record.is_apex else (place, settings)

@@ -15,7 +15,7 @@ from ...core.notes import Note
 from ..data.blender_types import Target
 from ..data.channels import Channel, kinematic
 from ..data.dependencies import is_simulated, nla_strips
-from ..data.subjects import Subject
+from ..data.subjects import NOWHERE, Subject
 from ..data.unkeyed_moves import unkeyed_pose
 from ..data.world import key_scale, scene_of
 from ..read.sampling import Sampler
@@ -38,7 +38,7 @@ class StoredThrow:
     """A throw that is stored on an object or a bone.
 
     frame      The release frame, which follows the keys if they were slid.
-    target     An object, a pose bone or a point. None with `apex`, or once it is deleted.
+    target     An object, a pose bone or a point. None with `apex`, if let go, or once deleted.
     settings   The settings as they were given, so throw(obj, s.target, **s.settings) repeats it.
     result     The Throw as it was keyed. Its position() reads what Blender plays now.
     edited     Whether its keys were changed by hand, which keeps update() off them.
@@ -85,6 +85,11 @@ class StoredThrow:
     def _record(self) -> Record:
         return self._history[self._index].record
 
+    @property
+    def is_let_go(self) -> bool:
+        """Whether it never had a target."""
+        return self._record.place is NOWHERE
+
     def draft(self) -> MemberDraft:
         """Return what solves this share of a volley again and again, for a preview."""
         return MemberDraft(self._subject, self._record)
@@ -99,7 +104,8 @@ class StoredThrow:
         taken_out = [] if was_simulated else self._history[self._index :]
         with without(subject, taken_out, request.frame) as (mover, _), Sampler(scene) as sampler:
             planner = Planner(subject, request, sampler)
-            return planner.flight(release_of(subject, mover, sampler, request.frame), clearance)
+            flight = planner.flight(release_of(subject, mover, sampler, request.frame), clearance)
+            return planner.landing.added_to(flight) if clearance else flight
 
     def matches(self, flight: Flight) -> bool:
         """Tell whether the keys were made for this very flight, and still play it."""
@@ -151,5 +157,10 @@ def keyed_result(subject: Subject, record: Record, *more: Note) -> Throw:
     notes = (*record.notes, *more)
     warnings = list(map(str, notes))
     return Throw(
-        **record.result, warnings=warnings, _locate=locate, object=subject.data, notes=notes
+        **record.result,
+        warnings=warnings,
+        _locate=locate,
+        object=subject.data,
+        notes=notes,
+        contacts=record.contacts,
     )

@@ -18,7 +18,7 @@ from ...core.solve.solver import solve_flight
 from ..data import actions
 from ..data.change import Change
 from ..data.dependencies import closure, is_simulated
-from ..data.subjects import Place, Subject
+from ..data.subjects import NOWHERE, Place, Subject
 from ..data.world import key_scale, read_world
 from ..read.colliders import Colliders
 from ..read.release import read_destination, read_release
@@ -32,6 +32,7 @@ from ..write.jumps import hand_back_note, jump_notes
 from ..write.playback_check import check_target, verify
 from ..write.routes import Router, ViaHelper
 from ..write.splice_writer import last_key_frames
+from .landing import Landing
 from .request import Request
 
 
@@ -76,8 +77,11 @@ class Planner:
         elif request.strikes_after is not None:
             self.destination = self.destination.undisturbed(request.strikes_after)
         self._settings, member = request.settings, request.member
-        self._aim = member.aimed(self.destination) if member else self.destination
+        is_aimed = member and request.place is not NOWHERE
+        self._aim = member.aimed(self.destination) if member and is_aimed else self.destination
         self._variation = member.variation if member else UNVARIED
+        self._bodies = partial(self._colliders.to_bounce_on, target=self.destination.matrix_at)
+        self.landing = Landing(request, self._aim, self._bodies)
 
     def flight(self, release: Release, clearance: bool, settings: Settings | None = None) -> Flight:
         flight = solve_flight(
@@ -85,7 +89,7 @@ class Planner:
             self.world,
             release,
             self._aim,
-            partial(self._colliders.to_bounce_on, target=self.destination.matrix_at),
+            self._bodies,
             self._variation,
         )
         return with_obstacles(flight, self._colliders.to_avoid(flight)) if clearance else flight
@@ -113,7 +117,7 @@ def make_throw(
         planner = Planner(subject, request, sampler, clearance=request.member is None)
         destination = planner.destination
         release = release_of(subject, subject, sampler, request.frame)
-        flight = planner.flight(release, clearance=request.member is None)
+        flight = planner.landing.added_to(planner.flight(release, request.member is None))
         router = Router(subject, flight, sampler, earlier_ends, carryover, sticks)
         route = router.choose()
         idle = router.idle(route)
@@ -146,6 +150,7 @@ def make_throw(
         settings=request.given,
         result={name: getattr(result, name) for name in RESULT_FIGURES},
         notes=list(result.notes),
+        contacts=result.contacts,
         poses=end_poses(flight),
         pivot=np.linalg.solve(release.matrix[:3, :3], flight.pivot).tolist(),
         rotation_mode=subject.data.rotation_mode,

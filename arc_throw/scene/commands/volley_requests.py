@@ -17,7 +17,7 @@ from ...core.settings.declarations import MAX_OBJECTS
 from ...core.solve.variation import Draws
 from ..data.dependencies import ancestors
 from ..data.refusals import refusal
-from ..data.subjects import Place, Subject, as_place, as_subject
+from ..data.subjects import NOWHERE, Place, Subject, as_place, as_subject
 from ..data.world import read_world
 from ..read.parts import read_parts
 from ..read.sampling import Sampler
@@ -84,7 +84,7 @@ def plan_volley(
         )
     places: list[Place] = [as_place(thing, "target") for thing in target] if is_paired else []
     # A point among the targets decides which settings can work.
-    sample = next((place for place in places if not isinstance(place, Subject)), None)
+    sample = next((place for place in places if isinstance(place, tuple)), None)
     first = Request.of(scene, sample or next(iter(target)) if is_paired else target, given)
     places = places or [first.place] * count
     _check_apart(subjects if "copies" not in options else (), places)
@@ -99,6 +99,8 @@ def plan_volley(
     scatters = options.get("scatter", is_mesh and not options.get("spread") and not first.is_apex)
     if scatters and options.get("spread"):
         raise refusal("scatter_and_spread")
+    if place is NOWHERE and options.get("spread"):
+        raise refusal("nothing_to_spread_around")
     if scatters:
         offsets = _on_surface(draws, None if is_paired else place, scene, first.frame)
     else:

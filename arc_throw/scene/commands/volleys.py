@@ -15,7 +15,7 @@ from ...core.notes import listed
 from ..data.blender_types import has_property, not_none
 from ..data.change import Change
 from ..data.dependencies import closure
-from ..data.subjects import Subject
+from ..data.subjects import NOWHERE, Subject
 from ..data.unkeyed_moves import shown_frame
 from ..data.world import scene_of
 from ..read.many_objects import Grouper, ObjectGroup
@@ -46,7 +46,7 @@ def throw_all(
     for index, (subject, request) in enumerate(jobs):
         # These need checks or scene data that only a throw of their own has.
         is_apart = request.settings.ending_kind.simulates or subject in followers.values()
-        if is_apart or (kind := grouper.kind_of(subject)) is None:
+        if is_apart or request.place is NOWHERE or (kind := grouper.kind_of(subject)) is None:
             alone.append(index)
         else:
             groups.setdefault((kind, id(request.settings)), []).append(index)

@@ -6,17 +6,21 @@ from ...core.notes import Note, Suggestion
 _TEMPLATES = {
     # The arguments
     "apex_and_target": "Apex and a target clash: give one of them.",
-    "no_target": "There is no target; give an object, a bone or a point, or an Apex.",
+    "no_target": "There is no target; give an object, a bone or a point, or an Apex. "
+    "To just let it go, use drop() or give a Velocity.",
     "no_target_to_face": "Land Rotation TARGET needs a target, and Apex has none; drop one.",
     "no_target_to_follow": "The ending {ending} needs an object or a bone as the target to follow.",
     "own_target": '"{name}" cannot be its own {role}; pick another object or point.',
     "target_is_child": 'The {role} "{target}" is parented to "{name}" and would fly with it; '
     "clear its parent or pick another {role}.",
     "apex_sets_height": "This arc is set by its Apex; raise that to clear the obstacles.",
+    "velocity_sets_height": "This arc has no target; change its Velocity to clear the obstacles.",
+    "no_launch_to_match": "A throw with no target can be let go on any frame; choose one yourself.",
     "not_moving": '"{name}" is not moving between frames {first} and {last}; '
     "go to a frame within {within} of the swing.",
     # Volleys
     "bone_copies": '"{name}" is a bone, which cannot be copied; give an object.',
+    "nothing_to_spread_around": "Spread needs a target to land around; give one, or leave it out.",
     "scatter_and_spread": "Scatter and Spread clash: give one of them.",
     "nothing_to_scatter_on": "Scatter needs one target with faces to land on; "
     "give a mesh, or a Spread.",

@@ -1,6 +1,7 @@
 """Objects and pose bones behind one interface, and the points that can stand in for a target."""
 
 from dataclasses import dataclass
+from enum import Enum, auto
 from typing import Any
 
 import bpy
@@ -70,7 +71,14 @@ class Subject:
         return path.startswith(self.pose_paths)
 
 
-Place = Subject | Triple
+class Nowhere(Enum):
+    """The place of a throw that has no target. None is for one whose target was deleted."""
+
+    NOWHERE = auto()
+
+
+NOWHERE = Nowhere.NOWHERE
+Place = Subject | Triple | Nowhere
 
 
 def rotation_property(mode: str) -> str:
@@ -89,7 +97,7 @@ def as_subject(thing: object) -> Subject:
     return subject
 
 
-def as_place(thing: Any, role: str) -> Place:
+def as_place(thing: Any, role: str) -> Subject | Triple:
     """Accept an object, a pose bone or a world point. The role is "target" or "apex"."""
     if type(thing) is tuple and len(thing) == 3:
         x, y, z = thing

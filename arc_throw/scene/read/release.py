@@ -5,11 +5,11 @@ from bpy.types import Scene
 
 from ...core.maths.vectors import Array, lengths
 from ...core.motion.shape import Shape
-from ...core.motion.situation import Destination, Release, World
+from ...core.motion.situation import NO_DESTINATION, Destination, Release, World
 from ..data.channels import Channel
 from ..data.dependencies import ancestors, moves
 from ..data.refusals import refusal
-from ..data.subjects import Place, Subject
+from ..data.subjects import NOWHERE, Place, Subject
 from .meshes import check_matrix
 from .parent_space import translation
 from .parts import read_parts
@@ -60,6 +60,8 @@ def _rate_before(track: Track, frame: float) -> Array:
 
 
 def read_destination(place: Place, thrown: Subject, sampler: Sampler, role: str) -> Destination:
+    if place is NOWHERE:
+        return NO_DESTINATION
     if not isinstance(place, Subject):
         matrix = translation(place)
         return Destination(f"the {role}", lambda _frame: matrix, moves=False)

@@ -42,4 +42,5 @@ KEY = (
     *("frame", "value", "left", "right", "left_type", "right_type"),
     *("interpolation", "easing", "kind", "back", "amplitude", "period"),
 )
+CONTACT = ("frame", "position", "normal", "speed", "other")
 VOLLEY = ("token", "frame", "options", "on_surface")

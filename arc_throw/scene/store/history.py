@@ -179,7 +179,10 @@ def _on_other_frames(record: Record, retiming: Retiming, key_scale: float) -> Re
     if "land_frame" in settings:
         settings["land_frame"] = moved(settings["land_frame"])
     result = record.result | {name: moved(record.result[name]) for name in _RESULT_FRAMES}
-    return replace(record, frame=moved(record.frame), settings=settings, result=result)
+    contacts = tuple(each._replace(frame=moved(each.frame)) for each in record.contacts)
+    return replace(
+        record, frame=moved(record.frame), settings=settings, result=result, contacts=contacts
+    )
 
 
 def _with_new_start(record: Record, subject: Subject, scene: Scene) -> Record:

@@ -1,17 +1,18 @@
 """A stored throw to and from JSON, with pointers for the data-blocks that it names."""
 
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from operator import attrgetter
 from typing import Any
 
 from bpy.types import ID, Bone, Object
 
 from ...core.curves.journal import CurveEdit
+from ...core.motion.result import Contact
 from ..data.blender_types import armature_of
 from ..data.channels import Channel
-from ..data.subjects import Place, Subject
+from ..data.subjects import NOWHERE, Place, Subject
 from . import parsing
-from .format import KEY, VOLLEY
+from .format import CONTACT, KEY, VOLLEY
 from .parsing import ChannelData, ParsedThrow, PlaceData
 from .record import Record
 from .volley_member import Volley
@@ -49,6 +50,8 @@ def encode(record: Record) -> tuple[str, dict[str, ID]]:
     place: dict[str, Any] = {"name": record.place_name, "is_apex": record.is_apex}
     if isinstance(record.place, Subject):
         place |= encode_subject(record.place, pointer("place", record.place.owner))
+    elif record.place is NOWHERE:
+        place["no_target"] = True
     elif record.place:
         place["point"] = record.place
     member = record.member
@@ -60,6 +63,7 @@ def encode(record: Record) -> tuple[str, dict[str, ID]]:
         "settings": settings,
         "result": record.result | {"warnings": list(map(str, record.notes))},
         "kinds": [note.kind for note in record.notes],
+        "contacts": encode_contacts(record.contacts),
         "poses": record.poses,
         "pivot": record.pivot,
         "rotation_mode": record.rotation_mode,
@@ -73,6 +77,10 @@ def encode(record: Record) -> tuple[str, dict[str, ID]]:
         "idle": [channel_data(channel) | {"rest": rest} for channel, rest in record.idle.items()],
     }
     return parsing.compact_json(data), objects
+
+
+def encode_contacts(contacts: Iterable[Contact]) -> list[object]:
+    return list(map(attrgetter(*CONTACT), contacts))
 
 
 def encode_volley(volley: Volley) -> list[object]:
@@ -143,6 +151,8 @@ def decode_settings(data: dict[str, Any], objects: Any) -> dict[str, Any]:
 
 
 def decode_place(data: PlaceData, objects: Any, present: Container[Object]) -> Place | None:
+    if data.is_nowhere:
+        return NOWHERE
     if data.point:
         return data.point
     owner = objects.get(data.pointer)

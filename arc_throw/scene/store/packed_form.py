@@ -17,6 +17,7 @@ from ...core.curves.key_lists import KeyList
 from ...core.curves.key_tables import keys_from
 from ...core.curves.keys import Key
 from ...core.maths.vectors import Array, Indices, triple
+from ...core.motion.result import Contact
 from ...core.motion.situation import Variation
 from ...core.notes import Note
 from ..data.channels import Channel
@@ -73,9 +74,13 @@ def pointer_fields(place: Subject | None, colliders: Collection | None) -> dict[
     return {"objects": objects | {"target": place.owner}, "place": json.dumps(data)}
 
 
-def own_fields(name: str, notes: Sequence[Note], catch_inverse: Array | None) -> dict[str, Any]:
+def own_fields(
+    name: str, notes: Sequence[Note], catch_inverse: Array | None, contacts: Sequence[Contact]
+) -> dict[str, Any]:
     inverse = None if catch_inverse is None else catch_inverse.ravel().tolist()
     fields = {"name": name, "warnings": "\n".join(map(str, notes)), "catch_inverse": inverse}
+    if contacts:
+        fields["contacts"] = parsing.compact_json(json_form.encode_contacts(contacts))
     return {name: value for name, value in fields.items() if value}
 
 
@@ -175,6 +180,7 @@ class PackedThrow:
             helper=None,
             member=self.member,
             catch_inverse=self.catch_inverse,
+            contacts=parsing.contacts(json.loads(self.stored.get("contacts", "[]"))),
         )
 
 

@@ -15,9 +15,10 @@ from ...core.curves.journal import CurveEdit
 from ...core.curves.key_lists import KeyList
 from ...core.curves.keys import Key
 from ...core.maths.vectors import Triple, triple
+from ...core.motion.result import Contact
 from ...core.motion.situation import Variation
 from ...core.notes import OBSTACLE, Note
-from .format import KEY, RESULT_FIGURES, VOLLEY
+from .format import CONTACT, KEY, RESULT_FIGURES, VOLLEY
 from .volley_member import Member, Volley
 
 DAMAGE = (LookupError, TypeError, AttributeError, ValueError, OverflowError)
@@ -45,6 +46,7 @@ class PlaceData(NamedTuple):
     point: Triple | None
     pointer: str
     bone: tuple[str, list[float]] | None  # its name and its rest position
+    is_nowhere: bool
 
 
 class ParsedThrow(NamedTuple):
@@ -87,6 +89,7 @@ def _parse(data: dict[str, Any], text: str) -> ParsedThrow:
         "is_apex": typed(data["place"]["is_apex"], bool),
         "result": _result(data["result"]),
         "notes": notes(data["result"]["warnings"], data.get("kinds")),
+        "contacts": contacts(data.get("contacts", [])),
         "poses": numbers(data["poses"], 24),
         "pivot": numbers(data["pivot"], 3),
         "rotation_mode": rotation_mode(data["rotation_mode"]),
@@ -162,7 +165,21 @@ def volley(values: Any) -> Volley:
 def place(data: dict[str, Any]) -> PlaceData:
     point = triple(numbers(data["point"], 3)) if "point" in data else None
     bone = (typed(data["bone"][0], str), numbers(data["bone"][1], 6)) if "bone" in data else None
-    return PlaceData(typed(data["name"], str), point, typed(data.get("object", ""), str), bone)
+    name, pointer = typed(data["name"], str), typed(data.get("object", ""), str)
+    return PlaceData(name, point, pointer, bone, typed(data.get("no_target", False), bool))
+
+
+def contacts(rows: Any) -> tuple[Contact, ...]:
+    return tuple(
+        Contact(
+            frame=number(data["frame"]),
+            position=triple(numbers(data["position"], 3)),
+            normal=triple(numbers(data["normal"], 3)),
+            speed=number(data["speed"]),
+            other=typed(data["other"], str),
+        )
+        for data in (dict(zip(CONTACT, row, strict=True)) for row in typed(rows, list))
+    )
 
 
 def _member(shared: Any, offset: Any, factors: Any, name: Any = "") -> Member:

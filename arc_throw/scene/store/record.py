@@ -8,6 +8,7 @@ from bpy.types import ID, Object
 
 from ...core.curves.journal import CurveEdit
 from ...core.maths.vectors import Array
+from ...core.motion.result import Contact
 from ...core.notes import Note
 from ...core.settings.ending_kinds import EndingKind, ending_kind
 from ..data.channels import Channel
@@ -39,6 +40,7 @@ class Record:
     catch_inverse: list[float] | None = None
     # The subject's own channels that were at rest from the release on, with their values there.
     idle: dict[Channel, float] = field(default_factory=dict)
+    contacts: tuple[Contact, ...] = ()
     # Its JSON and pointers, while those are known to be true. A changed copy has none.
     encoded: tuple[str, dict[str, ID]] | None = field(default=None, init=False, compare=False)
 

@@ -17,6 +17,7 @@ from ...core.curves.flight_keys import FlightKeys
 from ...core.curves.key_tables import KeyTable
 from ...core.curves.keys import MERGE_GAP
 from ...core.maths.vectors import Array
+from ...core.motion.result import Contact
 from ...core.notes import Note
 from ..data import actions, versions
 from ..data.blender_types import not_none
@@ -42,6 +43,7 @@ class ThrowRows:
     catch_inverses: Array | None
     figures: Mapping[str, Array]  # those of a `Throw`, with "poses" and "pivot"
     notes: Sequence[Sequence[Note]]
+    contacts: Mapping[int, Sequence[Contact]]  # by row
 
 
 class TemplateWriter:
@@ -97,7 +99,12 @@ class TemplateWriter:
                 "numbers": numbers[row],
                 "keys": flat[PACKED_KEY_WIDTH * start : PACKED_KEY_WIDTH * ends[row]],
                 **self._pointers(place if isinstance(place, Subject) else None),
-                **packed_form.own_fields(rows.members[row].name, rows.notes[row], inverses[row]),
+                **packed_form.own_fields(
+                    rows.members[row].name,
+                    rows.notes[row],
+                    inverses[row],
+                    rows.contacts.get(row, ()),
+                ),
             }
 
     def _key(

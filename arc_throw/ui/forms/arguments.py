@@ -8,8 +8,10 @@ from bpy.types import Object, PoseBone
 from mathutils import Vector
 
 from ...core.errors import ThrowError
+from ...core.maths.vectors import Triple
+from ...core.settings.declarations import LAUNCH_SETTINGS
 from ...core.settings.ending_kinds import ending_kind
-from ...scene.data.subjects import Place, Subject, as_subject
+from ...scene.data.subjects import NOWHERE, Place, Subject, as_subject
 
 
 @dataclass(frozen=True)
@@ -26,15 +28,29 @@ class ThrowArguments:
         return self.of(**{**self.given, **changes})
 
     @property
-    def place(self) -> Place | None:
+    def place(self) -> Subject | Triple | None:
         """The target, or the apex that stands in for it."""
-        place: Place | None = self.given.get("target", self.given.get("apex"))
+        place: Subject | Triple | None = self.given.get("target", self.given.get("apex"))
         return place
+
+    @property
+    def is_let_go(self) -> bool:
+        """Whether it is meant to have no target. Spin does not tell: a target may be deleted."""
+        return self.place is None and any(name in self.given for name in LAUNCH_SETTINGS)
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether it says enough to be solved."""
+        return self.place is not None or self.is_let_go
+
+    def let_go(self) -> "ThrowArguments":
+        return self if self.is_complete else self.changed(inherit=0.0)
 
     @property
     def bounces(self) -> bool:
         """Whether the flight depends on the scene's geometry."""
-        return bool(self.given.get("bounces")) or ending_kind(self.given.get("ending")).bounces
+        bounces = self.given.get("bounces") or ending_kind(self.given.get("ending")).bounces
+        return bool(bounces) or self.is_let_go
 
     def keywords(self, *left_out: str) -> dict[str, Any]:
         """Return the keywords for `api.throw` and its relatives."""
@@ -60,6 +76,7 @@ def exists(subject: Subject) -> bool:
 
 def position(place: Place) -> Vector:
     """Return where it is shown, in world space. For a missing bone, that is its armature."""
+    assert place is not NOWHERE
     if not isinstance(place, Subject):
         return Vector(place)
     head = place.pose_bone.head if place.bone and exists(place) else Vector()

@@ -16,6 +16,7 @@ from bpy.types import ID
 from ...core.errors import ThrowError
 from ...core.notes import did_you_mean
 from ...core.settings.declarations import ARC_ROWS, ARC_SETTINGS, SETTINGS, Kind, Setting, Settings
+from ...core.settings.letting_go import AIMING
 from ...core.settings.presets import with_preset
 from ...scene.data.subjects import Subject
 from ...scene.data.world import metres_per_unit
@@ -35,6 +36,8 @@ def read(form: Form) -> ThrowArguments:
     for name, setting in THROW_FIELDS.items():
         if (setting.refusal or setting is TARGET) and not setting.applies(settings):
             shown[name] = setting.default
+    if settings.sets_launch:
+        shown |= {name: _DEFAULTS[name] for name in AIMING}
     unusual = {name: value for name, value in shown.items() if value != _DEFAULTS[name]}
     from_preset = _preset_alone(shown["preset"], metres_per_unit(scene_in(bpy.context)))
     own = {name: value for name, value in shown.items() if value != from_preset[name]}

@@ -23,7 +23,7 @@ TARGET = Setting(
     None,
     "Where the throw arrives",
     section=Section.TARGET,
-    applies=lambda settings: settings.apex is None,
+    applies=lambda settings: settings.apex is None and not settings.sets_launch,
 )
 THROW_FIELDS: Mapping[str, Setting] = {TARGET.name: TARGET, **SETTINGS}
 FIELDS: Mapping[str, Setting] = {**THROW_FIELDS, **VOLLEY_SETTINGS}
@@ -59,7 +59,7 @@ def with_properties(**properties: object) -> Callable[[_Class], _Class]:
 
 def has_switch(setting: Setting) -> bool:
     """Tell whether it needs a checkbox, as no value of its field can mean "not given"."""
-    return setting.default is None and setting.kind in _NUMBERS
+    return setting.default is None and setting.kind in (*_NUMBERS, Kind.VELOCITY)
 
 
 def choice_number(identifier: str) -> int:

@@ -70,7 +70,9 @@ class Session:
         if "frame" not in args.given:
             frame = self.picked.stored.frame if self.picked else current_frame(scene_in(context))
             args = args.changed(frame=frame)
-        return args.changed(target=self.second) if args.place is None else args
+        if self.picked and self.picked.stored.is_let_go:
+            return args.let_go()
+        return args if args.is_complete else args.changed(target=self.second)
 
     @property
     def preview(self) -> Preview | None:
@@ -119,7 +121,7 @@ class Session:
         focus, self.companions = self.focus, 0
         args = self.args(context)
         watcher.watch_target(args.place)
-        is_trying = self.wants_trials and args.place is not None and not self.picked
+        is_trying = self.wants_trials and args.is_complete and not self.picked
         if focus and self.picked:
             focus.try_out(args if args != self.picked.args else None, self.picked.stored.frame)
             if focus.trial is None:

@@ -116,7 +116,7 @@ class Tracked:
             found, self.problem = api.stored(self.subject.data), ""
         except ThrowError as error:
             found, self.problem = [], str(error)
-        self.throws = [Listed(s, ThrowArguments.of(target=s.target, **s.settings)) for s in found]
+        self.throws = [Listed(s, _arguments_of(s)) for s in found]
         places = (listed.args.place for listed in self.throws)
         self.aimed_at = {p.owner.session_uid for p in places if isinstance(p, Subject)}
 
@@ -198,7 +198,7 @@ class Tracked:
     def _flight(
         self, args: ThrowArguments, instead_of: float | None, clearance: bool = False
     ) -> Flight:
-        if args.place is None:
+        if not args.is_complete:
             raise ThrowError("The target is gone; pick a new one, or delete this throw.")
         key = args.given["frame"], None if instead_of == args.given["frame"] else instead_of
         if key not in self._drafts:
@@ -207,6 +207,11 @@ class Tracked:
             self._drafts = {at: draft for at, draft in self._drafts.items() if at in kept}
             self._drafts[key] = api.Draft(self.subject.data, *key)
         return self._drafts[key].flight(**args.keywords("frame"), clearance=clearance)
+
+
+def _arguments_of(stored: api.StoredThrow) -> ThrowArguments:
+    args = ThrowArguments.of(target=stored.target, **stored.settings)
+    return args.let_go() if stored.is_let_go else args
 
 
 def _is_keyed(stored: api.StoredThrow, preview: Preview) -> bool:

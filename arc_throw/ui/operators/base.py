@@ -46,7 +46,7 @@ def no_object(context: Context) -> str:
 
 
 def no_target(context: Context) -> str:
-    return NO_TARGET if is_button(context) and session.args(context).place is None else ""
+    return NO_TARGET if is_button(context) and not session.args(context).is_complete else ""
 
 
 def in_volley(_context: Context) -> str:

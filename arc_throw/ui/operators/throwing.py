@@ -36,25 +36,33 @@ class Throwing(Refusing):
 
     bl_options = {"REGISTER", "UNDO"}
 
+    has_target = True
+
     def has_settings(self) -> bool:
         return any(map(self.properties.is_property_set, form_properties(THROW_FIELDS)))
 
-    def args(self, context: Context, subject: Subject | None) -> ThrowArguments:
-        """Return what it is asked for. Beside a lone `subject`, the target may be selected."""
-        form, panel = self.properties, group_on(context.scene).settings
+    def panel_args(self, context: Context) -> ThrowArguments:
+        return conversion.read(group_on(context.scene).settings)
+
+    def asked(self, context: Context) -> ThrowArguments:
+        form = self.properties
         if form.is_filled:
             args = conversion.read(form)
         else:
             args = ThrowArguments.of(**conversion.passed_values(form, THROW_FIELDS))
-        if form.use_panel:
-            args = conversion.read(panel).changed(**args.given)
-        if args.place is None:
+        return self.panel_args(context).changed(**args.given) if form.use_panel else args
+
+    def args(self, context: Context, subject: Subject | None) -> ThrowArguments:
+        """Return what it is asked for. Beside a lone `subject`, the target may be selected."""
+        args = self.asked(context)
+        if not args.is_complete:
             second = selection.second(context, subject) if subject else None
-            args = args.changed(target=second or conversion.read(panel).given.get("target"))
-        if args.place is None:
+            args = args.changed(target=second or self.panel_args(context).given.get("target"))
+        if not args.is_complete and args.given.get("spin") != "INHERIT":
             way = "select it together with the object" if subject else "name one"
             raise ThrowError(
-                f"There is no target; {way}, or pick one in the sidebar's Arc Throw tab."
+                f"There is no target; {way}, or pick one in the sidebar's Arc Throw tab. "
+                "To just let it go, use Drop."
             )
         return args.changed(frame=args.given.get("frame", current_frame(scene_in(context))))
 
@@ -71,9 +79,9 @@ class Throwing(Refusing):
 
     def draw(self, context: Context) -> None:
         layout, form = fields.split(self.layout), self.properties
-        fields.place(
-            layout, context, form, "apex" if conversion.is_given(form, "apex") else "target"
-        )
+        if self.has_target:
+            name = "apex" if conversion.is_given(form, "apex") else "target"
+            fields.place(layout, context, form, name)
         fields.draw(layout, context, form, Section.RELEASE, Section.MAIN)
         for section in fields.PLAIN_SECTIONS:
             header, body = layout.panel(f"arc_throw_{section.name.lower()}", default_closed=True)
@@ -86,18 +94,16 @@ def _refused(context: Context) -> str:
     return session.preview.refusal if is_button(context) and session.preview else ""
 
 
-@with_properties(
+EACH_PROPERTIES = {
     **THROW_PROPERTIES,
-    use_selected=argument(
+    "use_selected": argument(
         BoolProperty, "Selected", "Also throw the other selected objects that have no throw yet"
     ),
-)
-class ARC_THROW_OT_throw(Throwing):
-    """Key a physically right flight from where the object is to the target"""
+}
 
-    bl_idname = "arc_throw.throw"
-    bl_label = "Throw"
-    checks = edit_mode, no_target, _refused
+
+class ThrowingEach(Throwing):
+    """An operator with `EACH_PROPERTIES`, which gives each object a throw of its own."""
 
     def invoke(self, context: Context, event: Event) -> Status:
         self.properties.use_panel |= not self.has_settings()
@@ -121,6 +127,15 @@ class ARC_THROW_OT_throw(Throwing):
         if session.focus and session.focus.subject == subject:
             session.pick(results[0].release_frame)
         report_warnings(self, results)
+
+
+@with_properties(**EACH_PROPERTIES)
+class ARC_THROW_OT_throw(ThrowingEach):
+    """Key a physically right flight from where the object is to the target"""
+
+    bl_idname = "arc_throw.throw"
+    bl_label = "Throw"
+    checks = edit_mode, no_target, _refused
 
 
 def confirm_overwrite(operator: Operator, context: Context, event: Event, frame: float) -> Status:

@@ -3,6 +3,7 @@
 from bpy.types import Armature, Context, UILayout
 
 from ...core.settings.declarations import Kind, Section, Settings, VolleySettings
+from ...core.settings.letting_go import AIMING
 from ..forms import conversion
 from ..forms.context import Form, scene_in
 from ..forms.properties import FIELDS, THROW_FIELDS, has_switch
@@ -40,7 +41,8 @@ def draw(
         if setting.section not in sections or name == skip:
             continue
         row = column.column()
-        row.active = setting.applies(values)
+        is_unaimed = name in AIMING and isinstance(values, Settings) and values.sets_launch
+        row.active = setting.applies(values) and not is_unaimed
         if setting.kind is Kind.PLACE:
             place(row, context, form, name)
         elif has_switch(setting):
@@ -65,7 +67,7 @@ def place(layout: UILayout, context: Context, form: Form, name: str, placeholder
 
 
 def _optional(row: UILayout, form: Form, name: str) -> None:
-    switch, value, is_given = row.row(), row.row(), conversion.is_given(form, name)
+    switch, value, is_given = row.row(), row.column(), conversion.is_given(form, name)
     has_shown = hasattr(form, f"shown_{name}")
     value.active = is_given
     if name in THROW_FIELDS and not has_shown:

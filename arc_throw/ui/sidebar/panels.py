@@ -85,7 +85,10 @@ class ARC_THROW_PT_main(_InSidebar):
         settings = _settings_column(layout)
         preset_menu.draw(settings, form)
         column = settings.column()
-        fields.place(column, context, form, "target", _short_name(session.second))
+        target = column.column()
+        target.active = not session.args(context).is_let_go
+        second = session.second if target.active else None
+        fields.place(target, context, form, "target", _short_name(second))
         row = column.row(align=True)
         row.operator("arc_throw.pick_target", icon="EYEDROPPER")
         row.operator("arc_throw.add_target", icon="CURSOR")
@@ -117,10 +120,12 @@ class ARC_THROW_PT_main(_InSidebar):
         readout.figures(box, context, preview)
         if preview:
             readout.messages(box, context, preview, picked)
-            if preview.obstacles:
+            if preview.obstacles and not preview.args.is_let_go:
                 box.operator("arc_throw.clear_obstacles", icon="EMPTY_SINGLE_ARROW")
-        elif session.args(context).place is None:
+        elif not session.args(context).is_complete:
             paragraph(box, context, f"{NO_TARGET}.", "INFO")
+            drop = _focus_button(box, context, "drop", "Drop")
+            drop.use_panel = drop.use_selected = True
 
 
 class _SubPanel(_InSidebar):
@@ -151,6 +156,7 @@ class ARC_THROW_UL_throws(UIList):
         listed = throws[index]
         place = listed.args.place
         name = _short_name(place) if isinstance(place, Subject) else "Point" if place else "?"
+        name = "No Target" if listed.stored.is_let_go else name
         word, icon, _sentence = readout.mark_of(listed)
         release = units.frame(listed.stored.frame)
         layout.label(text=f"{release} \N{RIGHTWARDS ARROW} {name}", icon=icon)
@@ -189,6 +195,8 @@ class ARC_THROW_PT_throws(_SubPanel):
         row = layout.row(align=True)
         _focus_button(row, context, "update", "Update")
         _button(row, "update", "Update All").all = True
+        if session.focus and any(each.stored.result.contacts for each in session.focus.throws):
+            _focus_button(layout, context, "add_markers", "Add Markers")
         layout.use_property_split = False
         layout.prop(group_on(context.scene), "auto_update")
 

@@ -11,7 +11,14 @@ import bpy
 from bpy.props import BoolProperty, CollectionProperty, IntProperty, PointerProperty
 from bpy.types import Collection, PropertyGroup, Scene, WindowManager
 
-from ...core.settings.declarations import LAST_FRAME, SETTINGS, VOLLEY_SETTINGS, Kind, Setting
+from ...core.settings.declarations import (
+    LAST_FRAME,
+    LAUNCH_SETTINGS,
+    SETTINGS,
+    VOLLEY_SETTINGS,
+    Kind,
+    Setting,
+)
 from ..forms import conversion
 from ..forms.arguments import ThrowArguments
 from ..forms.callbacks import accessors, updater
@@ -29,11 +36,11 @@ from ..live import handlers
 from ..live.session import session
 from ..live.watcher import watcher
 
-# Places, frames and collections belong to one throw, so presets leave them alone.
+# Places, frames, collections and a given launch belong to one throw, so presets leave them alone.
 IN_PRESETS = {
     name: setting
     for name, setting in SETTINGS.items()
-    if setting.kind not in (Kind.PLACE, Kind.FRAME, Kind.COLLECTION)
+    if setting.kind not in (Kind.PLACE, Kind.FRAME, Kind.COLLECTION) and name not in LAUNCH_SETTINGS
 }
 COLLECTION_TIP = "Throw this collection's objects, in place of the selected ones"
 PRESETS_LABEL = "Presets"
@@ -96,10 +103,12 @@ def _keep_consistent(form: Form, changed: str) -> None:
             setattr(form, name, value)  # so the arc stays as it is
         for other in ["apex"] if name == "target" else conversion.clashing(form, name):
             conversion.fill(form, {other: None})
+    if is_place and conversion.is_given(form, name):
+        conversion.fill(form, dict.fromkeys(LAUNCH_SETTINGS))
     asks_for_spin = (changed == "use_turns" and form.use_turns) or (
         changed in ("land_rotation", "spin_axis") and getattr(form, name) != setting.default
     )
-    if asks_for_spin and form.spin == "NONE":
+    if asks_for_spin and form.spin in ("NONE", "INHERIT"):
         form.spin = "TUMBLE"
     asks_for_tip = name in ("spin", "land_rotation") and getattr(form, name) in ("AIM", "TIP_FIRST")
     if asks_for_tip and form.contact == "BOTTOM":
@@ -150,7 +159,11 @@ def _on_row_picked(state: Form) -> None:
 
 @with_properties(
     **form_properties(THROW_FIELDS, _on_change),
-    **{f"shown_{name}": _shown_number(s) for name, s in SETTINGS.items() if has_switch(s)},
+    **{
+        f"shown_{name}": _shown_number(s)
+        for name, s in SETTINGS.items()
+        if has_switch(s) and s.kind is not Kind.VELOCITY
+    },
     shown_preset=value_property(
         SETTINGS["preset"], clamp=True, options=set(), **accessors(_chosen, _choose, "preset")
     ),

@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 from bpy.types import Context, UILayout
 
+from ...core.collision.landing.dead_stop import DEAD_STOPS
 from ...core.maths.vectors import length
 from ...core.notes import OBSTACLE
 from ...core.settings.declarations import VOLLEY_SETTINGS, Kind
@@ -19,6 +20,7 @@ from ..live.tracking import Listed
 from . import fields
 
 _STILL = 1e-3  # a slower hand is not moving
+_OF_THE_SET = OBSTACLE, *DEAD_STOPS
 _UNKNOWN = "\N{EN DASH}"
 
 
@@ -72,7 +74,7 @@ def messages(layout: UILayout, context: Context, preview: Preview, picked: Liste
     notes = list(preview.result.notes if preview.result else ())
     if picked and preview.is_keyed:
         # Only writing the keys finds some things out. What is in the way may have changed since.
-        notes += [note for note in picked.stored.result.notes if note.kind != OBSTACLE]
+        notes += [note for note in picked.stored.result.notes if note.kind not in _OF_THE_SET]
     for text, kind in {str(note): note.kind for note in notes}.items():
         paragraph(layout, context, text, "ERROR" if kind == OBSTACLE else "INFO")
 

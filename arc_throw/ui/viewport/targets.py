@@ -53,7 +53,7 @@ def handle_points(preview: Preview | None) -> tuple[Vector | None, Vector | None
         return None, None
     place, is_apex = preview.args.place, "apex" in preview.args.given
     can_move = is_movable(place)
-    has_apex = preview.flight is not None and (can_move or not is_apex)
+    has_apex = preview.flight is not None and place is not None and (can_move or not is_apex)
     return (
         Vector(preview.sketch.marks[1].tolist()) if has_apex else None,
         position(place) if place and can_move and not is_apex else None,

@@ -1,0 +1,118 @@
+"""The impacts of a finished flight, for sound and effects."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ...maths.vectors import Array, length, triple, unit
+from ...motion.flight import Flight
+from ...motion.result import Contact
+from ...motion.situation import Destination
+from ..bodies import Body, box_distances
+from .hull_gaps import MOST_FOLLOWED, Outline, gaps, move_of
+
+_INSTANT = 1e-4  # frames
+_SCENE_STEP = 1 / 16  # frames; long enough for Blender's single precision
+_SLOWEST = 0.01  # an arrival that is slower into the surface is no impact
+
+
+class Surface(NamedTuple):
+    """A surface near the object on one frame, in world space."""
+
+    gap: float
+    spot: Array
+    normal: Array
+    velocity: Array
+    name: str
+
+
+class Proximity:
+    """Tells which surfaces a flight's object is near on any frame."""
+
+    def __init__(self, flight: Flight, bodies: Sequence[Body]) -> None:
+        shape = flight.release.shape
+        self._flight, self.bodies = flight, bodies
+        self.outline = Outline.of(shape, flight.pivot, shape.is_ball)
+        self._boxes = np.array([body.box for body in bodies]).reshape(-1, 2, 3)
+        self._moves = np.array([body.motion is not None for body in bodies], dtype=bool)
+
+    def placed(self, frame: float) -> Outline:
+        return self.outline.moved(self._flight.turn_matrices(frame), self._flight.positions(frame))
+
+    def surfaces(self, frame: float, limit: float, whence: Array) -> Iterator[Surface]:
+        """Yield those within the limit. `whence` is the direction that the object came from."""
+        outline, step = self.placed(frame), _SCENE_STEP * self._flight.clock.frame_time
+        distances, reach = box_distances(outline.centre, self._boxes), outline.radius + limit
+        moving = np.flatnonzero(self._moves)
+        moving = moving[distances[moving].argsort()[:MOST_FOLLOWED]]
+        for index in (*np.flatnonzero((distances <= reach) & ~self._moves), *moving):
+            body = self.bodies[index]
+            move = move_of(body, frame)
+            seen = outline.seen_from(move) if body.motion else outline
+            if box_distances(seen.centre, body.box) > reach or not move[:3, :3].any():
+                continue
+            for gap in gaps(seen, body.load(), limit, whence @ move[:3, :3]):
+                spot, before = (
+                    matrix[:3] @ [*gap.spot, 1.0]
+                    for matrix in (move, move_of(body, frame - _SCENE_STEP))
+                )
+                normal = unit(move[:3, :3] @ gap.normal)
+                yield Surface(gap.width, spot, normal, (spot - before) / step, body.name)
+
+
+def with_contacts(flight: Flight, bodies: Sequence[Body], stuck_to: Destination | None) -> Flight:
+    """Return the flight with each bounce, and its arrival if that meets a surface or sticks."""
+    if not bodies and not stuck_to:
+        return flight
+    near = Proximity(flight, bodies)
+    bounces = {index for index, part in enumerate(flight.segments) if part.is_bounce and index}
+    contacts = []
+    for joint in sorted({*bounces, flight.arrival}):
+        motion = _Incoming(flight, joint)
+        contact = _impact(near, motion, near.outline.tolerance)
+        if joint in bounces and not contact:
+            # What bounces as a ball may be as far as this from touching.
+            contact = _impact(near, motion, near.outline.radius + near.outline.tolerance)
+        if joint == flight.arrival and stuck_to and not contact:
+            contact = _catch(motion, stuck_to)
+        contacts += [contact] if contact else []
+    return replace(flight, contacts=tuple(contacts))
+
+
+class _Incoming:
+    """The object's motion just before a joint between segments."""
+
+    def __init__(self, flight: Flight, joint: int) -> None:
+        self.frame, self.frame_time = float(flight.joints[joint]), flight.clock.frame_time
+        instant = _INSTANT * min(max(self.frame - flight.joints[joint - 1], 0.01), 1.0)
+        frames, seconds = [self.frame - instant, self.frame], instant * self.frame_time
+        (before, self._pivot), turns = flight.positions(frames), flight.turn_matrices(frames)
+        self.velocity = (self._pivot - before) / seconds
+        turn = turns[1] @ turns[0].T
+        self._turning = (turn - turn.T) / (2 * seconds)
+
+    def velocity_at(self, point: Array) -> Array:
+        return np.asarray(self.velocity + self._turning @ (point - self._pivot))
+
+
+def _impact(near: Proximity, motion: _Incoming, limit: float) -> Contact | None:
+    """Of the surfaces that it touches, take the one that it runs into the fastest."""
+    found = [
+        (float((surface.velocity - motion.velocity_at(surface.spot)) @ surface.normal), surface)
+        for surface in near.surfaces(motion.frame, limit, -motion.velocity)
+    ]
+    found = [(speed, surface) for speed, surface in found if speed > _SLOWEST]
+    if not found:
+        return None
+    touching = max(min(surface.gap for _, surface in found), 0.0) + near.outline.tolerance
+    speed, hit = max((each for each in found if each[1].gap <= touching), key=lambda each: each[0])
+    return Contact(motion.frame, triple(hit.spot), triple(hit.normal + 0.0), speed, hit.name)
+
+
+def _catch(motion: _Incoming, target: Destination) -> Contact:
+    """A target with no surface, such as a bone, faces what comes at it."""
+    spot, before = (target.matrix_at(motion.frame - back)[:3, 3] for back in (0, _SCENE_STEP))
+    closing = (spot - before) / (_SCENE_STEP * motion.frame_time) - motion.velocity
+    return Contact(motion.frame, triple(spot), triple(unit(closing)), length(closing), target.name)

@@ -1,0 +1,89 @@
+"""Warn of a throw that stops where nothing could lie: in the air, tilted, or sunk in."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ...maths.convex_distance import separation
+from ...maths.vectors import Array, across, length, plane_axes, triple
+from ...motion.flight import Flight
+from ...notes import Note, Suggestion
+from ..bodies import Body, box_distances
+from .contacts import Proximity, Surface
+from .hull_gaps import Outline
+
+_FLOOR = 0.7  # how level a surface must be to lie on
+_STEADY = 0.03  # radians that a resting object can be tipped by
+
+_REMEDIES = {
+    "BOUNCE": "the ending BOUNCE lets it come to rest",
+    "SETTLE": "the ending SETTLE brings it to rest there",
+}
+DEAD_STOPS = {  # by the kind of note
+    "stops_in_air": 'It stops in the air above "{name}"; {remedy}.',
+    "stops_tilted": 'It stops tilted on "{name}"; {remedy}.',
+    "stops_sunk": 'It stops sunk into "{name}"; {remedy}.',
+}
+
+
+def dead_stop_notes(
+    flight: Flight, bodies: Sequence[Body], target: str, may_settle: bool, tip_leads: bool
+) -> list[Note]:
+    """Return a warning or none. `target` is the name of what it was thrown at."""
+    if not bodies or not flight.release.shape.radius:
+        return []
+    near, up = Proximity(flight, bodies), flight.world.up
+    outline = near.placed(flight.end_frame)
+    touched = list(near.surfaces(flight.end_frame, outline.tolerance, up))
+    floors = [surface for surface in touched if surface.normal @ up > _FLOOR]
+    floor = min(floors, key=lambda surface: surface.gap, default=None)
+    under = floor.name if floor else _body_under(bodies, outline.centre, up)
+    if under is None:
+        return []
+    sunk = [surface.name for surface in touched if surface.gap < -outline.tolerance]
+    sunk += [body.name for body in bodies if body.name == target and _encloses(body, outline, up)]
+    if tip_leads and (touched or sunk):
+        return []  # a knife or an arrow is meant to stay in what it hits
+    if sunk:
+        kind, name = "stops_sunk", sunk[0]
+    elif floor is None:
+        kind, name = "stops_in_air", under
+    elif _would_tip(outline, floor, up):
+        kind, name = "stops_tilted", floor.name
+    else:
+        return []
+    is_level = floor is not None and floor.name == name and floor.normal @ up > 1 - 1e-6
+    ending = "SETTLE" if may_settle and is_level else "BOUNCE"
+    figures = {"name": name, "remedy": _REMEDIES[ending]}
+    return [Note(kind, DEAD_STOPS[kind], Suggestion("ending", ending), **figures)]
+
+
+def _body_under(bodies: Sequence[Body], point: Array, up: Array) -> str | None:
+    boxes = np.array([body.box for body in bodies]) + np.array([[-1e-6], [1e-6]])
+    times = (boxes - point) / np.where(up, -up, 1e-30)
+    enters, leaves = times.min(axis=1).max(axis=1), times.max(axis=1).min(axis=1)
+    crossed = np.flatnonzero((enters <= leaves) & (leaves >= 0))
+    name, distance = None, np.inf
+    # The nearest first, as a hit spares loading those that lie below it.
+    for index in crossed[enters[crossed].argsort()].tolist():
+        hit = enters[index] < distance and bodies[index].load().cast(triple(point), triple(-up))
+        if hit and hit[0] < distance:
+            name, distance = bodies[index].name, hit[0]
+    return name
+
+
+def _encloses(body: Body, outline: Outline, up: Array) -> bool:
+    centre = outline.centre
+    ways = (triple(sign * axis) for axis in (up, *plane_axes(up)) for sign in (1, -1))
+    is_in_box = not box_distances(centre, body.box)
+    return is_in_box and all(body.load().cast(triple(centre), way) for way in ways)
+
+
+def _would_tip(outline: Outline, floor: Surface, up: Array) -> bool:
+    """Tell whether its centre is not well over the points that it stands on."""
+    if outline.padding:
+        return False
+    heights = outline.points @ floor.normal
+    feet = across(outline.points[heights <= heights.min() + outline.tolerance] - outline.centre, up)
+    sway = _STEADY * float(outline.centre @ floor.normal - heights.min()) * plane_axes(up)
+    return any(length(separation(feet, spot[None])[0]) > 1e-6 for spot in (*sway, *-sway))

@@ -1,0 +1,57 @@
+"""What a throw with no target may be asked for."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ..errors import ThrowError
+from ..notes import Note, Suggestion
+from .declarations import ARC_SETTINGS, LAUNCH_SETTINGS, SETTINGS, Settings
+from .validation import combine
+
+DROP_DEFAULTS: Mapping[str, Any] = {"inherit": 1.0, "spin": "INHERIT", "ending": "BOUNCE"}
+# These say how to reach a target.
+AIMING = (*(name for name in ARC_SETTINGS if name != "land_frame"), "height_from", "lob", "bounces")
+
+
+def with_drop_defaults(given: Mapping[str, Any]) -> dict[str, Any]:
+    values = {name: value for name, value in given.items() if value is not None}
+    defaults = dict(DROP_DEFAULTS)
+    if "turns" in values or values.get("land_rotation", "ANY") != "ANY":
+        del defaults["spin"]  # they imply a tumble, as in any throw
+    return defaults | values
+
+
+def lets_go(given: Mapping[str, Any], has_target: bool) -> bool:
+    """Tell a throw that is meant to have no target from one whose target was forgotten."""
+    asks = given.get("spin") == "INHERIT" or any(name in given for name in LAUNCH_SETTINGS)
+    return asks and not has_target and "apex" not in given
+
+
+def combine_for(checked: Mapping[str, Any], has_target: bool, metres: float = 1.0) -> Settings:
+    """Do as `combine`, and refuse what does not go with having a target, or with having none."""
+    if not lets_go(checked, has_target):
+        for name in LAUNCH_SETTINGS:
+            if checked.get(name, SETTINGS[name].default) != SETTINGS[name].default:
+                text = "{label} is for a throw with no target or Apex: leave out one or the other."
+                raise _clash(text, name, SETTINGS[name].label, SETTINGS[name].default)
+        return combine({n: v for n, v in checked.items() if n not in LAUNCH_SETTINGS}, metres)
+    # Naming a launch setting takes the preset's arc away.
+    settings = combine({"inherit": 0.0, **checked}, metres)
+    for name, label in needing_a_target(settings).items():
+        text = "{label} needs a target: give one in place of Velocity and Inherit, or leave it out."
+        raise _clash(text, name, label, "BOUNCE" if name == "ending" else SETTINGS[name].default)
+    return settings
+
+
+def needing_a_target(settings: Settings) -> dict[str, str]:
+    """Return the settings that mean nothing without one, each with words for it."""
+    found = {n: SETTINGS[n].label for n in AIMING if getattr(settings, n) != SETTINGS[n].default}
+    if settings.land_rotation == "TARGET":
+        found["land_rotation"] = "Land Rotation TARGET"
+    if settings.ending_kind.rests_on_target or settings.ending_kind.follows_target:
+        found["ending"] = f"The ending {settings.ending}"
+    return found
+
+
+def _clash(text: str, name: str, label: str, instead: object) -> ThrowError:
+    return ThrowError(Note("clash", text, Suggestion(name, instead), settings=(name,), label=label))

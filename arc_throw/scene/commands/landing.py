@@ -1,0 +1,44 @@
+"""What a solved flight is told of its landing: its contacts, and whether it is left hanging."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from ...core.collision.bodies import Body
+from ...core.collision.landing.contacts import with_contacts
+from ...core.collision.landing.dead_stop import dead_stop_notes
+from ...core.errors import ThrowError
+from ...core.motion.flight import Flight
+from ...core.motion.situation import Destination
+from ...core.settings.ending_kinds import ENDING_KINDS
+from ...core.solve.contact_point import touching_part
+from ..data.subjects import NOWHERE
+from .request import Request
+
+
+class Landing(NamedTuple):
+    """This reads geometry, so a preview leaves it until it checks for obstacles."""
+
+    request: Request
+    destination: Destination
+    colliders: Callable[[float], Sequence[Body]]
+
+    def added_to(self, flight: Flight) -> Flight:
+        request, settings = self.request, self.request.settings
+        needs_geometry = settings.collides or request.place is NOWHERE
+        if request.member and not needs_geometry:
+            return flight  # a volley of plain arcs never looks at the set
+        is_at_hand = bool(request.target and request.target.bone)
+        stuck_to = self.destination if settings.ending_kind.follows_target else None
+        try:
+            bodies = self.colliders(flight.land_frame) if needs_geometry or not is_at_hand else ()
+            flight = with_contacts(flight, bodies, stuck_to)
+            stops = settings.ending_kind is ENDING_KINDS["STOP"]
+            if not stops or request.member or is_at_hand or self.destination.moves:
+                return flight
+            may_settle = request.place is not NOWHERE and not (request.is_apex or settings.bounces)
+            tip_leads = touching_part(settings) == "TIP"
+            notes = dead_stop_notes(flight, bodies, self.destination.name, may_settle, tip_leads)
+        except ThrowError:
+            # A damaged mesh or transform is no reason to refuse a flight that did not need it.
+            return flight
+        return flight.extended(notes=notes)
