@@ -373,5 +373,20 @@ def moves_by_hand():
     assert near(thing("Cube").matrix_world.translation, (7, 0, 1.5))
 
 
-SCENARIOS = first_throw, live_changes, menus_and_presets, volley, moves_by_hand
+def letting_go():
+    yield from stage()
+    yield from robot.screenshot("no_target")
+    yield from robot.click("arc_throw.drop")
+    assert keyed().result.contacts[0].other == "Floor"
+    yield from robot.click("arc_throw.add_markers")
+    assert bpy.context.scene.timeline_markers
+    yield from robot.open_panel("ARC_THROW_PT_launch")
+    shown = bpy.context.scene.arc_throw.shown
+    shown.use_velocity, shown.velocity = True, (3, 0, 4)
+    yield from robot.rest()
+    assert near(keyed().result.velocity, (3, 0, 4))
+    yield from robot.screenshot("dropped")
+
+
+SCENARIOS = first_throw, letting_go, live_changes, menus_and_presets, volley, moves_by_hand
 robot.run({scenario.__name__: scenario for scenario in SCENARIOS})

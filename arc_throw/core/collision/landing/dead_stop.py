@@ -37,7 +37,7 @@ def dead_stop_notes(
     touched = list(near.surfaces(flight.end_frame, outline.tolerance, up))
     floors = [surface for surface in touched if surface.normal @ up > _FLOOR]
     floor = min(floors, key=lambda surface: surface.gap, default=None)
-    under = floor.name if floor else _body_under(bodies, outline.centre, up)
+    under = floor.name if floor else _body_under(bodies, outline, up)
     if under is None:
         return []
     sunk = [surface.name for surface in touched if surface.gap < -outline.tolerance]
@@ -58,7 +58,8 @@ def dead_stop_notes(
     return [Note(kind, DEAD_STOPS[kind], Suggestion("ending", ending), **figures)]
 
 
-def _body_under(bodies: Sequence[Body], point: Array, up: Array) -> str | None:
+def _body_under(bodies: Sequence[Body], outline: Outline, up: Array) -> str | None:
+    point = outline.centre
     boxes = np.array([body.box for body in bodies]) + np.array([[-1e-6], [1e-6]])
     times = (boxes - point) / np.where(up, -up, 1e-30)
     enters, leaves = times.min(axis=1).max(axis=1), times.max(axis=1).min(axis=1)
@@ -66,6 +67,8 @@ def _body_under(bodies: Sequence[Body], point: Array, up: Array) -> str | None:
     name, distance = None, np.inf
     # The nearest first, as a hit spares loading those that lie below it.
     for index in crossed[enters[crossed].argsort()].tolist():
+        if name is None and enters[index] > 2 * outline.radius:
+            return bodies[index].name  # far below, its box says enough, and spares a search tree
         hit = enters[index] < distance and bodies[index].load().cast(triple(point), triple(-up))
         if hit and hit[0] < distance:
             name, distance = bodies[index].name, hit[0]

@@ -82,6 +82,7 @@ class _Approach:
         self._at = cache(self._placed)
         # While it is still against what it began on, it is tested lifted off that by this offset.
         self._lift: Array | None = None
+        self._room = outline.tolerance  # the gap at which it has come clear of that
         self._is_inside = False  # of what held it, until it has left that body's box
         self.sinks_at = math.inf
 
@@ -111,7 +112,7 @@ class _Approach:
             if np.max(sides) <= self._margin:
                 return None
             self._is_inside = False
-        if self._lift is not None and self._is_clear(self._at(start).points, length(self._lift)):
+        if self._lift is not None and self._is_clear(self._at(start).points, self._room):
             self._lift = None
         if (found := self._first_in(start, end, None)) is None:
             return None
@@ -127,8 +128,9 @@ class _Approach:
         """Find out whether it starts on the body, against it or in its grip."""
         outline, up, (low, high) = self._at(0.0), self._sweep.path.up, self.body.box
         is_moving, mesh = self._is_moving(), self.body.load()
-        near = max(outline.tolerance, _RIDING * outline.radius) if is_moving else 0.0
-        gap = next(gaps(outline, mesh, near + 2 * _SHORT_OF, up), None)
+        if is_moving:
+            self._room = max(self._room, _RIDING * outline.radius)
+        gap = next(gaps(outline, mesh, self._room if is_moving else 2 * _SHORT_OF, up), None)
         is_small = (high - low).max() < _GRIP * outline.radius
         is_deep = gap is not None and gap.width < -5 * outline.tolerance
         is_around = not box_distances(outline.centre, self.body.box)
