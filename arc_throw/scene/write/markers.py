@@ -1,43 +1,58 @@
 """Timeline markers on the frames of an object's contacts."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from bpy.types import Scene, TimelineMarker
 
 from ...core.motion.result import Contact
 from ..data.subjects import Subject
 
-_PROPERTY = "_arc_throw_marker"  # whose it is, and the name and frame that it was given
+# On the scene, as markers take no custom properties in Blender 5.2.
+_PROPERTY = "_arc_throw_markers"
+_FIELDS = {"object": str, "bone": str, "name": str, "frame": int}
 
 
 def write_markers(
     scene: Scene, subject: Subject, contacts: Iterable[Contact]
 ) -> list[TimelineMarker]:
-    """Return the subject's markers, which replace its earlier ones.
+    """Return the markers of the subject's contacts, which replace its earlier ones.
 
-    One that the user has moved or renamed is theirs, and still stands for its contact.
+    One that the user has moved or renamed is theirs from then on.
     """
     names: dict[int, str] = {}
     # A frame gets one marker, for its hardest contact.
     for contact in sorted(contacts, key=lambda contact: contact.speed):
         names[round(contact.frame)] = f"{subject.bone or subject.name} hits {contact.other}"
-    markers, found = scene.timeline_markers, []
-    for marker in list(markers):
-        made = marker.get(_PROPERTY)
-        if not hasattr(made, "to_dict"):
+    owner, markers = {"object": subject.owner.name, "bone": subject.bone}, scene.timeline_markers
+    listed, found = [], []
+    for entry in _listed(scene):
+        is_renamed = entry["object"] not in scene.objects and entry["frame"] in names
+        if not (is_renamed or owner.items() <= entry.items()):
+            listed.append(entry)
             continue
-        is_own = (made.get("object"), made.get("bone")) == (subject.owner.name, subject.bone)
-        is_orphan = made.get("object", "") not in scene.objects  # its object may have been renamed
-        is_as_made = (made.get("name"), made.get("frame")) == (marker.name, marker.frame)
-        if is_as_made and not marker.camera:
-            if is_own or (is_orphan and marker.frame in names):
-                markers.remove(marker)
-        elif is_own and names.pop(made.get("frame"), ""):
-            found.append(marker)
+        there = [marker for marker in markers if marker.frame == entry["frame"]]
+        as_made = [m for m in there if m.name == entry["name"] and not m.camera]
+        if as_made:
+            markers.remove(as_made[-1])
+        elif there and names.pop(entry["frame"], ""):
+            # Under its new name, it still stands for the contact.
+            listed.append(entry)
+            found.append(there[-1])
     for frame, name in names.items():
-        marker = markers.new(name, frame=frame)
+        found.append(marker := markers.new(name, frame=frame))
         marker.select = False
-        owner = {"object": subject.owner.name, "bone": subject.bone}
-        marker[_PROPERTY] = owner | {"name": marker.name, "frame": marker.frame}
-        found.append(marker)
+        listed.append(owner | {"name": marker.name, "frame": marker.frame})
+    if listed:
+        scene[_PROPERTY] = listed
+    elif _PROPERTY in scene:
+        del scene[_PROPERTY]
     return sorted(found, key=lambda marker: marker.frame)
+
+
+def _listed(scene: Scene) -> list[dict[str, Any]]:
+    """Return what is noted of the markers made so far, without any entry that is damaged."""
+    stored = scene.get(_PROPERTY)
+    entries = stored if isinstance(stored, list) else []
+    plain = [entry.to_dict() for entry in entries if hasattr(entry, "to_dict")]
+    return [entry for entry in plain if {k: type(v) for k, v in entry.items()} == _FIELDS]

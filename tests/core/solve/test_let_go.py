@@ -152,6 +152,12 @@ def test_each_bounce_is_a_contact():
     assert plain.gap([(c.position, c.normal) for c in contacts], [(0, 0, 0), (0, 0, 1)]) < 1e-6
 
 
+def test_a_box_that_bounces_as_a_ball_loses_no_contact():
+    flight = fly(thing(CRATE, (0, 0, 1)), (4, 0, 0), [floor()], ending="BOUNCE", turns=1.1)
+    bounces = [flight.joints[i] for i, part in enumerate(flight.segments) if part.is_bounce]
+    assert [c.frame for c in with_contacts(flight, [floor()], None).contacts] == bounces
+
+
 def test_a_contact_is_at_the_corner_that_touches_and_counts_its_spin():
     crate = moving(thing(CRATE, (0, 0, 1), (0.3, 0.4, 0)), spin=(2, 3, 1))
     flight = let_go(crate, [floor()], spin="INHERIT")

@@ -375,17 +375,21 @@ def moves_by_hand():
 
 def letting_go():
     yield from stage()
+    yield from robot.open_panel("ARC_THROW_PT_launch")
     yield from robot.screenshot("no_target")
     yield from robot.click("arc_throw.drop")
     assert keyed().result.contacts[0].other == "Floor"
     yield from robot.click("arc_throw.add_markers")
     assert bpy.context.scene.timeline_markers
-    yield from robot.open_panel("ARC_THROW_PT_launch")
     shown = bpy.context.scene.arc_throw.shown
     shown.use_velocity, shown.velocity = True, (3, 0, 4)
     yield from robot.rest()
     assert near(keyed().result.velocity, (3, 0, 4))
     yield from robot.screenshot("dropped")
+    in_sidebar = robot.region("UI").x + 30, robot.region("UI").y + 300
+    for _ in range(12):
+        yield from robot.tap("WHEELDOWNMOUSE", in_sidebar)
+    yield from robot.screenshot("launch")
 
 
 SCENARIOS = first_throw, letting_go, live_changes, menus_and_presets, volley, moves_by_hand

@@ -1,5 +1,6 @@
 """The impacts of a finished flight, for sound and effects."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -31,10 +32,10 @@ class Surface(NamedTuple):
 class Proximity:
     """Tells which surfaces a flight's object is near on any frame."""
 
-    def __init__(self, flight: Flight, bodies: Sequence[Body]) -> None:
+    def __init__(self, flight: Flight, bodies: Sequence[Body], as_ball: bool = False) -> None:
         shape = flight.release.shape
-        self._flight, self.bodies = flight, bodies
-        self.outline = Outline.of(shape, flight.pivot, shape.is_ball)
+        self._flight, self._bodies = flight, bodies
+        self.outline = Outline.of(shape, flight.pivot, as_ball or shape.is_ball)
         self._boxes = np.array([body.box for body in bodies]).reshape(-1, 2, 3)
         self._moves = np.array([body.motion is not None for body in bodies], dtype=bool)
 
@@ -48,7 +49,7 @@ class Proximity:
         moving = np.flatnonzero(self._moves)
         moving = moving[distances[moving].argsort()[:MOST_FOLLOWED]]
         for index in (*np.flatnonzero((distances <= reach) & ~self._moves), *moving):
-            body = self.bodies[index]
+            body = self._bodies[index]
             move = move_of(body, frame)
             seen = outline.seen_from(move) if body.motion else outline
             if box_distances(seen.centre, body.box) > reach or not move[:3, :3].any():
@@ -71,10 +72,10 @@ def with_contacts(flight: Flight, bodies: Sequence[Body], stuck_to: Destination 
     contacts = []
     for joint in sorted({*bounces, flight.arrival}):
         motion = _Incoming(flight, joint)
-        contact = _impact(near, motion, near.outline.tolerance)
+        contact = _impact(near, motion, _SLOWEST)
         if joint in bounces and not contact:
-            # What bounces as a ball may be as far as this from touching.
-            contact = _impact(near, motion, near.outline.radius + near.outline.tolerance)
+            # It may bounce as its bounding ball, or so softly that no speed shows.
+            contact = _impact(Proximity(flight, bodies, as_ball=True), motion, -math.inf)
         if joint == flight.arrival and stuck_to and not contact:
             contact = _catch(motion, stuck_to)
         contacts += [contact] if contact else []
@@ -97,18 +98,19 @@ class _Incoming:
         return np.asarray(self.velocity + self._turning @ (point - self._pivot))
 
 
-def _impact(near: Proximity, motion: _Incoming, limit: float) -> Contact | None:
+def _impact(near: Proximity, motion: _Incoming, slowest: float) -> Contact | None:
     """Of the surfaces that it touches, take the one that it runs into the fastest."""
     found = [
         (float((surface.velocity - motion.velocity_at(surface.spot)) @ surface.normal), surface)
-        for surface in near.surfaces(motion.frame, limit, -motion.velocity)
+        for surface in near.surfaces(motion.frame, near.outline.tolerance, -motion.velocity)
     ]
-    found = [(speed, surface) for speed, surface in found if speed > _SLOWEST]
+    found = [(speed, surface) for speed, surface in found if speed > slowest]
     if not found:
         return None
-    touching = max(min(surface.gap for _, surface in found), 0.0) + near.outline.tolerance
-    speed, hit = max((each for each in found if each[1].gap <= touching), key=lambda each: each[0])
-    return Contact(motion.frame, triple(hit.spot), triple(hit.normal + 0.0), speed, hit.name)
+    speed, hit = max(found, key=lambda each: each[0])
+    return Contact(
+        motion.frame, triple(hit.spot), triple(hit.normal + 0.0), max(speed, 0.0), hit.name
+    )
 
 
 def _catch(motion: _Incoming, target: Destination) -> Contact:

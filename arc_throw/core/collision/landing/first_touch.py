@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -79,7 +79,7 @@ class _Approach:
         outline = sweep.outline
         # A ball must be near enough for its bounce to start at once.
         self._margin = outline.padding + (TOUCH / 4 if outline.padding else _SHORT_OF)
-        self._at = cache(self._placed)
+        self._at = lru_cache(maxsize=16)(self._placed)
         # While it is still against what it began on, it is tested lifted off that by this offset.
         self._lift: Array | None = None
         self._room = outline.tolerance  # the gap at which it has come clear of that
