@@ -45,7 +45,7 @@ def write_markers(
         listed.append(owner | {"name": marker.name, "frame": marker.frame})
     if listed:
         scene[_PROPERTY] = listed
-    elif _PROPERTY in scene:
+    elif scene.get(_PROPERTY) is not None:
         del scene[_PROPERTY]
     return sorted(found, key=lambda marker: marker.frame)
 
