@@ -88,6 +88,7 @@ def test_every_page_with_examples_is_run():
     assert {Path(page).stem for page in PAGES if examples(page)} - {"sidebar"} == {
         "README",
         "first-throw",
+        "letting-go",
         "recipes",
         "release-and-catch",
         "settings",
@@ -145,6 +146,17 @@ def test_sticking(stage):
     assert made.knife.end_frame > made.knife.land_frame + 18
     assert place(handle, 100, (0.1, 0, 0.2))[0] == approx(4.02, abs=1e-3)
     assert not made.knife.warnings
+
+
+def test_letting_go(scene):
+    building.floor()
+    truck = box("Truck", (4, 2, 0.4))
+    building.key(truck, "location", {1: (0, 0, 1), 97: (48, 0, 1)}, "LINEAR")
+    box("Crate", (0.5, 0.5, 0.5), (0, 0, 0.45), parent=truck)
+    made = run("docs/letting-go.md")
+    assert made.fall.velocity == approx((12, 4, 2), abs=1e-3)
+    assert {contact.other for contact in made.fall.contacts} == {"Floor"}
+    assert list(scene.timeline_markers) != []
 
 
 def test_settings_example(stage):

@@ -25,7 +25,7 @@ _UNMOVED = np.eye(4)[:3]
 
 
 @dataclass(frozen=True)
-class Pose:
+class MoverPose:
     """A body's move since it was read, at one instant. "Own" points are those from before it."""
 
     matrix: Array  # 3×4
@@ -72,10 +72,10 @@ class Stretch:
     def is_still(self) -> bool:
         return not self.terms[1:].any()
 
-    def pose(self, time: float) -> Pose:
+    def pose(self, time: float) -> MoverPose:
         t = time - self.start
         powers = np.array([(1.0, t, t * t, t**3), (0.0, 1.0, 2 * t, 3 * t * t)])
-        return Pose(*(powers @ self.terms.reshape(4, 12)).reshape(2, 3, 4))
+        return MoverPose(*(powers @ self.terms.reshape(4, 12)).reshape(2, 3, 4))
 
     def track(self, own: Triple, time: float) -> Cubic:
         """Return the path of one of the body's points, from a time on."""
@@ -226,7 +226,7 @@ class _MovedMesh:
 
     few_facets = None
 
-    def __init__(self, mesh: Mesh, pose: Pose) -> None:
+    def __init__(self, mesh: Mesh, pose: MoverPose) -> None:
         self._mesh, self._pose = mesh, pose
 
     @cached_property

@@ -14,7 +14,7 @@ from ..notes import Note
 from .clock import Clock
 from .forces import Path
 from .quiver import Swing
-from .result import Throw
+from .result import Contact, Throw
 from .segments import Segment
 from .situation import Release, World
 from .spin import Spin
@@ -56,8 +56,9 @@ class Flight:
     notes: tuple[Note, ...] = ()
     obstacles: tuple[Obstacle, ...] = ()
     landing: Landing | None = None  # of a hull
-    is_unfinished: bool = False  # a draft, whose hull landing is yet to be simulated
+    is_unfinished: bool = False  # a quick solve, whose hull landing is yet to be simulated
     meets_movers: bool = False  # so what follows the arrival must keep its timing
+    contacts: tuple[Contact, ...] = ()
 
     def extended(self, segments: Iterable[Segment] = (), notes: Iterable[Note] = ()) -> "Flight":
         return replace(self, segments=(*self.segments, *segments), notes=(*self.notes, *notes))
@@ -177,5 +178,6 @@ class Flight:
             turns=self.turns,
             warnings=[str(note) for note in (*self.notes, *notes)],
             notes=(*self.notes, *notes),
+            contacts=self.contacts,
             _locate=lambda frame: triple(self.positions(frame)),
         )

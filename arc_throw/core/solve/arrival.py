@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..collision.ball.arrival import centre_on_arrival
+from ..collision.ball.clear_centre import centre_on_arrival
 from ..collision.bodies import Surroundings
 from ..collision.movers import Movers
 from ..maths.float_vectors import plus, scaled

@@ -10,7 +10,14 @@ from ..motion.spin import SpinChooser
 from ..settings.declarations import Settings
 
 
-class Contact:
+def touching_part(settings: Settings) -> str:
+    """Return the setting `contact`, with AUTO worked out."""
+    if settings.contact != "AUTO":
+        return settings.contact
+    return "TIP" if settings.touches_with_tip else "ORIGIN"
+
+
+class ContactPoint:
     """The pivot and the touching point of one object, or of many in rows."""
 
     def __init__(
@@ -27,9 +34,7 @@ class Contact:
         if settings.collides or (settings.spin != "NONE" and uses_mass):
             self.pivot = release.shapes.centre
         self.start = release.origin + self.pivot
-        self.part = settings.contact
-        if self.part == "AUTO":
-            self.part = "TIP" if settings.touches_with_tip else "ORIGIN"
+        self.part = touching_part(settings)
         if self.part == "TIP":
             edge = self.spins.edge
             self._touching = edge.point if edge else release.tip(settings.tip_axis)[1]

@@ -22,7 +22,7 @@ from ..motion.spin import AlongVelocity, Spin
 from ..notes import Note
 from ..settings.declarations import LAST_FRAME, MAX_FRAMES, Settings
 from .arc_rules import Deadline, Rule, Timing, choose_rule, varies_solved_time
-from .contact_point import Contact
+from .contact_point import ContactPoint
 from .goals import Reach
 
 _Part = TypeVar("_Part")
@@ -142,7 +142,7 @@ def solve_parabolas(
 
     The others are for the single solver, which either copes or says why not.
     """
-    contact = Contact(settings, world, release, variation.turns)
+    contact = ContactPoint(settings, world, release, variation.turns)
     frames, up, points = np.asarray(release.frame), world.up, targets[:, :3, 3]
     is_matched = settings.land_rotation == "TARGET"
     orientations = orientation_of(targets) if is_matched else quaternions.IDENTITY

@@ -1,7 +1,7 @@
 """The steps of a throw for a group that shares its settings: check, solve, write and verify."""
 
 from collections.abc import Callable, Iterator, Sequence, Set
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from bpy.types import Object
@@ -12,7 +12,7 @@ from ...core.curves.flight_samples import EachFlight, Motions
 from ...core.errors import ThrowError
 from ...core.maths.vectors import Array, Indices, Triple, triple
 from ...core.motion.flight import Flight
-from ...core.motion.result import Throw, throws_from
+from ...core.motion.result import Contact, Throw, throws_from
 from ...core.motion.situation import Destination, Variation
 from ...core.motion.takes import Landing
 from ...core.notes import Note
@@ -31,6 +31,7 @@ from ..store.format import RESULT_FIGURES
 from ..store.volley_member import offset_by
 from ..write import preconditions
 from ..write.template_writer import TemplateWriter, ThrowRows
+from .impacts import Impacts
 from .request import Request
 from .throw import end_poses
 
@@ -49,6 +50,7 @@ class _Solved:
     notes: list[list[Note]]
     locate: Callable[[int, float], Triple]
     landings: Sequence[Landing | None]
+    contacts: dict[int, tuple[Contact, ...]] = field(default_factory=dict)  # by row
 
 
 class ArrayThrow:
@@ -117,7 +119,7 @@ class ArrayThrow:
                 destination = self._destination(index[0])
                 is_still[index] &= not destination.moves
                 targets[index] = destination.matrix_at(self._first.gravity_frame)
-            else:
+            elif isinstance(place, tuple):
                 targets[index, :3, 3] = place
         shares = np.array([(*member.offset, *member.variation) for member in self._members])
         targets = offset_by(targets, shares[:, :3], self._members[0].volley.on_surface)
@@ -153,9 +155,10 @@ class ArrayThrow:
         member, bodies = self._members[index], self._colliders.to_bounce_on
         destination = member.aimed(self._destination(index))
         landings = LandingSource(RigidBodyEngine(), self._requests[index].landing)
-        return solve_flight(
+        flight = solve_flight(
             self._settings, self._world, release, destination, bodies, member.variation, landings
         )
+        return Impacts(self._requests[index], destination, bodies).added_to(flight)
 
     def landings(self) -> Iterator[tuple[int, float]]:
         """Yield each solved member's index and the frame of its arrival."""
@@ -205,9 +208,12 @@ class ArrayThrow:
                 solved.figures | {"poses": solved.poses, "pivot": pivots},
                 solved.notes,
                 solved.landings,
+                solved.contacts,
             )
             writers[solved.sets_rotation].write(rows)
-            throws = throws_from(solved.figures, solved.notes, solved.locate, rows.objects)
+            throws = throws_from(
+                solved.figures, solved.notes, solved.locate, rows.objects, solved.contacts
+            )
             results.update(zip(indices, throws, strict=True))
             advance(len(index))
         return results
@@ -229,4 +235,5 @@ def _of_flights(by_index: dict[int, Flight]) -> _Solved:
         [list(flight.notes) for flight in flights],
         lambda row, frame: triple(flights[row].positions(frame)),
         [flight.landing for flight in flights],
+        {row: flight.contacts for row, flight in enumerate(flights)},
     )

@@ -17,7 +17,7 @@ from ...core.motion.situation import Release
 from ...core.motion.takes import Landing
 from ..data.blender_types import Target, Throwable
 from ..data.refusals import refusal
-from ..data.subjects import Subject, as_subject
+from ..data.subjects import NOWHERE, Subject, as_subject
 from ..data.unkeyed_moves import shown_frame
 from ..data.world import current_frame, read_world, scene_of
 from ..read.release import read_release
@@ -64,15 +64,17 @@ def _planning(
 
 def solve_once(subject: Subject, scene: Scene, request: Request) -> Flight:
     with _planning(subject, scene, request) as (planner, release):
-        return planner.flight(release, clearance=True)
+        return planner.impacts.added_to(planner.flight(release, clearance=True))
 
 
 def lowest_free_height(subject: Subject, scene: Scene, request: Request) -> float:
     """Return the least Max Height, from the requested arc upward, that meets no obstacle."""
     if request.is_apex:
         raise refusal("apex_sets_height")
+    if request.place is NOWHERE:
+        raise refusal("velocity_sets_height")
     with _planning(subject, scene, request) as (planner, release):
-        solve = partial(planner.flight, release, True, is_draft=True)
+        solve = partial(planner.flight, release, True, quick=True)
         return lowest_free(solve(), request.settings, solve)
 
 
@@ -99,22 +101,23 @@ class Draft:
         target: Target | None = None,
         *,
         clearance: bool = False,
+        quick: bool = False,
         progress: Progress | None = None,
         **settings: Any,
     ) -> Flight:
         """Solve for the target as it is now. Takes the arguments of `throw`, but for `frame`.
 
-        `clearance` adds the slow parts: the obstacles, and a new landing for a hull.
+        `clearance` adds the obstacles and the contacts. `quick` leaves out a hull's landing, unless
+        the last one still fits.
         """
         scene = self._scene
         request = Request.of(scene, target, settings | {"frame": self.release.frame})
         with Sampler(scene, may_step_scene=False) as sampler:
-            planner = Planner(
-                self._subject, replace(request, landing=self._landing, progress=progress), sampler
-            )
-            flight = planner.flight(self.release, clearance, is_draft=not clearance)
-        self._landing = flight.landing or self._landing
-        return flight
+            request = replace(request, landing=self._landing, progress=progress)
+            planner = Planner(self._subject, request, sampler)
+            flight = planner.flight(self.release, clearance, quick=quick)
+            self._landing = flight.landing or self._landing
+            return planner.impacts.added_to(flight) if clearance else flight
 
 
 class MemberDraft:
@@ -135,13 +138,13 @@ class MemberDraft:
     def flight(self) -> Flight:
         request = Request.again(self._record, self._subject, self._scene)
         with Sampler(self._scene, may_step_scene=False) as sampler:
-            return Planner(self._subject, request, sampler).flight(
-                self._release, False, is_draft=True
-            )
+            return Planner(self._subject, request, sampler).flight(self._release, False, quick=True)
 
 
 def best_release_frame(subject: Subject, scene: Scene, request: Request, within: int) -> int:
     """Return the whole frame on which the object's own velocity is nearest to the launch."""
+    if request.place is NOWHERE:
+        raise refusal("no_launch_to_match")
     history, world = read_history(subject, scene), read_world(scene)
     index = first_from(history, request.frame)
     first, last = math.ceil(request.frame - within), math.floor(request.frame + within)
@@ -155,7 +158,7 @@ def best_release_frame(subject: Subject, scene: Scene, request: Request, within:
         for frame in range(first, last + 1):
             try:
                 release = read_release(subject, track, scene, world, frame)
-                flight = planner.flight(release, clearance=False, is_draft=True)
+                flight = planner.flight(release, clearance=False, quick=True)
             except ThrowError as error:
                 last_error = error
                 continue

@@ -7,11 +7,11 @@ from bpy.types import Object, Scene
 
 from ...core.maths.vectors import Array, lengths
 from ...core.motion.shape import Shape
-from ...core.motion.situation import Destination, Release, World
+from ...core.motion.situation import NO_DESTINATION, Destination, Release, World
 from ..data.channels import Channel
 from ..data.dependencies import ancestors, moves
 from ..data.refusals import refusal
-from ..data.subjects import Place, Subject
+from ..data.subjects import NOWHERE, Place, Subject
 from .meshes import check_matrix
 from .parent_space import translation
 from .parts import read_parts
@@ -69,6 +69,8 @@ def read_destination(
     role: str,
     volley_objects: Set[Object] = frozenset(),
 ) -> Destination:
+    if place is NOWHERE:
+        return NO_DESTINATION
     if not isinstance(place, Subject):
         matrix = translation(place)
         return Destination(f"the {role}", lambda _frame: matrix, moves=False)

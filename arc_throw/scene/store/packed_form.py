@@ -17,6 +17,7 @@ from ...core.curves.key_lists import KeyList
 from ...core.curves.key_tables import keys_from
 from ...core.curves.keys import Key
 from ...core.maths.vectors import Array, Indices, triple
+from ...core.motion.result import Contact
 from ...core.motion.situation import Variation
 from ...core.motion.takes import Landing
 from ...core.notes import Note
@@ -76,11 +77,17 @@ def pointer_fields(place: Subject | None, colliders: Collection | None) -> dict[
 
 
 def own_fields(
-    name: str, notes: Sequence[Note], catch_inverse: Array | None, landing: Landing | None
+    name: str,
+    notes: Sequence[Note],
+    catch_inverse: Array | None,
+    landing: Landing | None,
+    contacts: Sequence[Contact],
 ) -> dict[str, Any]:
     inverse = None if catch_inverse is None else catch_inverse.ravel().tolist()
     fields = {"name": name, "warnings": "\n".join(map(str, notes)), "catch_inverse": inverse}
     fields["landing"] = encode_landing(landing)
+    if contacts:
+        fields["contacts"] = parsing.compact_json(json_form.encode_contacts(contacts))
     return {name: value for name, value in fields.items() if value}
 
 
@@ -184,6 +191,7 @@ class PackedThrow:
             member=self.member,
             catch_inverse=self.catch_inverse,
             landing=self.landing(),
+            contacts=parsing.contacts(json.loads(self.stored.get("contacts", "[]"))),
         )
 
 

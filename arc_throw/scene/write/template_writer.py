@@ -17,6 +17,7 @@ from ...core.curves.flight_keys import FlightKeys
 from ...core.curves.key_tables import KeyTable
 from ...core.curves.keys import MERGE_GAP
 from ...core.maths.vectors import Array
+from ...core.motion.result import Contact
 from ...core.motion.takes import Landing
 from ...core.notes import Note
 from ..data import actions, versions
@@ -44,6 +45,7 @@ class ThrowRows:
     figures: Mapping[str, Array]  # those of a `Throw`, with "poses" and "pivot"
     notes: Sequence[Sequence[Note]]
     landings: Sequence[Landing | None]
+    contacts: Mapping[int, Sequence[Contact]]  # by row
 
 
 class TemplateWriter:
@@ -100,7 +102,11 @@ class TemplateWriter:
                 "keys": flat[PACKED_KEY_WIDTH * start : PACKED_KEY_WIDTH * ends[row]],
                 **self._pointers(place if isinstance(place, Subject) else None),
                 **packed_form.own_fields(
-                    rows.members[row].name, rows.notes[row], inverses[row], rows.landings[row]
+                    rows.members[row].name,
+                    rows.notes[row],
+                    inverses[row],
+                    rows.landings[row],
+                    rows.contacts.get(row, ()),
                 ),
             }
 

@@ -113,7 +113,7 @@ def test_it_hits_and_obeys_or_refuses(row, in_air):
     hits = []
     air = {"terminal_speed": numbers(7, 50), "wind": vectors(3)} if in_air else {}
 
-    @settings(max_examples=40)
+    @settings(max_examples=70)
     @given(
         worlds,
         vectors(5),

@@ -241,7 +241,9 @@ def test_a_landing_stays_put_until_something_changes(ending, tmp_path):
     mark.location.x += 2e-6  # which would give another landing, were it simulated again
     box("Far away", location=(9, 9, 0))
     assert not arc_throw.stored(obj)[0].is_stale()
-    assert Draft(obj, 1).flight(mark, **settings).end_frame == approx(first.end_frame, abs=1e-3)
+    assert Draft(obj, 1).flight(mark, quick=True, **settings).end_frame == approx(
+        first.end_frame, abs=1e-3
+    )
     mark.location.x = 1.5
     arc_throw.update(obj)
     assert all_keys(obj) == keys
@@ -255,11 +257,11 @@ def test_a_landing_stays_put_until_something_changes(ending, tmp_path):
 def test_a_draft_shows_the_arc_at_once_and_the_landing_when_asked():
     floor()
     draft, told = Draft(book()), []
-    assert draft.flight((2, 0, 0), ending="SETTLE").is_unfinished
-    full = draft.flight((2, 0, 0), ending="SETTLE", clearance=True, progress=told.append)
+    assert draft.flight((2, 0, 0), ending="SETTLE", quick=True).is_unfinished
+    full = draft.flight((2, 0, 0), ending="SETTLE", progress=told.append)
     assert full.end_frame > full.land_frame
     assert told[0] == 0
-    assert draft.flight((2, 0, 0), ending="SETTLE").end_frame == full.end_frame
+    assert draft.flight((2, 0, 0), ending="SETTLE", quick=True).end_frame == full.end_frame
 
 
 def test_the_users_own_simulation_is_untouched():
@@ -313,4 +315,4 @@ def test_the_shape_can_be_chosen():
     assert place(cube, throw.end_frame)[2] == approx(0.1 * math.sqrt(3), abs=1e-3)
     assert not throw.warnings
     # All of its corners are as far from its centre as each other, but it is no ball.
-    assert Draft(tin).flight((2, 3, 0), ending="BOUNCE").is_unfinished
+    assert Draft(tin).flight((2, 3, 0), ending="BOUNCE", quick=True).is_unfinished

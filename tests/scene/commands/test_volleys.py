@@ -63,7 +63,7 @@ def landings(throws):
         {"land_frame": 30, "land_rotation": "TARGET", "contact": "BOTTOM"},
         {"angle": 0.8, "spin": "FREE", "turns": 1},
         {"max_height": 3, "terminal_speed": 12, "wind": (0, 2, 0), "spin": "AIM"},
-        {"max_height": 2, "ending": "BOUNCE"},
+        {"max_height": 2, "ending": "BOUNCE", "shape": "BALL"},
         {"max_height": 3, "bounces": 1},
         {"preset": "KNIFE", "ending": "STICK"},
     ],

@@ -95,7 +95,7 @@ def test_clear_gives_back_the_scene(objects):
 
 @pytest.mark.parametrize("name", ["Plain", "Hat 0"])
 def test_a_newer_format_is_named_and_left_alone(objects, name, tmp_path):
-    objects[name]["_arc_throws"]["version"] = 2
+    objects[name]["_arc_throws"]["version"] = 3
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "newer.blend"))
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "newer.blend"))
     obj = bpy.data.objects[name]
@@ -106,6 +106,6 @@ def test_a_newer_format_is_named_and_left_alone(objects, name, tmp_path):
         lambda: arc_throw.forget(obj),
         lambda: arc_throw.throw(obj, (1, 2, 3)),
     ):
-        with pytest.raises(arc_throw.ThrowError, match=r"newer Arc Throw \(format 2.*upgrade"):
+        with pytest.raises(arc_throw.ThrowError, match=r"newer Arc Throw \(format 3.*upgrade"):
             call()
     assert (snapshot(), repr(obj["_arc_throws"].to_dict())) == before

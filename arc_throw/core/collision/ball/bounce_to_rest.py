@@ -20,13 +20,13 @@ from .sweep import rolling_time, time_to_mover, touching
 _MOST_CONTACTS = 3000
 
 
-class Outcome(NamedTuple):
+class Bounces(NamedTuple):
     legs: list[Leg]
     notes: list[Note]  # a warning if the ball has not come to rest
     meets_movers: bool
 
 
-def bounce_to_rest(ball: Ball, movers: Movers, state: MotionState, time_limit: float) -> Outcome:
+def bounce_to_rest(ball: Ball, movers: Movers, state: MotionState, time_limit: float) -> Bounces:
     """Play on from the start of the movers' clock, until nothing moves the ball any more."""
     legs: list[Leg] = []
     notes: list[Note] = []
@@ -61,7 +61,7 @@ def bounce_to_rest(ball: Ball, movers: Movers, state: MotionState, time_limit: f
         if not notes and contacts >= _MOST_CONTACTS:
             template = "It is still rattling after {contacts:,} contacts, and stops."
             notes.append(Note("cut_short", template, contacts=_MOST_CONTACTS))
-    return Outcome(legs[:awake], notes, meets_movers)
+    return Bounces(legs[:awake], notes, meets_movers)
 
 
 def _step(

@@ -16,7 +16,7 @@ from ...maths.vectors import Triple
 from ...motion.parabola import Gravity
 from ...motion.segments import MotionState
 from ...notes import Note, listed
-from ..movers import STANDING, Mover, Movers, Pose, Stretch
+from ..movers import STANDING, Mover, MoverPose, Movers, Stretch
 from .dynamics import INERTIA, Ball, Roll
 from .impacts import after_impacts, settled
 from .steps import SHORTEST_LEG, SKIM, Step, hop, skim_speed
@@ -35,7 +35,7 @@ class _Contact:
     touch: Touch  # in the body's own space
     mover: Mover | None
     stretch: Stretch
-    pose: Pose
+    pose: MoverPose
     track: Cubic  # of the body's point at the ball's centre
 
     @cached_property

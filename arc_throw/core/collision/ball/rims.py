@@ -8,7 +8,7 @@ from ...maths.vectors import lengths, triple
 from ...motion.flight import Flight, Obstacle
 from ..bodies import Body, box_distances
 from ..swept_volume import undoing
-from .arrival import encloses
+from .clear_centre import encloses
 
 _UNSEEN = 1e-3  # m, or for a large ball a share of its radius; a mesh is flatter than its ball
 _UNSEEN_SHARE = 0.02

@@ -9,7 +9,7 @@ from ...maths.float_vectors import dot, length, minus, scaled
 from ...maths.vectors import Triple
 from ...motion.forces import Path
 from ..bodies import Mesh, Surroundings
-from ..movers import Mover, Movers, Pose, Stretch
+from ..movers import Mover, MoverPose, Movers, Stretch
 from ..triangles import TOUCH, Facet, rises_above, time_to_leave, time_to_meet
 
 _LIFT_OFF = 2e-4  # support is lost at a gap this wide
@@ -89,7 +89,7 @@ def seen_from(stretch: Stretch, now: float, motion: Cubic, duration: float) -> C
     return Cubic(*zip(*axes, strict=True))
 
 
-def _relative(pose: Pose, motion: Cubic) -> tuple[Triple, Triple]:
+def _relative(pose: MoverPose, motion: Cubic) -> tuple[Triple, Triple]:
     own = pose.own(motion.start)
     return own, pose.own_vector(minus(motion.velocity, pose.velocity(own)))
 
