@@ -5,7 +5,7 @@ from dataclasses import replace
 from ..maths import rotation_modes
 from ..maths.vectors import Array
 from ..motion.flight import Flight
-from ..motion.spin import NoSpin
+from ..motion.spins.spin import NoSpin
 from .flight_keys import flight_keys
 from .flight_samples import EachFlight
 from .keys import MERGE_GAP, Key

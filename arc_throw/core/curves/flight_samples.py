@@ -13,7 +13,7 @@ import numpy as np
 from ..errors import ThrowError
 from ..maths.vectors import Array
 from ..motion.flight import Flight
-from ..motion.spin import AlongVelocity
+from ..motion.spins.spin import AlongVelocity
 from ..notes import Note, Suggestion
 from .fitting import KEY_GAP, Timeline
 

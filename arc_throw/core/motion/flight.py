@@ -13,11 +13,11 @@ from ..maths.vectors import Array, Triple, elevation, length, triple
 from ..notes import Note
 from .clock import Clock
 from .forces import Path
-from .quiver import Swing
 from .result import Contact, Throw
 from .segments import Segment
 from .situation import Release, World
-from .spin import Spin
+from .spins.quiver import Swing
+from .spins.spin import Spin
 from .takes import Landing
 
 

@@ -11,7 +11,7 @@ from ..maths import quaternions
 from ..maths.vectors import Array, Triple, cross, length, lengths, triple, unit
 from .forces import Path
 from .sampled import Spline
-from .spin import Spin
+from .spins.spin import Spin
 
 _TABLE_STEP = 0.2  # radians
 

@@ -6,7 +6,7 @@ from ..maths import quaternions
 from ..maths.vectors import Array, Numbers
 from ..motion.shape import Shape
 from ..motion.situation import Release, World
-from ..motion.spin import SpinChooser
+from ..motion.spins.spin import SpinChooser
 from ..settings.declarations import Settings
 
 

@@ -15,9 +15,9 @@ from ..maths.vectors import across, length, triple
 from ..motion.clock import SHORTEST_FLIGHT, Clock
 from ..motion.flight import Flight
 from ..motion.forces import Path
-from ..motion.free_spin import FreeSpin
 from ..motion.segments import SpunArc
-from ..motion.spin import NoSpin, Spin, Tumble
+from ..motion.spins.free_spin import FreeSpin
+from ..motion.spins.spin import NoSpin, Spin, Tumble
 from ..notes import Note, Suggestion
 from ..settings.declarations import LAST_FRAME, MAX_FRAMES, MAX_TURNS
 from .first_arc import ArcSolver

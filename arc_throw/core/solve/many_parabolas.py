@@ -18,7 +18,7 @@ from ..maths.vectors import Array, Indices, Mask, across, lengths, rows
 from ..motion.clock import SHORTEST_FLIGHT
 from ..motion.parabola import Arc
 from ..motion.situation import Release, Variation, World, orientation_of
-from ..motion.spin import AlongVelocity, Spin
+from ..motion.spins.spin import AlongVelocity, Spin
 from ..notes import Note
 from ..settings.declarations import LAST_FRAME, MAX_FRAMES, Settings
 from .arc_rules import Deadline, Rule, Timing, choose_rule, varies_solved_time

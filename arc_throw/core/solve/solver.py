@@ -7,8 +7,8 @@ from ..collision.bodies import Body
 from ..collision.engine import NO_LANDINGS, LandingSource
 from ..curves.flight_samples import check_spin_rate
 from ..motion.flight import Flight
-from ..motion.free_spin import FreeSpin
 from ..motion.situation import NO_DESTINATION, UNVARIED, Destination, Release, Variation, World
+from ..motion.spins.free_spin import FreeSpin
 from ..notes import Note, Suggestion
 from ..settings.declarations import EARTH_GRAVITY, Settings
 from .endings import ending_of

@@ -23,9 +23,9 @@ from ..data.refusals import refusal
 from ..data.subjects import Place, Subject
 from ..data.world import read_world
 from ..read.colliders import Colliders
+from ..read.engine.rigid_body_engine import RigidBodyEngine
 from ..read.many_objects import ObjectGroup
 from ..read.release import read_destination
-from ..read.rigid_body_engine import RigidBodyEngine
 from ..read.sampling import Sampler
 from ..store.format import RESULT_FIGURES
 from ..store.volley_member import offset_by

@@ -22,8 +22,8 @@ from ..data.dependencies import closure, is_simulated
 from ..data.subjects import NOWHERE, Place, Subject
 from ..data.world import key_scale, read_world
 from ..read.colliders import Colliders
+from ..read.engine.rigid_body_engine import RigidBodyEngine
 from ..read.release import read_destination, read_release
-from ..read.rigid_body_engine import RigidBodyEngine
 from ..read.sampling import Sampler
 from ..store.format import RESULT_FIGURES
 from ..store.record import Record

@@ -124,7 +124,9 @@ def fit_cache(change: Change, scene: Scene, frame: int) -> list[Note]:
     is_pre_roll = start != _DEFAULT_START and end >= scene.frame_start
     # A simulation runs only when played from its first frame, so that should be in the shot.
     is_elsewhere = start > needed or (start < scene.frame_start and not is_pre_roll)
-    first = min(scene.frame_start, needed) if is_elsewhere else start
+    # Blender now and then loses the move on a simulation's first step, so spare one if it is free.
+    earliest = scene.frame_start if scene.frame_start <= needed else needed - 1
+    first = earliest if is_elsewhere else start
     settled = math.ceil(frame + _SETTLING_SECONDS * scene.render.fps / scene.render.fps_base)
     _set_range(scene, first, max(end, scene.frame_end, settled))
     if cache.frame_start >= scene.frame_start:

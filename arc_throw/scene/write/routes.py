@@ -18,7 +18,7 @@ from ...core.curves.spaces import Orientation, Space, decompose
 from ...core.maths import quaternions, rotation_modes
 from ...core.maths.vectors import Array
 from ...core.motion.flight import Flight
-from ...core.motion.spin import NoSpin
+from ...core.motion.spins.spin import NoSpin
 from ..data import dependencies, versions
 from ..data.channels import (
     Channel,

@@ -153,7 +153,9 @@ def test_each_bounce_is_a_contact():
 
 
 def test_a_box_that_bounces_as_a_ball_loses_no_contact():
-    flight = fly(thing(CRATE, (0, 0, 1)), (4, 0, 0), [floor()], ending="BOUNCE", turns=1.1)
+    flight = fly(
+        thing(CRATE, (0, 0, 1)), (4, 0, 0), [floor()], ending="BOUNCE", turns=1.1, shape="BALL"
+    )
     bounces = [flight.joints[i] for i, part in enumerate(flight.segments) if part.is_bounce]
     assert [c.frame for c in with_contacts(flight, [floor()], None).contacts] == bounces
 

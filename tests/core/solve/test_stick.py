@@ -71,7 +71,7 @@ def test_a_surface_behind_the_origin_is_reached():
 
 
 @pytest.mark.parametrize(
-    ("parts", "notes"), [((), []), ((cuboid((1, 1, 1), (0, 2, 0)),), ["no_surface"])]
+    ("parts", "notes"), [((), []), ((cuboid((1, 1, 1), (0, 2, 0)),), ["misses_mesh"])]
 )
 def test_with_no_mesh_on_the_path_the_aim_is_the_surface(parts, notes):
     flight = fly(START, solid(*parts), preset="KNIFE", depth=0.04)

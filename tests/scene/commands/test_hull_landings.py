@@ -101,7 +101,9 @@ def test_a_die_shows_each_face():
     floor()
     die = box("Die", (0.016,) * 3, (0, 0, 0.2), rotation_mode="QUATERNION")
     for side, axis in AXES.items():
-        throw = arc_throw.throw(die, (0.5, 0, 0), preset="DIE", ending="SETTLE", rest_up=side)
+        throw = arc_throw.throw(
+            die, (0.5, 0, 0), frame=1, preset="DIE", ending="SETTLE", rest_up=side
+        )
         assert degrees_off_up(check_rests_on(0, die, throw), axis) < 1
 
 

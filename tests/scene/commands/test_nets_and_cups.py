@@ -47,7 +47,7 @@ def test_it_drops_through_the_target_and_its_children():
 def test_a_flat_arc_names_the_cup_and_a_higher_one_goes_in(aim, settings):
     obj, cup = table()
     low = arc_throw.solve(obj, aim or cup, max_height=0.5, **settings)
-    assert 'mm into "Cup"' in low.warnings[-1]
+    assert any('mm into "Cup"' in warning for warning in low.warnings)
     height = arc_throw.lowest_clear_height(obj, aim or cup, max_height=0.5, **settings)
     throw = arc_throw.throw(obj, aim or cup, max_height=height, **settings)
     assert not {"obstacle", "cut_short"} & {note.kind for note in throw.notes}

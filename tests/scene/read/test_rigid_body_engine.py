@@ -10,8 +10,8 @@ from pytest import approx  # noqa: PT013
 from arc_throw.api import Draft
 from arc_throw.core.collision.engine import Collider, Stage, Start
 from arc_throw.core.maths import quaternions
-from arc_throw.scene.read.convex_hull import convex_hull
-from arc_throw.scene.read.rigid_body_engine import RigidBodyEngine
+from arc_throw.scene.read.engine.convex_hull import convex_hull
+from arc_throw.scene.read.engine.rigid_body_engine import RigidBodyEngine
 from tests.support.building import add, ball, box, floor
 from tests.support.landings import cylinder
 from tests.support.playback import snapshot

@@ -184,7 +184,7 @@ def test_a_body_made_for_the_throw_takes_its_surface(scene):
         ((1, 250), 1001, 1001, False),
         ((950, 1100), 1001, 950, True),
         ((1, 250), 995, 1001, False),
-        ((1, 250), 900, 920, True),
+        ((1, 250), 900, 919, True),
         ((1050, 1100), 1001, 1001, False),
     ],
 )

@@ -73,7 +73,7 @@ def with_contacts(flight: Flight, bodies: Sequence[Body], stuck_to: Destination 
     for joint in sorted({*bounces, flight.arrival}):
         motion = _Incoming(flight, joint)
         contact = _impact(near, motion, _SLOWEST)
-        if joint in bounces and not contact:
+        if joint in bounces and not contact and not flight.landing:
             # It may bounce as its bounding ball, or so softly that no speed shows.
             contact = _impact(Proximity(flight, bodies, as_ball=True), motion, -math.inf)
         if joint == flight.arrival and stuck_to and not contact:

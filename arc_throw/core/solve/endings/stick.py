@@ -11,10 +11,10 @@ from ...maths import quaternions
 from ...maths.roots import fixed_point
 from ...maths.vectors import Array, across, cross, length, perpendicular, unit
 from ...motion.flight import Flight
-from ...motion.quiver import swings
 from ...motion.segments import SpunArc
 from ...motion.shape import Part
-from ...motion.spin import arrival_heading
+from ...motion.spins.quiver import swings
+from ...motion.spins.spin import arrival_heading
 from ...notes import Note, Suggestion
 from ..first_arc import ArcSolver
 from ..goals import OnTarget
@@ -133,7 +133,7 @@ def _depth_notes(solver: ArcSolver, arc: SpunArc, depth: float) -> list[Note]:
             'It does not go cleanly into the mesh of "{name}", so Depth counts from where it is '
             "aimed; aim at an empty on the spot to hit."
         )
-        notes.append(Note("no_surface", template, name=solver.target.destination.name))
+        notes.append(Note("misses_mesh", template, name=solver.target.destination.name))
     turned_back = quaternions.conjugate(arc.rotation(np.asarray(arc.path.duration)))
     ahead = quaternions.rotate(turned_back, heading)
     size = float(np.ptp(release.shape.extent(np.tile(ahead, (3, 1)))))

@@ -21,7 +21,7 @@ from ...maths.vectors import Array, across, cross, length, lengths
 from ...motion.flight import Flight
 from ...motion.segments import SpunArc, end_state
 from ...motion.situation import Destination, orientation_of
-from ...motion.spin import arriving_at
+from ...motion.spins.spin import arriving_at
 from ...motion.takes import Landing, Take
 from ...notes import Note, Suggestion
 from ...settings.declarations import SETTINGS

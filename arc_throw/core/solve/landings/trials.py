@@ -12,7 +12,7 @@ from ...errors import ThrowError
 from ...maths import quaternions
 from ...maths.vectors import Array, across, cross, length, unit
 from ...motion.segments import SpunArc, end_state
-from ...motion.spin import Tumble
+from ...motion.spins.spin import Tumble
 from .ground import Ground
 from .hull_landing import GAP
 from .rest_pose import RestPose

@@ -5,7 +5,7 @@ Each body has a collision collection of its own, so that the takes run at once w
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from typing import Any
 
@@ -15,10 +15,10 @@ import numpy as np
 from bpy.types import ID, Mesh, Object
 from mathutils import Matrix
 
-from ...core.collision.engine import Stage
-from ...core.maths.vectors import Array
-from ..data.blender_types import not_none
-from .sampling import SCRATCH_NAME
+from ....core.collision.engine import Stage
+from ....core.maths.vectors import Array
+from ...data.blender_types import not_none
+from ..sampling import SCRATCH_NAME
 
 COLLISION_COLLECTIONS = 20
 _MARGIN = 1.2e-4  # in scene units; a body rests two of these above a surface
@@ -44,8 +44,9 @@ class ScratchWorld(ExitStack):
         scene.collection.children.link(self._collection)
         scene.render.fps, scene.render.fps_base = self._rate, self._slowness
         scene.gravity = (stage.gravity / self._size / self._slowness**2).tolist()
-        with bpy.context.temp_override(scene=scene, view_layer=scene.view_layers[0]):
-            bpy.ops.rigidbody.world_add()
+        self._run(bpy.ops.rigidbody.world_add)
+        # Deleted together with its bodies, the world would go through them once they are freed.
+        self.callback(self._run, bpy.ops.rigidbody.world_remove)
         self._world = world = not_none(scene.rigidbody_world)
         world.collection, world.point_cache.frame_end = self._collection, 100_000
 
@@ -65,6 +66,10 @@ class ScratchWorld(ExitStack):
         for index, obj in enumerate(self._bodies):
             self._set_up(obj, "CONVEX_HULL", stage.bounciness, stage.friction, [index])
             self.hold(index, True)
+
+    def _run(self, operator: Callable[[], object]) -> None:
+        with bpy.context.temp_override(scene=self._scene, view_layer=self._scene.view_layers[0]):
+            operator()
 
     def _set_up(
         self, obj: Object, shape: str, bounciness: float, friction: float, layers: Sequence[int]

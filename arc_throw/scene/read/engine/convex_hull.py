@@ -3,9 +3,9 @@
 import bmesh
 import numpy as np
 
-from ...core.collision.hull import Hull
-from ...core.maths.vectors import Array, dot, sphere_directions, unit
-from ...core.motion.situation import Release
+from ....core.collision.hull import Hull
+from ....core.maths.vectors import Array, dot, sphere_directions, unit
+from ....core.motion.situation import Release
 
 _MOST_CORNERS = 400
 _TOLERANCE = 3e-4  # by which the mesh may stand out of its hull

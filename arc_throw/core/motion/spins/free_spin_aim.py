@@ -5,10 +5,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..errors import ThrowError
-from ..maths.roots import Broyden
-from ..maths.vectors import Array, Mask, lengths, plane_axes, unit
-from ..notes import Note, Suggestion
+from ...errors import ThrowError
+from ...maths.roots import Broyden
+from ...maths.vectors import Array, Mask, lengths, plane_axes, unit
+from ...notes import Note, Suggestion
 from .free_spin import Inertia
 
 _NEAR = 0.75  # turns from the wanted number that still count as that number

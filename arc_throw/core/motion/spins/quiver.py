@@ -11,10 +11,10 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..maths import quaternions
-from ..maths.vectors import Array, Triple, cross, triple
-from .forces import Path
-from .parabola import Arc
+from ...maths import quaternions
+from ...maths.vectors import Array, Triple, cross, triple
+from ..forces import Path
+from ..parabola import Arc
 
 _FREQUENCY = 6.0  # Hz
 _FEWEST_FRAMES = 2  # from one extreme to the next; with one, it would flicker

@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from ..maths import quaternions
-from ..maths.cubics import hermite
-from ..maths.vectors import Array, Numbers, cross, length, lengths, unit
+from ...maths import quaternions
+from ...maths.cubics import hermite
+from ...maths.vectors import Array, Numbers, cross, length, lengths, unit
 
 _STEP = 0.12  # radians
 _ROUGH_STEP = 0.45

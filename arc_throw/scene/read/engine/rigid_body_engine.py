@@ -5,12 +5,12 @@ from collections.abc import Callable, Generator, Sequence
 
 import numpy as np
 
-from ...core.collision.engine import Stage, Start
-from ...core.collision.hull import Hull
-from ...core.maths import quaternions
-from ...core.maths.vectors import Array, Mask, dot, length, lengths, unit
-from ...core.motion.situation import Release
-from ...core.motion.takes import Take
+from ....core.collision.engine import Stage, Start
+from ....core.collision.hull import Hull
+from ....core.maths import quaternions
+from ....core.maths.vectors import Array, Mask, dot, length, lengths, unit
+from ....core.motion.situation import Release
+from ....core.motion.takes import Take
 from .convex_hull import convex_hull
 from .scratch_world import COLLISION_COLLECTIONS, ScratchWorld
 

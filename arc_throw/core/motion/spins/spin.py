@@ -10,17 +10,17 @@ from typing import Protocol, Self
 
 import numpy as np
 
-from ..errors import ThrowError
-from ..maths import quaternions as quat
-from ..maths.vectors import Array, Numbers, across, cross, dot, lengths, unit
-from ..notes import Note, Suggestion
-from ..settings.declarations import MAX_TURNS, Settings
-from .axe_edge import Edge
-from .forces import Path
+from ...errors import ThrowError
+from ...maths import quaternions as quat
+from ...maths.vectors import Array, Numbers, across, cross, dot, lengths, unit
+from ...notes import Note, Suggestion
+from ...settings.declarations import MAX_TURNS, Settings
+from ..axe_edge import Edge
+from ..forces import Path
+from ..parabola import Arc
+from ..situation import Release, World
 from .free_spin import FreeSpin, Inertia
 from .free_spin_aim import LandingSearch
-from .parabola import Arc
-from .situation import Release, World
 
 _METRES_PER_TURN = 2.0  # as knives and axes are thrown in competition
 _FASTEST_TURNS_PER_SECOND = 6.0

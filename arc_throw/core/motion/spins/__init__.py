@@ -1,0 +1,1 @@
+"""The ways in which an object turns in flight, and after it."""

@@ -1,0 +1,1 @@
+"""Blender's rigid bodies, in a scratch scene, as the engine of hull landings."""
