@@ -17,6 +17,7 @@ from arc_throw.core.settings.declarations import ARC_ROWS
 from arc_throw.core.settings.presets import PRESETS
 from tests.support import building
 from tests.support.building import add_rigid_body, ball, box, constrain, empty, swinging_rig
+from tests.support.landings import cylinder
 from tests.support.playback import gap, path, place, pose
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -146,6 +147,17 @@ def test_sticking(stage):
     assert made.knife.end_frame > made.knife.land_frame + 18
     assert place(handle, 100, (0.1, 0, 0.2))[0] == approx(4.02, abs=1e-3)
     assert not made.knife.warnings
+
+
+def test_landings(scene):
+    building.floor()
+    box("Crate", (0.8, 0.6, 0.5), (0, 4, 1))
+    die, bottle = box("Die", (0.05,) * 3, (0, 0, 0.4)), cylinder("Bottle", location=(0, -2, 0.4))
+    building.empty("Mark", (1, 0, 0))
+    made = run("docs/landings.md")
+    assert made.other.end_frame != made.six.end_frame
+    assert place(die, 200, (0, 0, -0.025)) == approx((1, 0, 0.05), abs=1e-3)
+    assert place(bottle, 200, (0, 0, 0.1)) == approx((0.6, -2, 0.2), abs=1e-3)
 
 
 def test_letting_go(scene):
