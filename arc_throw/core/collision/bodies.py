@@ -73,6 +73,7 @@ class Surroundings:
         # With the far corners negated, overlap is six comparisons that all go the same way.
         self._sides = (self.boxes.reshape(-1, 6) * [1, 1, 1, -1, -1, -1]).T.copy()
         self._meshes: dict[int, Mesh] = {}
+        self._triangle_boxes: dict[int, tuple[Array, Array]] = {}
 
     def without(self, is_left_out: Callable[[Body], bool]) -> "Surroundings":
         return Surroundings([body for body in self.bodies if not is_left_out(body)])
@@ -81,6 +82,18 @@ class Surroundings:
         if index not in self._meshes:
             self._meshes[index] = self.bodies[index].load()
         return self._meshes[index]
+
+    def triangles_in(self, index: int, region: Array) -> Array:
+        """Return those of a body's triangles whose boxes overlap this one."""
+        triangles = self.mesh(index).triangles
+        if index not in self._triangle_boxes:
+            a, b, c = np.ascontiguousarray(triangles.transpose(1, 2, 0))
+            self._triangle_boxes[index] = (
+                np.minimum(np.minimum(a, b), c),
+                np.maximum(np.maximum(a, b), c),
+            )
+        low, high = self._triangle_boxes[index]
+        return triangles[((low <= region[1, :, None]) & (high >= region[0, :, None])).all(axis=0)]
 
     def is_in_box(self, index: int, low: Triple, high: Triple) -> bool:
         x, y, z, far_x, far_y, far_z = self._corners[index]

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ...collision.bodies import Surroundings
+from ...collision.bodies import Surroundings, box_distances
 from ...collision.engine import Collider
 from ...collision.hull import Hull
 from ...errors import ThrowError
@@ -12,7 +12,7 @@ from ...maths import quaternions
 from ...maths.vectors import Array, cross, plane_axes, triple, unit
 from ...motion.segments import SpunArc
 from ...notes import Note, Suggestion, rounded_up
-from .surroundings import FramesAt, moves_of, overlapping
+from .surroundings import FramesAt, moves_of
 
 _FLAT = 7e-4  # by which the surface may depart from its plane
 _TOUCHING = 5e-4
@@ -118,11 +118,12 @@ class Ground:
             region = np.array([centres.min(axis=0), centres.max(axis=0)]) + corner
             if not self._world.is_in_box(index, *region.tolist()):
                 continue
-            triangles = overlapping(self._world.mesh(index).triangles, region)
+            triangles = self._world.triangles_in(index, region)
             if moves is None:
                 triangles = triangles[self.height(triangles).max(axis=1, initial=0.0) > _FLAT]
+            boxes = np.stack([triangles.min(axis=1), triangles.max(axis=1)], axis=1)
             for centre, turn in zip(centres, axes, strict=True) if len(triangles) else ():
-                near = overlapping(triangles, centre + corner)
+                near = triangles[box_distances(centre, boxes) < hull.radius]
                 if len(near) and hull.meets((near - centre) @ turn, _TOUCHING).any():
                     return body.name
         return None

@@ -17,12 +17,6 @@ _MOST_PROBES = 150
 _CORNERS = np.array(list(product((0, 1), repeat=3)))
 
 
-def overlapping(triangles: Array, region: Array) -> Array:
-    a, b, c = triangles.transpose(1, 0, 2)
-    low, high = np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)
-    return triangles[((low <= region[1]) & (high >= region[0])).all(axis=1)]
-
-
 def colliders_in(
     world: Surroundings, region: Array, frames_at: FramesAt, seconds: float
 ) -> Iterator[Collider]:
@@ -31,7 +25,7 @@ def colliders_in(
     for index, body in enumerate(world.bodies):
         moves = moves_of(body, frames)
         if moves is None and world.is_in_box(index, *region.tolist()):
-            yield Collider(overlapping(world.mesh(index).triangles, region))
+            yield Collider(world.triangles_in(index, region))
         elif moves is not None and (motion := body.motion):
             corners = body.box[_CORNERS, np.arange(3)] @ moves[:, :3, :3].transpose(0, 2, 1)
             corners = (corners + moves[:, None, :3, 3]).reshape(-1, 3)

@@ -7,7 +7,7 @@ import numpy as np
 from ...collision.engine import Start
 from ...collision.movers import Movers
 from ...maths import quaternions
-from ...maths.vectors import Array, length, triple, unit
+from ...maths.vectors import Array, across, length, triple, unit
 from ...motion.flight import Flight
 from ...motion.sampled import spins_between
 from ...motion.segments import MotionState, SpunArc
@@ -21,7 +21,7 @@ from .surroundings import colliders_in, unsteady_near
 _LONGEST = 30.0  # seconds
 _SHORTEST_RIDE = 5.0  # seconds on something that moves, however soon the scene ends
 _FALL_TIME = 1.0  # seconds that it goes on falling once nothing is left below it
-_LOOK_AHEAD = 0.7  # seconds of travel that one simulated region holds
+_LOOK_AHEAD = 0.5  # seconds of travel that one simulated region holds
 _MOST_LIFTS = 6
 _TAKE_SPIN = 0.06  # of its speed, by which the spin of other takes differs
 
@@ -53,10 +53,10 @@ class Tumbling(HullLanding):
         clock, parts, elapsed = flight.clock, list[Take](), 0.0
         ride = clock.seconds(flight.world.frame_range[1]) - clock.seconds(flight.land_frame)
         while True:
-            speed = length(start.velocity)
-            reach = 3 * radius + speed * _LOOK_AHEAD + gravity * _LOOK_AHEAD**2 / 4
-            region = start.position + np.array([[-reach], [reach]])
-            seconds, around = _LONGEST - elapsed, region + np.array([[-2 * radius], [2 * radius]])
+            region, seconds = self._region_ahead(start), _LONGEST - elapsed
+            # It may overshoot by a few steps before that is noticed.
+            overshoot = 2 * radius + 0.05 * (length(start.velocity) + gravity * _LOOK_AHEAD)
+            around = region + np.array([[-overshoot], [overshoot]])
             followed = min(seconds, max(ride, _SHORTEST_RIDE) - elapsed)
             colliders = list(
                 colliders_in(self.world, around, frames_from(flight, elapsed), followed)
@@ -72,6 +72,14 @@ class Tumbling(HullLanding):
             if is_lost or part.outcome != "left":
                 return _joined(parts, "left" if is_lost else part.outcome)
             start = self._last_state(part)
+
+    def _region_ahead(self, start: Start) -> Array:
+        """Return a box around where it would go in the next moments, if it fell or bounced."""
+        way, fall = start.velocity * _LOOK_AHEAD, self.gravity * _LOOK_AHEAD**2 / 2
+        level = across(way, self.up)
+        ends = start.position + np.array([0 * way, way + fall, level + (level - way) / 2])
+        margin = 2 * self.hull.radius + length(way) / 5 + length(fall) / 6
+        return np.array([ends.min(axis=0) - margin, ends.max(axis=0) + margin])
 
     def _last_state(self, take: Take) -> Start:
         before, last = take.positions[-2:]

@@ -51,10 +51,10 @@ class ScratchWorld(ExitStack):
         world.collection, world.point_cache.frame_end = self._collection, 100_000
 
         # The engine takes a hull's inertia from its box, so that must be a tight one.
-        mesh = self._mesh(hull.points @ hull.box_axes.T / self._size, [])
+        mesh = self._mesh(hull.points @ hull.box_axes.T / self._size, has_faces=False)
         self._bodies = [self._object(mesh) for _ in range(count)]
         self._moving = [self._collider(c.triangles) for c in stage.colliders if c.motion]
-        still = [collider.triangles for collider in stage.colliders if not collider.motion]
+        still = [c.triangles for c in stage.colliders if not c.motion and len(c.triangles)]
         fixed = [self._collider(np.concatenate(still), stage.region)] if still else []
         scene.frame_set(1)  # which gives each object its rigid body
         # Against its convex shapes, the engine drops the bounce of anything slow. The bounciness
@@ -81,9 +81,18 @@ class ScratchWorld(ExitStack):
         body.linear_damping = body.angular_damping = 0.0
         body.use_margin, body.collision_margin = True, min(1e-3, _MARGIN / self._size)
 
-    def _mesh(self, points: Array, faces: Sequence[Sequence[int]]) -> Mesh:
+    def _mesh(self, points: Array, has_faces: bool) -> Mesh:
+        """With faces, each three points are a triangle."""
         self._made.append(mesh := bpy.data.meshes.new(SCRATCH_NAME))
-        mesh.from_pydata(points.tolist(), [], faces)
+        mesh.vertices.add(len(points))
+        mesh.vertices.foreach_set("co", points.astype(np.float32).ravel())
+        if has_faces:
+            corners = np.arange(len(points), dtype=np.int32)
+            mesh.loops.add(len(points))
+            mesh.polygons.add(len(points) // 3)
+            mesh.loops.foreach_set("vertex_index", corners)
+            mesh.polygons.foreach_set("loop_start", corners[::3].copy())
+            mesh.update(calc_edges=True)
         return mesh
 
     def _object(self, mesh: Mesh) -> Object:
@@ -92,14 +101,14 @@ class ScratchWorld(ExitStack):
         return obj
 
     def _collider(self, triangles: Array, region: Array | None = None) -> Object:
-        points = (triangles.reshape(-1, 3) - self._origin) / self._size
-        mesh = self._mesh(points, np.arange(len(points)).reshape(-1, 3).tolist())
+        triangles = (triangles - self._origin) / self._size
         # In single precision, a small thing jitters on a vast triangle.
         if region is not None:
-            limits = (region - self._origin) / self._size + [[-2], [2]]
-            if (np.abs(points) > 3 * np.abs(limits).max()).any():
-                _clip(mesh, limits)
-        return self._object(mesh)
+            limits = (region - self._origin) / self._size
+            limits += np.array([[-1], [1]]) * np.ptp(limits, axis=0).max()
+            is_vast = np.abs(triangles).max(axis=(1, 2)) > 3 * np.abs(limits).max()
+            triangles = np.vstack([triangles[~is_vast], _clipped(triangles[is_vast], limits)])
+        return self._object(self._mesh(triangles.reshape(-1, 3), has_faces=True))
 
     def hold(self, index: int, is_held: bool) -> None:
         """A held body goes where it is placed. Once let go, it keeps its last step's velocity."""
@@ -135,17 +144,19 @@ def _place(objects: Sequence[Object], poses: Array) -> None:
         obj.matrix_basis = Matrix([*pose, (0, 0, 0, 1)])
 
 
-def _clip(mesh: Mesh, limits: Array) -> None:
-    """Cut away all that is outside a box."""
+def _clipped(triangles: Array, limits: Array) -> Array:
+    """Return the parts of the triangles that are inside a box."""
     shape = bmesh.new()
     try:
-        shape.from_mesh(mesh)
+        for triangle in triangles.tolist():
+            shape.faces.new(list(map(shape.verts.new, triangle)))
         for corner, sign in zip(limits.tolist(), (-1, 1), strict=True):
             for normal in (np.eye(3) * sign).tolist():
                 parts: Any = [*shape.verts, *shape.edges, *shape.faces]
                 bmesh.ops.bisect_plane(
                     shape, geom=parts, plane_co=corner, plane_no=normal, clear_outer=True
                 )
-        shape.to_mesh(mesh)
+        corners = [loop.vert.co[:] for loops in shape.calc_loop_triangles() for loop in loops]
+        return np.reshape(corners, (-1, 3, 3))
     finally:
         shape.free()
