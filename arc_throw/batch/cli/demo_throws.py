@@ -1,5 +1,7 @@
 """The demo's throws. Its scene is built in `worker.demo`."""
 
+import math
+
 from ..common.shots import ThrowRequest
 
 DEMO_THROWS = (
@@ -18,9 +20,54 @@ DEMO_THROWS = (
     ThrowRequest(
         "Knife",
         "Bullseye",
-        {"frame": 12, "max_height": 0.95, "turns": 1.5, "land_rotation": "TIP_FIRST"},
+        {
+            "frame": 12,
+            "max_height": 0.95,
+            "turns": 1.5,
+            "land_rotation": "TIP_FIRST",
+            "depth": 0.05,
+            "quiver": math.radians(10),
+        },
     ),
-    ThrowRequest("Bottle", "Coaster", {"frame": 30, "preset": "BOTTLE", "max_height": 0.65}),
+    # The next three leave early enough for a long take to rest before the scene ends.
+    ThrowRequest(
+        "Bottle",
+        "Coaster",
+        {
+            "frame": 24,
+            "preset": "BOTTLE",
+            "max_height": 1.0,
+            "ending": "SETTLE",
+        },
+    ),
+    ThrowRequest(
+        "Book",
+        "Book Mark",
+        {
+            "frame": 46,
+            "preset": "BOOK",
+            "max_height": 0.4,
+            "turns": 0.4,
+            "spin_axis": "Z",
+            "ending": "SETTLE",
+            "rest_up": "Z",
+        },
+    ),
+    ThrowRequest(
+        "Die",
+        "Die Mark",
+        {
+            "frame": 40,
+            "preset": "DIE",
+            "max_height": 0.3,
+            # With less spin or grip, so big a die slides and does not roll.
+            "turns": 2,
+            "friction": 0.9,
+            "bounciness": 0.35,
+            "ending": "SETTLE",
+            "rest_up": "Z",
+        },
+    ),
     ThrowRequest(
         "Ping-Pong Ball",
         "Cup Mouth",

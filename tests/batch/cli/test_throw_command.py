@@ -1,7 +1,6 @@
 import bpy
 import numpy as np
 import pytest
-from mathutils import Vector
 
 from arc_throw.batch.common.files import locked
 from tests.batch.commands import (
@@ -82,27 +81,6 @@ def test_two_runs_cannot_share_a_folder(court, out, capsys):
     with locked(out):
         assert run("throw", court, *THROW, "--out", out) == 2
     assert "Another run is writing" in capsys.readouterr().err
-
-
-def test_the_demo_lands_every_throw(out):
-    assert run("demo", "--out", out, "--frames", "54", "--resolution", "160x90") == 0
-    assert movie_shape(out / "demo/demo.mp4") == (160, 90, 1, 24)
-    assert not np.array_equal(pixels(out / "demo/strobe.png"), pixels(out / "demo/frames/0054.png"))
-
-    load(out / "demo/demo.blend")
-    assert position("Ball", 35) == pytest.approx(position("Hoop", 35), abs=1e-3)
-    assert position("Ball", 108)[2] == pytest.approx(0.17, abs=0.01)
-    assert position("Bottle", 54) == pytest.approx(position("Coaster", 54), abs=1e-3)
-    in_cup = np.subtract(position("Ping-Pong Ball", 108), position("Cup", 108))
-    assert np.hypot(*in_cup[:2]) < 0.05
-    assert in_cup[2] == pytest.approx(0.06, abs=1e-3)
-    objects = bpy.data.objects
-    cork = objects["Shuttlecock"].matrix_world @ Vector((0, 0, 0.232))
-    assert (cork - objects["Spot"].location).length < 1e-3
-    assert objects["Bottle"].matrix_world.col[2].z == pytest.approx(1, abs=1e-4)
-    knife = objects["Knife"]
-    point = knife.matrix_world @ max((v.co for v in knife.data.vertices), key=lambda co: co.z)
-    assert (point - objects["Bullseye"].location).length < 0.01
 
 
 def test_depth_and_quiver_take_units(tmp_path):

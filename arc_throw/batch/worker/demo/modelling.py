@@ -7,7 +7,7 @@ from typing import Any
 
 import bmesh
 import bpy
-from bpy.types import Material
+from bpy.types import Material, Object
 from mathutils import Color, Matrix, Vector
 
 from ....core.maths.vectors import Triple
@@ -16,6 +16,7 @@ from ..blend_files import add_object
 
 Outline = Sequence[tuple[float, float]]
 
+QUARTER = math.pi / 2
 _SHARP_ANGLE = math.radians(40)
 
 
@@ -91,11 +92,13 @@ class Prop:
         part.free()
         self._whole.from_mesh(self._mesh)
 
-    def place(self, location: Triple, turn: float = 0) -> None:
+    def place(self, location: Triple, turn: float = 0) -> Object:
         """Add the prop to the scene, turned about Z."""
         self._whole.to_mesh(self._mesh)
         self._whole.free()
-        add_object(self._mesh.name, self._mesh, location).rotation_euler.z = turn
+        placed = add_object(self._mesh.name, self._mesh, location)
+        placed.rotation_euler.z = turn
+        return placed
 
 
 def circle(radius: float, steps: int, turn: float = math.tau) -> Outline:
