@@ -36,7 +36,9 @@ DEMO_THROWS = (
         {
             "frame": 24,
             "preset": "BOTTLE",
-            "max_height": 1.0,
+            "max_height": 1.1,
+            "bounciness": 0.15,  # a little more than the preset, so that it rocks for longer
+            "take": 1,  # others stand too, but this one teeters
             "ending": "SETTLE",
         },
     ),
@@ -59,11 +61,11 @@ DEMO_THROWS = (
         {
             "frame": 40,
             "preset": "DIE",
-            "max_height": 0.3,
+            "max_height": 0.25,
             # With less spin or grip, so big a die slides and does not roll.
             "turns": 2,
             "friction": 0.9,
-            "bounciness": 0.35,
+            "bounciness": 0.3,
             "ending": "SETTLE",
             "rest_up": "Z",
         },

@@ -24,8 +24,8 @@ def build_demo(task: BuildDemo) -> None:
     x, y, top = add_table("Book Table", (-1.55, -2.4, 0), height=0.3, radius=0.68)
     add_object("Book Mark", None, (x + 0.25, y, top))  # past the middle, for room to slide
 
-    props.add_shuttlecock((1.7, -2.0, 0))
-    furniture.add_mat((4.15, -1.3, 0))
+    props.add_shuttlecock((1.9, -1.6, 0))
+    furniture.add_mat((4.2, -1.3, 0))
 
     top = add_baize("Ping-Pong Table", (-2.25, -4.0, 0), width=3.9, depth=0.8)
     props.add_ping_pong_ball(add_table("Tee", (-4.0, -4.0, top), height=0.2, radius=0.09))
