@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from copy import copy as shallow_copy
 
 import bmesh
 import bpy
@@ -17,7 +18,7 @@ from .blend_files import open_blend
 from .camera import show_whole_flights
 from .lookup import find_thing
 from .render_settings import render_still, write_pngs
-from .trails import Still, Trail, stills_at, survey
+from .trails import SURVEY_STEPS, Still, Trail, stills_at, survey
 
 _MOST_STEPS = (14, 40)  # for a short flight, and for a long one
 _MARKER_SIZE = 0.012  # of the flight's length, for a thing with nothing to show
@@ -56,6 +57,20 @@ def _steps(trail: Trail) -> int:
     return int(np.clip(round(_length(trail) / trail.size), 2, most))
 
 
+def _frames(trail: Trail, among: int) -> list[float]:
+    """Return even frames up to where it has all but arrived, so that rocking takes no copies."""
+    times = trail.frames(trail.steps_within(*SURVEY_STEPS), among)
+    away = np.linalg.norm(np.subtract(trail.path, trail.path[-1]), axis=1)
+    if not trail.size or away.max() < 2 * trail.size:
+        return trail.frames(_steps(trail), among)
+    moving = shallow_copy(trail)
+    moving.end = times[np.flatnonzero(away > trail.size / 4)[-1] + 1]
+    frames = moving.frames(_steps(trail), among)
+    # No copy may hide the pose in which it ends.
+    clear = [frame for frame in frames[1:] if np.interp(frame, times, away) > 0.8 * trail.size]
+    return [trail.start, *clear, trail.end]
+
+
 def _copies(scene: Scene, trails: list[Trail], last_frame: int) -> list[Object]:
     # Faces that coincide render black, so no copy goes where the original or a copy already is.
     taken: dict[Object, list[Array]] = defaultdict(list)
@@ -70,7 +85,7 @@ def _copies(scene: Scene, trails: list[Trail], last_frame: int) -> list[Object]:
     for _, originals in stills_at(scene, [(trail, last_frame) for trail in trails]):
         for still in originals:
             take(still)
-    moments = [(f, frame) for f in trails for frame in f.frames(_steps(f), len(trails))]
+    moments = [(f, frame) for f in trails for frame in _frames(f, len(trails))]
     kept = [
         still
         for trail, stills in stills_at(scene, moments)

@@ -15,7 +15,7 @@ from mathutils import Matrix
 
 from ...core.maths.vectors import Array
 
-_SURVEY_STEPS = (8, 60)  # fewest and most; a bouncing flight needs many to find its peaks
+SURVEY_STEPS = (8, 60)  # fewest and most; a bouncing flight needs many to find its peaks
 _CROWD = 6  # from this many flights on, they are sampled on shared frames
 
 
@@ -147,7 +147,7 @@ def survey(scene: Scene, trails: list[Trail]) -> Array:
     moments = [
         (trail, frame)
         for trail in trails
-        for frame in trail.frames(trail.steps_within(*_SURVEY_STEPS), len(trails))
+        for frame in trail.frames(trail.steps_within(*SURVEY_STEPS), len(trails))
     ]
     for trail, stills in stills_at(scene, moments):
         points = np.vstack([still.points() for still in stills] or [trail.position()])
