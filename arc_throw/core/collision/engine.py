@@ -4,6 +4,7 @@ from collections.abc import Callable, Generator, Sequence
 from typing import NamedTuple, Protocol
 
 from ..maths.vectors import Array
+from ..motion.forces import Force
 from ..motion.situation import Release
 from ..motion.takes import Landing, Take
 from .hull import Hull
@@ -33,6 +34,8 @@ class Stage(NamedTuple):
     rolling_resistance: float
     fastest_spin: float  # radians a second; any more is damped away
     seconds: float
+    air: Force | None = None  # in place of plain gravity; for one start at a time
+    restless_until: float = 0.0  # seconds in which something may yet push it
 
 
 class Engine(Protocol):

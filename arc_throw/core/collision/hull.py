@@ -94,6 +94,10 @@ class Hull:
                 return quaternions.multiply(found[:, None], rolled).reshape(-1, 4)
         return found
 
+    @property
+    def is_cube(self) -> bool:
+        return len(self.symmetries) == 24
+
     def _alike(self, rotations: Array) -> Array:
         directions = np.vstack([sphere_directions(60), self.normals[:20]])
         turned = quaternions.rotate(rotations[:, None], directions)

@@ -259,7 +259,9 @@ def test_a_landing_stays_put_until_something_changes(ending, tmp_path):
 def test_a_draft_shows_the_arc_at_once_and_the_landing_when_asked():
     floor()
     draft, told = Draft(book()), []
-    assert draft.flight((2, 0, 0), ending="SETTLE", quick=True).is_unfinished
+    quick = draft.flight((2, 0, 0), ending="SETTLE", quick=True)
+    assert quick.is_unfinished
+    assert quick.positions(quick.end_frame) == approx((2, 0, 0.015), abs=1e-3)
     full = draft.flight((2, 0, 0), ending="SETTLE", progress=told.append)
     assert full.end_frame > full.land_frame
     assert told[0] == 0
@@ -318,3 +320,95 @@ def test_the_shape_can_be_chosen():
     assert not throw.warnings
     # All of its corners are as far from its centre as each other, but it is no ball.
     assert Draft(tin).flight((2, 3, 0), ending="BOUNCE", quick=True).is_unfinished
+
+
+@pytest.mark.parametrize("take", range(3))
+def test_a_book_lands_dead(take):
+    box("Table", (1.6, 0.9, 0.04), (1, 0, 0.73))
+    obj = box("Book", (0.15, 0.22, 0.03), (-0.6, 0.2, 1.1))
+    throw = arc_throw.throw(obj, (0.9, 0.1, 0.75), preset="BOOK", ending="BOUNCE", take=take)
+    assert path(obj, np.arange(throw.land_frame, throw.end_frame, 0.2))[:, 2].max() < 0.765 + 0.02
+
+
+@pytest.mark.parametrize("take", range(3))
+def test_a_skidding_crate_never_gains_energy(take):
+    floor(size=200)
+    crate = box("Crate", (0.6,) * 3, (0, 0, 1.5))
+    throw = arc_throw.drop(crate, velocity=(12, -4, 2), preset="CRATE", take=take)
+    frames = np.arange(1, throw.end_frame, 0.5)
+    played = np.array([pose(crate, frame) for frame in frames])
+    speeds = np.linalg.norm(np.diff(played[:, :3, 3], axis=0), axis=1) * 48
+    spins = np.radians(list(map(degrees_apart, played[1:], played[:-1]))) * 48
+    heights = (played[1:, 2, 3] + played[:-1, 2, 3]) / 2
+    energies = speeds**2 / 2 + 0.6**2 / 12 * spins**2 + 9.81 * heights
+    # Across an impact, a mean speed is less than that before and after it.
+    recent = np.maximum.reduce([energies[2:-1], energies[1:-2], energies[:-3]])
+    assert (energies[3:] < recent + 0.02 * energies[0]).all()
+
+
+@pytest.mark.parametrize("size", [(0.016,) * 3, (0.2, 0.14, 0.03)])
+@pytest.mark.parametrize("thickness", [0.04, 0.5])
+def test_a_mesh_that_is_the_target_is_solid(size, thickness):
+    floor()
+    table = box("Table", (3, 3, thickness), (2, 0, 0.75 - thickness / 2))
+    board = box("Board", (thickness, 2, 2), (2, 5, 1))
+    obj = box("Prop", size, (0, 0, 1.2))
+    settings = {"ending": "BOUNCE", "bounciness": 0.1, "frame": 1}
+    check_rests_on(0.75, obj, arc_throw.throw(obj, table, max_height=1, **settings))
+    obj = box("Prop", size, (0, 5, 1.2))
+    throw = arc_throw.throw(obj, board, speed=12, **settings)
+    front = corners_in(obj, played_from_landing(obj, throw))[..., 0].max()
+    assert front == approx(2 - thickness / 2, abs=0.005)
+
+
+def test_at_rest_it_goes_along_with_what_moves_later():
+    lift, obj = box("Lift", (3, 2, 0.2), (0, 0, -0.1)), book()
+    rested = arc_throw.drop(obj, frame=1, preset="BOOK")
+    settled = book((-1, 0.5, 0.6))
+    key(lift, "location", {60: (0, 0, -0.1), 100: (0.5, 0, 1.9)})
+    assert arc_throw.stored(obj)[0].is_stale()
+    (throw,) = arc_throw.update(obj)
+    assert not throw.warnings
+    assert place(obj, 55) == approx(rested.position(55), abs=1e-3)
+    assert place(obj, 120) - place(obj, 55) == approx((0.5, 0, 2), abs=3e-3)
+    assert not arc_throw.stored(obj)[0].is_stale()
+    throw = arc_throw.solve(settled, (1, 0.5, 0), frame=1, ending="SETTLE", preset="BOOK")
+    assert [note.kind for note in throw.notes] == ["left_behind"]
+    with pytest.raises(ThrowError, match='"Lift" moves'):
+        arc_throw.solve(settled, lift, frame=60, ending="SETTLE", max_height=3)
+
+
+def test_what_passes_by_leaves_it_at_rest():
+    floor()
+    rested = arc_throw.solve(obj := book(), frame=1, inherit=1, ending="BOUNCE", preset="BOOK")
+    key(box("Bird"), "location", {40: (-2, 0, 0.14), 60: (2, 0, 0.14)})
+    assert arc_throw.drop(obj, frame=1, preset="BOOK").end_frame == approx(rested.end_frame, abs=2)
+
+
+def test_it_keeps_its_air_after_the_arrival():
+    floor()
+    obj, air = book((0, 0, 4)), {"terminal_speed": 2, "wind": (0.5, 0, 0)}
+    last = arc_throw.throw(obj, (0.5, 0, 3.8), ending="BOUNCE", **air).contacts[0].frame
+    velocity = (place(obj, last - 1) - place(obj, last - 3)) * 12
+    assert velocity == approx((0.5, 0, -2), abs=0.01)
+
+
+def test_under_a_mark_in_the_air_it_rests_on_the_floor_and_says_so():
+    floor()
+    throw = arc_throw.throw(obj := book(), (1.5, 0, 0.3), ending="SETTLE", preset="BOOK")
+    assert gap(check_rests_on(0, obj, throw)[:2, 3], (1.5, 0)) < 1e-3
+    assert throw.warnings == ["It rests on the surface 0.3 m below the target."]
+
+
+def test_it_tumbles_under_an_unevenly_scaled_parent():
+    floor()
+    obj = book((0, 0, 2))
+    obj.parent = empty(scale=(1, 2, 0.5))
+    throw = arc_throw.throw(obj, (1.5, 0, 0), ending="BOUNCE")
+    assert corners_in(obj, played_from_landing(obj, throw))[-1, :, 2].min() == approx(0, abs=1e-3)
+
+
+@pytest.mark.parametrize("setting", [{"depth": 0.05, "ending": "STOP"}, {"absorb": 0.5}])
+def test_what_a_target_does_is_refused_without_one(setting):
+    with pytest.raises(ThrowError, match="needs a target"):
+        arc_throw.drop(book(), **setting)

@@ -20,16 +20,16 @@ pytestmark = pytest.mark.usefixtures("scene")
 G = 9.81
 
 
-def simulate(obj, height, velocity=(0, 0, 0), tilt=0.0, spin=(0, 0, 0), **surface):
+def simulate(obj, height, velocity=(0, 0, 0), tilt=0.0, spin=(0, 0, 0), seconds=8, **surface):
     hull = convex_hull(Draft(obj).release)
     ground = Collider(np.array([[(-20.0, -20, 0), (60, -20, 0), (-20, 60, 0)]]))
     surface = {"bounciness": 0.0, "friction": 0.5, "rolling_resistance": 0.1} | surface
     region, gravity = np.array([[-15.0] * 3, [15.0] * 3]), np.array([0, 0, -G])
-    stage = Stage(hull, [ground], region, gravity, **surface, fastest_spin=1e3, seconds=8)
+    stage = Stage(hull, [ground], region, gravity, **surface, fastest_spin=1e3, seconds=seconds)
     rotation = quaternions.about(np.array([0, 1.0, 0]), tilt)
     start = Start(np.array([0, 0, height + 3e-4]), np.array(velocity), rotation, np.array(spin))
     ((_, take),) = RigidBodyEngine().run(stage, [start])
-    assert take.outcome == "rests"
+    assert take.outcome == "rests" or not stage.friction
     return take
 
 
@@ -51,7 +51,9 @@ def test_a_block_rocks_as_housner_found():
 @pytest.mark.parametrize("size", [(0.016,) * 3, (0.2, 0.14, 0.03), (0.8, 0.6, 0.5)])
 def test_the_rebound_follows_the_bounciness(size):
     for bounciness in 0.1, 0.4, 0.7:
-        take = simulate(box(size=size), 0.5 + size[2] / 2, bounciness=bounciness)
+        # With friction, the corner that touches first turns some of the rebound into spin.
+        surface = {"bounciness": bounciness, "friction": 0.0}
+        take = simulate(box(size=size), 0.5 + size[2] / 2, seconds=0.5, **surface)
         rebound = np.diff(take.positions[:, 2]).max() / take.step / math.sqrt(2 * G * 0.5)
         assert rebound == approx(bounciness, abs=0.17)
 
@@ -62,6 +64,12 @@ def test_a_lying_cylinder_stops_rolling(resistance):
     can.rotation_euler.x = math.pi / 2
     take = simulate(can, 0.04, (1, 0, 0), spin=(0, 25, 0), rolling_resistance=resistance)
     assert take.positions[-1, 0] == approx(1 / (2 * resistance * G), rel=0.25)
+
+
+def test_the_same_start_gives_the_same_take():
+    obj, start = box(size=(0.2, 0.14, 0.03)), {"tilt": 0.7, "spin": (3, 9, 1), "friction": 0.0}
+    takes = [simulate(obj, 0.2, (2, 1, -3), seconds=0.05, **start) for _ in range(25)]
+    assert len({take.rotations.tobytes() for take in takes}) == 1
 
 
 def test_a_run_leaves_nothing_behind():

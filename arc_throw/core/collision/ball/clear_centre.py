@@ -41,7 +41,7 @@ def _clear(world: Surroundings, centre: Array, radius: float, whence: Array, up:
     lifted = _lifted_clear(world, start, radius, triple(whence))
     # From within a bat, the nearest way out may be on the side that faces away. With no radius,
     # only what moves counts.
-    if not _is_buried(world, start, 0.0) and _is_free(world, lifted, radius):
+    if not is_buried(world, start, 0.0) and _is_free(world, lifted, radius):
         return np.array(lifted)
     ways = [(triple(whence), 1.0), (triple(up), _UP_PENALTY)]
     if (back := _way_out(world, start, radius, triple(whence))) < math.inf:
@@ -70,7 +70,7 @@ def _lifted_clear(world: Surroundings, centre: Triple, radius: float, whence: Tr
 
 def _is_free(world: Surroundings, centre: Triple, radius: float, slack: float = TOUCH) -> bool:
     is_clear = world.free_distance(centre, radius) >= radius - slack
-    return is_clear and not _is_buried(world, centre, radius)
+    return is_clear and not is_buried(world, centre, radius)
 
 
 def _way_out(world: Surroundings, start: Triple, radius: float, way: Triple) -> float:
@@ -88,15 +88,16 @@ def _way_out(world: Surroundings, start: Triple, radius: float, way: Triple) -> 
     return math.inf
 
 
-def _is_buried(world: Surroundings, point: Triple, radius: float) -> bool:
-    """Tell whether a point is within something that moves, or within a slab, as a cup's base is.
+def is_buried(world: Surroundings, point: Triple, radius: float) -> bool:
+    """Tell whether a point is within the target, something that moves, or a slab.
 
     Anything roomier that stands still may well be a room.
     """
     for index in world.in_box(point, point):
-        mesh = world.mesh(index)
+        body, mesh = world.bodies[index], world.mesh(index)
+        is_solid = is_followed(body) or (body.is_target and radius > 0)
         if encloses(mesh, point) and (
-            is_followed(world.bodies[index]) or _thickness(mesh, point) < _THICKEST_SLAB * radius
+            is_solid or _thickness(mesh, point) < _THICKEST_SLAB * radius
         ):
             return True
     return False

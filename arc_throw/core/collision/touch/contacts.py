@@ -17,6 +17,7 @@ from .hull_gaps import MOST_FOLLOWED, Outline, gaps, move_of
 _INSTANT = 1e-4  # frames
 _SCENE_STEP = 1 / 16  # frames; long enough for Blender's single precision
 _SLOWEST = 0.01  # an arrival that is slower into the surface is no impact
+_RATTLE = 0.015  # seconds of falling; a tumbling hull has many touches that are slower
 
 
 class NearSurface(NamedTuple):
@@ -69,10 +70,10 @@ def with_contacts(flight: Flight, bodies: Sequence[Body], stuck_to: Destination 
         return flight
     near = Proximity(flight, bodies)
     bounces = {index for index, part in enumerate(flight.segments) if part.is_bounce and index}
-    contacts = []
+    contacts, rattle = [], _RATTLE * flight.arc.gravity if flight.landing else _SLOWEST
     for joint in sorted({*bounces, flight.arrival}):
         motion = _Incoming(flight, joint)
-        contact = _impact(near, motion, _SLOWEST)
+        contact = _impact(near, motion, rattle if joint > flight.arrival else _SLOWEST)
         if joint in bounces and not contact and not flight.landing:
             # It may bounce as its bounding ball, or so softly that no speed shows.
             contact = _impact(Proximity(flight, bodies, as_ball=True), motion, -math.inf)

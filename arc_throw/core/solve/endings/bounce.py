@@ -11,7 +11,8 @@ from ...notes import Note
 from ...settings.declarations import MAX_FRAMES
 from ..arrival import lift_on_arrival, onward_state, solids
 from ..first_arc import ArcSolver
-from ..landings.tumbling import Tumbling, clear_of_surfaces
+from ..landings.first_contact import clear_of_surfaces
+from ..landings.tumbling import Tumbling
 from .stop import Stop
 
 _MOST_LIFTS = 8
@@ -41,8 +42,7 @@ class Bounce(Stop):
 
     def extend(self, flight: Flight, solver: ArcSolver) -> Flight:
         if solver.contact.is_hull:
-            tumbling = Tumbling(solver, solids(solver, flight.land_frame), flight.arc.gravity)
-            return tumbling.extend(flight, onward_state(flight, solver))
+            return Tumbling(solver, flight).flight()
         time_left = MAX_FRAMES * flight.clock.frame_time - flight.clock.seconds(flight.land_frame)
         state, geometry = onward_state(flight, solver), solids(solver, flight.land_frame)
         clock = flight.clock.starting(flight.land_frame)

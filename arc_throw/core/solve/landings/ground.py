@@ -1,6 +1,7 @@
 """The flat surface under a mark, and whether a take that was made on its plane fits the set."""
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -12,11 +13,11 @@ from ...maths import quaternions
 from ...maths.vectors import Array, cross, plane_axes, triple, unit
 from ...motion.segments import SpunArc
 from ...notes import Note, Suggestion, rounded_up
-from .surroundings import FramesAt, moves_of
+from .surroundings import FramesAt, moves_of, seen_from
 
 _FLAT = 7e-4  # by which the surface may depart from its plane
 _TOUCHING = 5e-4
-_STILL_FOR = 3.0  # seconds from the arrival
+_BOUNCE = Suggestion("ending", "BOUNCE")
 _MOST_TOUCHES = 60  # that are checked along one take
 
 
@@ -24,8 +25,8 @@ class Ground:
     def __init__(
         self, world: Surroundings, mark: Array, up: Array, reach: float, frames_at: FramesAt
     ) -> None:
-        """`reach` is how far the mark may be above the surface, or in it."""
-        self._frames_at = frames_at
+        """`reach` is how deep the mark may be in the surface, or above it without a warning."""
+        self._frames_at, self._reach = frames_at, reach
         self._world, self.mark, self._up = world, mark, up
         above = triple(mark + up * reach)
         triangle = world.first_along(above, triple(-up))
@@ -33,39 +34,50 @@ class Ground:
             # The mark may be the origin of a thick table top, and this its underside.
             top = world.first_along(above, triple(up))
             if top is not None and _normal_of(top) @ up > 0 and (top[0] - mark) @ up < 10 * reach:
-                triangle, reach = top, math.inf
+                triangle = top
         if triangle is not None:
             normal = _normal_of(triangle)
             self.normal, self._point = normal * np.sign(normal @ up), triangle[0]
-        if triangle is None or not self.normal @ up > 0.1 or self.height(mark) > reach:
+        if triangle is None or not self.normal @ up > 0.1:
             text = (
                 "There is no surface right under the target; add a mesh there, or put it in the "
                 "Colliders collection."
             )
             raise ThrowError(Note("no_floor", text))
-        foot, frames = self.raised(mark, 0.0), frames_at(np.linspace(0, _STILL_FOR, 13))
-        for body in map(
-            world.bodies.__getitem__, world.in_box(*(foot + np.array([[-_FLAT], [_FLAT]])).tolist())
-        ):
-            if moves_of(body, frames) is not None and body.load().distance(foot.tolist()) < _FLAT:
-                template = '"{name}" moves, so nothing can settle on it; use the ending BOUNCE.'
-                raise ThrowError(
-                    Note("floor_moves", template, Suggestion("ending", "BOUNCE"), name=body.name)
-                )
         self._slope = math.acos(min(float(self.normal @ up), 1.0))
         self.is_level = self._slope < 1e-3
 
     def check_grip(self, friction: float) -> None:
         if math.tan(self._slope) > friction + 1e-3:
-            least, degrees = (
-                rounded_up(1.1 * math.tan(self._slope)),
-                round(math.degrees(self._slope)),
-            )
+            least = rounded_up(1.1 * math.tan(self._slope))
+            degrees = round(math.degrees(self._slope))
             template = (
                 "It would slide off a slope of {degrees}°; Friction must be at least {least}."
             )
             more = Suggestion("friction", least)
             raise ThrowError(Note("too_steep", template, more, degrees=degrees, least=least))
+
+    def check_still(self, seconds: float) -> None:
+        if name := self._mover_in(self._frames_at(np.linspace(0, seconds, 13))):
+            template = '"{name}" moves, so nothing can settle on it; use the ending BOUNCE.'
+            raise ThrowError(Note("floor_moves", template, _BOUNCE, name=name))
+
+    def notes(self, later_frames: Array) -> Iterator[Note]:
+        if (height := float(self.height(self.mark))) > self._reach:
+            template = "It rests on the surface {height} m below the target."
+            yield Note("rests_below", template, height=height)
+        if name := self._mover_in(later_frames):
+            template = '"{name}" later moves off without it; with the ending BOUNCE it rides along.'
+            yield Note("left_behind", template, _BOUNCE, name=name)
+
+    def _mover_in(self, frames: Array) -> str | None:
+        """Return the surface's name, if it moves on any of the frames."""
+        foot = self.raised(self.mark, 0.0)
+        for index in self._world.in_box(triple(foot - _FLAT), triple(foot + _FLAT)):
+            body = self._world.bodies[index]
+            if moves_of(body, frames) is not None and body.load().distance(triple(foot)) < _FLAT:
+                return body.name
+        return None
 
     def height(self, points: Array) -> Array:
         return (points - self._point) @ self.normal
@@ -110,11 +122,8 @@ class Ground:
         for index, body in enumerate(self._world.bodies):
             centres, axes = positions, turns
             if (moves := moves_of(body, self._frames_at(times))) is not None:
-                back = moves[:, :3, :3].transpose(0, 2, 1)
-                centres, axes = (
-                    (back @ (positions - moves[:, :3, 3])[..., None])[..., 0],
-                    back @ axes,
-                )
+                centres = seen_from(moves, positions)
+                axes = moves[:, :3, :3].transpose(0, 2, 1) @ axes
             region = np.array([centres.min(axis=0), centres.max(axis=0)]) + corner
             if not self._world.is_in_box(index, *region.tolist()):
                 continue

@@ -20,6 +20,7 @@ from ..first_arc import ArcSolver
 from .surroundings import FramesAt, nearness_along
 
 GAP = 3e-4  # from the surface on arrival, which is more than the engine's margins
+LONGEST = 30.0  # seconds
 
 _UNCHANGED = 5e-5  # as for a stale throw
 _FASTEST_TUMBLE = 0.2  # turns in a frame; faster is a flicker to the eye, and takes many keys
@@ -51,7 +52,7 @@ class HullLanding:
         fastest = math.tau * _FASTEST_TUMBLE / self.solver.clock.frame_time
         return Stage(self.hull, colliders, region, self.gravity, *surface, fastest, seconds)
 
-    def inputs(self, flight: Flight, take: Take, more: Array) -> Array:
+    def inputs(self, flight: Flight, take: Take) -> Array:
         """Return the figures that a take depends on, given the flight that was first aimed."""
         settings, shape, start = self.settings, self.shape, arrival_of(flight)
         surface = settings.bounciness, settings.friction, settings.rolling_resistance
@@ -59,14 +60,14 @@ class HullLanding:
             self.world, take, _PROBE_REACH * shape.radius, frames_from(flight)
         )
         body = [*shape.spread.ravel() / shape.radius, *np.ravel(shape.extent(np.eye(3)))]
-        return np.hstack([*start, self.gravity, body, surface, more, nearness])
+        return np.hstack([*start, self.gravity, body, surface, settings.take, nearness])
 
-    def stored(self, flight: Flight, more: Array) -> Landing | None:
+    def stored(self, flight: Flight) -> Landing | None:
         """Return the stored landing, if it was made for these same inputs."""
         landing = self.solver.landings.stored
         if landing is None:
             return None
-        now = self.inputs(flight, landing.take, more)
+        now = self.inputs(flight, landing.take)
         is_same = len(now) == len(landing.inputs) and np.allclose(
             now, landing.inputs, rtol=1e-6, atol=_UNCHANGED
         )
@@ -91,6 +92,12 @@ class HullLanding:
 def frames_from(flight: Flight, elapsed: float = 0.0) -> FramesAt:
     """Return the frames of times that count from some seconds after the arrival."""
     return flight.clock.starting(flight.land_frame + elapsed / flight.clock.frame_time).frames
+
+
+def frames_after(flight: Flight, frame: float) -> Array:
+    """Return the frame, and the whole ones after it in which a landing could still change."""
+    last = min(flight.world.frame_range[1], flight.land_frame + LONGEST / flight.clock.frame_time)
+    return np.r_[frame, np.arange(math.floor(frame) + 1, last + 1)]
 
 
 def arrival_of(flight: Flight) -> Start:

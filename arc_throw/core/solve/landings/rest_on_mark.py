@@ -8,7 +8,7 @@ the first impact.
 
 import math
 from collections import Counter
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
@@ -28,12 +28,12 @@ from ...settings.declarations import SETTINGS
 from ..first_arc import ArcSolver
 from ..goals import OnTarget
 from .ground import Ground
-from .hull_landing import HullLanding, as_stored, frames_from
+from .hull_landing import HullLanding, as_stored, frames_after, frames_from
 from .rest_pose import RestPose
 from .trials import Trials
 
 _ROUNDS = 9
-_LONGEST = 8.0  # seconds
+_SHORTEST, _LONGEST = 0.25, 8.0  # seconds
 _AWAITED = 0.85  # of a round's takes; the last ones to rest would cost as much as all the others
 _KICK = 0.1  # the share of its speed by which the arc may arrive otherwise than the take starts
 _HOVER = 0.05  # m; how far the mark may be off its surface, besides the object's own size
@@ -42,7 +42,8 @@ _SHORTER = "give more Friction, less Bounciness or a higher arc."
 # Why no take was used, the last hurdle first.
 _REFUSALS = {
     "landing_hits": 'Every landing that was found hits "{name}"; move that, or ' + _SHORTER,
-    "landing_off_surface": "It leaves the flat surface on its way to the target; " + _SHORTER,
+    "landing_off_surface": "It leaves the flat surface on its way to the target; move that "
+    "further from the edge, or " + _SHORTER,
     "landing_too_far": "No landing was found that rests on the target; " + _SHORTER,
     "landing_falls_over": "No landing was found that ends {how}; give less Bounciness, a higher "
     "arc or fewer Turns.",
@@ -75,26 +76,40 @@ class _Search(HullLanding):
         super().__init__(solver, solver.geometry(aimed.land_frame), aimed.arc.gravity)
         self._aimed, self._target = aimed, solver.target.matrix(aimed.arc.duration)
         mark, reach = self._target[:3, 3], self.shape.radius + _HOVER / solver.world.metres
-        self._ground, self._line = (
-            Ground(self.world, mark, self.up, reach, frames_from(aimed)),
-            across(mark - solver.start, self.up),
-        )
+        self._line = across(mark - solver.start, self.up)
+        self._ground = Ground(self.world, mark, self.up, reach, frames_from(aimed))
         self._ground.check_grip(self.settings.friction)
+        self._ground.check_still(_SHORTEST)
+
+    def inputs(self, flight: Flight, take: Take) -> Array:
+        side = list(SETTINGS["rest_up"].choices).index(self.settings.rest_up)
+        marks = (self.solver.target.point(flight.arc.duration + later) for later in (0, 0.5, 1))
+        axes = self._target[:3, :3] * (self.settings.land_rotation == "TARGET")
+        return np.hstack([super().inputs(flight, take), side, *marks, *axes])
 
     def flight(self) -> Flight:
-        settings, aimed = self.settings, self._aimed
-        side = list(SETTINGS["rest_up"].choices).index(settings.rest_up)
-        marks = (self.solver.target.point(aimed.arc.duration + later) for later in (0, 0.5, 1))
-        axes = self._target[:3, :3] * (settings.land_rotation == "TARGET")
-        more = np.hstack([settings.take, side, *marks, *axes])
-        landing = self.stored(aimed, more)
+        aimed = self._aimed
+        landing = self.stored(aimed)
         if landing is None and self.engine:
             take, notes = self._search()
-            landing = Landing(take, self.inputs(aimed, take, more), notes)
+            landing = Landing(take, self.inputs(aimed, take), notes)
         if landing is None:
-            return self.landed(aimed, None)
+            return self.landed(self._onto_surface(), None)
+        self._ground.check_still(landing.take.duration)
         first = self._arc_to(landing.take.positions[0], landing.take.rotations[0])
-        return self.landed(self.solver.flight(first), landing)
+        flight = self.landed(self.solver.flight(first), landing)
+        later = frames_after(flight, flight.end_frame)
+        return flight.extended(notes=list(self._ground.notes(later)))
+
+    def _onto_surface(self) -> Flight:
+        """Return the flight to the mark, raised so that a draft does not end half sunk."""
+        ground, aimed = self._ground, self._aimed
+        back = quaternions.conjugate(aimed.rotations(aimed.end_frame))
+        normal = quaternions.rotate(back, ground.normal)
+        lowest = self.shape.extent(np.tile(normal, (3, 1)))[0][0] - normal @ self.shape.centre
+        with suppress(ThrowError):
+            return self.solver.flight(self._arc_to(ground.raised(ground.mark, -lowest), None))
+        return aimed
 
     def _arc_to(self, position: Array, rotation: Array | None) -> SpunArc:
         matrix = self._target.copy()
@@ -112,10 +127,8 @@ class _Search(HullLanding):
         trials = Trials(self._arc_to, ground, hull, pose, self._line, self.random)
         reach = 1.5 * length(self._line) + 10 * hull.radius + 1 / self.solver.world.metres
         region = ground.mark + np.array([[-reach], [reach]])
-        stage, failures = (
-            self.stage([ground.collider(reach)], region, _LONGEST),
-            Counter[_Failure](),
-        )
+        stage = self.stage([ground.collider(reach)], region, _LONGEST)
+        failures = Counter[_Failure]()
         for number in range(_ROUNDS):
             self.engine.report(number / _ROUNDS)
             if not (tried := trials.next_round(self.engine.most_takes)):

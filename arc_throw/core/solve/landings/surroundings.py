@@ -14,6 +14,7 @@ from ...motion.takes import Take
 FramesAt = Callable[[Array], Array]  # by seconds from the start of a take
 
 _MOST_PROBES = 150
+_STILL = 1e-5  # in a frame
 _CORNERS = np.array(list(product((0, 1), repeat=3)))
 
 
@@ -55,6 +56,27 @@ def unsteady_near(world: Surroundings, take: Take, reach: float) -> list[str]:
     return list(dict.fromkeys(names))
 
 
+def disturbed_frames(world: Surroundings, centre: Array, radius: float, frames: Array) -> Array:
+    """Return those of the frames after which a body moves within reach of something at rest."""
+    is_disturbed = np.zeros(len(frames), dtype=bool)
+    for number, body in enumerate(world.bodies):
+        if (moves := moves_of(body, frames)) is None:
+            continue
+        own = seen_from(moves, centre)
+        turning = np.abs(np.diff(moves[:, :3, :3], axis=0)).max(axis=(1, 2))
+        travel = lengths(np.diff(own, axis=0)) + radius * turning
+        is_near = (travel > _STILL) & (box_distances(own[:-1], body.box) < radius + travel)
+        for i in np.flatnonzero(is_near).tolist():
+            is_disturbed[i] |= world.mesh(number).distance(own[i].tolist()) < radius + travel[i]
+    return frames[is_disturbed]
+
+
+def seen_from(moves: Array, points: Array) -> Array:
+    """Return where points would have been before the moves, were they fixed to the body."""
+    offsets = points - moves[:, :3, 3]
+    return (moves[:, :3, :3].transpose(0, 2, 1) @ offsets[..., None])[..., 0]
+
+
 def nearness_along(world: Surroundings, take: Take, reach: float, frames_at: FramesAt) -> Array:
     """Return, for points along a take, how far the bodies come within reach of each.
 
@@ -70,13 +92,7 @@ def nearness_along(world: Surroundings, take: Take, reach: float, frames_at: Fra
     for number, body in enumerate(world.bodies):
         own = points
         if (moves := moves_of(body, frames_at(index * take.step))) is not None:
-            own = (
-                np.linalg.pinv(moves)
-                @ np.c_[
-                    points,
-                    np.ones(count),
-                ][..., None]
-            )[:, :3, 0]
+            own = seen_from(moves, points)
         elif number not in in_box:
             continue
         for probe in np.flatnonzero(box_distances(own, body.box) < reach).tolist():

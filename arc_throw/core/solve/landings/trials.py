@@ -80,6 +80,8 @@ class Trials:
         rotation, spread = spin.at(np.asarray(natural.path.duration)), 0.1
         if self.promising and random.random() < 0.5:
             rotation, spread = self.promising[random.integers(len(self.promising))], 0.03
+        elif self._hull.is_cube:
+            spread = 0.5  # any face will do for the one that is wanted, so let it roll
         elif self._pose.top is not None:
             side = unit(cross(self._ground.normal, self._line))
             rotation = self._pose.nearest(rotation, spin.axis if isinstance(spin, Tumble) else side)

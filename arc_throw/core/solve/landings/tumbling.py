@@ -5,68 +5,96 @@ import math
 import numpy as np
 
 from ...collision.engine import Start
-from ...collision.movers import Movers
-from ...maths import quaternions
-from ...maths.vectors import Array, across, length, triple, unit
+from ...maths.vectors import Array, across, length, unit
 from ...motion.flight import Flight
 from ...motion.sampled import spins_between
-from ...motion.segments import MotionState, SpunArc
 from ...motion.takes import Landing, Take
 from ...notes import Note
-from ..arrival import solids
+from ..arrival import onward_state, solids
 from ..first_arc import ArcSolver
-from .hull_landing import GAP, HullLanding, arrival_of, as_stored, frames_from
-from .surroundings import colliders_in, unsteady_near
+from .hull_landing import LONGEST, HullLanding, arrival_of, as_stored, frames_after, frames_from
+from .surroundings import colliders_in, disturbed_frames, unsteady_near
 
-_LONGEST = 30.0  # seconds
 _SHORTEST_RIDE = 5.0  # seconds on something that moves, however soon the scene ends
 _FALL_TIME = 1.0  # seconds that it goes on falling once nothing is left below it
 _LOOK_AHEAD = 0.5  # seconds of travel that one simulated region holds
-_MOST_LIFTS = 6
+_UNMOVED = 1e-3
 _TAKE_SPIN = 0.06  # of its speed, by which the spin of other takes differs
 
 
 class Tumbling(HullLanding):
-    def extend(self, flight: Flight, state: MotionState) -> Flight:
-        """`state` is that on arrival, less any speed that the target took."""
-        start = arrival_of(flight)._replace(
-            velocity=np.array(state.velocity), spin=np.array(state.spin)
-        )
-        more = np.r_[start.velocity, self.settings.take]
-        landing = self.stored(flight, more)
+    def __init__(self, solver: ArcSolver, flight: Flight) -> None:
+        """`flight` ends on the arrival."""
+        super().__init__(solver, solids(solver, flight.land_frame), flight.arc.gravity)
+        _, velocity, spin = map(np.array, onward_state(flight, solver))
+        self._flight = flight
+        self._start = arrival_of(flight)._replace(velocity=velocity, spin=spin)
+        self._air = flight.arc.force if self.settings.terminal_speed else None
+
+    def inputs(self, flight: Flight, take: Take) -> Array:
+        velocity, pushes = self._start.velocity, self._pushes(take)
+        pull = flight.arc.force.acceleration(velocity)
+        return np.hstack([super().inputs(flight, take), velocity, pull, pushes[:1]])
+
+    def flight(self) -> Flight:
+        flight = self._flight
+        landing = self.stored(flight)
         if landing is None and self.engine:
-            take = as_stored(self._simulate(flight, start))
-            landing = Landing(take, self.inputs(flight, take, more))
+            take = as_stored(self._simulate())
+            landing = Landing(take, self.inputs(flight, take))
         flight = self.landed(flight, landing)
         template = '"{name}" deforms or is simulated, but is bounced on as if it stood still.'
         touched = unsteady_near(self.world, landing.take, self.shape.radius) if landing else []
         return flight.extended(notes=[Note("collider_moves", template, name=n) for n in touched])
 
-    def _simulate(self, flight: Flight, start: Start) -> Take:
-        """Run it region by region, so that only what is near is ever handed to the engine."""
-        assert self.engine
+    def _simulate(self) -> Take:
+        """Let it come to rest, and go on from there if something later moves it."""
+        start = self._start
         if self.settings.take:
             nudge = _TAKE_SPIN * length(start.velocity) / self.hull.radius
             start = start._replace(spin=start.spin + nudge * unit(self.random.normal(size=3)))
-        radius, gravity = self.hull.radius, length(self.gravity)
+        take = self._until_rest(start, 0.0, 0.0)
+        if take.outcome != "rests" or not len(pushes := self._pushes(take)):
+            return take
+        waiting = _held(take, int((pushes[0] - take.duration) / take.step))
+        resting = Start(take.positions[-1], np.zeros(3), take.rotations[-1], np.zeros(3))
+        last = pushes[-1] + self._flight.clock.frame_time
+        pushed = self._until_rest(resting, take.duration + waiting.duration, last)
+        swing = 2 * self.hull.radius * np.ptp(pushed.rotations, axis=0).max()
+        if np.ptp(pushed.positions, axis=0).max() + swing < _UNMOVED:
+            return take
+        return _joined([take, waiting, pushed], pushed.outcome)
+
+    def _pushes(self, take: Take) -> Array:
+        """Return the later times, from the arrival, at which something moves near its rest."""
+        clock = self._flight.clock.starting(self._flight.land_frame)
+        frames = frames_after(self._flight, clock.frames(take.duration))
+        rest, radius = take.positions[-1], self.shape.radius
+        return clock.seconds(disturbed_frames(self.world, rest, radius, frames))
+
+    def _until_rest(self, start: Start, elapsed: float, last_push: float) -> Take:
+        """Run it region by region, so that only what is near is ever handed to the engine."""
+        assert self.engine
+        flight, radius, gravity = self._flight, self.hull.radius, length(self.gravity)
         lowest = float((self.world.boxes * self.up).min(axis=1).sum(axis=1).min(initial=math.inf))
-        clock, parts, elapsed = flight.clock, list[Take](), 0.0
+        clock, parts = flight.clock, list[Take]()
         ride = clock.seconds(flight.world.frame_range[1]) - clock.seconds(flight.land_frame)
         while True:
-            region, seconds = self._region_ahead(start), _LONGEST - elapsed
+            region, seconds = self._region_ahead(start), LONGEST - elapsed
             # It may overshoot by a few steps before that is noticed.
             overshoot = 2 * radius + 0.05 * (length(start.velocity) + gravity * _LOOK_AHEAD)
             around = region + np.array([[-overshoot], [overshoot]])
             followed = min(seconds, max(ride, _SHORTEST_RIDE) - elapsed)
-            colliders = list(
-                colliders_in(self.world, around, frames_from(flight, elapsed), followed)
-            )
+            frames_at = frames_from(flight, elapsed)
+            colliders = list(colliders_in(self.world, around, frames_at, followed))
             is_below_all = start.position @ self.up < lowest - radius
             if is_lost := is_below_all and start.velocity @ self.up <= 0:
                 seconds, region = _FALL_TIME, region + np.array([[-np.inf], [np.inf]])
             elif any(collider.motion for collider in colliders):
                 seconds = followed
-            ((_, part),) = self.engine.run(self.stage(colliders, region, seconds), [start])
+            stage = self.stage(colliders, region, seconds)
+            stage = stage._replace(air=self._air, restless_until=max(last_push - elapsed, 0.0))
+            ((_, part),) = self.engine.run(stage, [start])
             parts.append(part)
             elapsed += part.duration
             if is_lost or part.outcome != "left":
@@ -89,41 +117,14 @@ class Tumbling(HullLanding):
         )
 
 
+def _held(take: Take, steps: int) -> Take:
+    """Return the take's last pose, held for so many steps."""
+    positions, rotations = (np.tile(part[-1], (steps + 1, 1)) for part in take[1:3])
+    return take._replace(positions=positions, rotations=rotations)
+
+
 def _joined(parts: list[Take], outcome: str) -> Take:
     first = parts[0]
     positions = np.vstack([first.positions[:1], *(part.positions[1:] for part in parts)])
     rotations = np.vstack([first.rotations[:1], *(part.rotations[1:] for part in parts)])
     return Take(first.step, positions, rotations, outcome)
-
-
-def clear_of_surfaces(solver: ArcSolver, first: SpunArc) -> SpunArc:
-    """Aim again so that it arrives just short of the surface that the target may lie on."""
-    lift = np.zeros(3)
-    for _ in range(_MOST_LIFTS):
-        depth, normal = _depth_on_arrival(solver, first, lift)
-        if depth < GAP / 2 and (depth > -GAP or not lift.any()):
-            break
-        lift = lift + depth * normal
-        first = solver.solve(solver.target.shifted(lift))
-    return first
-
-
-def _depth_on_arrival(solver: ArcSolver, first: SpunArc, lift: Array) -> tuple[float, Array]:
-    """Return how far it lacks of being clear of the nearest surface, and that one's normal."""
-    shape, arc, time = solver.release.shape, first.path, first.path.duration
-    velocity, frame = arc.velocity_at(time), solver.clock.frames(time)
-    # Seen from its way in, so that a target on a surface is on the near side of it.
-    viewpoint = solver.target.point(time) + lift - unit(velocity) * 0.02 * shape.radius
-    reach = shape.radius + length(arc.position(time) - viewpoint)
-    movers = Movers(solids(solver, frame), solver.clock.starting(frame))
-    near = movers.at(0.0, triple(viewpoint), reach).around(triple(viewpoint), reach)
-    if not near:
-        return 0.0, np.zeros(3)
-    distance, offset, _facet = near[0]
-    normal = unit(np.array(offset) if distance else -velocity)
-    # A spinning corner may touch a moment before the arrival.
-    times = time - np.linspace(0, min(time / 3, 2 * shape.radius / (length(velocity) or 1.0)), 24)
-    normals = quaternions.rotate(quaternions.conjugate(first.rotation(times)), normal)
-    lowest = shape.extent(normals)[0] - normals @ shape.centre
-    heights = (arc.position(times) - viewpoint) @ normal + distance + lowest
-    return GAP - float(heights.min()), normal

@@ -57,10 +57,9 @@ class _Run:
         )
 
     def takes(self) -> Generator[tuple[int, Take], None, None]:
-        count, window = (
-            max(math.ceil(self._stage.seconds * self._rate), 2),
-            math.ceil(_STILL_FOR * self._rate),
-        )
+        count = max(math.ceil(self._stage.seconds * self._rate), 2)
+        window = math.ceil(_STILL_FOR * self._rate)
+        earliest_rest = min(window + self._stage.restless_until * self._rate, max(count, window))
         region = (self._stage.region - self._origin) / self._size
         still = np.array(_STILL_IF_ROUND if self._hull.rolls else _STILL)
         is_running = np.ones(len(self._starts), dtype=bool)
@@ -78,12 +77,11 @@ class _Run:
                 poses[now] = world.step()
                 if step < 0 or (step % _CHECK_EVERY and step < count):
                     continue
-                moved = (np.ptp(poses[max(now - window, 0) : now + 1], axis=0) / still).max(
-                    axis=(1, 2)
-                )
+                recent = poses[max(now - window, 0) : now + 1]
+                moved = (np.ptp(recent, axis=0) / still).max(axis=(1, 2))
                 centres = poses[now, :, :, 3]
                 for outcome, is_over in (
-                    ("rests", (moved < 1) & (step >= window)),
+                    ("rests", (moved < 1) & (step >= earliest_rest)),
                     ("left", ((centres < region[0]) | (centres > region[1])).any(axis=1)),
                     ("moving", step == count),
                 ):
@@ -107,25 +105,23 @@ class _Run:
         return moves
 
     def _steer(self, poses: Array, is_running: Mask, step: int) -> None:
-        """Set the substeps and the damping for the next steps, given the last three poses."""
+        """Set the air, substeps and damping for the next steps, given the last three poses."""
         stage, hull, rate = self._stage, self._hull, self._rate
         turns = poses[2, :, :, :3] @ poses[1, :, :, :3].transpose(0, 2, 1)
         axes, angles = quaternions.to_axis_angle(quaternions.from_matrix(turns))
         velocities, spins = np.diff(poses[..., 3], axis=0) * self._size * rate, angles * rate
         gravity, ahead = length(stage.gravity), _CHECK_EVERY / rate
+        if stage.air:
+            velocity = velocities[1, 0]
+            later = stage.air.launch(np.zeros(3), velocity, ahead).velocity_at(ahead)
+            self._world.accelerate((later - velocity) / ahead)
 
         speed = (lengths(velocities[1]) + spins * hull.gyration)[is_running].max() + gravity * ahead
         if self._motions:
             before, after = (self._collider_poses(step / rate + time) for time in (0, ahead))
             near = [*poses[2, is_running.argmax(), :, 3], 1.0]
-            speed += (
-                lengths(
-                    (after @ np.linalg.pinv(np.insert(before, 3, (0, 0, 0, 1), axis=1)) @ near)
-                    - near[:3]
-                ).max()
-                * self._size
-                / ahead
-            )
+            back = np.linalg.pinv(np.insert(before, 3, (0, 0, 0, 1), axis=1))
+            speed += lengths(after @ back @ near - near[:3]).max() * self._size / ahead
         # A body sinks by its travel in one substep, and a thin one would pass through.
         travel = min(max(1e-3, 0.005 * self._size), 0.4 * float(hull.sizes[0]))
         self._world.set_substeps(int(np.clip(math.ceil(speed / rate / travel), *_SUBSTEPS)))

@@ -1,6 +1,6 @@
 """A rigid-body world in a scratch scene, with one body for each take of a hull's landing.
 
-Blender's engine is tuned for things about one unit long, so lengths here are in sizes of the hull.
+Blender's engine has fixed tolerances, so the world is scaled to give every hull the same length.
 Each body has a collision collection of its own, so that the takes run at once without meeting.
 """
 
@@ -21,6 +21,10 @@ from ...data.blender_types import not_none
 from ..sampling import SCRATCH_NAME
 
 COLLISION_COLLECTIONS = 20
+# The engine's length of the hull. Only an overlap of more than 0.04 is undone without adding speed,
+# so a smaller hull would gain energy at its contacts.
+_SCALE = 64
+_TO_ENGINE: Array = np.array([1, 1, 1, _SCALE])
 _MARGIN = 1.2e-4  # in scene units; a body rests two of these above a surface
 _STRONGEST_DECAY = 15.0  # a second; in single precision, any more damping is total
 
@@ -43,12 +47,13 @@ class ScratchWorld(ExitStack):
         self._made += scene, self._collection
         scene.collection.children.link(self._collection)
         scene.render.fps, scene.render.fps_base = self._rate, self._slowness
-        scene.gravity = (stage.gravity / self._size / self._slowness**2).tolist()
+        self.accelerate(stage.gravity)
         self._run(bpy.ops.rigidbody.world_add)
         # Deleted together with its bodies, the world would go through them once they are freed.
         self.callback(self._run, bpy.ops.rigidbody.world_remove)
         self._world = world = not_none(scene.rigidbody_world)
         world.collection, world.point_cache.frame_end = self._collection, 100_000
+        world.use_split_impulse = True
 
         # The engine takes a hull's inertia from its box, so that must be a tight one.
         mesh = self._mesh(hull.points @ hull.box_axes.T / self._size, has_faces=False)
@@ -79,13 +84,13 @@ class ScratchWorld(ExitStack):
         body.collision_collections = [layer in layers for layer in range(COLLISION_COLLECTIONS)]
         body.restitution, body.friction = bounciness, friction
         body.linear_damping = body.angular_damping = 0.0
-        body.use_margin, body.collision_margin = True, min(1e-3, _MARGIN / self._size)
+        body.use_margin, body.collision_margin = True, _SCALE * min(1e-3, _MARGIN / self._size)
 
     def _mesh(self, points: Array, has_faces: bool) -> Mesh:
         """With faces, each three points are a triangle."""
         self._made.append(mesh := bpy.data.meshes.new(SCRATCH_NAME))
         mesh.vertices.add(len(points))
-        mesh.vertices.foreach_set("co", points.astype(np.float32).ravel())
+        mesh.vertices.foreach_set("co", (points * _SCALE).astype(np.float32).ravel())
         if has_faces:
             corners = np.arange(len(points), dtype=np.int32)
             mesh.loops.add(len(points))
@@ -120,6 +125,9 @@ class ScratchWorld(ExitStack):
     def place_colliders(self, poses: Array) -> None:
         _place(self._moving, poses)
 
+    def accelerate(self, acceleration: Array) -> None:
+        self._scene.gravity = (_SCALE * acceleration / self._size / self._slowness**2).tolist()
+
     def set_substeps(self, count: int) -> None:
         if not count <= self._world.substeps_per_frame <= 1.3 * count:
             self._world.substeps_per_frame = round(1.1 * count)
@@ -131,16 +139,19 @@ class ScratchWorld(ExitStack):
         if abs(math.log1p(-body.angular_damping) + decay) > 0.2 * decay:
             body.angular_damping = -math.expm1(-decay)
 
-    def step(self) -> list[list[tuple[float, ...]]]:
+    def step(self) -> Array:
         """Go to the next frame, and return each body's pose."""
         self._frame += 1
+        # Or the world reads an edited object before or after its evaluation, by chance.
+        self._scene.view_layers[0].update()
         self._scene.frame_set(self._frame)
         graph = not_none(self._scene.view_layers[0].depsgraph)
-        return [[row[:] for row in o.evaluated_get(graph).matrix_world[:3]] for o in self._bodies]
+        matrices = (obj.evaluated_get(graph).matrix_world for obj in self._bodies)
+        return np.divide([[row[:] for row in matrix[:3]] for matrix in matrices], _TO_ENGINE)
 
 
 def _place(objects: Sequence[Object], poses: Array) -> None:
-    for obj, pose in zip(objects, poses.tolist(), strict=True):
+    for obj, pose in zip(objects, (poses * _TO_ENGINE).tolist(), strict=True):
         obj.matrix_basis = Matrix([*pose, (0, 0, 0, 1)])
 
 
