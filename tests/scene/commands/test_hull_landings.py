@@ -59,7 +59,9 @@ def check_rests_on(level, obj, throw):
     assert abs(heights[-1]) < 1e-3
     last = corners_in(obj, np.array([pose(obj, throw.end_frame - back) for back in (0.1, 0)]))
     assert np.abs(last[1] - last[0]).max() < 1e-3
-    assert keys_a_frame(obj, throw) < 3
+    # Euler angles need three keys a frame for so fast a flight, however it lands.
+    is_whirling = throw.turns / (throw.land_frame - throw.release_frame) > 0.2
+    assert keys_a_frame(obj, throw) < (4 if is_whirling and obj.rotation_mode == "XYZ" else 3)
     return played[-1]
 
 

@@ -37,6 +37,7 @@ _SHORTEST, _LONGEST = 0.25, 8.0  # seconds
 _AWAITED = 0.85  # of a round's takes; the last ones to rest would cost as much as all the others
 _KICK = 0.1  # the share of its speed by which the arc may arrive otherwise than the take starts
 _HOVER = 0.05  # m; how far the mark may be off its surface, besides the object's own size
+_FLICKER = math.radians(120)  # in a frame
 _NOTICED_REBOUND = 0.8
 _SHORTER = "give more Friction, less Bounciness or a higher arc."
 # Why no take was used, the last hurdle first.
@@ -156,6 +157,8 @@ class _Search(HullLanding):
         rotations = pose.ending_right(quaternions.multiply(yaw, take.rotations), travel)
         if rotations is None or take.outcome != "rests":
             return _Failure("landing_falls_over" if rotations is None else "landing_too_far")
+        if self._flickers(take, tried):
+            return _Failure("landing_too_far")
         gaps = np.maximum(ground.gaps(hull, take.positions, take.rotations), 0.0)
         heights, mark = gaps + hull.heights(rotations, ground.normal), ground.mark
         origin = ways[-1] - quaternions.rotate(rotations[-1], self.shape.centre)
@@ -176,6 +179,13 @@ class _Search(HullLanding):
         if name := ground.first_hit(hull, positions, rotations, take.step * np.arange(len(ways))):
             return _Failure("landing_hits", name)
         return as_stored(take._replace(positions=positions, rotations=rotations))
+
+    def _flickers(self, take: Take, tried: SpunArc) -> bool:
+        """Tell whether an impact sets it spinning too fast to follow from frame to frame."""
+        frame_time = self.solver.clock.frame_time
+        steps = quaternions.angle_between(take.rotations[1:], take.rotations[:-1])
+        turned = np.convolve(steps, np.ones(max(round(frame_time / take.step), 1))).max()
+        return bool(turned > max(_FLICKER, 1.2 * length(tried.final_spin()) * frame_time))
 
     def _yaw_for(self, take: Take) -> Array:
         """Return the turn about the vertical that puts the take's end on the line to the mark."""
