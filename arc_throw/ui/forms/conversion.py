@@ -5,7 +5,7 @@ A form shows every value in force, a preset's included. The arguments have only 
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import fields, replace
+from dataclasses import fields
 from functools import lru_cache
 from typing import Any, TypeVar
 
@@ -32,7 +32,7 @@ _Item = TypeVar("_Item")
 def read(form: Form) -> ThrowArguments:
     """Return the fewest arguments that give what a filled form shows."""
     shown = shown_values(form, THROW_FIELDS)
-    settings = Settings(**{name: shown[name] for name in SETTINGS})
+    settings = _settings(shown)
     for name, setting in THROW_FIELDS.items():
         if (setting.refusal or setting is TARGET) and not setting.applies(settings):
             shown[name] = setting.default
@@ -134,7 +134,7 @@ def _preset_alone(preset: str | None, _metres: float) -> Mapping[str, object]:
 def may_rest(args: ThrowArguments) -> bool:
     """Tell whether Contact is free to follow the surface: no tip leads, and no preset sets it."""
     values, preset = in_force(args), with_preset({"preset": args.given.get("preset")})
-    tip_leads = replace(Settings(**values), contact="AUTO").touches_with_tip
+    tip_leads = _settings(values | {"contact": "AUTO"}).touches_with_tip
     return values["contact"] in ("AUTO", "BOTTOM") and "contact" not in preset and not tip_leads
 
 
@@ -159,6 +159,11 @@ def look_up(collection: "bpy.types.bpy_prop_collection[_Item]", name: str, what:
     if found is None:
         raise ThrowError(f'There is no {what} "{name}"{did_you_mean(name, collection.keys())}')
     return found
+
+
+def _settings(values: Mapping[str, Any]) -> Settings:
+    """Return them without the target, which is a field of a form but no setting."""
+    return Settings(**{name: values[name] for name in SETTINGS})
 
 
 def _value(form: Form, setting: Setting) -> object:

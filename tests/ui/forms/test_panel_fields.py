@@ -139,3 +139,14 @@ def test_the_first_clicks_in_a_new_file_give_a_throw(addon):
     bpy.ops.arc_throw.add_target()
     bpy.ops.arc_throw.throw(use_panel=True)
     assert arc_throw.stored(cube)[0].result.flight_time > 0.5
+
+
+@pytest.mark.parametrize(("preset", "may_rest"), [("NONE", True), ("KNIFE", False)])
+def test_a_dragged_target_may_set_contact_unless_a_tip_leads(panel, preset, may_rest):
+    panel.shown_preset = preset
+    assert conversion.may_rest(conversion.read(panel)) == may_rest
+
+
+def test_a_preset_keeps_the_contact_of_a_target_on_the_floor(panel):
+    panel.contact, panel.shown_preset = "BOTTOM", "BOOK"
+    assert given(panel) == {"preset": "BOOK", "contact": "BOTTOM"}
