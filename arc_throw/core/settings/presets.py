@@ -45,6 +45,8 @@ PRESETS: Mapping[str, Mapping[str, Any]] = {
 _WHEN_SETTLING: Mapping[str, Mapping[str, Any]] = {
     "BOTTLE": {"rest_up": "Z", "bounciness": 0.05, "friction": 0.6},
 }
+# The settings outside the arc and the spin that change what a preset gives.
+PRESET_CONDITIONS = "ending", "shape", "bounces", *LAUNCH_SETTINGS
 
 
 def with_preset(given: Mapping[str, Any], metres: float = 1.0) -> dict[str, Any]:

@@ -17,7 +17,7 @@ from ...core.errors import ThrowError
 from ...core.notes import did_you_mean
 from ...core.settings.declarations import ARC_ROWS, ARC_SETTINGS, SETTINGS, Kind, Setting, Settings
 from ...core.settings.letting_go import AIMING
-from ...core.settings.presets import with_preset
+from ...core.settings.presets import PRESET_CONDITIONS, with_preset
 from ...scene.data.subjects import Subject
 from ...scene.data.world import metres_per_unit
 from .arguments import ThrowArguments, is_alive
@@ -39,7 +39,7 @@ def read(form: Form) -> ThrowArguments:
     if settings.sets_launch:
         shown |= {name: _DEFAULTS[name] for name in AIMING}
     unusual = {name: value for name, value in shown.items() if value != _DEFAULTS[name]}
-    from_preset = _preset_alone(shown["preset"], metres_per_unit(scene_in(bpy.context)))
+    from_preset = preset_values(shown["preset"], unusual)
     own = {name: value for name, value in shown.items() if value != from_preset[name]}
     arc = {name: shown[name] for name in (*ARC_SETTINGS, "height_from") if name in unusual}
     for given in own, own | arc, own | unusual:
@@ -126,9 +126,24 @@ def in_force(args: ThrowArguments) -> dict[str, Any]:
     return {name: _rounded(value) for name, value in (_DEFAULTS | values).items()}
 
 
+def preset_conditions(form: Form) -> dict[str, object]:
+    """Return those of the `PRESET_CONDITIONS` that a form gives."""
+    shown = shown_values(form, {name: FIELDS[name] for name in PRESET_CONDITIONS})
+    return {name: value for name, value in shown.items() if value != _DEFAULTS[name]}
+
+
+def preset_values(preset: str | None, given: Mapping[str, object]) -> Mapping[str, object]:
+    """Return every setting's value from the preset or by default, under the given conditions."""
+    conditions = tuple((name, _rounded(given.get(name))) for name in PRESET_CONDITIONS)
+    return _preset_values(preset, conditions, metres_per_unit(scene_in(bpy.context)))
+
+
 @lru_cache
-def _preset_alone(preset: str | None, _metres: float) -> Mapping[str, object]:
-    return in_force(ThrowArguments.of(preset=preset))
+def _preset_values(
+    preset: str | None, conditions: tuple[tuple[str, object], ...], _metres: float
+) -> Mapping[str, object]:
+    values = in_force(ThrowArguments.of(preset=preset, **dict(conditions)))
+    return values | {name: _DEFAULTS[name] for name in PRESET_CONDITIONS}
 
 
 def may_rest(args: ThrowArguments) -> bool:

@@ -3,12 +3,13 @@
 The groups have no methods, for the reason given in `forms/callbacks.py`.
 """
 
+import json
 import weakref
 from collections.abc import Callable
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, CollectionProperty, IntProperty, PointerProperty
+from bpy.props import BoolProperty, CollectionProperty, IntProperty, PointerProperty, StringProperty
 from bpy.types import Collection, PropertyGroup, Scene, WindowManager
 
 from ...core.settings.declarations import (
@@ -19,6 +20,8 @@ from ...core.settings.declarations import (
     Kind,
     Setting,
 )
+from ...core.settings.letting_go import AIMING
+from ...core.settings.presets import PRESET_CONDITIONS, PRESETS
 from ..forms import conversion
 from ..forms.arguments import ThrowArguments
 from ..forms.callbacks import accessors, updater
@@ -42,6 +45,8 @@ IN_PRESETS = {
     for name, setting in SETTINGS.items()
     if setting.kind not in (Kind.PLACE, Kind.FRAME, Kind.COLLECTION) and name not in LAUNCH_SETTINGS
 }
+# A preset says what is thrown, so the user's choice of how it ends outlasts choosing one.
+_HOW_IT_ENDS = "ending", "shape", "rest_up", "bounciness", "friction"
 COLLECTION_TIP = "Throw this collection's objects, in place of the selected ones"
 PRESETS_LABEL = "Presets"
 
@@ -56,12 +61,29 @@ def apply_preset(form: Form, preset: str | None) -> None:
     """Show a built-in preset's values, or the defaults."""
     given = conversion.read(form).given
     own = {n: v for n, v in given.items() if n not in IN_PRESETS and n != "land_frame"}
+    if preset:
+        kept = {name: SETTINGS[name] for name in _HOW_IT_ENDS if name not in PRESETS[preset]}
+        untouched = conversion.preset_values(_preset_of(form), conversion.preset_conditions(form))
+        own |= {n: v for n, v in conversion.shown_values(form, kept).items() if v != untouched[n]}
     args = ThrowArguments.of(**own, preset=preset)
     # Landing on its bottom goes with a target on the floor, and the target stays.
     if form.contact == "BOTTOM" and conversion.may_rest(args):
         args = args.changed(contact="BOTTOM")
     conversion.fill(form, conversion.in_force(args))
     handlers.wake()
+
+
+def _preset_of(form: Form) -> str | None:
+    return form.preset if form.preset in PRESETS else None
+
+
+def _follow_preset(form: Form, old_conditions: dict[str, object]) -> None:
+    """Show what the preset gives for a new ending or launch, in the fields that were untouched."""
+    old = conversion.preset_values(_preset_of(form), old_conditions)
+    new = conversion.preset_values(_preset_of(form), conversion.preset_conditions(form))
+    differing = {n: s for n, s in SETTINGS.items() if old[n] != new[n] and n not in AIMING}
+    shown = conversion.shown_values(form, differing)
+    conversion.fill(form, {name: new[name] for name in differing if shown[name] == old[name]})
 
 
 def _chosen(form: Form, name: str) -> int:
@@ -84,9 +106,14 @@ def _solved(form: Form, name: str) -> float | None:
 
 def _on_change(form: Form, changed: str) -> None:
     if not conversion.is_being_filled():
+        old_conditions = json.loads(form.last_conditions)
         with conversion.filling():
             _keep_consistent(form, changed)
+        _follow_preset(form, old_conditions)
         handlers.wake()
+    elif changed.removeprefix("use_") not in PRESET_CONDITIONS:
+        return
+    form.last_conditions = json.dumps(conversion.preset_conditions(form))
 
 
 def _keep_consistent(form: Form, changed: str) -> None:
@@ -170,6 +197,8 @@ def _on_row_picked(state: Form) -> None:
     shown_preset=value_property(
         SETTINGS["preset"], clamp=True, options=set(), **accessors(_chosen, _choose, "preset")
     ),
+    # Blender does not tell an update callback what the value was before.
+    last_conditions=StringProperty(default="{}", options={"HIDDEN"}),
 )
 class ArcThrowSettings(PropertyGroup):
     """The settings of one throw."""

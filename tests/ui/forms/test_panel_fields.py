@@ -150,3 +150,39 @@ def test_a_dragged_target_may_set_contact_unless_a_tip_leads(panel, preset, may_
 def test_a_preset_keeps_the_contact_of_a_target_on_the_floor(panel):
     panel.contact, panel.shown_preset = "BOTTOM", "BOOK"
     assert given(panel) == {"preset": "BOOK", "contact": "BOTTOM"}
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("preset", ["BOTTLE", "KNIFE"])
+@pytest.mark.parametrize("own", [{}, {"friction": 0.9}, {"shape": "BALL"}], ids=str)
+def test_a_preset_settles_as_in_python_in_any_order(panel, order, preset, own):
+    for name, value in [("shown_preset", preset), *own.items(), ("ending", "SETTLE")][::order]:
+        setattr(panel, name, value)
+    assert given(panel) == {"preset": preset, "ending": "SETTLE", **own}
+    panel.shown_preset = preset
+    assert given(panel) == {"preset": preset, "ending": "SETTLE", **own}
+    panel.ending = "BOUNCE"
+    assert given(panel) == {"preset": preset, "ending": "BOUNCE", **own}
+
+
+def test_a_field_that_was_set_back_to_its_default_stays_there(panel):
+    panel.shown_preset, panel.ending = "BOTTLE", "SETTLE"
+    assert (panel.rest_up, panel.bounciness) == ("Z", pytest.approx(0.05))
+    panel.bounciness, panel.shape = 0.6, "HULL"
+    flip = {"preset": "BOTTLE", "ending": "SETTLE"}
+    assert given(panel) == flip | {"shape": "HULL", "bounciness": 0.6}
+
+
+def test_one_preset_leaves_nothing_to_the_next_and_defaults_reset_all(panel):
+    panel.shown_preset, panel.ending = "BOTTLE", "SETTLE"
+    panel.shown_preset = "ARROW"
+    assert given(panel) == {"preset": "ARROW", "ending": "SETTLE"}
+    panel.shown_preset = "NONE"
+    assert (panel.ending, panel.rest_up) == ("STOP", "ANY")
+
+
+def test_a_velocity_sets_aside_what_a_preset_has_for_a_target(panel, hoop):
+    panel.shown_preset, panel.use_velocity, panel.velocity = "BOTTLE", True, (1, 0, 2)
+    assert given(panel) == {"preset": "BOTTLE", "velocity": (1, 0, 2)}
+    panel.target = hoop
+    assert given(panel) == {"preset": "BOTTLE"}
