@@ -161,7 +161,8 @@ def find(name, across=0.3, kind="UI"):
                 yield from move((at[0] + 1, nearby))
                 yield from move((at[0], nearby))
                 inside += [nearby] * (name in _hovered(kind))
-            return at[0], inside[len(inside) // 2]
+            if inside:  # or else it was the button that the mouse came from
+                return at[0], inside[len(inside) // 2]
     raise AssertionError(f"No button for {name}")
 
 
