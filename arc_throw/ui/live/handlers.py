@@ -96,7 +96,8 @@ def _unchecked(context: Context) -> list[tuple[Tracked, Preview]]:
     return [
         (tracked, preview)
         for tracked, preview in first
-        if not preview.is_checked and (options.check_clearance or preview.lacks_landing)
+        if preview.awaits_landing
+        or (options.check_clearance and not preview.is_checked and not preview.lacks_landing)
     ]
 
 
@@ -128,7 +129,7 @@ def _tick() -> float | None:
 
 def work(context: Context) -> float | None:
     """Do one turn of the timer. Return the seconds until the next, or None to go to sleep."""
-    started = time.perf_counter()
+    started, drawn = time.perf_counter(), _state.appearance
     _make_up_for_playback(context)
     is_done = refresh(context, BUDGET)
     if step := _state.history_step:
@@ -144,7 +145,9 @@ def work(context: Context) -> float | None:
         return 0.0
     if activity.is_playing(context):
         return _POLL
-    if now - _state.last_change < _QUIET or activity.is_dragging(context):
+    # A search for a landing holds the window up, so the arc and its label are drawn first.
+    is_drawn = _state.appearance == drawn
+    if not is_drawn or now - _state.last_change < _QUIET or activity.is_dragging(context):
         # Poll quickly during a drag, but leave Blender at least as much time as we took.
         return max(0.01 if now - _state.last_change < 1 else _POLL / 2, now - started)
     is_settled = settle(context, now + 4 * BUDGET)

@@ -12,6 +12,8 @@ from ...core.motion.flight import Flight, Obstacle
 from ...core.motion.result import Throw
 from ..forms.arguments import ThrowArguments
 
+SEARCHING = "Finding the landing\N{HORIZONTAL ELLIPSIS}"
+
 _MOST_DOTS = 500
 _LEAST_SEGMENTS, _MOST_SEGMENTS = 48, 2000
 _DASHES = 16
@@ -47,6 +49,11 @@ class Preview:
     @property
     def lacks_landing(self) -> bool:
         return self.flight is not None and self.flight.is_unfinished
+
+    @property
+    def awaits_landing(self) -> bool:
+        """Whether a search is still to come. One that was refused is not made again."""
+        return self.lacks_landing and not (self.is_checked or self.refusal)
 
     @property
     def has_takes(self) -> bool:

@@ -9,6 +9,7 @@ from bpy.types import Context
 from ..forms.context import manager_in
 
 _UNNOTICED = 0.1  # seconds; a quicker call would only make the cursor flicker
+_LEAST = 0.01  # for 0, the cursor has no digits
 
 
 @contextmanager
@@ -17,8 +18,9 @@ def showing_progress(context: Context) -> Iterator[Callable[[float], None]]:
     manager, started = manager_in(context), time.perf_counter()
 
     def show(fraction: float) -> None:
-        if time.perf_counter() - started > _UNNOTICED:
-            manager.progress_update(fraction)
+        # A search for a landing begins with 0, and may take seconds to report again.
+        if fraction == 0 or time.perf_counter() - started > _UNNOTICED:
+            manager.progress_update(max(fraction, _LEAST))
 
     manager.progress_begin(0, 1)
     try:

@@ -17,7 +17,7 @@ from ..forms import text, units
 from ..forms.context import group_on, scene_in
 from ..live import activity, handlers
 from ..live.ghosts import Ghost
-from ..live.previews import Preview
+from ..live.previews import SEARCHING, Preview
 from ..live.session import session
 from ..live.watcher import watcher
 from . import painter, targets
@@ -145,7 +145,8 @@ def _label_figures(context: Context, preview: Preview, labels: "_Labels") -> Non
         return
     _start, apex, landing = preview.sketch.marks
     white, height_from = (1.0, 1.0, 1.0), session.form(context).height_from
-    labels.add(f"Frame {units.frame(preview.flight.land_frame)}", landing, white, side=-1)
+    arrival = f"Frame {units.frame(preview.flight.land_frame)}"
+    labels.add(SEARCHING if preview.awaits_landing else arrival, landing, white, side=-1)
     height = preview.solved(height_from)["max_height"]
     labels.add(units.measure(scene_in(context), "LENGTH", height), apex, white)
 
