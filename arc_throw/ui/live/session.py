@@ -74,6 +74,10 @@ class Session:
             return args.let_go()
         return args if args.is_complete else args.changed(target=self.second)
 
+    def offers_drop(self, context: Context) -> bool:
+        """Tell whether the panel sets up a new throw with no target, with a Velocity or not."""
+        return self.picked is None and self.args(context).place is None
+
     @property
     def preview(self) -> Preview | None:
         """The preview of the throw that the panel describes."""

@@ -9,12 +9,14 @@ from ..forms import units
 from ..forms.context import Form, Icon, group_on, scene_in
 from ..forms.text import paragraph
 from ..live import activity, handlers, selection
+from ..live.previews import SEARCHING
 from ..live.session import IN_PANEL, MOST_SHOWN, NO_TARGET, session
 from ..live.tracking import Tracked
 from ..live.watcher import watcher
 from . import fields, preset_menu, readout
 
 _IN_VOLLEY = "Part of a volley. To change its settings, clear it and throw it again."
+_DROP_ADDS = "Drop also keeps the speed and the spin that it has, and lets it come to rest."
 
 
 def _settings_column(layout: UILayout) -> UILayout:
@@ -122,10 +124,15 @@ class ARC_THROW_PT_main(_InSidebar):
             readout.messages(box, context, preview, picked)
             if preview.obstacles and not preview.args.is_let_go:
                 box.operator("arc_throw.clear_obstacles", icon="EMPTY_SINGLE_ARROW")
-            if preview.has_takes and not session.is_in_volley:
+            if preview.awaits_landing:
+                box.label(text=SEARCHING, icon="TIME")
+            elif preview.has_takes and not session.is_in_volley:
                 box.operator("arc_throw.next_take", icon="FILE_REFRESH")
         elif not session.args(context).is_complete:
             paragraph(box, context, f"{NO_TARGET}.", "INFO")
+        if session.offers_drop(context):
+            if preview:  # which is of Throw
+                paragraph(box, context, _DROP_ADDS, "INFO")
             drop = _focus_button(box, context, "drop", "Drop")
             drop.use_panel = drop.use_selected = True
 

@@ -61,3 +61,22 @@ def test_deleting_a_target_does_not_drop_the_object(ball, ground, hoop):
     bpy.data.objects.remove(hoop)
     wait()
     assert "gone" in session.preview.refusal
+
+
+def test_drop_stays_with_a_velocity_and_adds_the_speed_that_it_had(ball, ground, panel):
+    for frame in 1, 25:
+        ball.location.x = frame / 4
+        ball.keyframe_insert("location", frame=frame)
+    bpy.context.scene.frame_set(13)
+    look()
+    assert not session.offers_drop(bpy.context)
+    panel.use_velocity, panel.velocity = True, (0, 2, 1)
+    look()
+    assert session.offers_drop(bpy.context)
+    ops.drop(use_panel=True)
+    result = arc_throw.stored(ball)[0].result
+    assert result.velocity_before[0] > 6
+    assert result.velocity == pytest.approx((result.velocity_before[0], 2, 1))
+    assert result.end_frame > result.land_frame
+    look()
+    assert not session.offers_drop(bpy.context)
