@@ -148,7 +148,11 @@ def key_picked_throw(context: Context) -> None:
         subject, args = session.focus.subject, session.args(context)
         with showing_progress(context) as progress:
             result = api.rethrow(
-                subject.data, session.picked.stored.frame, progress=progress, **args.keywords()
+                subject.data,
+                session.picked.stored.frame,
+                progress=progress,
+                previewed=session.focus.landing_for(args),
+                **args.keywords(),
             )
         session.pick(result.release_frame)
         watcher.note_changed([subject.owner])

@@ -11,6 +11,7 @@ import numpy as np
 from ... import api
 from ...core.errors import ThrowError
 from ...core.motion.flight import Flight
+from ...core.motion.takes import Landing
 from ...scene.data.channels import Channel
 from ...scene.data.subjects import Subject
 from ..forms.arguments import ThrowArguments, position
@@ -176,6 +177,11 @@ class Tracked:
                 preview.show(self._flight(preview.args, instead_of, progress))
         except ThrowError as error:
             preview.refusal = str(error)
+
+    def landing_for(self, args: ThrowArguments) -> Landing | None:
+        """Return the landing that a preview has found for these arguments, to be keyed."""
+        previews = self.trial, *(listed.preview for listed in self.throws)
+        return next((p.flight.landing for p in previews if p and p.flight and p.args == args), None)
 
     def read_ghost(self, frame: float) -> None:
         if not (self.ghost and self._is_ghost_current and self.ghost.frame in (None, frame)):

@@ -123,8 +123,11 @@ class ThrowingEach(Throwing):
         args = self.args(context, subject)
         others = selection.companions(context, subject, args.place) if is_many else ()
         things = [subject.data, *(s.data for s in others if not api.has_throws(s.data))]
+        landings = {tracked.subject: tracked.landing_for(args) for tracked in session.shown}
         with showing_progress(context) as progress:
-            results = api.throw_each(things, progress=progress, **args.keywords())
+            results = api.throw_each(
+                things, progress=progress, previewed=landings, **args.keywords()
+            )
         self.spell_out(context, args, results[0])
         if session.focus and session.focus.subject == subject:
             session.pick(results[0].release_frame)

@@ -5,8 +5,10 @@ import pytest
 
 import arc_throw
 from arc_throw.scene.read.engine.rigid_body_engine import RigidBodyEngine
+from arc_throw.ui.live import handlers
+from arc_throw.ui.live.session import session
 from tests.support import building, playback
-from tests.ui.driving import calls_of, look, select, wait
+from tests.ui.driving import calls_of, look, select, shown, wait
 
 ops = bpy.ops.arc_throw
 
@@ -30,11 +32,11 @@ def test_the_arc_is_live_and_the_landing_follows(book, hoop, checks_clearance):
     assert not runs
     preview = wait()
     assert playback.gap(preview.sketch.lines[-1], (2, 0.5, 0.015)) < 1e-3
-    ops.throw(use_panel=True)
-    assert arc_throw.stored(book)[0].result.end_frame == pytest.approx(preview.flight.end_frame)
     with calls_of(RigidBodyEngine.run) as runs:
+        ops.throw(use_panel=True)
         assert wait().is_keyed
     assert not runs
+    assert arc_throw.stored(book)[0].result.end_frame == pytest.approx(preview.flight.end_frame)
 
 
 def test_next_take_keys_another_landing_on_the_same_mark(book):
@@ -47,3 +49,42 @@ def test_next_take_keys_another_landing_on_the_same_mark(book):
     (stored,) = arc_throw.stored(book)
     assert (stored.settings["take"], stored.result.end_frame != first) == (1, True)
     assert playback.gap(playback.place(book, 200, (0, 0, 0.015)), (2, 0, 0)) < 1e-3
+
+
+def test_update_throw_keys_the_previewed_landing(book):
+    bpy.context.scene.arc_throw.auto_update = False
+    ops.throw(target="Hoop")
+    wait()
+    shown().ending, shown().bounciness = "BOUNCE", 0.1
+    previewed = wait().result
+    with calls_of(RigidBodyEngine.run) as runs:
+        ops.apply()
+    assert not runs
+    assert arc_throw.stored(book)[0].result.end_frame == pytest.approx(previewed.end_frame)
+
+
+def test_a_previewed_landing_is_not_keyed_once_the_target_has_moved(book, hoop, panel):
+    panel.ending = "BOUNCE"
+    wait()
+    hoop.location.x = 1
+    with calls_of(RigidBodyEngine.run) as runs:
+        ops.throw(use_panel=True)
+    assert runs
+
+
+def test_a_search_is_announced_by_a_redraw_before_it_starts(book, panel, monkeypatch):
+    monkeypatch.setattr(handlers, "_QUIET", 0)
+    panel.ending = "BOUNCE"
+    handlers.work(bpy.context)
+    assert session.preview.awaits_landing
+    assert not wait().awaits_landing
+
+
+def test_a_refused_landing_is_not_searched_for_again(book):
+    ops.throw(target="Hoop")
+    wait()
+    shown().ending, shown().rest_up = "SETTLE", "Z"
+    look().refusal = "No landing was found."
+    with calls_of(RigidBodyEngine.run) as runs:
+        assert not wait().awaits_landing
+    assert not runs

@@ -392,5 +392,37 @@ def letting_go():
     yield from robot.screenshot("launch")
 
 
-SCENARIOS = first_throw, letting_go, live_changes, menus_and_presets, volley, moves_by_hand
+def landing():
+    yield from stage()
+    settings = bpy.context.scene.arc_throw.settings
+    settings.use_velocity, settings.velocity = True, (3, 0, 2)
+    yield from robot.rest()
+    yield from robot.find("arc_throw.drop")
+    yield from robot.screenshot("velocity")
+    settings.use_velocity, settings.shown_preset, settings.ending = False, "BOOK", "SETTLE"
+    yield from robot.rest()
+    yield from robot.tap("LEFTMOUSE", (yield from robot.find("pick_target")))
+    yield from robot.tap("LEFTMOUSE", robot.pixel((4, 0, 0)))
+    yield from robot.rest()
+    previewed = robot.session().preview.result
+    yield from robot.click("arc_throw.throw")
+    assert keyed().result.end_frame == previewed.end_frame
+    mark = robot.pixel((3, -1, 0))
+    yield from robot.grab(handles()[1], mark)
+    assert robot.session().preview.awaits_landing
+    yield from robot.screenshot("finding")
+    yield from robot.send("LEFTMOUSE", "RELEASE", mark)
+    yield from robot.rest()
+    assert near(played_end().xy, thing("Target").location.xy, 2e-3)
+
+
+SCENARIOS = (
+    first_throw,
+    letting_go,
+    landing,
+    live_changes,
+    menus_and_presets,
+    volley,
+    moves_by_hand,
+)
 robot.run({scenario.__name__: scenario for scenario in SCENARIOS})
