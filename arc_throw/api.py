@@ -1,7 +1,8 @@
 """The calls that scripts, the operators and the command line all go through."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from inspect import cleandoc
 from textwrap import fill
 from typing import Any, TypeVar
@@ -11,6 +12,7 @@ from bpy.types import Collection, Object, Scene, TimelineMarker
 
 from .core.errors import ThrowError
 from .core.motion.result import Throw
+from .core.motion.takes import Landing
 from .core.settings.declarations import SETTINGS, VOLLEY_SETTINGS, Setting
 from .core.settings.letting_go import with_drop_defaults
 from .core.settings.validation import check_values
@@ -126,15 +128,20 @@ def throw_each(
     target: Target | None = None,
     *,
     progress: Progress | None = None,
+    previewed: Mapping[Subject, Landing | None] | None = None,
     **settings: Any,
 ) -> list[Throw]:
-    """Give each of the objects or pose bones a throw of its own: all of them, or none."""
+    """Give each of the objects or pose bones a throw of its own: all of them, or none.
+
+    `previewed` has landings that a Draft has found. One that still fits saves the search.
+    """
     results, advance = [], ProgressMeter(progress, len(objects))
     with Change() as change:
         for subject in map(as_subject, objects):
             try:
                 scene = scene_of(subject)
                 request = Request.of(scene, target, settings)
+                request = replace(request, landing=(previewed or {}).get(subject))
                 editor = ThrowEditor(change, subject, scene, request.frame, advance.within(1))
                 results.append(editor.add(request))
                 advance(1)
@@ -156,13 +163,16 @@ def rethrow(
     target: Target | None = None,
     *,
     progress: Progress | None = None,
+    previewed: Landing | None = None,
     **settings: Any,
 ) -> Throw:
     """Replace the throw from `old_frame` with a new one, which may have another `frame`.
 
-    If the new one is refused, the old one stays.
+    If the new one is refused, the old one stays. `previewed` is for the sidebar: a landing that
+    it has found already.
     """
     subject, scene, request = _checked(obj, target, {"frame": old_frame} | settings)
+    request = replace(request, landing=previewed)
     with Change() as change:
         editor = ThrowEditor(change, subject, scene, progress=ProgressMeter(progress, 1).within(1))
         return editor.add(request, instead_of=editor.find(_frame(old_frame)))

@@ -43,7 +43,11 @@ def parse(arguments: Sequence[str], program: str) -> argparse.Namespace:
     subparsers = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
     commands = subparsers.choices
     for name, summary, add_arguments in (
-        ("demo", "Build and render a scene with a ball, a knife and a bottle", _add_demo),
+        (
+            "demo",
+            "Build and render a die, a book, a bottle flip, a knife and balls",
+            _add_demo,
+        ),
         ("throw", "Throw one object in one .blend file", _add_throw),
         ("volley", "Throw many objects at once in one .blend file", _add_volley),
         ("batch", "Bake and render a shot list", _add_batch),

@@ -102,7 +102,7 @@ class ThrowEditor:
                 raise refusal("later_throw_edited", name=subject.name, frame=entry.record.frame)
         requests = {entry: Request.again(entry.record, subject, scene) for entry in again}
         if new and (replaced := _replaced_by(new, dropped, again)):
-            requests[replaced] = new = replace(new, landing=replaced.record.landing)
+            requests[replaced] = new = replace(new, landing=new.landing or replaced.record.landing)
         jobs = (
             [(new, Carryover())]
             if new and not any(request is new for request in requests.values())
