@@ -5,7 +5,7 @@ A form shows every value in force, a preset's included. The arguments have only 
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import fields, replace
+from dataclasses import fields
 from functools import lru_cache
 from typing import Any, TypeVar
 
@@ -17,7 +17,7 @@ from ...core.errors import ThrowError
 from ...core.notes import did_you_mean
 from ...core.settings.declarations import ARC_ROWS, ARC_SETTINGS, SETTINGS, Kind, Setting, Settings
 from ...core.settings.letting_go import AIMING
-from ...core.settings.presets import with_preset
+from ...core.settings.presets import PRESET_CONDITIONS, with_preset
 from ...scene.data.subjects import Subject
 from ...scene.data.world import metres_per_unit
 from .arguments import ThrowArguments, is_alive
@@ -32,14 +32,14 @@ _Item = TypeVar("_Item")
 def read(form: Form) -> ThrowArguments:
     """Return the fewest arguments that give what a filled form shows."""
     shown = shown_values(form, THROW_FIELDS)
-    settings = Settings(**{name: shown[name] for name in SETTINGS})
+    settings = _settings(shown)
     for name, setting in THROW_FIELDS.items():
         if (setting.refusal or setting is TARGET) and not setting.applies(settings):
             shown[name] = setting.default
     if settings.sets_launch:
         shown |= {name: _DEFAULTS[name] for name in AIMING}
     unusual = {name: value for name, value in shown.items() if value != _DEFAULTS[name]}
-    from_preset = _preset_alone(shown["preset"], metres_per_unit(scene_in(bpy.context)))
+    from_preset = preset_values(shown["preset"], unusual)
     own = {name: value for name, value in shown.items() if value != from_preset[name]}
     arc = {name: shown[name] for name in (*ARC_SETTINGS, "height_from") if name in unusual}
     for given in own, own | arc, own | unusual:
@@ -126,15 +126,30 @@ def in_force(args: ThrowArguments) -> dict[str, Any]:
     return {name: _rounded(value) for name, value in (_DEFAULTS | values).items()}
 
 
+def preset_conditions(form: Form) -> dict[str, object]:
+    """Return those of the `PRESET_CONDITIONS` that a form gives."""
+    shown = shown_values(form, {name: FIELDS[name] for name in PRESET_CONDITIONS})
+    return {name: value for name, value in shown.items() if value != _DEFAULTS[name]}
+
+
+def preset_values(preset: str | None, given: Mapping[str, object]) -> Mapping[str, object]:
+    """Return every setting's value from the preset or by default, under the given conditions."""
+    conditions = tuple((name, _rounded(given.get(name))) for name in PRESET_CONDITIONS)
+    return _preset_values(preset, conditions, metres_per_unit(scene_in(bpy.context)))
+
+
 @lru_cache
-def _preset_alone(preset: str | None, _metres: float) -> Mapping[str, object]:
-    return in_force(ThrowArguments.of(preset=preset))
+def _preset_values(
+    preset: str | None, conditions: tuple[tuple[str, object], ...], _metres: float
+) -> Mapping[str, object]:
+    values = in_force(ThrowArguments.of(preset=preset, **dict(conditions)))
+    return values | {name: _DEFAULTS[name] for name in PRESET_CONDITIONS}
 
 
 def may_rest(args: ThrowArguments) -> bool:
     """Tell whether Contact is free to follow the surface: no tip leads, and no preset sets it."""
     values, preset = in_force(args), with_preset({"preset": args.given.get("preset")})
-    tip_leads = replace(Settings(**values), contact="AUTO").touches_with_tip
+    tip_leads = _settings(values | {"contact": "AUTO"}).touches_with_tip
     return values["contact"] in ("AUTO", "BOTTOM") and "contact" not in preset and not tip_leads
 
 
@@ -159,6 +174,11 @@ def look_up(collection: "bpy.types.bpy_prop_collection[_Item]", name: str, what:
     if found is None:
         raise ThrowError(f'There is no {what} "{name}"{did_you_mean(name, collection.keys())}')
     return found
+
+
+def _settings(values: Mapping[str, Any]) -> Settings:
+    """Return them without the target, which is a field of a form but no setting."""
+    return Settings(**{name: values[name] for name in SETTINGS})
 
 
 def _value(form: Form, setting: Setting) -> object:
