@@ -15,8 +15,10 @@ from .core.settings.declarations import SETTINGS, VOLLEY_SETTINGS, Setting
 from .core.settings.letting_go import with_drop_defaults
 from .core.settings.validation import check_values
 from .scene.commands import volleys
+from .scene.commands.bake import bake_copy
 from .scene.commands.copies import copies_of, make_copies
 from .scene.commands.edit import ThrowEditor
+from .scene.commands.hold import HoldRequest, StoredHold
 from .scene.commands.preview import (
     Draft,
     MemberDraft,
@@ -42,14 +44,19 @@ from .scene.write.markers import write_markers
 __all__ = [
     "Draft",
     "MemberDraft",
+    "StoredHold",
     "StoredThrow",
     "add_markers",
+    "bake",
     "clear",
+    "clear_hold",
     "drop",
     "drop_caches",
     "find_release_frame",
     "forget",
     "has_throws",
+    "hold",
+    "holds",
     "lowest_clear_height",
     "rethrow",
     "solve",
@@ -168,6 +175,53 @@ def rethrow(
         return editor.add(request, instead_of=editor.find(_frame(old_frame)))
 
 
+def hold(
+    obj: Throwable, holder: Throwable, frame: float | None = None, *, snap: bool = False
+) -> StoredHold:
+    """Let an object or a pose bone carry `obj`, from a frame until its next throw or hold.
+
+        hold(axe, rig.pose.bones["hand.R"], frame=1, snap=True)
+
+    It is taken as it lies, with no jump. With `snap`, it moves to the holder's origin and takes
+    its orientation. The frame defaults to the current one. A hold from the same frame is
+    replaced, and a throw that is still in flight is cut short. clear() undoes it.
+
+    Raises ThrowError, and changes nothing, if it cannot be held.
+    """
+    scene = scene_of(subject := as_subject(obj))
+    request = HoldRequest.of(scene, holder, frame, snap)
+    with Change() as change:
+        return StoredHold.of(ThrowEditor(change, subject, scene, request.frame).hold(request))
+
+
+def holds(obj: Throwable) -> list[StoredHold]:
+    """Return the holds that are stored on an object or a pose bone, in order of time."""
+    subject = as_subject(obj)
+    if not any(record.is_hold for record in storage.load(subject)):
+        return []
+    history = read_history(subject, scene_of(subject))
+    found = [StoredHold.of(entry.record) for entry in history if entry.record.is_hold]
+    return sorted(found, key=lambda each: each.frame)
+
+
+def clear_hold(obj: Throwable, frame: float) -> None:
+    """Remove the hold from a frame, also where a throw starts on that frame."""
+    with Change() as change:
+        editor = ThrowEditor(change, as_subject(obj), scene_of(as_subject(obj)))
+        editor.remove([editor.find(_frame(frame), is_hold=True)])
+
+
+def bake(obj: Throwable) -> Object:
+    """Return a new, unparented copy that moves the same by plain keys, with no constraint.
+
+    The keys cover the scene's frame range, so that any exporter's defaults play it rightly. Its
+    children are copied with it, and a pose bone gives an empty. The original is not changed.
+    """
+    scene = scene_of(subject := as_subject(obj))
+    with Change() as change:
+        return bake_copy(change, subject, scene)
+
+
 def volley(
     objects: Throwables,
     target: Target | Collection | Sequence[Target] | None = None,
@@ -243,10 +297,11 @@ def update(
 
 
 def clear(obj: Throwables, frame: float | None = None, *, progress: Progress | None = None) -> None:
-    """Remove throws, and restore the keys and constraints that they replaced.
+    """Remove throws and holds, and restore the keys and constraints that they replaced.
 
     `obj` is an object or a pose bone, several, or a collection. A volley goes as a whole. With
-    `frame`, only the one throw released then goes, and the object's later ones are solved again.
+    `frame`, only the throw released then goes, or else the hold from then, and the object's later
+    ones are made again.
     """
     with Change() as change:
         if frame is None:
@@ -255,7 +310,7 @@ def clear(obj: Throwables, frame: float | None = None, *, progress: Progress | N
             clear_throws(change, scene, subjects, progress, only_volleys=is_source)
         else:
             editor = ThrowEditor(change, as_subject(obj), scene_of(as_subject(obj)))
-            editor.remove([editor.find(_frame(frame))])
+            editor.remove([editor.find(_frame(frame), is_hold=None)])
 
 
 def forget(obj: Throwables, frame: float | None = None) -> None:
@@ -271,7 +326,9 @@ def forget(obj: Throwables, frame: float | None = None) -> None:
                 storage.save(change, subject, [])  # the way out for damaged records
                 continue
             editor = ThrowEditor(change, subject, scene_of(subject))
-            editor.forget(editor.history if frame is None else [editor.find(_frame(frame))])
+            editor.forget(
+                editor.history if frame is None else [editor.find(_frame(frame), is_hold=None)]
+            )
 
 
 def stored(obj: Throwable) -> list[StoredThrow]:
@@ -280,7 +337,9 @@ def stored(obj: Throwable) -> list[StoredThrow]:
     if not storage.has_records(subject):
         return []
     history = read_history(subject, scene_of(subject))
-    throws = [StoredThrow.of(subject, history, index) for index in range(len(history))]
+    throws = [
+        StoredThrow.of(subject, history, i) for i, e in enumerate(history) if not e.record.is_hold
+    ]
     return sorted(throws, key=lambda found: found.frame)
 
 
@@ -291,14 +350,15 @@ def add_markers(obj: Throwable) -> list[TimelineMarker]:
     """
     scene = scene_of(subject := as_subject(obj))
     playing = [each for each in stored(obj) if not each.detached]
-    ends = [*(each.frame for each in playing[1:]), math.inf]  # a later throw cuts one short
-    pairs = zip(playing, ends, strict=False)
+    starts = [*(each.frame for each in playing), *(each.frame for each in holds(obj)), math.inf]
+    # A later throw or hold cuts one short.
+    pairs = ((each, min(start for start in starts if start > each.frame)) for each in playing)
     contacts = [c for each, end in pairs for c in each.result.contacts if c.frame <= end]
     return write_markers(scene, subject, contacts)
 
 
 def has_throws(obj: Throwable) -> bool:
-    """Tell whether any throw is stored on an object or a pose bone, without reading it."""
+    """Tell whether any throw or hold is stored on an object or a pose bone, without reading it."""
     return storage.has_records(as_subject(obj))
 
 

@@ -11,7 +11,7 @@ from typing import NoReturn
 from ...core.notes import did_you_mean, listed
 from ...core.settings.declarations import LAST_FRAME, SETTINGS, VOLLEY_SETTINGS, Kind, Setting
 from ..common.failures import UsageError
-from ..common.shots import ENGINES
+from ..common.shots import ENGINES, HOLD_AND_BAKE
 from ..common.version import version
 from ..shot_list.quantities import Notation
 from ..shot_list.text_values import READERS, read_place, read_setting
@@ -94,6 +94,7 @@ def _add_throw(parser: _Parser) -> None:
     parser.add_argument(
         "--object", required=True, metavar="NAME", help="What to throw: an object, or Rig:bone"
     )
+    _add_settings(parser, HOLD_AND_BAKE.values(), "hold and bake")
     _add_scene_and_aim(parser)
 
 
@@ -124,12 +125,12 @@ def _add_scene_and_aim(parser: _Parser) -> None:
     _add_shared(parser)
 
 
-def _add_settings(parser: _Parser, settings: Iterable[Setting]) -> None:
+def _add_settings(parser: _Parser, settings: Iterable[Setting], heading: str = "") -> None:
     group_for = cache(parser.add_argument_group)  # one heading in --help for each section
     for setting in settings:
         # The sidebar has Colliders under Preview, but a command shows no preview.
         topic = "collision" if setting.name == "colliders" else setting.section.name.lower()
-        group = group_for(f"{topic} settings")
+        group = group_for(heading or f"{topic} settings")
         choices = f": {listed(setting.choices, 'or')}" if setting.choices else ""
         description = (setting.description + choices).replace("%", "%%")
         add = partial(group.add_argument, "--" + setting.name.replace("_", "-"), help=description)
@@ -137,7 +138,8 @@ def _add_settings(parser: _Parser, settings: Iterable[Setting]) -> None:
             add(action=argparse.BooleanOptionalAction)
         else:
             read = partial(read_setting, setting, notation=Notation())
-            add(type=read, metavar=READERS[setting.kind].placeholder)
+            shown = "NAME" if setting.name == "holder" else READERS[setting.kind].placeholder
+            add(type=read, metavar=shown)
 
 
 def _add_batch(parser: _Parser) -> None:

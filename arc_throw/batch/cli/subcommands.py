@@ -14,7 +14,14 @@ from ...core.settings.declarations import SETTINGS, VOLLEY_SETTINGS
 from ..common.failures import ShotError, UsageError, describe_error
 from ..common.files import check_source
 from ..common.folders import REPORT, safe_name
-from ..common.shots import RenderOptions, Shot, ThrowRequest, VolleyRequest, check_request
+from ..common.shots import (
+    HOLD_AND_BAKE,
+    RenderOptions,
+    Shot,
+    ThrowRequest,
+    VolleyRequest,
+    check_request,
+)
 from ..common.tasks import BuildDemo
 from ..run.claiming import claimed
 from ..run.farm import farm_runner
@@ -109,7 +116,9 @@ def _shots(call: argparse.Namespace, out: Path) -> list[Shot]:
         volley = VolleyRequest(objects, call.collection, call.target, options, settings)
         shot = Shot(name, call.file, (), volley)
     else:
-        shot = Shot(name, call.file, (ThrowRequest(call.object, call.target, settings),))
+        around = _given(call, HOLD_AND_BAKE)
+        throw = ThrowRequest(call.object, call.target, settings, hold_and_bake=around)
+        shot = Shot(name, call.file, (throw,))
     try:
         check_request(shot.volley or shot.throws[0])
         check_source(call.file)

@@ -1,18 +1,35 @@
 """What the user asked for: shots, their throws, and how to render them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from ...core.errors import ThrowError
 from ...core.maths.vectors import Triple
+from ...core.settings.declarations import SETTINGS, Kind, Setting
 from ...core.settings.letting_go import combine_for, lets_go
 from ...core.settings.validation import check_values
 
 TypedPlace = str | Triple  # an object's name, "Rig:bone", or a world point
 
 ENGINES = ("workbench", "eevee", "cycles")
+
+# What a flag or a column may ask for around a throw: a hold before it, and a bake after it.
+HOLD_AND_BAKE = {
+    setting.name: setting
+    for setting in (
+        Setting("holder", "Holder", Kind.PLACE, None, "An object or Rig:bone to carry it"),
+        replace(
+            SETTINGS["frame"],
+            name="hold_frame",
+            label="Hold Frame",
+            description="The frame from which it is held, if not the scene's first",
+        ),
+        Setting("snap", "Snap", Kind.FLAG, False, "Move it onto the holder"),
+        Setting("bake", "Bake", Kind.FLAG, False, "Add a copy with plain keys, for export"),
+    )
+}
 
 
 @dataclass(frozen=True)
@@ -23,6 +40,7 @@ class ThrowRequest:
     target: TypedPlace | None
     settings: Mapping[str, Any]
     origin: str = ""  # where a shot list has it, such as "Row 3"
+    hold_and_bake: Mapping[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -66,5 +84,18 @@ def check_request(request: ThrowRequest | VolleyRequest) -> None:
     names = request.objects if isinstance(request, VolleyRequest) else (request.object,)
     if request.target in names:
         raise ThrowError(f'"{request.target}" cannot be its own target: give another target.')
+    if isinstance(request, ThrowRequest):
+        _check_hold(request)
     if isinstance(request, VolleyRequest) and "copies" in request.options and len(names) != 1:
         raise ThrowError("--copies needs exactly one --object to copy.")
+
+
+def _check_hold(request: ThrowRequest) -> None:
+    asked = request.hold_and_bake
+    holder = asked.get("holder")
+    if holder is None and (asked.get("snap") or "hold_frame" in asked):
+        raise ThrowError("Snap and Hold Frame need a Holder: give an object or Rig:bone.")
+    if isinstance(holder, tuple):
+        raise ThrowError("A point cannot be the Holder: give an object or Rig:bone.")
+    if holder == request.object:
+        raise ThrowError(f'"{holder}" cannot hold itself: give another Holder.')

@@ -41,7 +41,10 @@ class ResumeRecord:
 
 def recipe_for(shot: Shot, digest: str, options: RenderOptions, allow_scripts: bool) -> Recipe:
     # Without row numbers or column order, which change when a spreadsheet is only tidied.
-    throws = [(each.object, each.target, sorted(each.settings.items())) for each in shot.throws]
+    throws = [
+        (each.object, each.target, sorted({**each.settings, **each.hold_and_bake}.items()))
+        for each in shot.throws
+    ]
     asked = (throws, shot.volley, replace(options, frames=None), allow_scripts)
     look = (version(), str(shot.file), digest, *asked)
     return Recipe(hashlib.sha256(ascii(look).encode()).hexdigest(), str(options.frames))

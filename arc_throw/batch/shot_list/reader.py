@@ -11,7 +11,7 @@ from ...core.errors import ThrowError
 from ...core.settings.declarations import SETTINGS
 from ..common.failures import UsageError
 from ..common.folders import folder_key, safe_name
-from ..common.shots import Shot, ThrowRequest, check_request
+from ..common.shots import HOLD_AND_BAKE, Shot, ThrowRequest, check_request
 from .tables import Cell, Row, read_rows
 from .text_values import read_place, read_setting
 
@@ -67,7 +67,9 @@ def _add_row(row: Row, folder: Path, open_shots: dict[str, _OpenShot]) -> Iterat
         return
 
     name, file = values.pop("shot"), values.pop("file", None)
-    request = ThrowRequest(values.pop("object"), values.pop("target", None), values, row.origin)
+    thing, target = values.pop("object"), values.pop("target", None)
+    around = {column: values.pop(column) for column in HOLD_AND_BAKE if column in values}
+    request = ThrowRequest(thing, target, values, row.origin, around)
     shot = open_shots.setdefault(folder_key(name), _OpenShot(name, row.origin))
     if name != shot.name:
         yield (
@@ -93,8 +95,8 @@ def _add_row(row: Row, folder: Path, open_shots: dict[str, _OpenShot]) -> Iterat
 def _read_cell(column: str, cell: Cell, folder: Path) -> Any:
     if len(cell.text) > _LONGEST_CELL or "\0" in cell.text:
         raise UsageError(f"This is not text of at most {_LONGEST_CELL} characters.")
-    if column in SETTINGS:
-        return read_setting(SETTINGS[column], cell.text, cell.notation)
+    if setting := SETTINGS.get(column) or HOLD_AND_BAKE.get(column):
+        return read_setting(setting, cell.text, cell.notation)
     if column == "target":
         return read_place(cell.text, cell.notation)
     if column in ("shot", "file"):

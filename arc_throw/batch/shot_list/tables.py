@@ -17,13 +17,14 @@ from ...core.notes import did_you_mean, listed
 from ...core.settings.declarations import SETTINGS
 from ..common.failures import UsageError, describe_error
 from ..common.files import no_such_file
+from ..common.shots import HOLD_AND_BAKE
 from .quantities import Notation, decimal_marks
 
 MAX_ROWS = 10_000
 MAX_BYTES = 10_000_000
 
 REQUIRED = ("shot", "file", "object")
-COLUMNS = (*REQUIRED, "target", *SETTINGS)
+COLUMNS = (*REQUIRED, "target", *SETTINGS, *HOLD_AND_BAKE)
 
 # Columns for people, which are not read.
 _REMARKS = ("note", "notes", "comment", "comments", "remark", "remarks", "description")

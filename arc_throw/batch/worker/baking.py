@@ -2,9 +2,11 @@
 
 from bpy.types import Scene
 
-from ...api import throw, volley
+from ...api import bake as bake_copy
+from ...api import hold, throw, volley
 from ...core.errors import ThrowError
 from ...core.motion.result import Throw, throw_summary
+from ...core.notes import figure
 from ..common.failures import ShotError
 from ..common.folders import ShotFolder
 from ..common.shots import ThrowRequest, VolleyRequest
@@ -22,17 +24,19 @@ def bake(task: Bake) -> Baked:
     scene = blend_files.open_blend(task.shot.file, task.allow_scripts)
     apply_options(scene, task.options)
     free_rigid_body_bake(scene)
+    hold_warnings: list[str] = []
     if request := task.shot.volley:
         throws = _throw_volley(scene, request)
         names = [(name_of(solved), request.target) for solved in throws]
         summaries, shown = [volley_summary(throws)], pictured(throws)
     else:
-        throws = _throw_all(scene, task.shot.throws)
+        throws, hold_warnings = _throw_all(scene, task.shot.throws)
         names = [(each.object, each.target) for each in task.shot.throws]
         summaries = list(map(throw_summary, (name for name, _ in names), throws))
         shown = list(range(len(throws)))
     dependencies = blend_files.dependencies()
     warnings = blend_files.blocked_script_warnings() + blend_files.missing_file_warnings()
+    warnings += hold_warnings
     if task.folder:
         if task.folder.blend.resolve() in dependencies:
             raise ShotError(f"The file links to {task.folder.blend}: give another --out.")
@@ -64,25 +68,49 @@ def _throw_volley(scene: Scene, request: VolleyRequest) -> list[Throw]:
     return volley(objects, find_place(scene, request.target), **settings)
 
 
-def _throw_all(scene: Scene, requests: tuple[ThrowRequest, ...]) -> list[Throw]:
-    """Throw in order of time, as each throw starts from where the earlier ones left things."""
+def _throw_all(scene: Scene, requests: tuple[ThrowRequest, ...]) -> tuple[list[Throw], list[str]]:
+    """Hold and throw in order of time, as each starts from where the earlier ones left things.
+
+    Return the throws, and the warnings of the holds.
+    """
     throws: dict[int, Throw] = {}
-    errors = []
-    now = scene.frame_current
-    for index, request in sorted(
-        enumerate(requests), key=lambda entry: entry[1].settings.get("frame", now)
-    ):
+    errors, warnings = [], []
+    releases = [each.settings.get("frame", scene.frame_current) for each in requests]
+    steps = [(frame, True, index) for index, frame in enumerate(releases)] + [
+        (each.hold_and_bake.get("hold_frame", scene.frame_start), False, index)
+        for index, each in enumerate(requests)
+        if "holder" in each.hold_and_bake
+    ]
+    for frame, is_throw, index in sorted(steps):
+        request = requests[index]
         try:
-            throws[index] = throw(
-                find_thing(scene, request.object),
-                find_place(scene, request.target),
-                **find_settings(scene, request.settings),
-            )
+            if is_throw:
+                throws[index] = throw(
+                    find_thing(scene, request.object),
+                    find_place(scene, request.target),
+                    **find_settings(scene, request.settings),
+                )
+            else:
+                warnings += _hold(scene, request, frame, releases[index])
         except ThrowError as error:
             errors.append(f"{request.origin}: {error}" if request.origin else str(error))
     if errors:
         raise ShotError(" ".join(errors))
-    return [throws[index] for index in range(len(requests))]
+    to_bake = (find_thing(scene, r.object) for r in requests if r.hold_and_bake.get("bake"))
+    for thing in dict.fromkeys(to_bake):
+        bake_copy(thing)
+    return [throws[index] for index in range(len(requests))], warnings
+
+
+def _hold(scene: Scene, request: ThrowRequest, frame: float, release: float) -> list[str]:
+    if frame > release:
+        raise ThrowError(
+            f"The hold on frame {figure(frame)} comes after the release on frame "
+            f"{figure(release)}: give an earlier Hold Frame or a later Frame."
+        )
+    asked, thing = request.hold_and_bake, find_thing(scene, request.object)
+    made = hold(thing, find_thing(scene, asked["holder"]), frame, snap=asked.get("snap", False))
+    return [f'"{request.object}": {warning}' for warning in made.warnings]
 
 
 def _save(scene: Scene, trails: list[Trail], folder: ShotFolder) -> list[str]:

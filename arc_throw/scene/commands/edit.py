@@ -1,6 +1,6 @@
-"""Change a subject's list of throws.
+"""Change a subject's list of throws and holds.
 
-Each throw starts from what the ones before it left. So to change one, it and all later ones are
+Each starts from what the ones before it left. So to change one, it and all later ones are
 undone, last first, and then made again in order.
 """
 
@@ -21,9 +21,11 @@ from ..data.refusals import refusal
 from ..data.subjects import Subject
 from ..store import storage
 from ..store.history import EditState, Entry, read_history
+from ..store.record import Record
 from ..write import preconditions, rigid_body
 from ..write.carryover import Carryover
 from ..write.restore import Restorer, forget
+from .hold import HoldRequest, is_settled, make_hold
 from .progress_meter import Progress
 from .request import Request
 from .throw import make_throw
@@ -33,10 +35,15 @@ def is_on(entry: Entry, frame: float) -> bool:
     return abs(entry.record.frame - frame) < MERGE_GAP
 
 
+def _in_order(frame: float, is_hold: bool) -> float:
+    """Return what to sort by. On one frame, a thing is first held and then thrown."""
+    return frame - 2 * MERGE_GAP * is_hold
+
+
 def first_from(history: Sequence[Entry], frame: float) -> int:
-    """Return the index of the first throw that is released on or after the frame."""
-    later = (i for i, entry in enumerate(history) if entry.record.frame > frame - MERGE_GAP)
-    return next(later, len(history))
+    """Return the index of the first throw on or after the frame, or of a hold after it."""
+    starts = (_in_order(entry.record.frame, entry.record.is_hold) for entry in history)
+    return next((i for i, start in enumerate(starts) if start > frame - MERGE_GAP), len(history))
 
 
 class ThrowEditor:
@@ -56,18 +63,30 @@ class ThrowEditor:
         self._progress = progress
         self.history = read_history(subject, scene, since)
 
-    def find(self, frame: float) -> Entry:
-        for entry in self.history:
+    def find(self, frame: float, is_hold: bool | None = False) -> Entry:
+        """Return the throw or the hold from a frame. With None, a throw if there is one."""
+        entries = [e for e in self.history if is_hold in (None, e.record.is_hold)]
+        for entry in reversed(entries) if is_hold is None else entries:
             if is_on(entry, frame):
                 return entry
-        frames = ", ".join(figure(entry.record.frame) for entry in self.history) or "none"
-        raise refusal("no_such_throw", name=self.subject.name, frame=frame, frames=frames)
+        frames = ", ".join(dict.fromkeys(figure(e.record.frame) for e in entries)) or "none"
+        kind = "no_such_hold" if is_hold else "no_such_throw"
+        raise refusal(kind, name=self.subject.name, frame=frame, frames=frames)
 
     def add(self, request: Request, instead_of: Entry | None = None) -> Throw:
         """Make a throw, in place of any from the same frame."""
-        dropped = [e for e in self.history if e is instead_of or is_on(e, request.frame)]
-        first = min([first_from(self.history, request.frame), *map(self.history.index, dropped)])
-        return self._rewrite(first, dropped, request)[request.frame]
+        return self._put(request, instead_of)[request.frame]
+
+    def hold(self, request: HoldRequest) -> Record:
+        """Make a hold, in place of any from the same frame."""
+        self._put(request, None)
+        return next(r for r in storage.load(self.subject) if r.is_hold and r.frame == request.frame)
+
+    def _put(self, new: Request | HoldRequest, instead_of: Entry | None) -> dict[float, Throw]:
+        alike = [e for e in self.history if e.record.is_hold == isinstance(new, HoldRequest)]
+        dropped = [e for e in alike if e is instead_of or is_on(e, new.frame)]
+        first = min([first_from(self.history, new.frame), *map(self.history.index, dropped)])
+        return self._rewrite(first, dropped, new)
 
     def remove(self, entries: Sequence[Entry]) -> None:
         for entry in entries:
@@ -79,7 +98,12 @@ class ThrowEditor:
     def forget(self, entries: Sequence[Entry]) -> None:
         for entry in entries:
             forget(self._change, self.subject, entry.record)
-        kept = [entry.as_stored for entry in self.history if entry not in entries]
+        # The forgotten keys still need the constraints that they share.
+        needed = {c for entry in entries for c in entry.record.constraints}
+        kept = [
+            record if needed.isdisjoint(record.constraints) else replace(record, shares_catch=True)
+            for record in (entry.as_stored for entry in self.history if entry not in entries)
+        ]
         storage.save(self._change, self.subject, kept)
         if any(entry.record.ending.simulates for entry in entries):
             rigid_body.leave_setup_to_user(self.subject, self._scene)
@@ -88,21 +112,31 @@ class ThrowEditor:
         """Solve again all that may be overwritten. Return the others, and the new results."""
         guarded = [EditState.DETACHED] if overwrite else [EditState.DETACHED, EditState.EDITED]
         last = max((i for i, e in enumerate(self.history) if e.state in guarded), default=-1)
-        results = self._rewrite(last + 1, [], None, overwrite=overwrite)
+        is_first_kept = bool(self.history) and is_settled(self.history[0], self._scene)
+        results = self._rewrite(max(last + 1, is_first_kept), [], None, overwrite=overwrite)
         return self.history[: last + 1], list(results.values())
 
     def _rewrite(
-        self, first: int, dropped: Sequence[Entry], new: Request | None, overwrite: bool = False
+        self,
+        first: int,
+        dropped: Sequence[Entry],
+        new: Request | HoldRequest | None,
+        overwrite: bool = False,
     ) -> dict[float, Throw]:
         subject, scene = self.subject, self._scene
         kept, taken_out = self.history[:first], self.history[first:]
         again = [e for e in taken_out if e not in dropped and e.state is not EditState.DETACHED]
         for entry in again:
             if entry.state is EditState.EDITED and not overwrite:
-                raise refusal("later_throw_edited", name=subject.name, frame=entry.record.frame)
-        requests = {entry: Request.again(entry.record, subject, scene) for entry in again}
+                kind = "later_hold_edited" if entry.record.is_hold else "later_throw_edited"
+                raise refusal(kind, name=subject.name, frame=entry.record.frame)
+        requests = {entry: self._again(entry.record) for entry in again}
         if new and (replaced := _replaced_by(new, dropped, again)):
-            requests[replaced] = new = replace(new, landing=replaced.record.landing)
+            if isinstance(new, Request):
+                new = replace(new, landing=replaced.record.landing)
+            else:
+                new = new.replacing(replaced.record)
+            requests[replaced] = new
         jobs = (
             [(new, Carryover())]
             if new and not any(request is new for request in requests.values())
@@ -121,21 +155,24 @@ class ThrowEditor:
         stored = [entry.as_stored for entry in kept]
         earlier = [entry.record for entry in kept if entry.state is not EditState.DETACHED]
         results = {}
-        for request, carryover in sorted(jobs, key=lambda job: job[0].frame):
+        jobs.sort(key=lambda job: _in_order(job[0].frame, isinstance(job[0], HoldRequest)))
+        for request, carryover in jobs:
             try:
-                record, results[request.frame] = make_throw(
-                    self._change,
-                    subject,
-                    scene,
-                    replace(request, progress=self._progress),
-                    earlier,
-                    carryover,
-                )
+                if isinstance(request, HoldRequest):
+                    record = make_hold(self._change, subject, scene, request, earlier, carryover)
+                else:
+                    watched = replace(request, progress=self._progress)
+                    record, results[request.frame] = make_throw(
+                        self._change, subject, scene, watched, earlier, carryover
+                    )
             except ThrowError as error:
                 if request is new:
                     raise
-                where = f'"{subject.name}", thrown on frame {figure(request.frame)}'
+                how = "held from" if isinstance(request, HoldRequest) else "thrown on"
+                where = f'"{subject.name}", {how} frame {figure(request.frame)}'
                 raise error.about(where) from error
+            if any(c in other.constraints for c in record.constraints for other in earlier):
+                record = replace(record, shares_catch=True)
             stored.append(record)
             earlier.append(record)
         storage.save(self._change, subject, stored)
@@ -143,8 +180,15 @@ class ThrowEditor:
             rigid_body.remove_setup_on_commit(self._change, subject, scene)
         return results
 
+    def _again(self, record: Record) -> Request | HoldRequest:
+        if record.is_hold:
+            return HoldRequest.again(record, self.subject)
+        return Request.again(record, self.subject, self._scene)
 
-def _replaced_by(new: Request, dropped: Sequence[Entry], others: Sequence[Entry]) -> Entry | None:
+
+def _replaced_by(
+    new: Request | HoldRequest, dropped: Sequence[Entry], others: Sequence[Entry]
+) -> Entry | None:
     """Return the throw whose place the new one takes, with no other throw between the two."""
     for entry in dropped:
         early, late = sorted([entry.record.frame, new.frame])

@@ -11,6 +11,7 @@ from ...core.curves.flight_keys import POSITION_PROMISE
 from ...core.curves.splice import STEP_DELAY
 from ...core.motion.flight import Flight
 from ..data import dependencies
+from ..data.channels import Channel
 from ..data.subjects import Subject
 from ..data.world import key_scale
 from ..read.sampling import Sampler
@@ -84,6 +85,8 @@ def _catch_fits(record: Record, sampler: Sampler) -> bool:
         dependencies.is_simulated(source, sampler.scene, land * scale)
         for source in dependencies.closure(record.place)
     )
+    if record.shares_catch and not is_loose:
+        return _shared_catch_fits(record, catch, sampler)
     if is_loose or (is_rebased and catch.subject.owner != record.helper):
         return True
     inverse = np.array(
@@ -92,6 +95,17 @@ def _catch_fits(record: Record, sampler: Sampler) -> bool:
     landed = record.pose(1)
     caught = sampler.track(record.place)(land) @ inverse @ landed
     return bool(np.allclose(caught, landed, rtol=1e-5, atol=1e-3))
+
+
+def _shared_catch_fits(record: Record, catch: Channel, sampler: Sampler) -> bool:
+    """Its own channels, and not the constraint, say how it lies in the target."""
+    assert isinstance(record.place, Subject)
+    land, caught = record.result["land_frame"], record.edits[catch].end / key_scale(sampler.scene)
+    if not catch.value_at(record.edits[catch].end):
+        return True  # a later throw or hold has cancelled it
+    target = sampler.track(record.place)
+    wanted = target(caught) @ np.linalg.pinv(target(land)) @ record.pose(1)
+    return bool(np.allclose(sampler.track(catch.subject)(caught), wanted, rtol=1e-5, atol=1e-3))
 
 
 def _has_same_route(

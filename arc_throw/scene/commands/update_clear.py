@@ -36,7 +36,8 @@ def update_throws(
         for subject in ordered:
             editor = ThrowEditor(change, subject, scene, progress=advance.within(2))
             left, solved = editor.update(overwrite)
-            results.extend(keyed_result(subject, e.record, _why_left(e, left[-1])) for e in left)
+            thrown = (entry for entry in left if not entry.record.is_hold)
+            results.extend(keyed_result(subject, e.record, _why_left(e, left[-1])) for e in thrown)
             results.extend(solved)
             advance(2)
 
@@ -52,8 +53,9 @@ def _why_left(entry: Entry, last: Entry) -> Note:
     why = {
         EditState.DETACHED: "its keys are in an action that is not the active one.",
         EditState.EDITED: "it was edited by hand. Update with Overwrite replaces the edits.",
-    }.get(entry.state, "the throw from frame {frame} starts from it.")
-    return Note("not_updated", f"Not updated: {why}", frame=last.record.frame)
+    }.get(entry.state, "the {what} from frame {frame} starts from it.")
+    what = "hold" if last.record.is_hold else "throw"
+    return Note("not_updated", f"Not updated: {why}", what=what, frame=last.record.frame)
 
 
 class _DependencyOrder:

@@ -30,6 +30,17 @@ _TEMPLATES = {
     "parent_in_volley": '"{name}" already flies with its parent; leave it out of the objects.',
     "other_scene": '"{name}" is in another scene; a volley stays within one.',
     "nan_member": "Its transform is not a number; reset it.",
+    # Holds
+    "own_holder": '"{name}" cannot hold itself; pick another object or bone.',
+    "holder_follows": '"{holder}" moves with "{name}", so it cannot also carry it; '
+    "remove that parent, constraint or driver, or pick another holder.",
+    "holder_gone": '"{holder}", which holds "{name}" from frame {frame}, is gone; '
+    "give it another holder on that frame, or delete the hold.",
+    "off_holder": 'Blender does not keep "{name}" in "{holder}" on frame {frame}; '
+    "mute the constraints, drivers and strips that move it.",
+    "no_such_hold": '"{name}" has no hold from frame {frame} (it has: {frames}).',
+    "later_hold_edited": 'The later hold of "{name}" from frame {frame} was edited by hand, '
+    "and would have to be made again; Forget it or delete it first.",
     # Stored throws
     "no_such_throw": '"{name}" has no throw from frame {frame} (it has: {frames}).',
     "action_inactive": 'The keys of the throw from frame {frame} are in the action "{action}"; '

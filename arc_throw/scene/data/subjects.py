@@ -97,6 +97,13 @@ def as_subject(thing: object) -> Subject:
     return subject
 
 
+def as_holder(thing: object) -> Subject:
+    subject = _subject_of(thing, "The holder")
+    if subject is None:
+        raise ThrowError(f"The holder must be an object or a pose bone, {_not(thing)}")
+    return subject
+
+
 def as_place(thing: Any, role: str) -> Subject | Triple:
     """Accept an object, a pose bone or a world point. The role is "target" or "apex"."""
     if type(thing) is tuple and len(thing) == 3:

@@ -22,7 +22,7 @@ FOLLOWS = {
     "ON_TOP": "COPY_TRANSFORMS",  # in place of its parent, so that its own keys still play
     "LOCATION": "COPY_LOCATION",  # its own rotation and scale play
 }
-_GIVEN_NAME = re.compile(r"((.* )?Flight|.* Grip|Catch) -?[\d.e+-]+|Child Of")
+_GIVEN_NAME = re.compile(r"((.* )?(Flight|Hold)|.* Grip|Catch) -?[\d.e+-]+|Child Of")
 # What a catch and a Copy Location have until the user changes it.
 _SWITCHES: dict[str, dict[str, object]] = {
     "CHILD_OF": {
@@ -96,7 +96,8 @@ def is_as_placed(helper: Object, followed: Object, pose: Array) -> bool:
     ):
         return False
     carrier = Subject(helper)
-    return all(
+    is_in_place = np.allclose(helper.location[:], pose[:3, 3], atol=1e-5)
+    return bool(is_in_place or Channel(carrier, "location").fcurve()) and all(
         Channel(carrier, name).fcurve()
         # A quaternion and its negative are one rotation.
         or any(np.allclose(getattr(helper, name), sign * wanted, atol=1e-5) for sign in (1, -1))

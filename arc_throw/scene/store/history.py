@@ -137,11 +137,11 @@ class _EditDetector:
 
     def _is_constraint_as_made(self, record: Record, channel: Channel) -> bool:
         constraint = channel.subject.data.constraints.get(channel.constraint)
-        path = channel.path().removesuffix(".influence")
+        path, edit = channel.path().removesuffix(".influence"), record.edits[channel]
         if (
             constraint is None
             or path in self._rigged_paths(channel.subject.owner)
-            or self._curves[channel].before(record.edits[channel].start)
+            or (not record.shares_catch and self._curves[channel].before(edit.start))
         ):
             return False
         if not record.follows_helper_by(channel):

@@ -73,6 +73,8 @@ def encode(record: Record) -> tuple[str, dict[str, ID]]:
         "helper": pointer("helper", record.helper) if record.helper else helper,
         "follow": record.follow,
         "catch_inverse": record.catch_inverse,
+        "is_hold": record.is_hold,
+        "shares_catch": record.shares_catch,
         "landing": encode_landing(record.landing),
         "constraints": [channel_data(channel) for channel in record.constraints],
         "curves": [channel_data(c) | _encode_edit(edit) for c, edit in record.edits.items()],

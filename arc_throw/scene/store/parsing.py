@@ -84,11 +84,12 @@ def compact_json(data: Any) -> str:
 
 def _parse(data: dict[str, Any], text: str) -> ParsedThrow:
     member, inverse = data["member"], data.get("catch_inverse")
+    is_hold = typed(data.get("is_hold", False), bool)
     plain = {
         "token": typed(data["token"], str),
         "frame": number(data["frame"]),
         "is_apex": typed(data["place"]["is_apex"], bool),
-        "result": _result(data["result"]),
+        "result": _result(data["result"], is_hold),
         "notes": notes(data["result"]["warnings"], data.get("kinds")),
         "contacts": contacts(data.get("contacts", [])),
         "poses": numbers(data["poses"], 24),
@@ -97,6 +98,8 @@ def _parse(data: dict[str, Any], text: str) -> ParsedThrow:
         "member": None if member is None else _member(*member),
         "follow": typed(data.get("follow", "ALL"), str),
         "catch_inverse": None if inverse is None else numbers(inverse, 16),
+        "is_hold": is_hold,
+        "shares_catch": typed(data.get("shares_catch", False), bool),
         "landing": decode_landing(typed(data.get("landing", ""), str)),
     }
     edits = [(_channel(entry), _edit(entry)) for entry in data["curves"]]
@@ -104,7 +107,8 @@ def _parse(data: dict[str, Any], text: str) -> ParsedThrow:
     require(edits and {channel for channel, _ in edits if channel.constraint} >= {*constraints})
     on_helper = {channel.property for channel, _ in edits if channel.on_helper and not channel.axis}
     is_followed = any(not channel.on_helper for channel in constraints)
-    require(data["helper"] in (None, "gone") or ("location" in on_helper and is_followed))
+    is_keyed = ("influence" if is_hold else "location") in on_helper
+    require(data["helper"] in (None, "gone") or (is_keyed and is_followed))
     return ParsedThrow(
         text,
         plain,
@@ -189,12 +193,13 @@ def _member(shared: Any, offset: Any, factors: Any, name: Any = "") -> Member:
     return Member(volley(shared), triple(numbers(offset, 3)), Variation(*factors), typed(name, str))
 
 
-def _result(data: dict[str, Any]) -> dict[str, Any]:
+def _result(data: dict[str, Any], is_hold: bool) -> dict[str, Any]:
     result: dict[str, Any] = {
         name: number(data[name]) if count == 1 else triple(numbers(data[name], count))
         for name, count in RESULT_FIGURES.items()
     }
-    require(result["release_frame"] < result["land_frame"] <= result["end_frame"])
+    release, land, end = (result[f"{at}_frame"] for at in ("release", "land", "end"))
+    require(release == land == end if is_hold else release < land <= end)
     return result
 
 

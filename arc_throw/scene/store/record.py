@@ -19,7 +19,10 @@ from .volley_member import Member
 
 @dataclass(frozen=True)
 class Record:
-    """One stored throw: what was asked, what came out, and all that was done to the scene."""
+    """One stored throw: what was asked, what came out, and all that was done to the scene.
+
+    A hold is stored as a throw that takes no time and sticks to its holder.
+    """
 
     token: str  # also noted on the action that has its keys
     frame: float
@@ -43,6 +46,8 @@ class Record:
     # The subject's own channels that were at rest from the release on, with their values there.
     idle: dict[Channel, float] = field(default_factory=dict)
     contacts: tuple[Contact, ...] = ()
+    is_hold: bool = False
+    shares_catch: bool = False  # its one constraint serves another too, and does not go with it
     # Its JSON and pointers, while those are known to be true. A changed copy has none.
     encoded: tuple[str, dict[str, ID]] | None = field(default=None, init=False, compare=False)
 

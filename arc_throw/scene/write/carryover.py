@@ -75,7 +75,8 @@ class Carryover:
 
         plain, self.later_keys[channel] = LaterKeys.split_off(edit, keys)
         if channel.subject.owner == record.helper:
-            lag = release - record.edits[Channel(channel.subject, "location")].start
+            flown = record.edits.get(Channel(channel.subject, "location"))  # a hold has none
+            lag = release - (flown.start if flown else edit.end)
             self.later_keys[channel] = self.later_keys[channel].shifted(round(lag, 3))
         elif (
             plain and edit.rest is not None and channel.is_pose and edit.start < release + MERGE_GAP

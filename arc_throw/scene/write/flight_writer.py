@@ -3,9 +3,10 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from bpy.types import Object, Scene
+from bpy.types import Scene
 
 from ...core.curves.caught_quiver import stepping_to_quiver
+from ...core.curves.fitting import KEY_GAP
 from ...core.curves.flight_keys import FlightKeys, flight_keys
 from ...core.curves.flight_samples import EachFlight
 from ...core.curves.keys import MERGE_GAP, Key
@@ -14,21 +15,19 @@ from ...core.curves.splice import STEP_DELAY, stepping_to, unwound
 from ...core.maths import quaternions, rotation_modes
 from ...core.maths.vectors import Array
 from ...core.motion.flight import Flight, HandOver
-from ...core.notes import Note, figure
-from ..data.blender_types import not_none, simulation_cache
+from ...core.notes import figure
 from ..data.change import Change
-from ..data.channels import Channel, influence, kinematic, varies, vector_at, vector_channels
-from ..data.dependencies import in_rigid_body_world
+from ..data.channels import Channel, kinematic, varies, vector_at, vector_channels
 from ..data.subjects import Subject
-from ..store import additions
 from ..store.record import Record
-from . import constraints, helpers, rigid_body
-from .carryover import Carryover, OldConstraint
-from .routes import Direct, ViaHelper, is_layered
-from .splice_writer import SpliceWriter
+from . import helpers, rigid_body
+from .carryover import Carryover
+from .routes import Direct, ViaHelper
+from .shared_catch import find_shared_catch
+from .writer import Writer
 
 
-class FlightWriter:
+class FlightWriter(Writer):
     """Writes one flight. Afterwards its attributes say what was done."""
 
     def __init__(
@@ -41,28 +40,18 @@ class FlightWriter:
         earlier_ends: Mapping[Channel, float],
         carryover: Carryover,
     ) -> None:
-        self._change, self._subject, self._scene = change, subject, scene
         self._flight = flight = flight.as_keyed()
-        self._earlier, self._carryover = earlier, carryover
-        self._start = flight.release_frame * flight.world.key_scale
-        self._arrival = flight.land_frame * flight.world.key_scale
-        self._end = flight.end_frame * flight.world.key_scale
-        self._carrier = subject
+        scale = flight.world.key_scale
+        span = flight.release_frame * scale, flight.end_frame * scale
+        super().__init__(change, subject, scene, span, earlier, earlier_ends, carryover)
+        self._arrival = flight.land_frame * scale
         self._rebasing: Array | None = None  # from where its keys leave it to where it lands
-        self.splicer = SpliceWriter(change, scene, self._start, self._end, earlier_ends, carryover)
-        self.constraints: list[Channel] = []
-        self.helper: Object | None = None
-        self.catch_inverse: list[float] | None = None
-        self.notes: list[Note] = []
 
     def write(self, route: Direct | ViaHelper, catch: tuple[Subject, Array] | None) -> FlightKeys:
         """`catch` is the target to stick to, with the inverse of its matrix on arrival."""
-        if isinstance(route, Direct):
-            keys = self._direct(route, sticks=catch is not None)
-        else:
-            keys = self._via_helper(route)
+        keys = self._direct(route, catch) if isinstance(route, Direct) else self._via_helper(route)
         for grip in route.grips:
-            self.splicer.key(grip, [Key.step(self._start, 0.0)])
+            self._switch_off(grip)
         self._end_earlier_throws()
         if self._flight.hand_over:
             self._hand_to_simulation(self._flight.hand_over)
@@ -76,19 +65,20 @@ class FlightWriter:
         return keys
 
     def _stick(self, target: Subject, inverse: Array) -> None:
-        old, frame = self._carryover.catch, self._arrival
+        frame = self._arrival + (KEY_GAP if self._shared else 0.0)
         if self._rebasing is not None:
             inverse, frame = inverse @ self._rebasing, frame + STEP_DELAY
-        name = _name(old, f"Catch {figure(round(self._flight.land_frame, 1))}")
-        catch = constraints.add_catch(self._change, self._carrier, name, target, inverse)
-        self.catch_inverse = inverse.ravel().tolist()
-        self._switch_on(influence(self._carrier, catch), old, frame, None)
-        if old and old.channel.subject == self._carrier:
-            constraints.move_before(self._carrier, catch.name, old.successors)
+        self._attach(f"Catch {figure(round(self._flight.land_frame, 1))}", target, inverse, frame)
 
-    def _direct(self, route: Direct, sticks: bool) -> FlightKeys:
-        subject = self._subject
+    def _direct(self, route: Direct, catch: tuple[Subject, Array] | None) -> FlightKeys:
+        subject, sticks = self._subject, catch is not None
         keys = flight_keys(EachFlight([self._flight]), route.space, route.orientation)
+        # Keys that play on after the arrival, as a quiver's do, need the catch to fit them.
+        if catch and keys.rotation and self._end < self._arrival + MERGE_GAP:
+            landed = np.array([table.rows[-1, 1] for table in (*keys.location, *keys.rotation)])
+            self._shared = find_shared_catch(
+                subject, self._earlier, self._carryover, *catch, route.space, landed
+            )
         self._key_transform(subject, keys, route.is_held, route.space if sticks else None)
         if route.scale is not None:
             for channel, value in zip(vector_channels(subject, "scale"), route.scale, strict=True):
@@ -102,7 +92,7 @@ class FlightWriter:
     def _via_helper(self, route: ViaHelper) -> FlightKeys:
         change, subject, scene, flight = self._change, self._subject, self._scene, self._flight
         frame, pose = figure(flight.release_frame), flight.release.matrix
-        stem, old = subject.bone or subject.name, self._carryover.follow
+        stem = subject.bone or subject.name
         self._carrier, orientation = helpers.place_helper(
             change, subject, scene, f"{stem} Flight {frame}", pose, self._carryover.helper
         )
@@ -114,21 +104,11 @@ class FlightWriter:
         followed = helpers.followed_for(
             change, subject, scene, f"{stem} Grip {frame}", self.helper, pose, route.grip
         )
-        name = _name(old, f"Flight {frame}")
-        follow = constraints.add_follow(change, subject, name, followed, route.follow)
-        channel = influence(subject, follow)
-        constraints.move_before(subject, channel.constraint, route.successors)
-        self._switch_on(channel, old, self._start, route.hand_back)
-        if (
-            route.hides_keys
-            and route.hand_back is None
-            and not self.splicer.has_later_keys(channel)
-        ):
-            template = (
-                "From the release on, its own keys are kept but do not play; to return to them, "
-                'key the influence of its constraint "{name}" to 0.'
-            )
-            self.notes.append(Note("keys_overridden", template, name=channel.constraint))
+        follow = self._follow(
+            f"Flight {frame}", followed, route.follow, route.successors, route.hand_back
+        )
+        if route.hides_keys and route.hand_back is None:
+            self._warn_of_hidden_keys(follow, "the release")
         return keys
 
     def _key_transform(
@@ -144,11 +124,13 @@ class FlightWriter:
             # At a pole, other numbers may start the same rotation; unkeyed, none need holding.
             may_leap = not is_held and not len(frames)
             turning = [table.bezier_keys() for table in keys.rotation]
-            if len(later := frames[frames > self._end + 2 * STEP_DELAY]):
+            if len(later := frames[frames > self._end + 2 * STEP_DELAY]) and not self._shared:
                 next_pose = vector_at(holder, holder.rotation_property, later.min())
                 turning = unwound(holder.data.rotation_mode, turning, next_pose)
             channels, new = channels + rotations, new + turning
-        if caught_in and any(map(self.splicer.has_later_keys, channels)):
+        if self._shared:
+            new = self._shared.after(new)
+        elif caught_in and any(map(self.splicer.has_later_keys, channels)):
             new = self._rebased(channels, new, caught_in)
         for channel, channel_keys in zip(channels, new, strict=True):
             self.splicer.key(channel, channel_keys, may_leap and channel.property != "location")
@@ -183,45 +165,6 @@ class FlightWriter:
             return stepping_to_quiver(self._flight, new, old, mode, space, self._rebasing)
         return stepping_to(old.tolist(), new)
 
-    def _switch_on(
-        self, channel: Channel, old: OldConstraint | None, frame: float, until: float | None
-    ) -> None:
-        on = 1.0
-        if is_layered(channel.subject):
-            on /= not_none(channel.subject.owner.animation_data).action_influence
-        if old:
-            self.splicer.redirect(old.channel, channel)
-        is_left_to_user = until is None or self.splicer.has_later_keys(channel, before=until)
-        keys = [Key.step(frame, on)] + ([] if is_left_to_user else [Key.step(until or 0.0, 0.0)])
-        self.constraints.append(channel)
-        self.splicer.key(channel, keys)
-
-    def _end_earlier_throws(self) -> None:
-        """Switch off their constraints, among them a catch that now never happens."""
-        for record in self._earlier:
-            for channel in record.constraints:
-                if channel.subject != self._subject or channel in self.splicer.edits:
-                    continue
-                is_pending = self.splicer.earlier_ends[channel] > self._start + MERGE_GAP
-                if channel.exists() and (is_pending or channel.value_at(self._start) > 0):
-                    self.splicer.key(channel, [Key.step(self._start, 0.0)])
-
-    def _take_from_simulation(self) -> None:
-        """Key Animated on, or the rigid-body world would ignore the flight."""
-        if not in_rigid_body_world(self._subject, self._scene):
-            return
-        switch = kinematic(self._subject)
-        end = max(self._end, self.splicer.earlier_ends.get(switch, self._end))
-        during = [key.value for key in switch.curve().keys if self._start < key.frame <= end]
-        if not all([switch.value_at(self._start), *during]):
-            self.splicer.key(switch, [Key.step(self._start, 1.0)])
-            self.notes.append(
-                Note("keyed_animated", "Its rigid body is keyed to Animated from the release on.")
-            )
-        if simulation_cache(self._scene).is_baked:
-            text = "The rigid-body bake predates this throw; delete it and bake again."
-            self.notes.append(Note("old_bake", text))
-
     def _hand_to_simulation(self, hand_over: HandOver) -> None:
         subject = self._subject
         surface = rigid_body.Surface.of(hand_over, self._flight.mass)
@@ -230,9 +173,3 @@ class FlightWriter:
         # One frame later and the body would inherit no velocity at all.
         keys = [Key.step(self._start, 1.0), Key.step(hand_over.frame + 1, 0.0)]
         self.splicer.key(kinematic(subject), keys)
-
-
-def _name(old: OldConstraint | None, given: str) -> str:
-    """Return the name for a constraint: the user's, if they renamed the one that it replaces."""
-    is_renamed = old and not additions.is_given_name(old.channel.constraint)
-    return old.channel.constraint if old and is_renamed else given

@@ -74,15 +74,19 @@ def _new_empty(change: Change, subject: Subject, scene: Scene, name: str) -> Obj
     change.on_rollback(lambda: change.delete(empty))
     empty.empty_display_size = _SIZE
     empty[HELPER_TAG] = True
-    # Beside the object, so that appending or hiding its collection takes the helper along.
+    link_beside(empty, subject.owner, scene)
+    return empty
+
+
+def link_beside(new: Object, obj: Object, scene: Scene) -> None:
+    """Put a new object with another, so that appending or hiding the collection takes both."""
     rigid_bodies = scene.rigidbody_world.collection if scene.rigidbody_world else None
     homes = [
         collection
-        for collection in subject.owner.users_collection
+        for collection in obj.users_collection
         if collection.is_editable and not collection.override_library and collection != rigid_bodies
     ]
-    (homes[0] if homes else scene.collection).objects.link(empty)
-    return empty
+    (homes[0] if homes else scene.collection).objects.link(new)
 
 
 def _rename(change: Change, empty: Object, name: str) -> None:

@@ -35,6 +35,14 @@ def check_throwable(subject: Subject, scene: Scene, place: Place, ending: Ending
         raise refusal("target_follows", target=place.name, name=subject.name)
 
 
+def check_holdable(subject: Subject, holder: Subject) -> None:
+    _check_playable(subject)
+    if holder == subject:
+        raise refusal("own_holder", name=subject.name)
+    if subject in closure(holder):
+        raise refusal("holder_follows", holder=holder.name, name=subject.name)
+
+
 def catch_inverse(target_name: str, landing: Array) -> Array:
     """Return what makes a catch change nothing while the target is as it is on arrival."""
     if is_flattened(landing):

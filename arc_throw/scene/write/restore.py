@@ -78,7 +78,7 @@ class Restorer:
                 change.set_value(channel, rest)
         if record.rotation_mode != subject.data.rotation_mode:
             _convert_rest_rotation(change, subject, record)
-        for channel in reversed(record.constraints):
+        for channel in () if record.shares_catch else reversed(record.constraints):
             for keyed in _curves_beside(channel) if channel.subject != detached else ():
                 change.set_keys(keyed, NO_KEYS)
             if channel.exists():

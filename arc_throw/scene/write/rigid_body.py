@@ -166,10 +166,14 @@ def leave_setup_to_user(subject: Subject, scene: Scene) -> None:
         scene.pop(_TAG, None)
 
 
+def remove_body(obj: Object, scene: Scene) -> None:
+    _run(bpy.ops.rigidbody.object_remove, scene, obj)
+
+
 def _remove_setup(owner: Object, scene: Scene) -> None:
     owner.pop(_SURFACE_TAG, None)
     if owner.pop(_TAG, None) == "made" and owner.rigid_body:
-        _run(bpy.ops.rigidbody.object_remove, scene, owner)
+        remove_body(owner, scene)
     world = scene.rigidbody_world
     bodies = list(world.collection.all_objects) if world and world.collection else []
     if not has_property(scene, _TAG) or any(has_property(body, _TAG) for body in bodies):

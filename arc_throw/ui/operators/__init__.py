@@ -1,6 +1,6 @@
 """The operators. `throw`, `volley`, `update` and `clear` are a public interface, kept as it is."""
 
-from . import assisting, dragging, dropping, editing, throw_volley, throwing
+from . import assisting, dragging, dropping, editing, holding, throw_volley, throwing
 
-_MODULES = throwing, dropping, throw_volley, editing, assisting, dragging
+_MODULES = throwing, dropping, throw_volley, editing, holding, assisting, dragging
 CLASSES = [cls for m in _MODULES for name, cls in vars(m).items() if name.startswith("ARC_THROW_")]

@@ -26,8 +26,10 @@ def _given_frame(form: Form) -> float | None:
 
 
 def _not_thrown(context: Context) -> str:
-    has_throws = session.focus and (session.focus.throws or session.focus.problem)
-    return "It has not been thrown" if base.is_button(context) and not has_throws else ""
+    if not base.is_button(context):
+        return ""
+    has_throws = session.focus and session.is_sound() and api.has_throws(session.focus.subject.data)
+    return "" if has_throws else "It has not been thrown"
 
 
 def _no_flight(context: Context) -> str:
@@ -62,14 +64,14 @@ class ARC_THROW_OT_update(_OnStored):
         thing = None if self.properties.all else self.subject(context).data
         with showing_progress(context) as progress:
             results = api.update(thing, overwrite=self.properties.overwrite, progress=progress)
-        if not results:
+        if not results and not (thing and api.has_throws(thing)):
             self.report({"INFO"}, "There are no throws to update")
         report_warnings(self, results)
 
 
 @with_properties(**SUBJECT_PROPERTIES, frame=_ONE_THROW)
 class ARC_THROW_OT_clear(_OnStored):
-    """Remove the object's throws, or its whole volley, and bring back what they replaced"""
+    """Remove its throws and holds, or its whole volley, and bring back what they replaced"""
 
     bl_idname = "arc_throw.clear"
     bl_label = "Clear Throws"

@@ -1,0 +1,178 @@
+"""The steps of one hold: check, read, write, verify and record."""
+
+import uuid
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from bpy.types import Object, Scene
+
+from ...core.curves.flight_keys import POSITION_PROMISE
+from ...core.errors import ThrowError
+from ...core.maths.vectors import Array
+from ...core.settings.validation import check_values
+from ..data import actions
+from ..data.blender_types import Throwable
+from ..data.change import Change
+from ..data.channels import Channel
+from ..data.dependencies import closure, is_simulated
+from ..data.refusals import refusal
+from ..data.subjects import Subject, as_holder
+from ..data.world import current_frame, key_scale, scene_of
+from ..read.meshes import check_matrix
+from ..read.release import is_flattened
+from ..read.sampling import Sampler
+from ..read.world_keys import turns_and_sizes
+from ..store.format import RESULT_FIGURES
+from ..store.history import EditState, Entry
+from ..store.record import Record
+from ..write import preconditions
+from ..write.carryover import Carryover
+from ..write.hold_writer import HoldWriter
+from ..write.splice_writer import last_key_frames
+
+_CHECKED = 0.0, 0.5, 4.0  # frames into the hold
+
+
+@dataclass(frozen=True)
+class HoldRequest:
+    """A checked call for a hold."""
+
+    frame: float
+    holder: Subject
+    snap: bool
+    old_values: Mapping[Channel, float] = field(default_factory=dict)  # see `HoldWriter.write`
+
+    @classmethod
+    def of(cls, scene: Scene, holder: object, frame: float | None, snap: object) -> "HoldRequest":
+        if not isinstance(snap, bool | np.bool_):
+            raise ThrowError(f"Snap must be True or False, not {snap!r}.")
+        scene_of(subject := as_holder(holder))
+        frame = check_values({"frame": frame}).get("frame", current_frame(scene))
+        return cls(float(frame), subject, bool(snap))
+
+    @classmethod
+    def again(cls, record: Record, subject: Subject) -> "HoldRequest":
+        if not isinstance(record.place, Subject):
+            name, holder = subject.name, record.place_name
+            raise refusal("holder_gone", holder=holder, name=name, frame=record.frame)
+        return cls(record.frame, record.place, bool(record.settings.get("snap"))).replacing(record)
+
+    def replacing(self, record: Record) -> "HoldRequest":
+        keyed = {channel: edit.own[-1].value for channel, edit in record.edits.items()}
+        return replace(self, old_values=record.idle | keyed)
+
+
+@dataclass(frozen=True)
+class StoredHold:
+    """A hold that is stored on an object or a bone.
+
+    frame     The frame from which it is held, which follows the keys if they were slid.
+    holder    The object or pose bone that carries it. None once that is deleted.
+    snap      Whether it was moved onto the holder.
+    helper    The empty that it follows in the holder's place, if it needs one.
+    warnings  Sentences on what may not play as expected.
+    """
+
+    frame: float
+    holder: Throwable | None
+    snap: bool
+    helper: Object | None
+    warnings: list[str]
+
+    @classmethod
+    def of(cls, record: Record) -> "StoredHold":
+        holder = record.place.data if isinstance(record.place, Subject) else None
+        snap, warnings = bool(record.settings.get("snap")), list(map(str, record.notes))
+        return cls(record.frame, holder, snap, record.helper, warnings)
+
+
+def is_settled(first: Entry, scene: Scene) -> bool:
+    """Tell whether a subject's first entry is a hold that an update must leave as it is.
+
+    One that snaps or starts the shot has no jump to avoid. Making it again would lose the grip
+    that the user has adjusted, or leave the subject behind where the holder used to be.
+    """
+    record = first.record
+    return (
+        record.is_hold
+        and first.state is EditState.INTACT
+        and record.place is not None
+        and bool(record.settings.get("snap") or record.frame <= scene.frame_start)
+    )
+
+
+def make_hold(
+    change: Change,
+    subject: Subject,
+    scene: Scene,
+    request: HoldRequest,
+    earlier: Sequence[Record],
+    carryover: Carryover,
+) -> Record:
+    """Make one hold, after the earlier throws and holds and before any later one is in place."""
+    frame, holder, start = request.frame, request.holder, request.frame * key_scale(scene)
+    preconditions.check_holdable(subject, holder)
+    earlier_ends = last_key_frames(subject, earlier)
+    carryover.lead_up_to(change, subject, start, earlier_ends)
+    with Sampler(scene) as sampler:
+        pose, hand = (_matrix(one, sampler, frame) for one in (subject, holder))
+    pose = _snapped(pose, hand) if request.snap else pose
+    grip = np.linalg.solve(hand, pose)
+
+    writer = HoldWriter(change, subject, scene, (start, start), earlier, earlier_ends, carryover)
+    writer.write(frame, holder, grip, pose, request.old_values)
+    # A constraint that the user has put after the old hold is meant to change it.
+    if not any(old and old.successors for old in (carryover.catch, carryover.follow)):
+        _verify(subject, holder, scene, frame, grip)
+    idle = writer.idle()
+    writer.finish()
+
+    token = uuid.uuid4().hex[:12]
+    change.set_throws(subject.owner, [*actions.active_throws(subject.owner), token])
+    zeros = {name: 0.0 if count == 1 else (0.0,) * count for name, count in RESULT_FIGURES.items()}
+    return Record(
+        token=token,
+        frame=frame,
+        place=holder,
+        place_name=holder.name,
+        is_apex=False,
+        settings={"snap": request.snap},
+        result=zeros | {name: frame for name in zeros if name.endswith("_frame")},
+        notes=writer.notes,
+        poses=pose[:3].ravel().tolist() * 2,
+        pivot=[0.0, 0.0, 0.0],
+        rotation_mode=subject.data.rotation_mode,
+        edits=writer.splicer.edits,
+        constraints=writer.constraints,
+        helper=writer.helper,
+        catch_inverse=writer.catch_inverse,
+        idle={c: rest for c, rest in idle.items() if c not in writer.splicer.edits},
+        is_hold=True,
+    )
+
+
+def _matrix(subject: Subject, sampler: Sampler, frame: float) -> Array:
+    matrix = sampler.track(subject, frame)(frame)
+    check_matrix(matrix, subject.name)
+    if is_flattened(matrix):
+        raise refusal("zero_scale", name=subject.name, frame=frame)
+    return matrix
+
+
+def _snapped(pose: Array, hand: Array) -> Array:
+    """Return the hand's place and orientation, with the subject's own size."""
+    turns, sizes = turns_and_sizes(np.array([pose, hand]))
+    snapped = hand.copy()
+    snapped[:3, :3] = turns[1] * sizes[0]
+    return snapped
+
+
+def _verify(subject: Subject, holder: Subject, scene: Scene, frame: float, grip: Array) -> None:
+    if any(is_simulated(source, scene) for source in closure(subject)):
+        return  # only stepping the whole scene would show it
+    with Sampler(scene, may_step_scene=False) as sampler:
+        held, hand = sampler.track(subject), sampler.track(holder)
+        for at in (frame + delay for delay in _CHECKED):
+            if not np.allclose(held(at), hand(at) @ grip, rtol=1e-5, atol=POSITION_PROMISE):
+                raise refusal("off_holder", name=subject.name, holder=holder.name, frame=at)

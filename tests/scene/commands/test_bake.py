@@ -1,0 +1,103 @@
+"""A baked copy plays as its original does, also after a default export and import."""
+
+import bpy
+import numpy as np
+import pytest
+
+import arc_throw
+from tests.support import building
+from tests.support.building import box, curves, held_prop, key, swinging_rig
+from tests.support.playback import degrees_apart, gap, poses, snapshot
+from tests.support.shared import asset
+
+FRAMES = np.arange(1, 60, 0.37)
+
+
+def assert_alike(played, wanted):
+    assert gap(played[:, :3, 3], wanted[:, :3, 3]) < 1e-3
+    assert degrees_apart(played, wanted) < 0.5
+    assert gap(*(np.linalg.norm(m[:, :3, :3], axis=1) for m in (played, wanted))) < 1e-3
+
+
+def caught(scene, prop):
+    scene.frame_end = 60
+    hand = swinging_rig("Catcher", (4, 0, 0)).pose.bones["hand"]
+    arc_throw.throw(prop, hand, frame=10, max_height=1, turns=1.5, ending="STICK")
+    return prop
+
+
+@pytest.mark.parametrize("grip", ["parent", "constraint"])
+def test_the_copy_is_plain_and_plays_the_same(scene, grip):
+    prop = held_prop(grip)
+    prop.delta_location, prop.scale = (0, 0.1, 0), (-1, 2, 1)
+    caught(scene, prop)
+    before = snapshot()
+    baked = arc_throw.bake(prop)
+    assert snapshot()["Prop"] == before["Prop"]
+    assert (baked.name, baked.data, baked.parent) == ("Prop Baked", prop.data, None)
+    assert not any([baked.constraints, baked.keys(), baked.animation_data.action.keys()])
+    assert {c.data_path for c in curves(baked)} == {"location", "rotation_quaternion", "scale"}
+    assert max(len(curve.keyframe_points) for curve in curves(baked)) < 40
+    assert_alike(poses(baked, FRAMES), poses(prop, FRAMES))
+
+
+def test_children_and_other_animation_come_along(scene):
+    prop = held_prop("parent")
+    blade = box("Blade", location=(0, 0.3, 0), parent=prop)
+    key(prop, "color", {1: (0, 0, 0, 1), 20: (1, 1, 1, 1)})
+    key(prop, "scale", {40: (1, 1, 1), 50: (2, 2, 2)})
+    caught(scene, prop)
+    before = snapshot()
+    baked = arc_throw.bake(prop)
+    assert snapshot()["Prop"] == before["Prop"]
+    assert_alike(poses(baked.children[0], FRAMES), poses(blade, FRAMES))
+    assert len(curves(baked, "color")) == 4
+    assert not curves(baked, "constraints")
+
+
+def test_a_bone_gives_an_empty_and_a_snap_stays_a_cut(scene):
+    scene.frame_end = 60
+    bone = building.rig().pose.bones["free"]
+    arc_throw.hold(bone, swinging_rig("Taker", (2, 0, 0)).pose.bones["hand"], 9, snap=True)
+    baked = arc_throw.bake(bone)
+    assert baked.type == "EMPTY"
+    frames = [*FRAMES, 8.9, 9, 9.1]
+    assert_alike(poses(baked, frames), poses(bone, frames))
+
+
+def test_bounces_and_a_simulation_are_baked(scene):
+    scene.frame_end = 60
+    building.add_rigid_body(building.floor(), "PASSIVE")
+    ball, brick = building.ball(location=(0, 0, 1)), box("Brick", location=(0, 3, 1))
+    arc_throw.throw(ball, (2, 0, 0.1), max_height=0.5, ending="BOUNCE")
+    arc_throw.throw(brick, (2, 3, 0.5), max_height=0.5, turns=1, ending="SIMULATE")
+    for thing, frames in (ball, FRAMES), (brick, range(1, 61)):
+        wanted = poses(thing, frames)
+        assert_alike(poses(baked := arc_throw.bake(thing), frames), wanted)
+        assert baked.rigid_body is None
+        assert_alike(poses(thing, frames), wanted)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("is_alone", [True, False])
+# By default the FBX exporter simplifies the curves, which costs it a millimetre or two.
+@pytest.mark.parametrize(("kind", "suffix", "slack"), [("gltf", "glb", 1e-3), ("fbx", "fbx", 3e-3)])
+def test_a_bone_parented_axe_survives_a_default_export(
+    scene, tmp_path, kind, suffix, slack, is_alone
+):
+    bpy.ops.import_scene.gltf(filepath=asset("axe/axe_1handed.gltf"))
+    axe = bpy.context.selected_objects[0]
+    axe.name, axe.parent, axe.parent_type, axe.parent_bone = "Axe", swinging_rig(), "BONE", "hand"
+    baked, wanted = arc_throw.bake(caught(scene, axe)), poses(axe, range(1, 61))
+    for obj in scene.objects:
+        obj.select_set(obj == baked)
+    file = str(tmp_path / f"shot.{suffix}")
+    getattr(bpy.ops.export_scene, kind)(filepath=file, use_selection=is_alone)
+    building.fresh_scene()
+    getattr(bpy.ops.import_scene, kind)(filepath=file)
+    baked = bpy.data.objects["Axe Baked"]
+    if kind == "gltf" and not is_alone:  # each action is a clip, and the importer plays the first
+        baked.animation_data.nla_tracks["Axe Baked"].mute = False
+    played = poses(baked, range(1, 61))
+    assert gap(played[:, :3, 3], wanted[:, :3, 3]) < slack
+    assert degrees_apart(played, wanted) < 0.5
