@@ -5,7 +5,7 @@ import sys
 
 from environment import ROOT, add_blender_option, prepare, run
 
-BENCHMARKS = ("volley", "rig", "growth", "physics", "landing", "preview", "batch")
+BENCHMARKS = ("volley", "rig", "cascade", "growth", "physics", "landing", "preview", "batch")
 
 
 def main() -> int:

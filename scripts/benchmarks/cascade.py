@@ -37,7 +37,7 @@ def cascade() -> list[Any]:
     bpy.ops.mesh.primitive_uv_sphere_add(radius=0.04)
     balls = [context.object, *(add("Ball", context.object.data, (0, 0, 0)) for _ in range(2))]
     for index, ball in enumerate(balls):
-        ball.location = (-0.15, 0.15)[index % 2], 0, 1
+        arc_throw.hold(ball, hands[index % 2], 1, snap=True)
     for beat in range(FRAMES // BEAT):
         frame, catcher = 1 + beat * BEAT, hands[(beat + 1) % 2]
         arc_throw.throw(

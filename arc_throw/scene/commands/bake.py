@@ -42,7 +42,8 @@ def bake_copy(change: Change, subject: Subject, scene: Scene) -> Object:
     baked.rotation_mode = "QUATERNION"
     for channel, table in zip(pose_channels(Subject(baked)), tables, strict=True):
         change.set_keys(channel, KeyList.of(table.bezier_keys()))
-    not_none(actions.active_action(baked)).name = name
+    # FBX has a take for every action, by name, and importers play the first.
+    not_none(actions.active_action(baked)).name = f"(Baked) {subject.bone or subject.name}"
     return baked
 
 

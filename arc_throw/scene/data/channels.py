@@ -103,7 +103,10 @@ class Channel:
         return Curve(NO_KEYS, lambda _frame: value)
 
     def holds_still(self, start: float, end: float) -> bool:
-        return Curve(NO_KEYS, self.value_at).holds_still(start, end)
+        fcurve = self.fcurve()
+        if not (fcurve and is_playing(fcurve)):
+            return True
+        return Curve(NO_KEYS, fcurve.evaluate).holds_still(start, end)
 
     def value_at(self, frame: float) -> float:
         """Return the value on a curve frame, as the active action plays it."""

@@ -19,13 +19,13 @@ def slot_number(animation: Any) -> int:
 
 def curve_container(user: Any) -> Any:
     """Return what holds the `fcurves` and `groups` that an AnimData or a strip plays, or None."""
-    if user is None or user.action is None:
-        return None
-    if not HAS_SLOTS:
-        return user.action
-    if user.action_slot is None or not user.action.layers or not user.action.layers[0].strips:
-        return None
-    return user.action.layers[0].strips[0].channelbag(user.action_slot)
+    action = user and user.action
+    if action is None or not HAS_SLOTS:
+        return action
+    # Each step into Blender's data costs, and every look at a curve comes through here.
+    if (slot := user.action_slot) and (layers := action.layers) and (strips := layers[0].strips):
+        return strips[0].channelbag(slot)
+    return None
 
 
 def played_curves(user: AnimData | NlaStrip | None) -> list[FCurve]:

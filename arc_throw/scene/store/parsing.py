@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from ...core.curves.journal import CurveEdit
-from ...core.curves.key_lists import KeyList
+from ...core.curves.key_lists import NO_KEYS, KeyList
 from ...core.curves.keys import Key
 from ...core.maths.vectors import Triple, triple
 from ...core.motion.result import Contact
@@ -234,6 +234,8 @@ def _edit(data: dict[str, Any]) -> CurveEdit:
 
 
 def _keys(data: Any) -> KeyList:
+    if data == []:  # as most are
+        return NO_KEYS
     keys = (Key(**dict(zip(KEY, values, strict=True))) for values in typed(data, list))
     return checked_keys(KeyList.of(keys))
 

@@ -70,7 +70,8 @@ def last_frame(subject: Subject) -> float:
     """Return the frame on which its last throw ends."""
     if packed := packed_on(subject):
         return float(packed.end_frame)
-    return max((record.result["end_frame"] for record in readable(subject)), default=-math.inf)
+    throws = (record for record in readable(subject) if not record.is_hold)
+    return max((record.result["end_frame"] for record in throws), default=-math.inf)
 
 
 def members_on(subject: Subject) -> list[Member]:

@@ -60,9 +60,11 @@ class Carryover:
                     self.later_keys[channel], added=keys[len(early) :]
                 )
 
-    def set_aside(self, record: Record, channel: Channel, key_scale: float) -> KeyList:
+    def set_aside(
+        self, record: Record, channel: Channel, keys: KeyList, key_scale: float
+    ) -> KeyList:
         """Return the keys to solve the throw again from, and keep the ones set after it."""
-        keys, edit, release = channel.keys(), record.edits.get(channel), record.frame * key_scale
+        edit, release = record.edits.get(channel), record.frame * key_scale
         if edit is None:
             later = keys.after(record.result["end_frame"] * key_scale - 2 * MERGE_GAP)
             # Beside a helper, keys that only hold the grip do no harm where they are.

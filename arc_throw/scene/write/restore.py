@@ -97,12 +97,13 @@ class Restorer:
         is_modified = bool(channel.modifiers(release))
         # Keys on an earlier throw's constraint are for that throw to carry over.
         is_anothers = channel.constraint in self._added and channel not in record.constraints
+        old = channel.keys()
         if carryover and not is_modified and not is_anothers:
-            keys = carryover.set_aside(record, channel, self._key_scale)
+            keys = carryover.set_aside(record, channel, old, self._key_scale)
             if edit is None and channel not in carryover.later_keys:
                 return False
         elif edit:
-            keys = edit.undone(channel.keys())
+            keys = edit.undone(old)
         else:
             return False
         if edit and channel.is_pose and channel.subject == self._subject:
@@ -111,7 +112,7 @@ class Restorer:
                 keys = KeyList.of([Key.level(release, edit.rest or 0.0)])
             elif not carryover and self._was_held(record):
                 keys = _keeping_grip(keys, edit, release)
-        self._change.set_keys(channel, keys)
+        self._change.set_keys(channel, keys, old)
         return not keys
 
     def _was_held(self, record: Record) -> bool:

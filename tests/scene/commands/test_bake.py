@@ -88,6 +88,7 @@ def test_a_bone_parented_axe_survives_a_default_export(
     bpy.ops.import_scene.gltf(filepath=asset("axe/axe_1handed.gltf"))
     axe = bpy.context.selected_objects[0]
     axe.name, axe.parent, axe.parent_type, axe.parent_bone = "Axe", swinging_rig(), "BONE", "hand"
+    key(building.empty("Another"), "location", {1: (0, 0, 0), 20: (1, 1, 1)})
     baked, wanted = arc_throw.bake(caught(scene, axe)), poses(axe, range(1, 61))
     for obj in scene.objects:
         obj.select_set(obj == baked)
@@ -97,7 +98,10 @@ def test_a_bone_parented_axe_survives_a_default_export(
     getattr(bpy.ops.import_scene, kind)(filepath=file)
     baked = bpy.data.objects["Axe Baked"]
     if kind == "gltf" and not is_alone:  # each action is a clip, and the importer plays the first
-        baked.animation_data.nla_tracks["Axe Baked"].mute = False
+        (strip,) = baked.animation_data.nla_tracks[0].strips
+        baked.animation_data.action = strip.action
+        if hasattr(strip, "action_slot"):
+            baked.animation_data.action_slot = strip.action_slot
     played = poses(baked, range(1, 61))
     assert gap(played[:, :3, 3], wanted[:, :3, 3]) < slack
     assert degrees_apart(played, wanted) < 0.5
