@@ -43,7 +43,8 @@ def plays_flight(
     last = flight.land_frame if record.ending.follows_target else flight.end_frame
     end = min([last, *(frame for frame in later if frame > record.frame)])
     with Sampler(scene, may_step_scene=False) as sampler:
-        if not _catch_fits(record, sampler):
+        is_caught = all(frame > last + STEP_DELAY for frame in later)
+        if (is_caught or not record.shares_catch) and not _catch_fits(record, sampler):
             return False
         # Its own keys alone are sure to play, and looking is slow among thousands of objects.
         if is_on_helper or is_disturbed:
@@ -101,8 +102,6 @@ def _shared_catch_fits(record: Record, catch: Channel, sampler: Sampler) -> bool
     """Its own channels, and not the constraint, say how it lies in the target."""
     assert isinstance(record.place, Subject)
     land, caught = record.result["land_frame"], record.edits[catch].end / key_scale(sampler.scene)
-    if not catch.value_at(record.edits[catch].end):
-        return True  # a later throw or hold has cancelled it
     target = sampler.track(record.place)
     wanted = target(caught) @ np.linalg.pinv(target(land)) @ record.pose(1)
     return bool(np.allclose(sampler.track(catch.subject)(caught), wanted, rtol=1e-5, atol=1e-3))

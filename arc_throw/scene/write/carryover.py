@@ -66,7 +66,9 @@ class Carryover:
         """Return the keys to solve the throw again from, and keep the ones set after it."""
         edit, release = record.edits.get(channel), record.frame * key_scale
         if edit is None:
-            later = keys.after(record.result["end_frame"] * key_scale - 2 * MERGE_GAP)
+            # A key on a hold's own frame ends the motion before it.
+            slack = 0.0 if record.is_hold else 2 * MERGE_GAP
+            later = keys.after(record.result["end_frame"] * key_scale - slack)
             # Beside a helper, keys that only hold the grip do no harm where they are.
             rest, earlier = record.idle[channel], keys[: len(keys) - len(later)]
             is_new = not later.holds(rest) if record.helper else bool(later)

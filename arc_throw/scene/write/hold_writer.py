@@ -103,10 +103,12 @@ class HoldWriter(Writer):
         own = space.matrix_of(values[:3], quaternions.to_matrix(turn) * scale)
         if is_flattened(own):
             return None
-        inverse = grip @ np.linalg.inv(own)
-        self._shared = find_shared_catch(
-            subject, self._earlier, carryover, holder, inverse, space, values
-        )
+        # Sharing makes the channels step, which is exact only if they were at rest.
+        if all(channel.holds_still(start - 1 / 32, start) for channel in channels):
+            inverse = grip @ np.linalg.inv(own)
+            self._shared = find_shared_catch(
+                subject, self._earlier, carryover, holder, inverse, space, values
+            )
         values = np.array(self._shared.values) if self._shared else values
         is_moved = not np.allclose(values, now, rtol=0, atol=1e-6)
         for channel, value in zip(channels, values.tolist(), strict=True):

@@ -112,14 +112,16 @@ def test_snap_puts_it_in_the_holder_at_its_own_size(other, kind):
         assert gap(*(np.linalg.norm(m[:3, :3], axis=0) for m in (held, before))) < 1e-4
 
 
-def test_picking_up_follows_a_changed_landing(hand):
+@pytest.mark.parametrize("frame", [20, 30])
+def test_picking_up_follows_a_changed_landing(hand, frame):
     prop, mark = lying(), empty("Mark", (3, 0, 0))
     arc_throw.throw(prop, mark, frame=1, land_frame=20, turns=1)
-    assert_taken(prop, hand, 30)
+    assert_taken(prop, hand, frame)
     mark.location.y = 1
     arc_throw.update(prop)
-    assert gap(place(prop, 29.9), mark.location) < 1e-4
-    assert_carried(prop, hand, 30, 60, first=pose(prop, 29.9))
+    assert gap(place(prop, frame), mark.location) < 1e-4
+    assert not arc_throw.stored(prop)[0].edited
+    assert_carried(prop, hand, frame, 60)
 
 
 def test_a_hold_cuts_a_flight_short_and_deleting_it_gives_that_back(hand, other):
