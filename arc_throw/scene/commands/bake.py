@@ -60,6 +60,8 @@ def _copy_with_children(change: Change, obj: Object, scene: Scene) -> Object:
     copies = {each: not_none(each.copy()) for each in (obj, *obj.children_recursive)}
     change.on_rollback(lambda: change.delete(*copies.values()))
     for original, copy in copies.items():
+        if copy.override_library:  # it could not lose what the library gave it
+            copy.make_local(clear_liboverride=True)
         link_beside(copy, original, scene)
         if copy.rigid_body:  # it would collide with its original
             remove_body(copy, scene)

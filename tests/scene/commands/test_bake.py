@@ -78,6 +78,19 @@ def test_bounces_and_a_simulation_are_baked(scene):
         assert_alike(poses(thing, frames), wanted)
 
 
+def test_the_copy_of_an_override_is_local(scene, tmp_path):
+    held_prop("constraint")
+    bpy.ops.wm.save_as_mainfile(filepath=(library := str(tmp_path / "library.blend")))
+    scene = building.fresh_scene()
+    with bpy.data.libraries.load(library, link=True) as (_, linked):
+        linked.objects = ["Prop"]
+    scene.collection.objects.link(linked.objects[0])
+    prop, scene.frame_end = linked.objects[0].override_create(remap_local_usages=True), 60
+    baked = arc_throw.bake(prop)
+    assert (baked.override_library, len(baked.constraints)) == (None, 0)
+    assert_alike(poses(baked, FRAMES), poses(prop, FRAMES))
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("is_alone", [True, False])
 # By default the FBX exporter simplifies the curves, which costs it a millimetre or two.
