@@ -80,8 +80,13 @@ def ancestors(subject: Subject) -> Iterator[Subject]:
 def closure(subject: Subject) -> list[Subject]:
     """Return the subject and all that its pose is computed from."""
     found, waiting = {subject: None}, [subject]
+    tips: dict[Object, dict[str, list[Subject]]] = {}  # each rig is searched once
     while waiting:
-        for source in _sources(waiting.pop()):
+        link = waiting.pop()
+        if link.bone and link.owner not in tips:
+            tips[link.owner] = _chain_tips(link.owner)
+        pulling = tips[link.owner].get(link.bone, ()) if link.bone else ()
+        for source in (*_sources(link), *pulling):
             if source not in found:
                 found[source] = None
                 waiting.append(source)
@@ -271,20 +276,15 @@ def _sources(subject: Subject) -> Iterator[Subject]:
         for target in variable.targets:
             if isinstance(target.id, bpy.types.Object):
                 yield subject_in(target.id, target.bone_target)
-    if subject.bone:
-        yield from _chain_tips(subject)
 
 
-def _chain_tips(subject: Subject) -> Iterator[Subject]:
-    """Yield the bones further down whose inverse kinematics reach up to this one."""
-    level, depth = list(subject.rest_bone.children), 1
-    while level:
-        for bone in level:
-            tip = subject_in(subject.owner, bone.name)
-            for constraint in live_constraints(tip):
-                if (
-                    isinstance(constraint, KinematicConstraint | SplineIKConstraint)
-                    and not 0 < constraint.chain_count < depth
-                ):
-                    yield tip
-        level, depth = [child for bone in level for child in bone.children], depth + 1
+def _chain_tips(rig: Object) -> dict[str, list[Subject]]:
+    """Return, by a bone's name, the bones further down whose inverse kinematics reach up to it."""
+    tips: dict[str, list[Subject]] = {}
+    for bone in (bone for bone in not_none(rig.pose).bones if bone.constraints):
+        tip = Subject(rig, bone.name)
+        for constraint in live_constraints(tip):
+            if isinstance(constraint, KinematicConstraint | SplineIKConstraint):
+                for parent in bone.parent_recursive[: constraint.chain_count or None]:
+                    tips.setdefault(parent.name, []).append(tip)
+    return tips
