@@ -89,6 +89,7 @@ def test_every_page_with_examples_is_run():
     assert {Path(page).stem for page in PAGES if examples(page)} - {"sidebar"} == {
         "README",
         "first-throw",
+        "holding",
         "landings",
         "letting-go",
         "recipes",

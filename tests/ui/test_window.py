@@ -49,7 +49,15 @@ def installed(tmp_path_factory):
 
 @pytest.mark.parametrize(
     "scenario",
-    ["first_throw", "letting_go", "live_changes", "menus_and_presets", "volley", "moves_by_hand"],
+    [
+        "first_throw",
+        "holding",
+        "letting_go",
+        "live_changes",
+        "menus_and_presets",
+        "volley",
+        "moves_by_hand",
+    ],
 )
 def test_scenario(installed, scenario):
     window = "--enable-event-simulate", "-p", "0", "0", "1600", "1000"

@@ -392,5 +392,29 @@ def letting_go():
     yield from robot.screenshot("launch")
 
 
-SCENARIOS = first_throw, letting_go, live_changes, menus_and_presets, volley, moves_by_hand
+def holding():
+    yield from stage()
+    with robot.within():
+        bpy.ops.object.armature_add(location=(2, 0, 0.5))
+    push("Rig")
+    yield from select("Cube")
+    yield from robot.open_panel("ARC_THROW_PT_hold")
+    form = bpy.context.scene.arc_throw_hold
+    form.holder, form.holder_bone, form.snap = thing("Armature"), "Bone", True
+    push("Pick")
+    yield from robot.click("arc_throw.hold")
+    assert near(thing("Cube").matrix_world.translation, (2, 0, 0.5))
+    yield from robot.screenshot("held")
+    yield from robot.click("arc_throw.bake")
+    assert "Cube Baked" in bpy.data.objects
+    yield from robot.undo()
+    yield from robot.click("arc_throw.clear_hold", 0.75)
+    assert not thing("Cube").constraints
+    yield from robot.undo()
+    assert len(robot.module().holds(thing("Cube"))) == 1
+    yield from robot.click("arc_throw.clear(", 0.75)
+    assert not thing("Cube").constraints
+
+
+SCENARIOS = holding, first_throw, letting_go, live_changes, menus_and_presets, volley, moves_by_hand
 robot.run({scenario.__name__: scenario for scenario in SCENARIOS})
