@@ -51,6 +51,7 @@ def installed(tmp_path_factory):
     "scenario",
     [
         "first_throw",
+        "holding",
         "letting_go",
         "landing",
         "live_changes",

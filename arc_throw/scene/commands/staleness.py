@@ -11,6 +11,7 @@ from ...core.curves.flight_keys import POSITION_PROMISE
 from ...core.curves.splice import STEP_DELAY
 from ...core.motion.flight import Flight
 from ..data import dependencies
+from ..data.channels import Channel
 from ..data.subjects import Subject
 from ..data.world import key_scale
 from ..read.sampling import Sampler
@@ -42,7 +43,8 @@ def plays_flight(
     last = flight.land_frame if record.ending.follows_target else flight.end_frame
     end = min([last, *(frame for frame in later if frame > record.frame)])
     with Sampler(scene, may_step_scene=False) as sampler:
-        if not _catch_fits(record, sampler):
+        is_caught = all(frame > last + STEP_DELAY for frame in later)
+        if (is_caught or not record.shares_catch) and not _catch_fits(record, sampler):
             return False
         # Its own keys alone are sure to play, and looking is slow among thousands of objects.
         if is_on_helper or is_disturbed:
@@ -84,6 +86,8 @@ def _catch_fits(record: Record, sampler: Sampler) -> bool:
         dependencies.is_simulated(source, sampler.scene, land * scale)
         for source in dependencies.closure(record.place)
     )
+    if record.shares_catch and not is_loose:
+        return _shared_catch_fits(record, catch, sampler)
     if is_loose or (is_rebased and catch.subject.owner != record.helper):
         return True
     inverse = np.array(
@@ -92,6 +96,15 @@ def _catch_fits(record: Record, sampler: Sampler) -> bool:
     landed = record.pose(1)
     caught = sampler.track(record.place)(land) @ inverse @ landed
     return bool(np.allclose(caught, landed, rtol=1e-5, atol=1e-3))
+
+
+def _shared_catch_fits(record: Record, catch: Channel, sampler: Sampler) -> bool:
+    """Its own channels, and not the constraint, say how it lies in the target."""
+    assert isinstance(record.place, Subject)
+    land, caught = record.result["land_frame"], record.edits[catch].end / key_scale(sampler.scene)
+    target = sampler.track(record.place)
+    wanted = target(caught) @ np.linalg.pinv(target(land)) @ record.pose(1)
+    return bool(np.allclose(sampler.track(catch.subject)(caught), wanted, rtol=1e-5, atol=1e-3))
 
 
 def _has_same_route(

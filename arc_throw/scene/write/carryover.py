@@ -60,11 +60,15 @@ class Carryover:
                     self.later_keys[channel], added=keys[len(early) :]
                 )
 
-    def set_aside(self, record: Record, channel: Channel, key_scale: float) -> KeyList:
+    def set_aside(
+        self, record: Record, channel: Channel, keys: KeyList, key_scale: float
+    ) -> KeyList:
         """Return the keys to solve the throw again from, and keep the ones set after it."""
-        keys, edit, release = channel.keys(), record.edits.get(channel), record.frame * key_scale
+        edit, release = record.edits.get(channel), record.frame * key_scale
         if edit is None:
-            later = keys.after(record.result["end_frame"] * key_scale - 2 * MERGE_GAP)
+            # A key on a hold's own frame ends the motion before it.
+            slack = 0.0 if record.is_hold else 2 * MERGE_GAP
+            later = keys.after(record.result["end_frame"] * key_scale - slack)
             # Beside a helper, keys that only hold the grip do no harm where they are.
             rest, earlier = record.idle[channel], keys[: len(keys) - len(later)]
             is_new = not later.holds(rest) if record.helper else bool(later)
@@ -75,7 +79,8 @@ class Carryover:
 
         plain, self.later_keys[channel] = LaterKeys.split_off(edit, keys)
         if channel.subject.owner == record.helper:
-            lag = release - record.edits[Channel(channel.subject, "location")].start
+            flown = record.edits.get(Channel(channel.subject, "location"))  # a hold has none
+            lag = release - (flown.start if flown else edit.end)
             self.later_keys[channel] = self.later_keys[channel].shifted(round(lag, 3))
         elif (
             plain and edit.rest is not None and channel.is_pose and edit.start < release + MERGE_GAP
