@@ -35,6 +35,7 @@ class Note:
 
 
 OBSTACLE = "obstacle"  # the kind of note that says where a flight passes through something
+POPS = {"release": "release_pops", "catch": "catch_pops"}  # the kinds that say where it jerks
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:

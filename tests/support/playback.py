@@ -145,3 +145,8 @@ def _part(part):
         list(map(_constraint, part.constraints)),
         _ours(part),
     )
+
+
+def faults(throw):
+    """Return the warnings but for those of a pop, which most throws from a hand have."""
+    return [str(note) for note in throw.notes if not note.kind.endswith("_pops")]

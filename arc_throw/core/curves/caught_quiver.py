@@ -27,6 +27,8 @@ def stepping_to_quiver(
         clock=flight.clock.starting(land),
         release=replace(flight.release, frame=land, matrix=flight.matrices(land)),
         spin=NoSpin(),
+        blends=(),
+        swings=(),
         pivot=flight.turn_matrices(land) @ flight.pivot,
     )
     shifted = Space(shift @ space.placement, shift[:3, :3] @ space.axes)

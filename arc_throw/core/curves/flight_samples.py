@@ -75,13 +75,20 @@ class EachFlight:
         per_frame = 16.0 if flight.meets_movers else 4.0  # a push is many small knocks
         densities = np.append(1.0, np.full(len(flight.segments) - 1, per_frame))
         bounces = [segment.is_bounce for segment in flight.segments]
+        # Where each ease meets the true arc, and whether it lies before that frame.
+        eases = [((b.switch + b.span) * self._scale, b.span > 0) for b in flight.blends]
         if turning:
             densities = np.maximum(densities, flight.turn_rates() / self._scale / ANGLE_STEP)
             if isinstance(flight.spin, AlongVelocity):
                 ease = (joints[1] - joints[0]) * flight.spin.ease_time / flight.arc.duration
-                joints = np.insert(joints, 1, round(joints[0] + ease, 9))
-                bounces.insert(1, True)
-                densities = np.append(max(densities[0], EASE_SAMPLES), densities)
+                eases.insert(0, (joints[0] + ease, True))
+        for frame, is_before in eases:
+            frame = round(frame, 9)
+            index = 1 + int(np.searchsorted(joints[1:-1], frame))
+            joints = np.insert(joints, index, frame)
+            bounces.insert(index, True)
+            densities = np.insert(densities, index - 1, densities[index - 1])
+            densities[index - is_before] = max(densities[index - is_before], EASE_SAMPLES)
         chosen = _corners(joints, bounces)
         corners = joints[chosen]
         return np.array([corners[:-1], corners[1:], np.maximum.reduceat(densities, chosen[:-1])])

@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..maths import quaternions
-from ..maths.vectors import Array, Triple, elevation, length, triple
-from ..notes import Note
+from ..maths.vectors import Array, Triple, elevation, length, lengths, triple, unit
+from ..notes import POPS, Note
+from .blends import Blend
 from .clock import Clock
 from .forces import Path
 from .result import Contact, Throw
@@ -59,6 +60,8 @@ class Flight:
     is_unfinished: bool = False  # a quick solve, whose hull landing is yet to be simulated
     meets_movers: bool = False  # so what follows the arrival must keep its timing
     contacts: tuple[Contact, ...] = ()
+    blends: tuple[Blend, ...] = ()  # offsets of the pivot, by frame, which ease it
+    swings: tuple[Blend, ...] = ()  # the same for its rotation, as rotation vectors
 
     def extended(self, segments: Iterable[Segment] = (), notes: Iterable[Note] = ()) -> "Flight":
         return replace(self, segments=(*self.segments, *segments), notes=(*self.notes, *notes))
@@ -123,7 +126,8 @@ class Flight:
 
     def positions(self, frames: ArrayLike) -> Array:
         """Return where the pivot is."""
-        return self._gather(frames, 3, lambda i, times: self.segments[i].path.position(times))
+        points = self._gather(frames, 3, lambda i, times: self.segments[i].path.position(times))
+        return sum((blend.at(frames) for blend in self.blends), points)
 
     def rotations(self, frames: ArrayLike) -> Array:
         """Return the world rotation since the release, as continuous quaternions."""
@@ -132,7 +136,12 @@ class Flight:
             turned = self.segments[index].rotation(times)
             return quaternions.multiply(turned, self._joint_rotations[index]) if index else turned
 
-        return self._gather(frames, 4, part)
+        rotations = self._gather(frames, 4, part)
+        for swing in (blend.at(frames) for blend in self.swings):
+            rotations = quaternions.multiply(
+                quaternions.about(unit(swing), lengths(swing)), rotations
+            )
+        return rotations
 
     @cached_property
     def _joint_rotations(self) -> Array:
@@ -151,7 +160,7 @@ class Flight:
         """Return the object's world matrices."""
         return self.release.moved(self.pivot, self.positions(frames), self.turn_matrices(frames))
 
-    def _pace(self, index: int) -> float:
+    def pace(self, index: int) -> float:
         """Return how many times faster a segment plays for being snapped to frames."""
         if not self.clock.snaps:
             return 1.0
@@ -159,11 +168,13 @@ class Flight:
         return float(self.segments[index].path.duration / played)
 
     def result(self, *notes: Note) -> Throw:
-        arc, last, pace = self.arc, self.segments[self.arrival - 1].path, self._pace(0)
+        arc, last, pace = self.arc, self.segments[self.arrival - 1].path, self.pace(0)
         velocity, before = arc.velocity * pace, self.release.velocity_at(self.centre)
+        # A pop is a matter of polish, so it comes after any warning of something wrong.
+        ordered = sorted((*self.notes, *notes), key=lambda note: note.kind in POPS.values())
         return Throw(
             velocity=triple(velocity),
-            impact_velocity=triple(last.velocity_at(last.duration) * self._pace(self.arrival - 1)),
+            impact_velocity=triple(last.velocity_at(last.duration) * self.pace(self.arrival - 1)),
             velocity_before=triple(before),
             impulse=triple(self.mass * (velocity - before)),
             speed=length(velocity),
@@ -176,8 +187,8 @@ class Flight:
             end_frame=self.end_frame,
             flight_time=self.clock.seconds(self.land_frame),
             turns=self.turns,
-            warnings=[str(note) for note in (*self.notes, *notes)],
-            notes=(*self.notes, *notes),
+            warnings=[str(note) for note in ordered],
+            notes=tuple(ordered),
             contacts=self.contacts,
             _locate=lambda frame: triple(self.positions(frame)),
         )

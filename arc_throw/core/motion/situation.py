@@ -8,6 +8,7 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from ..maths import quaternions
+from ..maths.rates import angular_velocity
 from ..maths.vectors import Array, Indices, Numbers, unit
 from .axe_edge import Edge, find_edge
 from .clock import Clock
@@ -40,6 +41,8 @@ class Release:
     motion: Array  # the matrix's rate of change per second, just before the release
     mass: float
     read_shape: Callable[[], Shape | Shapes]  # costly, and a plain arc does without it
+    holder: object = None  # what carries it, as the scene knows that
+    is_in_hand: bool = False  # the holder is a bone, or something animated
     _tips: dict[str, tuple[Array, Array]] = field(default_factory=dict, init=False, compare=False)
     _edges: dict[str, Edge | None] = field(default_factory=dict, init=False, compare=False)
 
@@ -96,9 +99,7 @@ class Release:
     @property
     def spin(self) -> Array:
         """The angular velocity that it already has."""
-        rate = self.motion[:3, :3] @ np.linalg.inv(self.matrix[:3, :3])
-        # The symmetric part is a change of scale.
-        return np.asarray((rate - rate.T)[[2, 0, 1], [1, 2, 0]] / 2)
+        return angular_velocity(self.matrix, self.motion)
 
     def velocity_at(self, offset: Array) -> Array:
         """Return the velocity that the point at an offset from the origin already has."""
@@ -116,6 +117,7 @@ class Destination:
     matrix_at: Callable[[float], Array]  # by frame
     moves: bool
     surface_at: Callable[[float], Sequence[Part]] = lambda _frame: ()  # its meshes in the world
+    is_bone: bool = False
 
     def held(self, frame: float) -> "Destination":
         """Return it standing still where it is on a frame."""

@@ -140,6 +140,14 @@ class Settings:
         label="Release Frame",
         section=Section.RELEASE,
     )
+    ease: float = _declare(
+        Kind.NUMBER,
+        "Frames over which velocity and spin blend in from the hand's, and out into the catcher's",
+        0.0,
+        minimum=0,
+        maximum=MAX_FRAMES,
+        section=Section.RELEASE,
+    )
     gravity_scale: float = _declare(Kind.NUMBER, "Factor on the scene's gravity", 1.0, minimum=0)
     whole_frames: bool = _declare(
         Kind.FLAG,
@@ -197,7 +205,9 @@ class Settings:
             "EDGE_FIRST": "Like an axe: the edge bites, with the handle down and back",
         },
         section=Section.SPIN,
-        applies=lambda settings: settings.spin not in ("NONE", "AIM", "INHERIT"),
+        applies=lambda settings: (
+            settings.spin not in ("NONE", "AIM", "INHERIT") and not settings.keeps_grip
+        ),
         refusal=_NEEDS_TUMBLE,
     )
     tip_axis: str = _declare(
@@ -220,7 +230,7 @@ class Settings:
             "ORIGIN": "The object's origin",
         },
         section=Section.SPIN,
-        applies=lambda settings: settings.spin != "NONE",
+        applies=lambda settings: settings.is_turned,
     )
     ending: str = _declare(
         Kind.CHOICE,
@@ -228,6 +238,18 @@ class Settings:
         "STOP",
         choices={name: kind.description for name, kind in ENDING_KINDS.items()},
         section=Section.ENDING,
+    )
+    grip: str = _declare(
+        Kind.CHOICE,
+        "How the object lies in the catcher",
+        "FREE",
+        choices={
+            "FREE": "However it arrives",
+            "SAME": "As it lay in the thrower's hand, in place of Land Rotation and Contact",
+        },
+        section=Section.ENDING,
+        applies=lambda settings: settings.ending_kind.follows_target,
+        refusal="Grip SAME needs a catch: set Ending to STICK, or drop Grip.",
     )
     contact: str = _declare(
         Kind.CHOICE,
@@ -240,6 +262,7 @@ class Settings:
             "BOTTOM": "The lowest point on arrival",
         },
         section=Section.ENDING,
+        applies=lambda settings: not settings.keeps_grip,
     )
     shape: str = _declare(
         Kind.CHOICE,
@@ -387,7 +410,22 @@ class Settings:
         return ENDING_KINDS[self.ending]
 
     @property
+    def keeps_grip(self) -> bool:
+        return self.grip == "SAME" and self.ending_kind.follows_target
+
+    @property
+    def is_turned(self) -> bool:
+        """Whether it turns on the way to the target."""
+        return self.spin != "NONE" or self.keeps_grip
+
+    @property
+    def lands_like_target(self) -> bool:
+        return self.land_rotation == "TARGET" or self.keeps_grip
+
+    @property
     def touches_with_tip(self) -> bool:
+        if self.keeps_grip:
+            return False
         leads = self.spin == "AIM" or self.land_rotation in ("TIP_FIRST", "EDGE_FIRST")
         is_implied = leads or self.depth is not None
         return self.contact == "TIP" or (self.contact == "AUTO" and is_implied)

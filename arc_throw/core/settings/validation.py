@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 from difflib import get_close_matches
 from numbers import Real
 from typing import Any
@@ -37,6 +38,9 @@ def check_settings(given: Mapping[str, Any]) -> Settings:
 def combine(checked: Mapping[str, Any], metres: float = 1.0) -> Settings:
     """Do the part of `check_settings` that follows `check_values`. One unit is `metres` long."""
     settings = Settings(**with_preset(checked, metres))
+    if settings.keeps_grip:
+        _check_grip(settings)
+        settings = replace(settings, land_rotation="ANY", contact="AUTO")
     _check_arc(settings)
     _check_that_all_apply(settings)
     if settings.is_trick_shot:
@@ -129,6 +133,14 @@ def _check_arc(settings: Settings) -> None:
     if settings.height_from != "WORLD" and (settings.max_height or 0) < 0:
         end = "; to throw downward, give Land Frame, Speed or Angle."
         raise _must_be(SETTINGS["max_height"], "at least 0", settings.max_height, end=end)
+
+
+def _check_grip(settings: Settings) -> None:
+    for name in "depth", "quiver", "bounces":
+        if _asks_for_more(settings, setting := SETTINGS[name]):
+            text, drop = "{label} and Grip SAME clash: drop one of them.", setting.default
+            figures = {"settings": (name, "grip"), "label": setting.label}
+            raise ThrowError(Note("clash", text, Suggestion(name, drop), **figures))
 
 
 def _check_that_all_apply(settings: Settings) -> None:

@@ -45,12 +45,15 @@ class Ceiling(NamedTuple):
     height: float
     origin: str
     release_level: float
+    # How far above the release and the target the ends of an eased arc lie.
+    shifts: tuple[float, float] = (0.0, 0.0)
 
     def base(self, reach: Reach) -> float:
         """Return the level that the height counts from, relative to the release."""
         if self.origin == "WORLD":
             return -self.release_level
-        return max(reach.rise, 0.0) if self.origin == "HIGHEST" else 0.0
+        start, end = self.shifts
+        return max(reach.rise - end, -start) if self.origin == "HIGHEST" else -start
 
     def top(self, reach: Reach) -> tuple[float, Note | None]:
         """Return the apex's height above the release, and the refusal if that is too low."""
@@ -341,7 +344,12 @@ class Angle(Rule):
 
 
 def choose_rule(
-    settings: Settings, gravity: float, release_level: float, deadline: float | None, factor: float
+    settings: Settings,
+    gravity: float,
+    release_level: float,
+    deadline: float | None,
+    factor: float,
+    shifts: tuple[float, float] = (0.0, 0.0),
 ) -> Rule:
     """Return the rule for the settings. `deadline` is Land Frame in seconds from the release.
 
@@ -349,7 +357,7 @@ def choose_rule(
     """
     ceiling = None
     if settings.max_height is not None:
-        ceiling = Ceiling(settings.max_height * factor, settings.height_from, release_level)
+        ceiling = Ceiling(settings.max_height * factor, settings.height_from, release_level, shifts)
     time_factor = math.sqrt(factor) if ceiling else factor
     if deadline is not None:
         return Deadline(gravity, deadline * time_factor, ceiling)

@@ -31,14 +31,14 @@ class ContactPoint:
         uses_mass = settings.pivot == "MASS" and not settings.ending_kind.simulates
         self.pivot: Array = np.zeros(release.origin.shape)
         self._touching: Array = self.pivot
-        if settings.collides or (settings.spin != "NONE" and uses_mass):
+        if settings.collides or (settings.is_turned and uses_mass):
             self.pivot = release.shapes.centre
         self.start = release.origin + self.pivot
         self.part = touching_part(settings)
         if self.part == "TIP":
             edge = self.spins.edge
             self._touching = edge.point if edge else release.tip(settings.tip_axis)[1]
-        is_turned = settings.spin != "NONE" or settings.quiver > 0 or self.is_hull
+        is_turned = settings.is_turned or settings.quiver > 0 or self.is_hull
         self.sets_rotation = is_turned or self.part != "ORIGIN"
         if self.is_hull and settings.ending_kind.rests_on_target:
             self.part, self._touching = "CENTRE", self.pivot  # its landing says where that must be

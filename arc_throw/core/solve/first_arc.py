@@ -28,6 +28,7 @@ from .goals import AtPoint, OnTarget, Reach
 from .shooter import InAir, Shooter
 
 _SPEED_OF_SOUND = 340.0  # m/s; past this, drag is no longer quadratic
+_NO_SHIFT: Array = np.zeros(3)
 
 
 class ArcSolver:
@@ -50,9 +51,16 @@ class ArcSolver:
         snaps = settings.whole_frames and self.contact.is_ball
         self.clock = world.clock.starting(release.frame, snaps)
         self.target, self.force = OnTarget(destination, self.clock), force_of(settings, world)
+        self.start_shift = self.end_shift = _NO_SHIFT
         self.colliders = colliders
         self._geometry: Surroundings | None = None
         self._shooter: Shooter | None = None  # kept, so that each attempt starts from the last
+
+    def move_ends(self, start_shift: Array, end_shift: Array) -> None:
+        """From now on, solve arcs that start and end so far from the release and the target."""
+        self.start_shift, self.end_shift = start_shift, end_shift
+        self.start = self.contact.start + start_shift
+        self.target = OnTarget(self.target.destination, self.clock, end_shift)
 
     def geometry(self, frame: float) -> Surroundings:
         """Return the colliders, as they stand on the frame for which they were first needed."""
@@ -77,12 +85,16 @@ class ArcSolver:
         return Ball(self.radius, *surface, force, shortest_hop)
 
     def rule(self) -> Rule:
-        level = float(self.start @ self.world.up)
-        return choose_rule(self.settings, self.force.gravity, level, self.deadline(), self.factor)
+        up, gravity = self.world.up, self.force.gravity
+        level, shifts = (
+            float(self.start @ up),
+            (float(self.start_shift @ up), float(self.end_shift @ up)),
+        )
+        return choose_rule(self.settings, gravity, level, self.deadline(), self.factor, shifts)
 
     def spun(self, arc: Path, target: Array) -> SpunArc:
         """Return an arc with the spin that the settings ask for, given the target's matrix."""
-        is_matched = self.settings.land_rotation == "TARGET"
+        is_matched = self.settings.lands_like_target
         orientation = orientation_of(target) if is_matched else quaternions.IDENTITY
         travel = target[:3, 3] - self.release.origin
         return SpunArc(arc, self.contact.spins.choose(arc, travel, orientation))
@@ -148,7 +160,7 @@ class ArcSolver:
             if not shot or not is_met or shot.speed > self._fastest_launch:
                 raise ThrowError(_too_far(force, self._fastest_launch))
             arc = shot.arc
-        arc = arc.lasting(arc.time_down_to(float(self.start @ up)) or math.inf)
+        arc = arc.lasting(arc.time_down_to(float(self.contact.start @ up)) or math.inf)
         self.check_duration(arc.duration)
         if self.settings.whole_frames:
             duration = float(self.clock.whole_duration(arc.duration))

@@ -11,10 +11,12 @@ from ..motion.situation import NO_DESTINATION, UNVARIED, Destination, Release, V
 from ..motion.spins.free_spin import FreeSpin
 from ..notes import Note, Suggestion
 from ..settings.declarations import EARTH_GRAVITY, Settings
+from .easing import Ease, eased, make_room
 from .endings import ending_of
 from .first_arc import ArcSolver
 from .landings.rest_on_mark import rest_on_mark
 from .let_go import NO_SURFACE, LetGo
+from .switches import pop_notes
 from .trick_shots import TrickShot
 
 _NOTICED_LEAN = math.radians(30)
@@ -29,14 +31,19 @@ def solve_flight(
     variation: Variation = UNVARIED,
     landings: LandingSource = NO_LANDINGS,
 ) -> Flight:
-    """Solve a throw. The destination is the target or, with `settings.apex`, the apex."""
+    """Solve a throw. The destination is the target or, with `settings.apex`, the apex.
+
+    To keep the grip, it is the pose that the object must have in the catcher: see `grip.py`.
+    """
     solver = ArcSolver(settings, world, release, destination, colliders, variation, landings)
-    ending = ending_of(settings.ending_kind)
+    ending, ease = ending_of(settings.ending_kind), Ease.of(settings, destination)
     if destination is NO_DESTINATION:
         flight = LetGo(solver).solve()
     elif settings.is_trick_shot:
         flight = rest_on_mark(solver) if solver.contact.is_hull else TrickShot(solver).solve()
     else:
+        if any(ease):
+            make_room(solver, ease)
         flight = solver.flight(ending.approach(solver))
     if not (settings.collides and any(note.kind == NO_SURFACE for note in flight.notes)):
         flight = ending.extend(flight, solver)
@@ -57,6 +64,10 @@ def solve_flight(
         )
         tip_first = Suggestion("land_rotation", "TIP_FIRST")
         notes.append(Note("no_edge", template, tip_first, name=release.name))
+    if any(ease):
+        flight = eased(flight, solver, ease)
+    if not settings.ease:
+        notes += pop_notes(flight, settings, destination)
     return flight.extended(notes=notes) if notes else flight
 
 

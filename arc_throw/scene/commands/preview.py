@@ -1,6 +1,5 @@
-"""Solve without writing: once, again and again for a preview, or to choose a release frame."""
+"""Solve without writing: once, or again and again for a preview."""
 
-import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -10,8 +9,6 @@ from typing import Any
 from bpy.types import Scene
 
 from ...core.collision.clearance import lowest_free
-from ...core.errors import ThrowError
-from ...core.maths.vectors import length
 from ...core.motion.flight import Flight
 from ...core.motion.situation import Release
 from ...core.motion.takes import Landing
@@ -139,34 +136,3 @@ class MemberDraft:
         request = Request.again(self._record, self._subject, self._scene)
         with Sampler(self._scene, may_step_scene=False) as sampler:
             return Planner(self._subject, request, sampler).flight(self._release, False, quick=True)
-
-
-def best_release_frame(subject: Subject, scene: Scene, request: Request, within: int) -> int:
-    """Return the whole frame on which the object's own velocity is nearest to the launch."""
-    if request.place is NOWHERE:
-        raise refusal("no_launch_to_match")
-    history, world = read_history(subject, scene), read_world(scene)
-    index = first_from(history, request.frame)
-    first, last = math.ceil(request.frame - within), math.floor(request.frame + within)
-    if index:
-        # It must have been caught before it can be let go again.
-        first = max(first, min(math.ceil(history[index - 1].record.result["end_frame"]), last))
-    mismatches, last_error = {}, None
-    with without(subject, history[index:], None) as (mover, _), Sampler(scene) as sampler:
-        planner = Planner(subject, request, sampler)
-        track = sampler.track(mover, last)
-        for frame in range(first, last + 1):
-            try:
-                release = read_release(subject, track, scene, world, frame)
-                flight = planner.flight(release, clearance=False, quick=True)
-            except ThrowError as error:
-                last_error = error
-                continue
-            before = release.velocity_at(flight.centre)
-            if length(before) > 1e-3:
-                mismatches[frame] = length(flight.arc.velocity - before)
-    if mismatches:
-        return min(mismatches, key=mismatches.__getitem__)
-    raise last_error or refusal(
-        "not_moving", name=subject.name, first=first, last=last, within=within
-    )

@@ -23,6 +23,7 @@ from ..data.subjects import NOWHERE, Place, Subject
 from ..data.world import key_scale, read_world
 from ..read.colliders import Colliders
 from ..read.engine.rigid_body_engine import RigidBodyEngine
+from ..read.hands import Grips, holder_of
 from ..read.release import read_destination, read_release
 from ..read.sampling import Sampler
 from ..store.format import RESULT_FIGURES
@@ -48,8 +49,9 @@ def strikes_target(ending: EndingKind, place: Place | None, scene: Scene) -> boo
 def release_of(subject: Subject, mover: Subject, sampler: Sampler, frame: float) -> Release:
     """Read the release. `mover` is the subject, or a stand-in that moves as it would unthrown."""
     scene = sampler.scene
+    holder = holder_of(mover, frame * key_scale(scene))
     with sampler.temporary_track(mover, frame) as track:
-        return read_release(subject, track, scene, read_world(scene, frame), frame)
+        return read_release(subject, track, scene, read_world(scene, frame), frame, holder)
 
 
 class Planner:
@@ -83,7 +85,10 @@ class Planner:
         self._settings, member = request.settings, request.member
         self._landing, self._progress = request.landing, request.progress
         is_aimed = member and request.place is not NOWHERE
-        self._aim = member.aimed(self.destination) if member and is_aimed else self.destination
+        self._aim = self.destination
+        if member and is_aimed:
+            self._aim = replace(member.aimed(self.destination), is_bone=self.destination.is_bone)
+        self._grips = Grips(request.target, sampler)
         self._variation = member.variation if member else UNVARIED
         self._bodies = partial(self._colliders.to_bounce_on, target=self.destination.matrix_at)
         self.impacts = Impacts(request, self._aim, self._bodies)
@@ -96,11 +101,12 @@ class Planner:
         quick: bool = False,
     ) -> Flight:
         """A quick one leaves out a hull's landing, unless the stored one still fits."""
+        settings = settings or self._settings
         flight = solve_flight(
-            settings or self._settings,
+            settings,
             self.world,
             release,
-            self._aim,
+            self._grips.kept(release, self._aim) if settings.keeps_grip else self._aim,
             self._bodies,
             self._variation,
             LandingSource(None if quick else RigidBodyEngine(self._progress), self._landing),

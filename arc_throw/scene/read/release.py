@@ -5,6 +5,7 @@ from collections.abc import Set
 import numpy as np
 from bpy.types import Object, Scene
 
+from ...core.maths.rates import rate_before
 from ...core.maths.vectors import Array, lengths
 from ...core.motion.shape import Shape
 from ...core.motion.situation import NO_DESTINATION, Destination, Release, World
@@ -20,7 +21,12 @@ from .target_surface import TargetSurface
 
 
 def read_release(
-    subject: Subject, track: Track, scene: Scene, world: World, frame: float
+    subject: Subject,
+    track: Track,
+    scene: Scene,
+    world: World,
+    frame: float,
+    holder: Subject | None = None,
 ) -> Release:
     matrix = track(frame)
     check_matrix(matrix, subject.name)
@@ -36,30 +42,17 @@ def read_release(
         name=subject.name,
         frame=frame,
         matrix=matrix,
-        motion=_rate_before(track, frame) / world.clock.frame_time,
+        motion=rate_before(track, frame) / world.clock.frame_time,
         mass=Channel(subject, "rigid_body.mass").value_at(frame * world.key_scale) if body else 1.0,
         read_shape=read_shape,
+        holder=holder,
+        is_in_hand=holder is not None and bool(holder.bone or moves(holder)),
     )
 
 
 def is_flattened(matrix: Array) -> bool:
     axes = matrix[:3, :3]
     return bool(abs(np.linalg.det(axes)) <= 1e-9 * lengths(axes.T).prod())
-
-
-def _rate_before(track: Track, frame: float) -> Array:
-    """Return the matrix's change per frame, from the samples that lead up to the frame."""
-    # Short enough for a flick of the wrist, long enough for single precision.
-    step = 1 / 8
-    now, *past = (track(frame - count * step) for count in range(4))
-    first, second, third = now - past[0], past[0] - past[1], past[1] - past[2]
-    # A stepped key is a cut, not a speed.
-    sizes = [float(np.abs(change).max()) for change in (first, second, third)]
-    if sizes[0] > 10 * max(sizes[1:]) + 1e-4:
-        return (2.5 * second - 1.5 * third) / step
-    if min(sizes) < 1e-7:
-        return first / step
-    return (1.5 * first - 0.5 * second) / step
 
 
 def read_destination(
@@ -87,4 +80,4 @@ def read_destination(
         return matrix
 
     surface = TargetSurface(place, matrix_at, sampler.scene, thrown, volley_objects)
-    return Destination(place.name, matrix_at, is_moving, surface.at)
+    return Destination(place.name, matrix_at, is_moving, surface.at, bool(place.bone))

@@ -12,6 +12,7 @@ from tests.support.building import box, constrain, empty, key, knife, rig, swing
 from tests.support.editing import nudge, reload
 from tests.support.playback import (
     degrees_apart,
+    faults,
     gap,
     key_counts,
     place,
@@ -80,7 +81,7 @@ def test_it_quivers_in_a_moving_board_and_survives_update_and_clear(board, how):
     thing, entry = thrown_thing(how)
     before = state()
     throw = arc_throw.throw(thing, board, **STUCK)
-    assert not throw.warnings
+    assert not faults(throw)
     assert_stuck(thing, board, throw, entry)
     assert not is_stale(thing)
     arc_throw.clear(thing)

@@ -19,6 +19,7 @@ from tests.support.building import (
 )
 from tests.support.editing import reload, slide
 from tests.support.playback import (
+    faults,
     gap,
     keys_of,
     parabola_error,
@@ -63,7 +64,7 @@ def test_save_rename_and_reload(grip, tmp_path):
     catcher.location.y = 2
     (throw,) = arc_throw.update(prop)
     assert gap(place(prop, 60), place(catcher.pose.bones["paw"], 60)) < 1e-3
-    assert not throw.warnings
+    assert not faults(throw)
 
     bpy.context.scene.frame_set(1)
     arc_throw.clear(prop)

@@ -45,7 +45,10 @@ def test_the_thrower_the_ground_and_the_target_do_not_count():
     prop = ball(parent=thrower, parent_type="BONE", parent_bone="hand")
     on_floor = arc_throw.solve(prop, TARGET, max_height=2)
     in_bin = arc_throw.solve(prop, box("Bin", (2, 2, 2), TARGET), max_height=2)
-    assert [note.kind for note in (*on_floor.notes, *in_bin.notes)] == ["stops_sunk"] * 2
+    assert [note.kind for note in (*on_floor.notes, *in_bin.notes)] == [
+        "stops_sunk",
+        "release_pops",
+    ] * 2
 
 
 @pytest.mark.parametrize(("crossing", "hit"), [(16, True), (1, False)])

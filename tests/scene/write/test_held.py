@@ -26,6 +26,7 @@ from tests.support.building import (
 )
 from tests.support.playback import (
     degrees_apart,
+    faults,
     frames_of,
     gap,
     key_counts,
@@ -422,7 +423,7 @@ def test_the_rogue_throws_his_knife_into_a_moving_board():
     assert np.abs(poses(prop, earlier) - held).max() < 1e-4
     centre = (np.linalg.inv(held[-1]) @ [*throw.position(16), 1])[:3]
     assert parabola_error(prop, throw, centre) < 1e-3
-    assert not throw.warnings
+    assert not faults(throw)
     stuck = [throw.land_frame, 50]
     relative = np.linalg.inv(poses(board, stuck)) @ poses(prop, stuck)
     assert np.abs(relative[0] - relative[1]).max() < 1e-4

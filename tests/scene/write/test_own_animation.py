@@ -11,6 +11,7 @@ import arc_throw
 from tests.support.building import box, curves, empty, held_prop, key, push_down
 from tests.support.playback import (
     degrees_apart,
+    faults,
     gap,
     parabola_error,
     path,
@@ -53,7 +54,7 @@ def test_moving_on_slowly_to_a_later_key_is_no_jump():
 def test_a_return_to_the_hand_is_measured():
     prop = held_prop("parent")
     key(prop, "location", {1: (0, 0, 0), 80: (0, 0, 1)})
-    (warning,) = arc_throw.throw(prop, (6, 0, 0), frame=10).warnings
+    (warning,) = faults(arc_throw.throw(prop, (6, 0, 0), frame=10))
     distance = float(re.search(r"frame 80 .* jump of ([\d.]+) m", warning)[1])
     assert distance == approx(gap(place(prop, 80), (6, 0, 0)), abs=0.01)
 
@@ -74,7 +75,7 @@ def test_its_own_rotation_plays_on_without_spin(also, is_pushed_down):
     assert [heading(obj, frame) for frame in range(1, 80, 3)] == approx(turning, abs=1e-4)
     assert parabola_error(obj, throw) < 1e-4
     assert gap(place(obj, 79), (8, 0, 0)) < 1e-4
-    assert all("replaces your keys" in warning for warning in throw.warnings)
+    assert all("replaces your keys" in warning for warning in faults(throw))
     assert not arc_throw.stored(obj)[0].is_stale()
 
 

@@ -10,6 +10,7 @@ from tests.support.building import box, constrain, curves, empty, held_prop, key
 from tests.support.editing import duplicate, named_constraint, nudge, reload, slide
 from tests.support.playback import (
     degrees_apart,
+    faults,
     gap,
     keys_of,
     parabola_error,
@@ -205,12 +206,12 @@ def test_keys_that_only_hold_the_grip_do_not_hide_a_later_one(grip, frames, sett
         key(prop, name, dict.fromkeys([f for f in frames if f > 5], getattr(prop, name)[:]))
     held = poses(prop, np.arange(1, 10, 0.7))
     throw = arc_throw.throw(prop, board, frame=10, ending="STICK", **settings)
-    assert not throw.warnings
+    assert not faults(throw)
     stuck = pose(prop, 60)
     nudge(prop, 60, "rotation_euler", (0, 0, 0.2))
     keyed = pose(prop, 60)
     assert degrees_apart(keyed, stuck) == approx(11.4, abs=1)
-    assert not update_twice(prop).warnings
+    assert not faults(update_twice(prop))
     assert np.abs(pose(prop, 60) - keyed).max() < 1e-4
     if settings or frames[-1] > throw.land_frame:  # otherwise the turn starts from their last key
         assert degrees_apart(pose(prop, throw.land_frame), stuck) < 0.5

@@ -281,7 +281,7 @@ def test_bounces_follow_a_change_to_the_keys_of_a_lift(ball, hoop):
 def test_find_release_frame_moves_the_throw(hoop):
     rig, knife = building.swinging_rig(), building.knife()
     building.constrain(knife, "CHILD_OF", rig, "hand")
-    best = arc_throw.find_release_frame(knife, hoop, frame=3)
+    best = arc_throw.find_release_frame(knife, hoop, frame=3, within=None, step=0.25)
     arc_throw.throw(knife, hoop, frame=3)
     select(knife)
     ops.find_release_frame()

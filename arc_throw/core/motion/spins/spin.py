@@ -192,6 +192,13 @@ class SpinChooser:
 
     def choose(self, arc: Path, travel: Array, target_orientation: Array) -> Spin:
         """`travel` runs from the object to the target, which fixes the way that is forward."""
+        spin = self._as_asked(arc, travel, target_orientation)
+        if self._settings.keeps_grip and self._settings.spin not in ("TUMBLE", "FREE"):
+            turn = quat.multiply(target_orientation, quat.conjugate(self._release.orientation))
+            return arriving_at(spin, arc.duration, turn)
+        return spin
+
+    def _as_asked(self, arc: Path, travel: Array, target_orientation: Array) -> Spin:
         settings = self._settings
         if settings.spin == "NONE":
             return NoSpin()
@@ -212,7 +219,7 @@ class SpinChooser:
         turns = self._natural_turns(arc, travel) if settings.turns is None else settings.turns
         turns = turns * self._factor
         steady = Tumble(axis, math.tau * turns, arc.duration)
-        if settings.land_rotation == "TARGET":
+        if settings.lands_like_target:
             steady = self._landing_like(steady, target_orientation)
         elif self.edge:
             landed = self._edge_first(self.edge, arc, self._side(travel, arc.up))
@@ -268,14 +275,14 @@ class SpinChooser:
         angle, landed = float(steady.angle), steady.at(np.asarray(steady.duration))
 
         def miss(rotation: Array) -> Array:
-            if self._settings.land_rotation != "TARGET" and not self.edge:
+            if not (self._settings.lands_like_target or self.edge):
                 return quat.rotate(rotation, self.tip) - quat.rotate(landed, self.tip)
             axis, off = quat.to_axis_angle(quat.multiply(rotation, quat.conjugate(landed)))
             return axis * np.asarray(off)[..., None]
 
         sweep = asked = steady.axis * angle
         search = self._landing_search
-        if self._settings.land_rotation != "ANY":
+        if self._settings.land_rotation != "ANY" or self._settings.keeps_grip:
             sweep = search.sweep(miss, steady.axis, angle, turns)
         return FreeSpin(search.inertia, sweep, asked, math.copysign(1.0, angle), steady.duration)
 
