@@ -15,7 +15,7 @@ from pytest import approx  # noqa: PT013
 import arc_throw
 from arc_throw.core.settings.declarations import ARC_ROWS
 from arc_throw.core.settings.presets import PRESETS
-from tests.support import building
+from tests.support import building, hands
 from tests.support.building import add_rigid_body, ball, box, constrain, empty, swinging_rig
 from tests.support.landings import cylinder
 from tests.support.playback import gap, path, place, pose
@@ -81,6 +81,12 @@ def recipe_stage(stage):
     for level in range(5):
         add_rigid_body(box(f"Block {level}", (0.3, 0.3, 0.3), (6, 8, 0.15 + 0.3 * level)))
     building.knife("Arrow", (0, -8, 1.5))
+    for name, y in ("Ann", 12), ("Bob", 17):
+        swinging_rig(name, (0, y, 0)).data.bones["hand"].name = "handslot.r"
+    hands.put_in(building.knife("Axe"), stage["Ann"].pose.bones["handslot.r"], "parent")
+    hands.circle(juggler := hands.two_hands(location=(-10, 10, 0)), 260)
+    for name, side in ("Red", "R"), ("Green", "L"), ("Blue", "R"):
+        hands.put_in(ball(name, 0.035, (0, 0.05, 0.04)), juggler.pose.bones[f"hand.{side}"])
     return stage
 
 
@@ -111,6 +117,7 @@ def test_first_throw(stage, capsys):
     assert stage["Ball"].animation_data is None
 
 
+@pytest.mark.filterwarnings("ignore:.*match is poor")
 def test_release_and_catch(stage, tmp_path):
     made = run("docs/release-and-catch.md")
     assert made.stale == [made.frame, 70]
@@ -134,6 +141,12 @@ def test_recipes(recipe_stage):
         assert gap(place(throw.object, throw.land_frame, point), target) < 1e-3
     assert pose(made.flip.object, 100)[2, 2] == approx(1, abs=1e-4)
     assert made.clear.velocity[1] < 0
+    held = hands.grip_in(made.axe, made.first, 1)
+    assert hands.grip_in(made.axe, made.second, 50) == approx(held, abs=1e-3)
+    assert hands.grip_in(made.axe, made.first, 90) == approx(held, abs=1e-3)
+    for throw in made.there, made.back, *made.tosses[::7]:
+        for frame in throw.release_frame, throw.land_frame:
+            assert hands.pop(throw.object, frame)[0] < 0.1
     assert len(made.arrows) == 200
     bpy.context.scene.frame_set(200)
     tips = [arrow.object.matrix_world @ arrow.object.data.vertices[4].co for arrow in made.arrows]

@@ -23,7 +23,7 @@ from ..read.release import read_release
 from ..read.sampling import Sampler, Track
 from ..store.history import Entry, read_history
 from ..write.restore import without
-from .edit import first_from, is_on
+from .edit import first_from
 from .request import Request
 from .throw import Planner
 
@@ -111,7 +111,8 @@ def _whole_frames(
     first, last = math.ceil(frame - reach), math.floor(frame + reach)
     if within is None:
         start, end = world.frame_range
-        ends = [entry.record.frame for entry in history[index:] if not is_on(entry, frame)]
+        # The next stored throw is the one that ends this hold, whose frame is in question.
+        ends = [entry.record.frame for entry in history[index + 1 :]]
         ends += [] if request.settings.land_frame is None else [request.settings.land_frame]
         last = min(last, max(end, math.ceil(frame)), *(math.ceil(each) - 1 for each in ends))
         first = min(max(first, min(start, math.floor(frame))), last)

@@ -9,7 +9,7 @@ from ...core.motion.situation import Destination, Release
 from ...core.notes import Note, Suggestion
 from ...core.solve.grip import gripped
 from ..data.blender_types import armature_of
-from ..data.dependencies import HOLDING_CONSTRAINTS, acts_on, live_constraints
+from ..data.dependencies import HOLDING_CONSTRAINTS, acts_on, is_inert, live_constraints
 from ..data.subjects import Subject, subject_in
 from ..store.additions import is_helper
 from .sampling import Sampler
@@ -17,6 +17,8 @@ from .sampling import Sampler
 
 def holder_of(subject: Subject, frame: float) -> Subject | None:
     """Return what carries the subject on a curve frame. A throw's helper only passes that on."""
+    if is_inert(subject):
+        return None
     seen, holder = {subject}, _carrier(subject, frame)
     while holder and is_helper(holder.owner) and holder not in seen:
         seen.add(holder)

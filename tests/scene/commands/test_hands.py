@@ -1,7 +1,6 @@
 """Keeping the grip, easing, and finding the release, as Blender plays them."""
 
 import math
-import warnings
 
 import addon_utils
 import bpy
@@ -258,6 +257,7 @@ def test_the_search_keeps_to_the_hold():
         assert arc_throw.find_release_frame(prop, target, frame=30, within=None, step=0.5) < 9
 
 
+@pytest.mark.filterwarnings("ignore:.*match is poor")
 def test_the_search_stays_between_the_throws_around_it(scene):
     rig = two_hands()
     circle(rig, 70)
@@ -265,8 +265,7 @@ def test_the_search_stays_between_the_throws_around_it(scene):
     ball = put_in(building.ball(), right)
     for frame, hand in (1, left), (25, right), (49, left):
         arc_throw.throw(ball, hand, frame=frame, land_frame=frame + 14, ending="STICK")
-    with warnings.catch_warnings(action="ignore"):
-        found = arc_throw.find_release_frame(ball, right, frame=25, within=None, step=0.25)
+    found = arc_throw.find_release_frame(ball, right, frame=25, within=None, step=0.25)
     assert 15 <= found < 49
 
 

@@ -278,6 +278,7 @@ def test_bounces_follow_a_change_to_the_keys_of_a_lift(ball, hoop):
     assert playback.place(ball, 250)[2] == pytest.approx(2.1, abs=0.01)
 
 
+@pytest.mark.filterwarnings("ignore:.*match is poor")
 def test_find_release_frame_moves_the_throw(hoop):
     rig, knife = building.swinging_rig(), building.knife()
     building.constrain(knife, "CHILD_OF", rig, "hand")
