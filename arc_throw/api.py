@@ -1,6 +1,7 @@
 """The calls that scripts, the operators and the command line all go through."""
 
 import math
+import warnings
 from collections.abc import Callable, Sequence
 from inspect import cleandoc
 from textwrap import fill
@@ -20,11 +21,11 @@ from .scene.commands.edit import ThrowEditor
 from .scene.commands.preview import (
     Draft,
     MemberDraft,
-    best_release_frame,
     lowest_free_height,
     solve_once,
 )
 from .scene.commands.progress_meter import Progress, ProgressMeter
+from .scene.commands.release_search import BestRelease, best_release
 from .scene.commands.request import Request
 from .scene.commands.stored import StoredThrow
 from .scene.commands.update_clear import clear_throws, update_throws
@@ -47,6 +48,7 @@ __all__ = [
     "clear",
     "drop",
     "drop_caches",
+    "find_release",
     "find_release_frame",
     "forget",
     "has_throws",
@@ -325,16 +327,36 @@ def volleys_of(obj: Throwable) -> list[str]:
 
 
 def find_release_frame(
-    obj: Throwable, target: Target | None = None, *, within: int = 6, **settings: Any
-) -> int:
+    obj: Throwable,
+    target: Target | None = None,
+    *,
+    within: int | None = 6,
+    step: float = 1,
+    **settings: Any,
+) -> float:
     """Return the frame on which the hand's velocity best matches the launch velocity.
 
-    Whole frames up to `within` either side of the release frame are tried. The other arguments
-    are those of throw(). Nothing is changed.
+    Frames up to `within` either side of the release frame are tried or, with None, all the time
+    that it is held. The frame is an int, unless a `step` such as 0.25 tries those between. If
+    even the best is a poor match, a UserWarning says so. The other arguments are those of
+    throw(). Nothing is changed.
     """
-    if isinstance(within, bool) or not isinstance(within, int) or not 1 <= within <= 250:
-        raise ThrowError(f"within must be a whole number of frames from 1 to 250, not {within!r}.")
-    return best_release_frame(*_checked(obj, target, settings), within)
+    frame, warning = find_release(obj, target, within=within, step=step, **settings)
+    if warning:
+        warnings.warn(str(warning), stacklevel=2)
+    return frame
+
+
+def find_release(
+    obj: Throwable,
+    target: Target | None = None,
+    *,
+    within: int | None,
+    step: float,
+    **settings: Any,
+) -> BestRelease:
+    """Do as find_release_frame(), and return any warning beside the frame."""
+    return best_release(*_checked(obj, target, settings), within, step)
 
 
 def lowest_clear_height(obj: Throwable, target: Target | None = None, **settings: Any) -> float:

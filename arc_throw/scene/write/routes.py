@@ -130,7 +130,7 @@ class Router:
         is_tumbling = self._earlier_ends.get(self._rotations[0], start) > start
         if not flight.sets_rotation and not is_tumbling:
             return Direct(space, None)
-        turns = flight.quivers or not isinstance(flight.spin, NoSpin)
+        turns = flight.quivers or flight.swings or not isinstance(flight.spin, NoSpin)
         would_shear = turns and not space.keeps_angles
         if would_shear or self._is_modified(self._rotations):
             return None

@@ -41,17 +41,21 @@ def _sideways(context: Context) -> Vector:
 
 
 class ARC_THROW_OT_find_release_frame(OnPanel):
-    """Release on the nearby frame where the hand's velocity is closest to the launch velocity"""
+    """Release at the moment of the hold when the hand's velocity is closest to the launch"""
 
     bl_idname = "arc_throw.find_release_frame"
     bl_label = "Find Release Frame"
     checks = no_target, in_volley, no_object, edit_mode
 
     def run(self, context: Context) -> None:
-        frame = api.find_release_frame(thrown().data, **session.args(context).keywords())
+        settings = session.args(context).keywords()
+        frame, warning = api.find_release(thrown().data, within=None, step=0.25, **settings)
         hold(session.form(context), "frame", frame)
         key_changes(context)
-        self.report({"INFO"}, f"The hand matches the launch best on frame {frame}")
+        if warning:
+            self.report({"WARNING"}, str(warning))
+        else:
+            self.report({"INFO"}, f"The hand matches the launch best on frame {units.frame(frame)}")
 
 
 class ARC_THROW_OT_clear_obstacles(OnPanel):
