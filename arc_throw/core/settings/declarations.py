@@ -15,6 +15,8 @@ MAX_OBJECTS = 100_000
 LAST_FRAME = 1_048_574  # Blender's own limit, on both sides of zero
 LARGEST = 1e9
 EARTH_GRAVITY = 9.81  # m/s²
+SHORTEST_EASE = 0.25  # frames; keys cannot hold a much shorter blend
+CONTROLS = THROWER_CONTROL, CATCHER_CONTROL = "thrower_control", "catcher_control"
 _NEEDS_TUMBLE = "Spin {spin} clashes with {labels}: set Spin to TUMBLE, or drop {them}."
 _NEEDS_STAYING = "Only the endings STOP and STICK take {labels}: choose one, or drop {them}."
 
@@ -147,6 +149,25 @@ class Settings:
         minimum=0,
         maximum=MAX_FRAMES,
         section=Section.RELEASE,
+    )
+    thrower_control: Any = _declare(
+        Kind.PLACE,
+        "Object or bone that moves the throwing hand. With it, the hand follows through and the "
+        "thrown object keeps its true arc",
+        section=Section.RELEASE,
+        applies=lambda settings: (
+            settings.ease > 0 and not settings.inherit and settings.spin != "INHERIT"
+        ),
+        refusal="Thrower Control needs an Ease, such as 3 frames, and a throw that inherits "
+        "nothing from the hand.",
+    )
+    catcher_control: Any = _declare(
+        Kind.PLACE,
+        "Object or bone that moves the catching hand. With it, the hand gives with the catch and "
+        "the thrown object keeps its true arc",
+        section=Section.RELEASE,
+        applies=lambda settings: settings.ease > 0 and settings.ending_kind.follows_target,
+        refusal="Catcher Control needs an Ease, such as 3 frames, and the ending STICK.",
     )
     gravity_scale: float = _declare(Kind.NUMBER, "Factor on the scene's gravity", 1.0, minimum=0)
     whole_frames: bool = _declare(

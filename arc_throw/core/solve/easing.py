@@ -19,11 +19,10 @@ from ..motion.flight import Flight
 from ..motion.segments import SpunArc
 from ..motion.situation import Destination
 from ..notes import Note, Suggestion
-from ..settings.declarations import Settings
+from ..settings.declarations import SHORTEST_EASE, Settings
 from .first_arc import ArcSolver
 from .switches import Switch, at_catch, at_release, is_catch
 
-_SHORTEST = 0.25  # frames; keys cannot hold a much shorter blend
 _ROUNDS = 3  # each at least halves the overshoot; a fixed number keeps the result continuous
 _FASTEST_PACE = 1.5  # of the spin at a switch, so that it never runs backwards between them
 _NO_SPIN = 1e-3  # radians a second
@@ -37,7 +36,7 @@ class Ease(NamedTuple):
 
     @classmethod
     def of(cls, settings: Settings, target: Destination) -> "Ease":
-        frames = max(settings.ease, _SHORTEST) if settings.ease else 0.0
+        frames = max(settings.ease, SHORTEST_EASE) if settings.ease else 0.0
         return cls(release=frames, catch=frames if is_catch(settings, target) else 0.0)
 
     def room(self, flight: Flight) -> float:
@@ -52,7 +51,7 @@ class Ease(NamedTuple):
 
 def make_room(solver: ArcSolver, ease: Ease) -> None:
     """Move the ends of the solver's arc by what the object loses to it while it is eased."""
-    half_frame = solver.clock.frame_time / 2
+    settings, half_frame = solver.settings, solver.clock.frame_time / 2
     worked = solver.start_shift, solver.end_shift
     for count in range(_ROUNDS + 1):
         try:
@@ -64,9 +63,9 @@ def make_room(solver: ArcSolver, ease: Ease) -> None:
         worked = start, end = solver.start_shift, solver.end_shift
         if count == _ROUNDS:
             break
-        if ease.release:
+        if ease.release and not settings.thrower_control:
             start = at_release(flight).velocity_jump * ease.release * half_frame
-        if ease.catch:
+        if ease.catch and not settings.catcher_control:
             end = -_catch(flight, solver).velocity_jump * ease.catch * half_frame
         solver.move_ends(start, end)
     # At the edge of its reach, an arc may exist only between the true ends.
@@ -87,6 +86,9 @@ def eased(flight: Flight, solver: ArcSolver, ease: Ease) -> Flight:
     turns = flight.sets_rotation or any(length(hand.held.spin) > _NO_SPIN for hand in hands)
     frame_time = flight.clock.frame_time
     blends = [Blend(f, span, -shift, at.velocity_jump * frame_time) for f, span, shift, at in ends]
+    # Where the hand is eased, it takes on the flight's velocity, and only the spin is blended.
+    thrower, catcher = solver.settings.thrower_control, solver.settings.catcher_control
+    blends = [blend for blend in blends if not (thrower if blend.span > 0 else catcher)]
     swings = [Blend(f, span, 0.0, at.spin_jump * frame_time) for f, span, _, at in ends if turns]
     return replace(flight, blends=tuple(blends), swings=tuple(swings), sets_rotation=turns)
 
@@ -126,7 +128,7 @@ def _check_length(flight: Flight, ease: Ease) -> None:
     if ease.fits(flight):
         return
     longest = math.floor(100 * (room := ease.room(flight)) + 1e-5) / 100
-    longest = longest if room >= _SHORTEST else 0.0
+    longest = longest if room >= SHORTEST_EASE else 0.0
     template = (
         "The flight is too short to ease {ends} for {frames} frames; Ease must be at most "
         "{longest}, or give a longer flight."

@@ -18,10 +18,9 @@ from ..data.refusals import refusal
 from ..data.subjects import Subject
 from ..read.many_objects import children_by_parent
 from ..store import storage
+from ..store.additions import COPY_TAG
 from ..store.format import PROPERTY
 from ..store.volley_member import Volley, originals
-
-_TAG = "_arc_throw_copy"
 
 
 def make_copies(
@@ -47,7 +46,7 @@ def make_copies(
     for obj in made:
         collection.objects.link(obj)
     # Only a pointer from outside tells a renamed copy from the user's duplicate of one.
-    collection[_TAG] = {
+    collection[COPY_TAG] = {
         "source": subject.owner,
         "frame": volley.frame,
         "name": collection.name,
@@ -55,7 +54,7 @@ def make_copies(
     }
     if not storage.has_records(subject):  # or clearing takes keys that the copies were made with
         family = made[: len(made) // count]
-        collection[_TAG]["setups"] = " ".join(_setup_of(obj, family) for obj in family)
+        collection[COPY_TAG]["setups"] = " ".join(_setup_of(obj, family) for obj in family)
     # Linked last, as Blender goes through a scene's objects for each one that is added to it.
     scene.collection.children.link(collection)
     return copies
@@ -63,7 +62,7 @@ def make_copies(
 
 def _volley_collections() -> dict[Collection, Any]:
     """Return the collections that volleys made, with their tags, but no duplicates of them."""
-    tags = {c: c[_TAG] for c in bpy.data.collections if hasattr(c.get(_TAG), "to_dict")}
+    tags = {c: c[COPY_TAG] for c in bpy.data.collections if hasattr(c.get(COPY_TAG), "to_dict")}
     claims = {
         collection: (str(tag.get("name", "")), str(tag.get("source")), str(tag.get("frame")))
         for collection, tag in tags.items()

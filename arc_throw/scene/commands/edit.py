@@ -17,6 +17,7 @@ from ...core.motion.result import Throw
 from ...core.notes import figure
 from ..data import actions
 from ..data.change import Change
+from ..data.dependencies import closure
 from ..data.refusals import refusal
 from ..data.subjects import Subject
 from ..store import storage
@@ -25,6 +26,7 @@ from ..store.record import Record
 from ..write import preconditions, rigid_body
 from ..write.carryover import Carryover
 from ..write.restore import Restorer, forget
+from .hand_easing import HandEasing
 from .hold import HoldRequest, is_settled, make_hold
 from .progress_meter import Progress
 from .request import Request
@@ -98,6 +100,7 @@ class ThrowEditor:
     def forget(self, entries: Sequence[Entry]) -> None:
         for entry in entries:
             forget(self._change, self.subject, entry.record)
+        HandEasing(self._change, self.subject, self._scene).leave_to_user(e.record for e in entries)
         # The forgotten keys still need the constraints that they share.
         needed = {c for entry in entries for c in entry.record.constraints}
         kept = [
@@ -153,6 +156,8 @@ class ThrowEditor:
                 kept.append(entry)
 
         stored = [entry.as_stored for entry in kept]
+        hands, old = HandEasing(self._change, subject, scene), [e.as_stored for e in taken_out]
+        hands.settle(old, stored, is_final=False)
         earlier = [entry.record for entry in kept if entry.state is not EditState.DETACHED]
         results = {}
         jobs.sort(key=lambda job: _in_order(job[0].frame, isinstance(job[0], HoldRequest)))
@@ -161,10 +166,8 @@ class ThrowEditor:
                 if isinstance(request, HoldRequest):
                     record = make_hold(self._change, subject, scene, request, earlier, carryover)
                 else:
-                    watched = replace(request, progress=self._progress)
-                    record, results[request.frame] = make_throw(
-                        self._change, subject, scene, watched, earlier, carryover
-                    )
+                    record, result = self._throw(request, earlier, carryover, hands, stored)
+                    results[request.frame] = result
             except ThrowError as error:
                 if request is new:
                     raise
@@ -175,10 +178,31 @@ class ThrowEditor:
                 record = replace(record, shares_catch=True)
             stored.append(record)
             earlier.append(record)
+        hands.settle(old, stored, is_final=True)
         storage.save(self._change, subject, stored)
         if not any(record.ending.simulates for record in stored):
             rigid_body.remove_setup_on_commit(self._change, subject, scene)
         return results
+
+    def _throw(
+        self,
+        request: Request,
+        earlier: Sequence[Record],
+        carryover: Carryover,
+        hands: HandEasing,
+        stored: Sequence[Record],
+    ) -> tuple[Record, Throw]:
+        request = replace(request, progress=self._progress)
+        hands.take_away(request.controls)
+        # Even a parent that stands still now may be about to follow through.
+        if request.controls and (parent := self.subject.parent):
+            carryover.needs_helper |= any(c in closure(parent) for c in request.controls)
+        record, result = make_throw(
+            self._change, self.subject, self._scene, request, earlier, carryover
+        )
+        record = hands.matched(record, stored)
+        notes = tuple(record.notes)
+        return record, replace(result, notes=notes, warnings=list(map(str, notes)))
 
     def _again(self, record: Record) -> Request | HoldRequest:
         if record.is_hold:

@@ -17,7 +17,7 @@ from ..data.change import Change
 from ..data.channels import Channel
 from ..data.dependencies import closure, is_simulated
 from ..data.refusals import refusal
-from ..data.subjects import Subject, as_holder
+from ..data.subjects import Subject, as_hand
 from ..data.world import current_frame, key_scale, scene_of
 from ..read.meshes import check_matrix
 from ..read.release import is_flattened
@@ -47,7 +47,7 @@ class HoldRequest:
     def of(cls, scene: Scene, holder: object, frame: float | None, snap: object) -> "HoldRequest":
         if not isinstance(snap, bool | np.bool_):
             raise ThrowError(f"Snap must be True or False, not {snap!r}.")
-        scene_of(subject := as_holder(holder))
+        scene_of(subject := as_hand(holder, "The holder"))
         frame = check_values({"frame": frame}).get("frame", current_frame(scene))
         return cls(float(frame), subject, bool(snap))
 

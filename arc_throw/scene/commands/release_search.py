@@ -58,8 +58,10 @@ def best_release(
         raise refusal("no_launch_to_match")
     history, world = read_history(subject, scene), read_world(scene)
     index = first_from(history, request.frame)
+    while index < len(history) and history[index].record.is_hold:
+        index += 1
     with without(subject, history[index:], None) as (mover, _), Sampler(scene) as sampler:
-        frames = _whole_frames(history, request, world, within)
+        frames = _whole_frames(history, index, request, world, within)
         if within is None:
             frames = _nearest_hold(
                 frames, request.frame, lambda f: holder_of(mover, f * world.key_scale)
@@ -105,9 +107,10 @@ def _check_search(within: object, step: object) -> None:
 
 
 def _whole_frames(
-    history: Sequence[Entry], request: Request, world: World, within: int | None
+    history: Sequence[Entry], index: int, request: Request, world: World, within: int | None
 ) -> Sequence[int]:
-    frame, index, reach = request.frame, first_from(history, request.frame), within or _WIDEST_HOLD
+    """`index` is that of the first throw from the request's frame on."""
+    frame, reach = request.frame, within or _WIDEST_HOLD
     first, last = math.ceil(frame - reach), math.floor(frame + reach)
     if within is None:
         start, end = world.frame_range
@@ -116,9 +119,9 @@ def _whole_frames(
         ends += [] if request.settings.land_frame is None else [request.settings.land_frame]
         last = min(last, max(end, math.ceil(frame)), *(math.ceil(each) - 1 for each in ends))
         first = min(max(first, min(start, math.floor(frame))), last)
-    if index:
+    if thrown := [entry.record for entry in history[:index] if not entry.record.is_hold]:
         # It must have been caught before it can be let go again.
-        first = max(first, min(math.ceil(history[index - 1].record.result["end_frame"]), last))
+        first = max(first, min(math.ceil(thrown[-1].result["end_frame"]), last))
     return range(first, last + 1)
 
 

@@ -7,12 +7,12 @@ from typing import Any
 from bpy.types import Object, Scene
 
 from ...core.motion.takes import Landing
-from ...core.settings.declarations import LAUNCH_SETTINGS, Settings
+from ...core.settings.declarations import CONTROLS, LAUNCH_SETTINGS, SETTINGS, Settings
 from ...core.settings.letting_go import combine_for, lets_go
 from ...core.settings.validation import check_values
 from ..data.blender_types import Target
 from ..data.refusals import refusal
-from ..data.subjects import NOWHERE, Place, Subject, as_collection, as_place
+from ..data.subjects import NOWHERE, Place, Subject, as_collection, as_hand, as_place
 from ..data.world import current_frame, metres_per_unit
 from ..store.record import Record
 from ..store.volley_member import Member
@@ -48,6 +48,10 @@ class Request:
         """The object or bone that it is thrown at, if it is one."""
         return self.place if isinstance(self.place, Subject) and not self.is_apex else None
 
+    @property
+    def controls(self) -> list[Subject]:
+        return [self.given[role] for role in CONTROLS if role in self.given]
+
     def for_member(
         self, member: Member, frame: float, place: Place, landing: Landing | None = None
     ) -> "Request":
@@ -76,6 +80,8 @@ class Request:
             as_collection(settings.colliders)
         unstored = ("frame", "apex", *(() if place is NOWHERE else LAUNCH_SETTINGS))
         stored = {k: v for k, v in values.items() if k not in unstored}
+        for role in stored.keys() & CONTROLS:
+            stored[role] = as_hand(stored[role], f"The {SETTINGS[role].label}")
         frame = current_frame(scene) if settings.frame is None else settings.frame
         return cls(frame, place, is_apex, stored, settings)
 
@@ -96,7 +102,8 @@ Job = tuple[Subject, Request]
 def arguments_of(record: Record) -> tuple[Target | None, dict[str, Any]]:
     """Return the target and the settings with which `throw` would repeat a stored throw."""
     place = record.place.data if isinstance(record.place, Subject) else record.place
-    settings = {**record.settings, "frame": record.frame}
+    controls = {role: control.data for role, control in record.controls.items()}
+    settings = {**record.settings, **controls, "frame": record.frame}
     if place is NOWHERE:
         return None, settings
     return (None, settings | {"apex": place}) if record.is_apex else (place, settings)

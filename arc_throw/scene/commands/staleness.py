@@ -1,5 +1,6 @@
 """Tell whether a stored throw still plays as an update would make it play."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import cast
@@ -21,6 +22,7 @@ from ..write.playback_check import frames_to_check, off_flight
 from ..write.restore import without
 from ..write.routes import Router, ViaHelper, is_carried
 from ..write.splice_writer import last_key_frames, reaches_back
+from .hand_easing import hands_keep_pace
 
 _MOST_SAMPLES = 24
 _MOST_SAMPLES_ON_MOVERS = 250
@@ -46,11 +48,15 @@ def plays_flight(
         is_caught = all(frame > last + STEP_DELAY for frame in later)
         if (is_caught or not record.shares_catch) and not _catch_fits(record, sampler):
             return False
+        if not hands_keep_pace(subject, sampler, record, min(later, default=math.inf)):
+            return False
         # Its own keys alone are sure to play, and looking is slow among thousands of objects.
         if is_on_helper or is_disturbed:
             frames, track = frames_to_check(flight, end, _MOST_SAMPLES), sampler.track(subject)
             played = np.array([track(frame) for frame in frames.tolist()])
-            if off_flight(flight, frames, played, flight.sets_rotation, *_fit_errors(record)).any():
+            # An offset may turn the hand, and so the spin that this flight was blended from.
+            has_spin = flight.sets_rotation and not record.controls
+            if off_flight(flight, frames, played, has_spin, *_fit_errors(record)).any():
                 return False
         if flight.meets_movers and not _takes_same_way(subject, sampler, record, flight, end):
             return False

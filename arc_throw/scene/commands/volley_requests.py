@@ -86,6 +86,8 @@ def plan_volley(
     # A point among the targets decides which settings can work.
     sample = next((place for place in places if isinstance(place, tuple)), None)
     first = Request.of(scene, sample or next(iter(target)) if is_paired else target, given)
+    if first.controls:
+        raise refusal("control_in_volley")
     places = places or [first.place] * count
     _check_apart(subjects if "copies" not in options else (), places)
 

@@ -96,6 +96,11 @@ _TEMPLATES = {
     "remove that constraint or driver.",
     "off_flight": "Blender plays {where}, for no cause that could be found; "
     "throw an unrigged copy.",
+    # Easing a hand
+    "idle_control": '"{control}" does not move the hand that has "{name}" on frame {frame}; as the '
+    "{label}, pick what you would grab to move that hand, such as its IK control.",
+    "control_follows": 'The control "{control}" moves with "{name}"; pick one that moves the hand.',
+    "control_in_volley": "A volley cannot ease a hand; leave out the Thrower and Catcher Control.",
     # The rigid-body world
     "not_a_mesh": 'The ending SIMULATE needs a mesh object, which "{name}" is not; '
     "throw its mesh, or use BOUNCE.",

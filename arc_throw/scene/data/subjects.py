@@ -97,10 +97,10 @@ def as_subject(thing: object) -> Subject:
     return subject
 
 
-def as_holder(thing: object) -> Subject:
-    subject = _subject_of(thing, "The holder")
+def as_hand(thing: object, role: str) -> Subject:
+    subject = _subject_of(thing, role)
     if subject is None:
-        raise ThrowError(f"The holder must be an object or a pose bone, {_not(thing)}")
+        raise ThrowError(f"{role} must be an object or a pose bone, {_not(thing)}")
     return subject
 
 

@@ -16,7 +16,7 @@ from ...core.motion.flight import Flight
 from ..data.dependencies import closure, is_simulated, moves
 from ..data.subjects import Place, Subject
 from ..store import storage
-from ..store.additions import is_helper
+from ..store.additions import is_helper, sources_of
 from .bvh import MeshTree, tree_of
 from .collider_moves import ColliderMoves
 from .meshes import check_matrix
@@ -56,6 +56,8 @@ class Colliders:
         """Read the scene. Once a scratch scene has been made, Blender's update costs far more."""
         if self._seen is None or self._sampler.steps_scene:
             excluded = _with_children(self._subject) | self._volley_objects
+            for source in sources_of(self._subject.owner):
+                excluded |= _with_children(Subject(source))
             if self._volley_objects:
                 excluded |= {obj for obj in self._sampler.scene.objects if obj.parent in excluded}
             self._seen = Scenery(self._collection, excluded, self._sampler, self._poses)

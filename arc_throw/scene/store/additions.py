@@ -15,6 +15,7 @@ from ..data.dependencies import has_deltas
 from ..data.subjects import Place, Subject
 
 HELPER_TAG = "_arc_throw_helper"
+COPY_TAG = "_arc_throw_copy"  # on the collection of a volley's copies
 # The ways to follow a helper, with each one's type of constraint.
 FOLLOWS = {
     "ALL": "COPY_TRANSFORMS",  # in place of the subject's own transform
@@ -35,6 +36,13 @@ _SWITCHES: dict[str, dict[str, object]] = {
 
 def is_helper(obj: Object) -> bool:
     return has_property(obj, HELPER_TAG)
+
+
+def sources_of(copy: Object) -> set[Object]:
+    """Return the object that a volley copied this one from, if it did."""
+    tags = (collection.get(COPY_TAG) for collection in copy.users_collection)
+    sources = (tag.get("source") for tag in tags if hasattr(tag, "to_dict"))
+    return {source for source in sources if isinstance(source, Object)}
 
 
 def is_given_name(name: str) -> bool:

@@ -48,6 +48,10 @@ def encode(record: Record) -> tuple[str, dict[str, ID]]:
     settings = dict(record.settings)
     if colliders := settings.pop("colliders", None):
         settings["colliders"] = pointer("colliders", colliders)
+    controls = {
+        role: {"name": control.name, **encode_subject(control, pointer(role, control.owner))}
+        for role, control in record.controls.items()
+    }
     place: dict[str, Any] = {"name": record.place_name, "is_apex": record.is_apex}
     if isinstance(record.place, Subject):
         place |= encode_subject(record.place, pointer("place", record.place.owner))
@@ -61,7 +65,9 @@ def encode(record: Record) -> tuple[str, dict[str, ID]]:
         "token": record.token,
         "frame": record.frame,
         "place": place,
-        "settings": settings,
+        "settings": {name: value for name, value in settings.items() if name not in controls},
+        "controls": controls,
+        "pushes": record.pushes,
         "result": record.result | {"warnings": list(map(str, record.notes))},
         "kinds": [note.kind for note in record.notes],
         "contacts": encode_contacts(record.contacts),
@@ -128,11 +134,13 @@ def decode(
         return Channel(holder, data.property, data.axis, name)
 
     place = decode_place(parsed.place, objects, present)
+    controls = {role: decode_place(at, objects, present) for role, at in parsed.controls.items()}
+    settings = decode_settings(parsed.settings, objects)
     record = Record(
         **parsed.plain,
         place=place,
         place_name=parsed.place.name,
-        settings=decode_settings(parsed.settings, objects),
+        settings=settings | {role: control for role, control in controls.items() if control},
         edits={channel(data): edit for data, edit in parsed.edits if helper or not data.on_helper},
         constraints=[channel(data) for data in parsed.constraints if helper or not data.on_helper],
         helper=helper,
@@ -140,7 +148,7 @@ def decode(
         idle={channel(data): rest for data, rest in parsed.idle if not data.on_helper},
     )
     bone = parsed.place.bone[0] if parsed.place.bone else ""
-    if is_as_named and place is not None and getattr(place, "bone", "") == bone:
+    if is_as_named and not controls and place is not None and getattr(place, "bone", "") == bone:
         names = parsed.helper, parsed.place.pointer, parsed.settings.get("colliders", "")
         pointers = {name: objects[name] for name in names if objects.get(name)}
         object.__setattr__(record, "encoded", (parsed.text, pointers))

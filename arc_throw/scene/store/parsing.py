@@ -18,6 +18,7 @@ from ...core.maths.vectors import Triple, triple
 from ...core.motion.result import Contact
 from ...core.motion.situation import Variation
 from ...core.notes import OBSTACLE, Note
+from ...core.settings.declarations import CONTROLS
 from .format import CONTACT, KEY, RESULT_FIGURES, VOLLEY
 from .stored_landing import decode_landing
 from .volley_member import Member, Volley
@@ -55,6 +56,7 @@ class ParsedThrow(NamedTuple):
     plain: dict[str, Any]  # the fields of `Record` that name nothing in Blender
     settings: dict[str, Any]
     place: PlaceData
+    controls: dict[str, PlaceData]
     helper: str
     edits: list[tuple[ChannelData, CurveEdit]]
     constraints: list[ChannelData]
@@ -85,6 +87,7 @@ def compact_json(data: Any) -> str:
 def _parse(data: dict[str, Any], text: str) -> ParsedThrow:
     member, inverse = data["member"], data.get("catch_inverse")
     is_hold = typed(data.get("is_hold", False), bool)
+    pushes = typed(data.get("pushes", {}), dict)
     plain = {
         "token": typed(data["token"], str),
         "frame": number(data["frame"]),
@@ -98,6 +101,7 @@ def _parse(data: dict[str, Any], text: str) -> ParsedThrow:
         "member": None if member is None else _member(*member),
         "follow": typed(data.get("follow", "ALL"), str),
         "catch_inverse": None if inverse is None else numbers(inverse, 16),
+        "pushes": {role: triple(numbers(slope, 3)) for role, slope in pushes.items()},
         "is_hold": is_hold,
         "shares_catch": typed(data.get("shares_catch", False), bool),
         "landing": decode_landing(typed(data.get("landing", ""), str)),
@@ -109,11 +113,15 @@ def _parse(data: dict[str, Any], text: str) -> ParsedThrow:
     is_followed = any(not channel.on_helper for channel in constraints)
     is_keyed = ("influence" if is_hold else "location") in on_helper
     require(data["helper"] in (None, "gone") or (is_keyed and is_followed))
+    controls = {role: place(at) for role, at in typed(data.get("controls", {}), dict).items()}
+    require(all(role in CONTROLS and at.pointer and not at.point for role, at in controls.items()))
+    require(not controls or number(data["settings"]["ease"]) > 0)
     return ParsedThrow(
         text,
         plain,
         settings(data["settings"]),
         place(data["place"]),
+        controls,
         typed(data["helper"] or "", str),
         edits,
         constraints,

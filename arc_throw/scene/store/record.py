@@ -7,13 +7,14 @@ import numpy as np
 from bpy.types import ID, Object
 
 from ...core.curves.journal import CurveEdit
-from ...core.maths.vectors import Array
+from ...core.maths.vectors import Array, Triple
 from ...core.motion.result import Contact
 from ...core.motion.takes import Landing
 from ...core.notes import Note
+from ...core.settings.declarations import CONTROLS
 from ...core.settings.ending_kinds import EndingKind, ending_kind
 from ..data.channels import Channel
-from ..data.subjects import Place
+from ..data.subjects import Place, Subject
 from .volley_member import Member
 
 
@@ -46,6 +47,8 @@ class Record:
     # The subject's own channels that were at rest from the release on, with their values there.
     idle: dict[Channel, float] = field(default_factory=dict)
     contacts: tuple[Contact, ...] = ()
+    # By the setting that names a control: the slope of its offset at the release or the catch.
+    pushes: dict[str, Triple] = field(default_factory=dict)
     is_hold: bool = False
     shares_catch: bool = False  # its one constraint serves another too, and does not go with it
     # Its JSON and pointers, while those are known to be true. A changed copy has none.
@@ -54,6 +57,10 @@ class Record:
     @property
     def ending(self) -> EndingKind:
         return ending_kind(self.settings.get("ending"))
+
+    @property
+    def controls(self) -> dict[str, Subject]:
+        return {role: self.settings[role] for role in CONTROLS if role in self.settings}
 
     def pose(self, index: int) -> Array:
         """Return the world matrix at the release (0) or at the end (1)."""

@@ -11,6 +11,7 @@ from bpy.types import Context, Object, Scene
 from mathutils import Matrix
 
 from ... import api
+from ...core.settings.declarations import CONTROLS
 from ...scene.data.subjects import Place, Subject, as_subject
 from ...scene.data.world import current_frame, key_scale, metres_per_unit
 from ..forms import conversion
@@ -132,7 +133,7 @@ class SceneWatcher:
             if not tracked.aimed_at <= present or tracked in in_panel:
                 tracked.forget_all()
         settings = group_on(scene).settings
-        for name in "target", "apex":
+        for name in "target", "apex", *CONTROLS:
             if getattr(settings, name) and not is_alive(getattr(settings, name)):
                 conversion.fill(settings, {name: None})
 

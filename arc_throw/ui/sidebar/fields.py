@@ -74,4 +74,6 @@ def _optional(row: UILayout, form: Form, name: str) -> None:
         # An operator's form does not answer a change by switching off the settings that clash.
         switch.enabled, value.enabled = is_given or not conversion.clashing(form, name), is_given
     switch.prop(form, f"use_{name}", text="")
-    value.prop(form, f"shown_{name}" if has_shown else name, text="")
+    # A frame's field is whole, unless it would hide the fraction of one that was found.
+    hides = is_given and FIELDS[name].kind is Kind.FRAME and getattr(form, name) % 1
+    value.prop(form, f"shown_{name}" if has_shown and not hides else name, text="")

@@ -130,7 +130,7 @@ def _keep_consistent(form: Form, changed: str) -> None:
             setattr(form, name, value)  # so the arc stays as it is
         for other in ["apex"] if name == "target" else conversion.clashing(form, name):
             conversion.fill(form, {other: None})
-    if is_place and conversion.is_given(form, name):
+    if name in ("target", "apex") and conversion.is_given(form, name):
         conversion.fill(form, dict.fromkeys(LAUNCH_SETTINGS))
     asks_for_spin = (changed == "use_turns" and form.use_turns) or (
         changed in ("land_rotation", "spin_axis") and getattr(form, name) != setting.default

@@ -1,6 +1,7 @@
 """Keeping the grip, easing, and finding the release, as Blender plays them."""
 
 import math
+import warnings
 
 import addon_utils
 import bpy
@@ -275,3 +276,13 @@ def test_the_search_stays_between_the_throws_around_it(scene):
 def test_a_bad_search_is_refused(search):
     with pytest.raises(arc_throw.ThrowError, match=f"{next(iter(search))} must be"):
         arc_throw.find_release_frame(wheel(), (2, 0, 1), **search)
+
+
+def test_the_search_finds_a_hold_that_starts_later(hands):
+    prop, search = box(), {"frame": 1, "within": None, "land_frame": 60}
+    arc_throw.hold(prop, hands[0], frame=4, snap=True)
+    held = put_in(box(), hands[0])
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        found, wanted = (arc_throw.find_release_frame(o, (3, 0, 0), **search) for o in (prop, held))
+    assert found == wanted

@@ -414,3 +414,10 @@ def test_it_tumbles_under_an_unevenly_scaled_parent():
 def test_what_a_target_does_is_refused_without_one(setting):
     with pytest.raises(ThrowError, match="needs a target"):
         arc_throw.drop(book(), **setting)
+
+
+def test_copies_that_are_let_go_miss_their_source():
+    floor()
+    settings = {"velocity": (1, 0, 1), "variation": 0.2, "ending": "BOUNCE", "preset": "BOOK"}
+    throws = arc_throw.volley(book(), None, copies=6, stagger=2, **settings)
+    assert {contact.other for throw in throws for contact in throw.contacts} == {"Floor"}

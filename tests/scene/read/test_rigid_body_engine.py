@@ -29,7 +29,7 @@ def simulate(obj, height, velocity=(0, 0, 0), tilt=0.0, spin=(0, 0, 0), seconds=
     rotation = quaternions.about(np.array([0, 1.0, 0]), tilt)
     start = Start(np.array([0, 0, height + 3e-4]), np.array(velocity), rotation, np.array(spin))
     ((_, take),) = RigidBodyEngine().run(stage, [start])
-    assert take.outcome == "rests" or not stage.friction
+    assert take.outcome == "rests" or seconds < 1
     return take
 
 
@@ -48,14 +48,29 @@ def test_a_block_rocks_as_housner_found():
     assert -math.degrees(angles.min()) == approx(6.379, abs=0.3)
 
 
-@pytest.mark.parametrize("size", [(0.016,) * 3, (0.2, 0.14, 0.03), (0.8, 0.6, 0.5)])
-def test_the_rebound_follows_the_bounciness(size):
+def rebound(obj, bounciness, **surface):
+    take = simulate(obj, 0.5 + obj.dimensions.z / 2, seconds=0.5, bounciness=bounciness, **surface)
+    return np.diff(take.positions[:, 2]).max() / take.step / math.sqrt(2 * G * 0.5)
+
+
+@pytest.mark.parametrize("radius", [0.01, 0.1, 0.5])
+def test_on_a_point_the_rebound_is_the_bounciness(radius):
+    corners = np.vstack([np.eye(3), -np.eye(3)]) * radius
+    faces = [(x, y, z) for x in (0, 3) for y in (1, 4) for z in (2, 5)]
+    gem = add("Gem", bpy.data.meshes.new("Gem"))
+    gem.data.from_pydata(corners.tolist(), [], faces)
+    bpy.context.view_layer.update()
     for bounciness in 0.1, 0.4, 0.7:
-        # With friction, the corner that touches first turns some of the rebound into spin.
-        surface = {"bounciness": bounciness, "friction": 0.0}
-        take = simulate(box(size=size), 0.5 + size[2] / 2, seconds=0.5, **surface)
-        rebound = np.diff(take.positions[:, 2]).max() / take.step / math.sqrt(2 * G * 0.5)
-        assert rebound == approx(bounciness, abs=0.17)
+        assert rebound(gem, bounciness, friction=0.0) == approx(bounciness, abs=0.05)
+
+
+@pytest.mark.parametrize("size", [(0.016,) * 3, (0.2, 0.14, 0.03), (0.8, 0.6, 0.5)])
+def test_face_on_it_keeps_most_of_its_rebound(size):
+    """The corner that touches first turns the rest into spin."""
+    obj = box(size=size)
+    bpy.context.view_layer.update()
+    for bounciness in 0.4, 0.7:
+        assert 0.6 < rebound(obj, bounciness) / bounciness <= 1
 
 
 @pytest.mark.parametrize("resistance", [0.05, 0.2])

@@ -1,0 +1,175 @@
+"""With a control, the hand takes on the flight's velocity, and the prop keeps its true arc."""
+
+import addon_utils
+import bpy
+import numpy as np
+import pytest
+from pytest import approx  # noqa: PT013
+
+import arc_throw
+from arc_throw import ThrowError
+from tests.support.building import ball, constrain, curves, empty, key
+from tests.support.editing import reload
+from tests.support.hands import circle, pop, put_in, two_hands
+from tests.support.playback import gap, keys_of, path, place, snapshot
+
+pytestmark = pytest.mark.usefixtures("scene")
+
+CATCH = {"ending": "STICK", "grip": "SAME", "ease": 3}
+
+
+@pytest.fixture
+def hands():
+    circle(rig := two_hands(), 80)
+    return rig.pose.bones["hand.R"], rig.pose.bones["hand.L"]
+
+
+def toss(prop, thrower, catcher, frame=17, land_frame=36, **settings):
+    controls = {"thrower_control": thrower, "catcher_control": catcher}
+    settings = CATCH | controls | settings
+    return arc_throw.throw(prop, catcher, frame=frame, land_frame=land_frame, **settings)
+
+
+def assert_smooth_and_true(prop, throw):
+    start, end = throw.release_frame, throw.land_frame
+    assert max(pop(prop, frame)[0] for frame in (start, end)) < 0.08
+    frames = np.linspace(start, end, 40)
+    times, duration = (frames[:, None] - start) / 24, (end - start) / 24
+    first, last = place(prop, start), place(prop, end)
+    arc = first + (last - first) * times / duration + (0, 0, 9.81 / 2) * times * (duration - times)
+    assert gap(path(prop, frames), arc) < 1e-3
+
+
+@pytest.mark.parametrize("how", ["constraint", "parent"])
+def test_the_hands_give_and_the_arc_is_true(hands, how):
+    prop = put_in(ball(), hands[0], how)
+    frames = np.arange(10, 43, 0.5)
+    rig, before = hands[0].id_data, snapshot()
+    paths, keys = [path(hand, frames) for hand in hands], list(map(keys_of, curves(rig)))
+    throw = toss(prop, *hands)
+    assert not throw.warnings
+    assert_smooth_and_true(prop, throw)
+    for hand, old, switch in zip(hands, paths, (17, 36), strict=True):
+        moved = np.linalg.norm(path(hand, frames) - old, axis=1)
+        assert moved[(np.abs(frames - switch) >= 3) | (frames == switch)].max() < 1e-6
+        assert 0.02 < moved.max() < 0.15
+    assert list(map(keys_of, curves(rig))) == keys
+    assert not arc_throw.stored(prop)[0].is_stale()
+    bpy.context.scene.frame_set(1)
+    arc_throw.clear(prop)
+    assert snapshot() == before
+
+
+def test_a_still_parent_follows_through_without_taking_the_prop_along():
+    hand = empty("Hand", (0, 0, 1))
+    prop = ball(parent=hand)
+    throw = arc_throw.throw(prop, (3, 0, 0), frame=10, ease=4, thrower_control=hand)
+    assert pop(prop, 10)[0] < 0.08
+    assert place(hand, 11.3)[0] > 0.03
+    assert place(prop, 13)[0] == approx(3 * 3 / (throw.land_frame - 10), abs=1e-3)
+    assert not throw.warnings
+
+
+def test_balls_share_one_offset_for_each_hand(hands):
+    right, left = hands
+    first, second = put_in(ball("First"), right), put_in(ball("Second"), left)
+    before = snapshot()
+    throws = {first: toss(first, right, left, 17, 29), second: toss(second, left, right, 25, 44)}
+    assert [len(hand.constraints) for hand in hands] == [1, 1]
+    for prop, throw in throws.items():
+        assert_smooth_and_true(prop, throw)
+        assert not arc_throw.stored(prop)[0].is_stale()
+    arc_throw.clear(first)
+    assert_smooth_and_true(second, throws[second])
+    bpy.context.scene.frame_set(1)
+    arc_throw.clear(second)
+    assert snapshot() == before
+
+
+def test_it_follows_a_changed_swing_after_reopening(hands, tmp_path):
+    toss(put_in(ball(), hands[0]), *hands)
+    reload(tmp_path)
+    prop, hand = bpy.data.objects["Ball"], bpy.data.objects["Juggler"].pose.bones["hand.R"]
+    (stored,) = arc_throw.stored(prop)
+    assert stored.settings["thrower_control"] == hand
+    assert not stored.is_stale()
+    key(hand, "location", {15: (0.1, 0.1, 0.1)})
+    assert arc_throw.stored(prop)[0].is_stale()
+    assert_smooth_and_true(prop, *arc_throw.update(prop))
+    assert len(hand.constraints) == 1
+    arc_throw.throw(prop, (1, 0, 0), frame=17)
+    assert not hand.constraints
+    assert not [obj for obj in bpy.data.objects if obj.name.endswith("Offset")]
+
+
+@pytest.mark.parametrize("change", ["keys", "influence", "forget"])
+def test_an_offset_that_the_user_has_taken_over_is_kept(hands, change):
+    prop = put_in(ball(), hands[0])
+    toss(prop, *hands)
+    offset = hands[0].constraints[0]
+    if change == "keys":
+        key(offset.target, "location", {60: (0, 0, 0), 70: (0, 0, 0.2)})
+    elif change == "influence":
+        offset.influence = 0.5
+    else:
+        arc_throw.forget(prop)
+    frames = [15.5, 18.5, 70]
+    played = path(hands[0], frames)
+    if change != "forget":
+        assert_smooth_and_true(prop, *arc_throw.update(prop))
+    arc_throw.clear(prop)
+    assert gap(path(hands[0], frames), played) < 1e-6
+
+
+def test_a_control_that_the_hand_barely_follows_is_named(hands):
+    control = empty("Control")
+    constrain(hands[0], "COPY_LOCATION", control, use_offset=True, use_z=False)
+    throw = toss(put_in(ball(), hands[0]), *hands, thrower_control=control, land_frame=28)
+    assert [note.kind for note in throw.notes] == ["hand_lags"]
+    assert f"jump of {pop(bpy.data.objects['Ball'], 17)[0]:.1f} m/s" in throw.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("settings", "words"),
+    [
+        (lambda prop: {"catcher_control": empty("Lamp")}, '"Lamp" does not move the hand'),
+        (lambda prop: {"thrower_control": prop}, "moves with"),
+        (lambda prop: {"thrower_control": (1, 2, 3)}, "must be an object or a pose bone"),
+        (lambda prop: {"ease": 0}, "needs an Ease"),
+        (lambda prop: {"ending": "STOP", "grip": "FREE"}, "and the ending STICK"),
+    ],
+)
+def test_what_cannot_work_is_refused(hands, settings, words):
+    prop = put_in(ball(), hands[0])
+    settings, before = settings(prop), snapshot()
+    with pytest.raises(ThrowError, match=words):
+        toss(prop, *hands, **settings)
+    assert snapshot() == before
+
+
+def test_a_volley_has_no_hand(hands):
+    with pytest.raises(ThrowError, match="cannot ease a hand"):
+        arc_throw.volley(ball(), (3, 0, 0), copies=2, ease=2, thrower_control=hands[0])
+
+
+@pytest.mark.slow
+def test_rigify_ik_hands_follow_through():
+    addon_utils.enable("rigify", default_set=True)
+    try:
+        bpy.ops.object.armature_basic_human_metarig_add()
+        bpy.ops.pose.rigify_generate()
+        bpy.ops.object.mode_set(mode="OBJECT")
+        bones = bpy.data.objects["rig"].pose.bones
+        right, left = bones["hand_ik.R"], bones["hand_ik.L"]
+        for control, x in (right, 0.35), (left, -0.35):
+            control.location = np.array(control.bone.matrix_local)[:3, :3].T @ (x, -0.3, 0)
+        prop = put_in(ball(radius=0.04), bones["DEF-hand.R"], "parent")
+        controls = {"thrower_control": right, "catcher_control": left}
+        throw = toss(prop, None, bones["DEF-hand.L"], **controls)
+        assert not throw.warnings
+        assert_smooth_and_true(prop, throw)
+        assert not arc_throw.stored(prop)[0].is_stale()
+        with pytest.raises(ThrowError, match=r'"rig:foot_ik.L" does not move the hand'):
+            toss(prop, right, bones["DEF-hand.L"], catcher_control=bones["foot_ik.L"])
+    finally:
+        addon_utils.disable("rigify", default_set=True)
