@@ -21,7 +21,7 @@ from .scene.commands import volleys
 from .scene.commands.bake import bake_copy
 from .scene.commands.copies import copies_of, make_copies
 from .scene.commands.edit import ThrowEditor
-from .scene.commands.hold import HoldRequest, StoredHold
+from .scene.commands.hands.hold import HoldRequest, StoredHold
 from .scene.commands.preview import (
     Draft,
     MemberDraft,

@@ -1,7 +1,9 @@
 """Hands to throw between, and measures of how smoothly Blender plays a hand-over."""
 
 import math
+from contextlib import contextmanager
 
+import addon_utils
 import bpy
 import numpy as np
 from mathutils import Matrix
@@ -62,3 +64,16 @@ def play(rig, name):
     animation.action = next(a for a in bpy.data.actions if a.name.removesuffix("_Rig") == name)
     if hasattr(animation, "action_slot"):
         animation.action_slot = animation.action.slots[0]
+
+
+@contextmanager
+def rigify_bones():
+    """Yield the pose bones of a generated Rigify rig."""
+    addon_utils.enable("rigify", default_set=True)
+    try:
+        bpy.ops.object.armature_basic_human_metarig_add()
+        bpy.ops.pose.rigify_generate()
+        bpy.ops.object.mode_set(mode="OBJECT")
+        yield bpy.data.objects["rig"].pose.bones
+    finally:
+        addon_utils.disable("rigify", default_set=True)

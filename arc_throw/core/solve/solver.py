@@ -11,12 +11,12 @@ from ..motion.situation import NO_DESTINATION, UNVARIED, Destination, Release, V
 from ..motion.spins.free_spin import FreeSpin
 from ..notes import Note, Suggestion
 from ..settings.declarations import EARTH_GRAVITY, Settings
-from .easing import Ease, eased, make_room
 from .endings import ending_of
 from .first_arc import ArcSolver
+from .hands.easing import Ease, eased, make_room
+from .hands.switches import pop_notes
 from .landings.rest_on_mark import rest_on_mark
 from .let_go import NO_SURFACE, LetGo
-from .switches import pop_notes
 from .trick_shots import TrickShot
 
 _NOTICED_LEAN = math.radians(30)

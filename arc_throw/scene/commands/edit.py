@@ -26,8 +26,8 @@ from ..store.record import Record
 from ..write import preconditions, rigid_body
 from ..write.carryover import Carryover
 from ..write.restore import Restorer, forget
-from .hand_easing import HandEasing
-from .hold import HoldRequest, is_settled, make_hold
+from .hands.hand_easing import HandEasing
+from .hands.hold import HoldRequest, is_settled, make_hold
 from .progress_meter import Progress
 from .request import Request
 from .throw import make_throw

@@ -22,7 +22,7 @@ from ..write.playback_check import frames_to_check, off_flight
 from ..write.restore import without
 from ..write.routes import Router, ViaHelper, is_carried
 from ..write.splice_writer import last_key_frames, reaches_back
-from .hand_easing import hands_keep_pace
+from .hands.hand_easing import hands_keep_pace
 
 _MOST_SAMPLES = 24
 _MOST_SAMPLES_ON_MOVERS = 250

@@ -7,7 +7,7 @@ from ...core.errors import ThrowError
 from ...core.maths.vectors import Array, length, unit
 from ...core.motion.situation import Destination, Release
 from ...core.notes import Note, Suggestion
-from ...core.solve.grip import gripped
+from ...core.solve.hands.grip import gripped
 from ..data.blender_types import armature_of
 from ..data.dependencies import HOLDING_CONSTRAINTS, acts_on, is_inert, live_constraints
 from ..data.subjects import Subject, subject_in

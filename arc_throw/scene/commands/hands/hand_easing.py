@@ -7,21 +7,21 @@ from functools import cached_property
 import numpy as np
 from bpy.types import Scene
 
-from ...core.curves.hand_offsets import Push
-from ...core.maths.rates import rate_after, rate_before
-from ...core.maths.vectors import Array, length, triple
-from ...core.notes import Note
-from ...core.settings.declarations import SETTINGS, SHORTEST_EASE, THROWER_CONTROL
-from ..data.change import Change
-from ..data.dependencies import closure
-from ..data.refusals import refusal
-from ..data.subjects import Subject
-from ..data.world import key_scale, read_world
-from ..read.sampling import Sampler
-from ..store import storage
-from ..store.record import Record
-from ..write.hand_offset import HandOffset
-from ..write.preconditions import check_editable
+from ....core.curves.hand_offsets import Push
+from ....core.maths.rates import rate_after, rate_before
+from ....core.maths.vectors import Array, length, triple
+from ....core.notes import Note
+from ....core.settings.declarations import SETTINGS, SHORTEST_EASE, THROWER_CONTROL
+from ...data.change import Change
+from ...data.dependencies import closure
+from ...data.refusals import refusal
+from ...data.subjects import Subject
+from ...data.world import key_scale, read_world
+from ...read.sampling import Sampler
+from ...store import storage
+from ...store.record import Record
+from ...write.hands.hand_offset import HandOffset
+from ...write.preconditions import check_editable
 
 _LAGS = "hand_lags"
 _LAGS_TEXT = (

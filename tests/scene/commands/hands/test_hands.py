@@ -3,7 +3,6 @@
 import math
 import warnings
 
-import addon_utils
 import bpy
 import numpy as np
 import pytest
@@ -13,7 +12,7 @@ import arc_throw
 from arc_throw.api import Draft
 from tests.support import building
 from tests.support.building import box, swinging_rig
-from tests.support.hands import circle, grip_in, play, pop, put_in, two_hands
+from tests.support.hands import circle, grip_in, play, pop, put_in, rigify_bones, two_hands
 from tests.support.playback import degrees_apart, frames_of, gap, key_counts, pose, poses, snapshot
 from tests.support.shared import asset
 
@@ -145,17 +144,10 @@ def test_a_catcher_of_another_size_does_not_scale_the_grip():
 
 @pytest.mark.slow
 def test_rigify_hands_mirror():
-    addon_utils.enable("rigify", default_set=True)
-    try:
-        bpy.ops.object.armature_basic_human_metarig_add()
-        bpy.ops.pose.rigify_generate()
-        bpy.ops.object.mode_set(mode="OBJECT")
-        bones = bpy.data.objects["rig"].pose.bones
+    with rigify_bones() as bones:
         prop = put_in(axe(), bones["DEF-hand.R"], "parent")
         arc_throw.throw(prop, bones["DEF-hand.L"], frame=5, land_frame=25, ease=3, **CATCH)
         assert_mirror_images(prop, 1, 30)
-    finally:
-        addon_utils.disable("rigify", default_set=True)
 
 
 def rogue():

@@ -7,21 +7,21 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ...core.curves.keys import MERGE_GAP, Key
-from ...core.curves.spaces import Space
-from ...core.maths import quaternions, rotation_modes
-from ...core.maths.vectors import Array
-from ...core.notes import figure
-from ..data import dependencies
-from ..data.channels import Channel, influence, pose_channels, varies, vector_at
-from ..data.subjects import Subject
-from ..read.parent_space import read_space
-from ..read.release import is_flattened
-from ..read.sampling import Sampler
-from . import helpers
-from .routes import is_carried
-from .shared_catch import find_shared_catch
-from .writer import Writer
+from ....core.curves.keys import MERGE_GAP, Key
+from ....core.curves.spaces import Space
+from ....core.maths import quaternions, rotation_modes
+from ....core.maths.vectors import Array
+from ....core.notes import figure
+from ...data import dependencies
+from ...data.channels import Channel, influence, pose_channels, varies, vector_at
+from ...data.subjects import Subject
+from ...read.parent_space import read_space
+from ...read.release import is_flattened
+from ...read.sampling import Sampler
+from .. import helpers
+from ..routes import is_carried
+from ..shared_catch import find_shared_catch
+from ..writer import Writer
 
 
 class HoldWriter(Writer):

@@ -12,15 +12,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..errors import ThrowError
-from ..maths.vectors import length
-from ..motion.blends import Blend, Retimed
-from ..motion.flight import Flight
-from ..motion.segments import SpunArc
-from ..motion.situation import Destination
-from ..notes import Note, Suggestion
-from ..settings.declarations import SHORTEST_EASE, Settings
-from .first_arc import ArcSolver
+from ...errors import ThrowError
+from ...maths.vectors import length
+from ...motion.blends import Blend, Retimed
+from ...motion.flight import Flight
+from ...motion.segments import SpunArc
+from ...motion.situation import Destination
+from ...notes import Note, Suggestion
+from ...settings.declarations import SHORTEST_EASE, Settings
+from ..first_arc import ArcSolver
 from .switches import Switch, at_catch, at_release, is_catch
 
 _ROUNDS = 3  # each at least halves the overshoot; a fixed number keeps the result continuous

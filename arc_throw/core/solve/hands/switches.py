@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..maths import quaternions
-from ..maths.rates import angular_velocity, rate_after
-from ..maths.vectors import Array, length
-from ..motion.flight import Flight
-from ..motion.segments import Segment
-from ..motion.situation import Destination
-from ..notes import POPS, Note, Suggestion, listed
-from ..settings.declarations import Settings
+from ...maths import quaternions
+from ...maths.rates import angular_velocity, rate_after
+from ...maths.vectors import Array, length
+from ...motion.flight import Flight
+from ...motion.segments import Segment
+from ...motion.situation import Destination
+from ...notes import POPS, Note, Suggestion, listed
+from ...settings.declarations import Settings
 
 _SEEN_SPEED = 1.5  # m/s; a smaller jump is not worth a warning
 _SEEN_SPIN = math.tau  # radians a second

@@ -1,6 +1,5 @@
 """With a control, the hand takes on the flight's velocity, and the prop keeps its true arc."""
 
-import addon_utils
 import bpy
 import numpy as np
 import pytest
@@ -10,7 +9,7 @@ import arc_throw
 from arc_throw import ThrowError
 from tests.support.building import ball, constrain, curves, empty, key
 from tests.support.editing import reload
-from tests.support.hands import circle, pop, put_in, two_hands
+from tests.support.hands import circle, pop, put_in, rigify_bones, two_hands
 from tests.support.playback import gap, keys_of, path, place, snapshot
 
 pytestmark = pytest.mark.usefixtures("scene")
@@ -154,12 +153,7 @@ def test_a_volley_has_no_hand(hands):
 
 @pytest.mark.slow
 def test_rigify_ik_hands_follow_through():
-    addon_utils.enable("rigify", default_set=True)
-    try:
-        bpy.ops.object.armature_basic_human_metarig_add()
-        bpy.ops.pose.rigify_generate()
-        bpy.ops.object.mode_set(mode="OBJECT")
-        bones = bpy.data.objects["rig"].pose.bones
+    with rigify_bones() as bones:
         right, left = bones["hand_ik.R"], bones["hand_ik.L"]
         for control, x in (right, 0.35), (left, -0.35):
             control.location = np.array(control.bone.matrix_local)[:3, :3].T @ (x, -0.3, 0)
@@ -171,5 +165,3 @@ def test_rigify_ik_hands_follow_through():
         assert not arc_throw.stored(prop)[0].is_stale()
         with pytest.raises(ThrowError, match=r'"rig:foot_ik.L" does not move the hand'):
             toss(prop, right, bones["DEF-hand.L"], catcher_control=bones["foot_ik.L"])
-    finally:
-        addon_utils.disable("rigify", default_set=True)

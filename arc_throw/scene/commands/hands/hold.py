@@ -7,29 +7,29 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from bpy.types import Object, Scene
 
-from ...core.curves.flight_keys import POSITION_PROMISE
-from ...core.errors import ThrowError
-from ...core.maths.vectors import Array
-from ...core.settings.validation import check_values
-from ..data import actions
-from ..data.blender_types import Throwable
-from ..data.change import Change
-from ..data.channels import Channel
-from ..data.dependencies import closure, is_simulated
-from ..data.refusals import refusal
-from ..data.subjects import Subject, as_hand
-from ..data.world import current_frame, key_scale, scene_of
-from ..read.meshes import check_matrix
-from ..read.release import is_flattened
-from ..read.sampling import Sampler
-from ..read.world_keys import turns_and_sizes
-from ..store.format import RESULT_FIGURES
-from ..store.history import EditState, Entry
-from ..store.record import Record
-from ..write import preconditions
-from ..write.carryover import Carryover
-from ..write.hold_writer import HoldWriter
-from ..write.splice_writer import last_key_frames
+from ....core.curves.flight_keys import POSITION_PROMISE
+from ....core.errors import ThrowError
+from ....core.maths.vectors import Array
+from ....core.settings.validation import check_values
+from ...data import actions
+from ...data.blender_types import Throwable
+from ...data.change import Change
+from ...data.channels import Channel
+from ...data.dependencies import closure, is_simulated
+from ...data.refusals import refusal
+from ...data.subjects import Subject, as_hand
+from ...data.world import current_frame, key_scale, scene_of
+from ...read.meshes import check_matrix
+from ...read.release import is_flattened
+from ...read.sampling import Sampler
+from ...read.world_keys import turns_and_sizes
+from ...store.format import RESULT_FIGURES
+from ...store.history import EditState, Entry
+from ...store.record import Record
+from ...write import preconditions
+from ...write.carryover import Carryover
+from ...write.hands.hold_writer import HoldWriter
+from ...write.splice_writer import last_key_frames
 
 _CHECKED = 0.0, 0.5, 4.0  # frames into the hold
 

@@ -8,15 +8,15 @@ import bpy
 import numpy as np
 from bpy.types import CopyLocationConstraint, Object, Scene
 
-from ...core.curves.hand_offsets import Push, offset_keys
-from ...core.curves.key_lists import KeyList
-from ..data import versions
-from ..data.blender_types import has_property
-from ..data.change import Change
-from ..data.channels import influence, read_keys, vector_channels
-from ..data.subjects import Subject
-from . import constraints
-from .helpers import link_beside
+from ....core.curves.hand_offsets import Push, offset_keys
+from ....core.curves.key_lists import KeyList
+from ...data import versions
+from ...data.blender_types import has_property
+from ...data.change import Change
+from ...data.channels import influence, read_keys, vector_channels
+from ...data.subjects import Subject
+from .. import constraints
+from ..helpers import link_beside
 
 _TAG = "_arc_throw_offset"  # on the empty: a checksum of its keys as they were written
 _NAME = "Throw Offset"

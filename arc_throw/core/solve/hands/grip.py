@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..maths.vectors import Array, sphere_directions, unit
-from ..motion.situation import Destination, Release
+from ...maths.vectors import Array, sphere_directions, unit
+from ...motion.situation import Destination, Release
 
 _DIRECTIONS = sphere_directions(48)
 # Beside how unlike its mirror image it is, as a share of its size. These only settle near ties.

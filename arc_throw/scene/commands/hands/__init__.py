@@ -1,0 +1,1 @@
+"""The steps that concern a hand: holding with it, and easing it."""

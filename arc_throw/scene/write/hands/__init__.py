@@ -1,0 +1,1 @@
+"""Write what hands need: holds, and the offsets of their controls."""
