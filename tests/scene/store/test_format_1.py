@@ -11,7 +11,7 @@ import pytest
 from pytest import approx  # noqa: PT013
 
 import arc_throw
-from tests.support.building import curves
+from tests.support.building import box, curves
 from tests.support.playback import gap, path, place, snapshot
 
 FIXTURE = Path(__file__).resolve().parents[2] / "fixtures" / "format-1.blend"
@@ -109,3 +109,13 @@ def test_a_newer_format_is_named_and_left_alone(objects, name, tmp_path):
         with pytest.raises(arc_throw.ThrowError, match=r"newer Arc Throw \(format 3.*upgrade"):
             call()
     assert (snapshot(), repr(obj["_arc_throws"].to_dict())) == before
+
+
+def test_what_bounced_keeps_its_ball_whatever_its_mesh(objects):
+    obj = objects["Bounce"]
+    obj.data = box().data
+    bpy.data.objects.remove(objects["Box"])
+    arc_throw.update(obj)
+    (throw,) = arc_throw.stored(obj)
+    assert throw.settings["shape"] == "BALL"
+    assert throw.flight().landing is None
