@@ -5,10 +5,10 @@ import random
 import bpy
 import numpy as np
 import pytest
-from tests.scene.commands.test_holds import PROPS, assert_carried, hand, other  # noqa: F401
 
 import arc_throw
 from arc_throw import api
+from tests.scene.commands.hands.test_holds import PROPS, assert_carried, hand, other  # noqa: F401
 from tests.support.playback import gap, place, poses, snapshot
 
 FRAMES = np.arange(0.3, 130, 3.7)
