@@ -440,5 +440,4 @@ def holding():
     assert not thing("Cube").constraints
 
 
-SCENARIOS = holding, first_throw, letting_go, live_changes, menus_and_presets, volley, moves_by_hand
-robot.run({scenario.__name__: scenario for scenario in SCENARIOS})
+robot.run(globals())
