@@ -2,8 +2,12 @@
 
 import math
 from collections.abc import Iterable
+from copy import copy
 from difflib import get_close_matches
-from typing import NamedTuple
+from string import Formatter
+from typing import Any, NamedTuple
+
+from .units import METRIC, Units
 
 
 class Suggestion(NamedTuple):
@@ -17,18 +21,42 @@ class Note:
     """A warning or a refusal. Code goes by its kind and figures, and people read `str(note)`.
 
     The template names the figures in braces. Names of objects are figures too, so that a brace in
-    one stays text.
+    one stays text. A figure in Blender units names its field of `Units`, to be shown in the scene's
+    own: "{rise:length}". It may add its decimals, "{jump:speed:1}", or that it is a bound on the
+    suggested setting, "{limit:speed:least}".
     """
 
     def __init__(
         self, kind: str, template: str, suggestion: Suggestion | None = None, /, **figures: object
     ) -> None:
         self.kind, self.suggestion, self.figures = kind, suggestion, figures
-        self._template = template
+        self._template, self._units = template, METRIC
+
+    def in_units(self, units: Units) -> "Note":
+        if units == self._units:
+            return self
+        converted = copy(self)
+        converted._units = units
+        return converted
 
     def __str__(self) -> str:
-        shown = {k: figure(v) if isinstance(v, float) else v for k, v in self.figures.items()}
-        return self._template.format(**shown)
+        return "".join(
+            text + ("" if name is None else self._shown(self.figures[name], spec or ""))
+            for text, name, spec, _conversion in Formatter().parse(self._template)
+        )
+
+    def _shown(self, value: Any, spec: str) -> str:
+        quantity, _, rounding = spec.partition(":")
+        if quantity not in Units._fields:
+            return figure(value) if isinstance(value, float) else format(value, spec)
+        symbol, factor = getattr(self._units, quantity)
+        if rounding not in _BOUNDS:
+            shown = round(value * factor, int(rounding)) if rounding else value * factor
+            return f"{figure(shown)} {symbol}"
+        text = f"{figure(_BOUNDS[rounding](value * factor))} {symbol}"
+        if factor == 1 or self.suggestion is None:
+            return text
+        return f"{text} ({self.suggestion.setting}={figure(value)})"  # Python takes Blender units
 
     def __repr__(self) -> str:
         return f"Note({self.kind!r}, {str(self)!r})"
@@ -62,3 +90,11 @@ def rounded_up(value: float) -> float:
     """Round a lower bound to the three decimals that are shown, so that typing it in works."""
     # The allowance keeps single-precision noise from turning 3 into 3.001.
     return math.ceil(value * 1000 - 1e-3) / 1000
+
+
+def rounded_down(value: float) -> float:
+    """Do the same for an upper bound."""
+    return math.floor(value * 1000 + 1e-3) / 1000
+
+
+_BOUNDS = {"least": rounded_up, "most": rounded_down}

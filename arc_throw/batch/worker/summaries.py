@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from ...core.motion.result import Throw
+from ...core.motion.result import Throw, speed_unit
 from ...scene.data.subjects import as_subject
 
 _TYPICAL = 6  # evenly chosen flights that the strobe shows besides the outermost
@@ -19,9 +19,10 @@ def name_of(throw: Throw) -> str:
 
 
 def volley_summary(throws: list[Throw]) -> str:
+    symbol, factor = speed_unit(throws[0])
     lines = [
         f"{len(throws):,} throw{'s' if len(throws) > 1 else ''}: "
-        f"{_span(throw.speed for throw in throws)} m/s, "
+        f"{_span(throw.speed * factor for throw in throws)} {symbol}, "
         f"released on frame {_span(throw.release_frame for throw in throws)}, "
         f"landing on frame {_span(throw.land_frame for throw in throws)}"
     ]

@@ -39,17 +39,17 @@ def with_obstacles(flight: Flight, bodies: Sequence[Body]) -> Flight:
         cuts = filter(None, map(WayIn(flight).cut, (b for b in bodies if b.name not in firsts)))
         if cut := max(cuts, key=lambda cut: cut.depth, default=None):
             found.append(cut.obstacle)
-            notes.append(_cut_note(cut, flight.world.metres))
+            notes.append(_cut_note(cut))
     return replace(flight, obstacles=tuple(found), notes=(*flight.notes, *notes))
 
 
-def _cut_note(cut: Cut, metres: float) -> Note:
+def _cut_note(cut: Cut) -> Note:
     template = (
-        'It cuts {millimetres} mm into "{name}" on frame {frame}, on its way in; give a higher '
+        'It cuts {depth:gap:1} into "{name}" on frame {frame}, on its way in; give a higher '
         "arc, or aim at the middle of the opening."
     )
-    depth, (name, frame, _) = round(1000 * cut.depth * metres), cut.obstacle
-    return Note(OBSTACLE, template, millimetres=depth, name=name, frame=round(frame))
+    name, frame, _ = cut.obstacle
+    return Note(OBSTACLE, template, depth=cut.depth, name=name, frame=round(frame))
 
 
 def lowest_free(flight: Flight, settings: Settings, solve: Callable[[Settings], Flight]) -> float:
@@ -78,9 +78,11 @@ def lowest_free(flight: Flight, settings: Settings, solve: Callable[[Settings], 
         if high > limit:
             names = listed([f'"{hit.name}"' for hit in flight.obstacles[:3]] or ["its obstacles"])
             template = (
-                "No Max Height up to {limit} m clears {names}; move the target or the release."
+                "No Max Height up to {limit:length:1} clears {names}; move the target or the "
+                "release."
             )
-            raise ThrowError(Note("never_clear", template, limit=round(limit, 1), names=names))
+            note = Note("never_clear", template, limit=limit, names=names)
+            raise ThrowError(note.in_units(flight.world.units))
         low, high, step = high, high + step, step * 1.06
     high = bisect(is_free, low, high, 1e-3)
     # Sampling makes the very edge ragged, so round up to a height that is free too.

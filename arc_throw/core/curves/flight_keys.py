@@ -34,14 +34,14 @@ class FlightKeys:
         """Return a warning for each flight whose keys miss the promised accuracy."""
         is_off = (self.angle_errors > ANGLE_PROMISE) | (self.position_errors > POSITION_PROMISE)
         template = (
-            "Between frames it is off by up to {degrees}° and {millimetres} mm; a slower spin or "
+            "Between frames it is off by up to {degrees}° and {gap:gap:1}; a slower spin or "
             "Quaternion rotation is exact."
         )
         notes = {}
         for index in np.flatnonzero(is_off).tolist():
             degrees = round(math.degrees(self.angle_errors[index]), 2)
-            millimetres = round(float(self.position_errors[index]) * 1000, 1)
-            notes[index] = Note("loose_fit", template, degrees=degrees, millimetres=millimetres)
+            gap = float(self.position_errors[index])
+            notes[index] = Note("loose_fit", template, degrees=degrees, gap=gap)
         return notes
 
 

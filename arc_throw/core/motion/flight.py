@@ -170,8 +170,9 @@ class Flight:
     def result(self, *notes: Note) -> Throw:
         arc, last, pace = self.arc, self.segments[self.arrival - 1].path, self.pace(0)
         velocity, before = arc.velocity * pace, self.release.velocity_at(self.centre)
+        converted = (note.in_units(self.world.units) for note in (*self.notes, *notes))
         # A pop is a matter of polish, so it comes after any warning of something wrong.
-        ordered = sorted((*self.notes, *notes), key=lambda note: note.kind in POPS.values())
+        ordered = sorted(converted, key=lambda note: note.kind in POPS.values())
         return Throw(
             velocity=triple(velocity),
             impact_velocity=triple(last.velocity_at(last.duration) * self.pace(self.arrival - 1)),
@@ -190,5 +191,6 @@ class Flight:
             warnings=[str(note) for note in ordered],
             notes=tuple(ordered),
             contacts=self.contacts,
+            _units=self.world.units,
             _locate=lambda frame: triple(self.positions(frame)),
         )

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from ..maths.vectors import Array, Triple
 from ..notes import Note
+from ..units import METRIC, Unit, Units
 
 
 class Contact(NamedTuple):
@@ -67,6 +68,7 @@ class Throw:
     object: Any = field(default=None, compare=False)
     notes: tuple[Note, ...] = field(default=(), compare=False)
     contacts: tuple[Contact, ...] = ()
+    _units: Units = field(default=METRIC, compare=False)
 
     def position(self, frame: float) -> Triple:
         """Return where the pivot is on a frame; outside the flight, its nearer end."""
@@ -84,13 +86,21 @@ class Throw:
         return throw_summary("Throw", self)
 
 
+def speed_unit(throw: Throw) -> Unit:
+    """Return the unit in which its scene shows speeds."""
+    return throw._units.speed
+
+
 def throw_summary(name: str, throw: Throw) -> str:
     """Return a line of the throw's main figures, with its warnings below."""
     spin = f", {round(throw.turns, 2):g} turns" if throw.turns else ""
+    speed, pull = speed_unit(throw), throw._units.acceleration
     line = (
-        f"{name}: {throw.speed:.2f} m/s at {math.degrees(throw.angle):.1f}°, "
+        f"{name}: {throw.speed * speed.per_blender_unit:.2f} {speed.symbol} "
+        f"at {math.degrees(throw.angle):.1f}°, "
         f"frame {round(throw.release_frame, 2):.10g} to {round(throw.land_frame, 2):.10g} "
-        f"({throw.flight_time:.2f} s){spin}, gravity {throw.gravity:.2f} m/s²"
+        f"({throw.flight_time:.2f} s){spin}, "
+        f"gravity {throw.gravity * pull.per_blender_unit:.2f} {pull.symbol}"
     )
     return "\n  Warning: ".join([line, *throw.warnings])
 
@@ -101,6 +111,7 @@ def throws_from(
     locate: Callable[[int, float], Triple],
     things: Sequence[object],
     contacts: Mapping[int, tuple[Contact, ...]],
+    units: Units,
 ) -> list[Throw]:
     """Build many throws from arrays that are named as the fields are, with a row for each."""
     values = [c.tolist() if c.ndim == 1 else map(tuple, c.tolist()) for c in columns.values()]
@@ -112,6 +123,7 @@ def throws_from(
             object=thing,
             notes=tuple(own),
             contacts=contacts.get(row, ()),
+            _units=units,
         )
         for row, (own, thing, *figures) in enumerate(zip(notes, things, *values, strict=True))
     ]

@@ -10,6 +10,7 @@ import numpy as np
 from ..maths import quaternions
 from ..maths.rates import angular_velocity
 from ..maths.vectors import Array, Indices, Numbers, unit
+from ..units import METRIC, Units
 from .axe_edge import Edge, find_edge
 from .clock import Clock
 from .shape import Part, Shape, Shapes
@@ -25,6 +26,7 @@ class World:
     frame_range: tuple[int, int]
     substeps: int = 10  # of the rigid-body world in each frame
     metres: float = 1.0  # in one Blender unit
+    units: Units = METRIC  # that messages are in
 
     @property
     def key_scale(self) -> float:

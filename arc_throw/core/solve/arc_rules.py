@@ -16,8 +16,14 @@ from .shooter import Shooter, Trajectory
 
 # Single-precision positions put a target "exactly at the apex" this far to either side.
 _SLACK = 2e-6
-_UNITS = {"max_height": " m", "apex_time": " s", "speed": " m/s", "angle": "°", "land_frame": ""}
-_ABOVE = "The target is {rise} m above the release"
+_LIMITS = {
+    "max_height": "{limit:length:SIDE}",
+    "apex_time": "{limit} s",
+    "speed": "{limit:speed:SIDE}",
+    "angle": "{limit}°",
+    "land_frame": "{limit}",
+}
+_ABOVE = "The target is {rise:length} above the release"
 
 
 class Timing(NamedTuple):
@@ -33,8 +39,8 @@ def _limit(
 ) -> Note:
     """Return the refusal that says what a setting must at least, or at most, be."""
     limit = rounded_up(limit) if side == "least" else math.floor(limit * 1000) / 1000
-    label, unit = SETTINGS[setting].label, _UNITS[setting]
-    template = f"{cause}; {label} must be at {side} {{limit}}{unit}{end}."
+    label, bound = SETTINGS[setting].label, _LIMITS[setting].replace("SIDE", side)
+    template = f"{cause}; {label} must be at {side} {bound}{end}."
     suggestion = Suggestion(setting, math.radians(limit) if setting == "angle" else limit)
     return Note("out_of_reach", template, suggestion, limit=limit, **figures)
 
@@ -61,7 +67,7 @@ class Ceiling(NamedTuple):
         slack = _SLACK * max(1.0, least, abs(self.release_level))
         if base + self.height >= least - slack:
             return max(base + self.height, least), None
-        cause = _ABOVE if reach.rise > 0 else "The release is at a height of {level} m"
+        cause = _ABOVE if reach.rise > 0 else "The release is at a height of {level:length}"
         return least, _limit(
             cause, "max_height", least - base, rise=reach.rise, level=self.release_level
         )
@@ -305,7 +311,7 @@ class Speed(Rule):
         return SearchResult(shot, self._too_slow(shot.speed, f" {shooter.play.refusal_phrase}"))
 
     def _too_slow(self, least: float, how: str = "") -> Note:
-        cause = f"The target is out of reach{how} at {{speed}} m/s"
+        cause = f"The target is out of reach{how} at {{speed:speed}}"
         return _limit(cause, "speed", least, speed=self.speed)
 
 

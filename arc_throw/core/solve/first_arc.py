@@ -150,7 +150,7 @@ class ArcSolver:
         force, up = self.force, self.world.up
         require_gravity(self.settings, force.gravity)
         if (top := float((apex - self.start) @ up)) <= 1e-6:
-            template = "The apex is {depth} m below the release; it must be above it."
+            template = "The apex is {depth:length} below the release; it must be above it."
             raise ThrowError(Note("apex_too_low", template, depth=abs(top)))
         rise_time = math.sqrt(2 * top / force.gravity)
         arc: Path = Arc.through(self.start, apex, up, force.gravity, rise_time)
@@ -193,7 +193,7 @@ class ArcSolver:
         if not has_converged:
             template = (
                 'The target is too close for "{name}" to turn onto it; move it at least '
-                "{distance} m away, or give a higher arc."
+                "{distance:length} away, or give a higher arc."
             )
             name, distance = self.release.name, 4 * self.release.shape.radius
             raise ThrowError(Note("too_close", template, name=name, distance=distance))
@@ -278,8 +278,8 @@ def _too_far(drag: Drag, fastest: float) -> Note:
     hardest = still.launch(np.zeros(3), fastest * (0.9 * perpendicular(up) + 0.436 * up))
     furthest = length(hardest.position(hardest.time_down_to(0.0) or 0.0))
     template = (
-        "The target is out of reach through this air with this arc, even at {speed} m/s, which "
-        "carries about {distance} m in still air; move the target nearer, change the arc or the "
-        "Wind, or raise Terminal Speed."
+        "The target is out of reach through this air with this arc, even at {speed:speed:0}, "
+        "which carries about {distance:length:1} in still air; move the target nearer, change the "
+        "arc or the Wind, or raise Terminal Speed."
     )
-    return Note("out_of_reach", template, speed=round(fastest), distance=round(furthest, 1))
+    return Note("out_of_reach", template, speed=fastest, distance=furthest)

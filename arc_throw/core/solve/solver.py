@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from ..collision.bodies import Body
 from ..collision.engine import NO_LANDINGS, LandingSource
 from ..curves.flight_samples import check_spin_rate
+from ..errors import ThrowError
 from ..motion.flight import Flight
 from ..motion.situation import NO_DESTINATION, UNVARIED, Destination, Release, Variation, World
 from ..motion.spins.free_spin import FreeSpin
@@ -35,7 +36,17 @@ def solve_flight(
 
     To keep the grip, it is the pose that the object must have in the catcher: see `grip.py`.
     """
-    solver = ArcSolver(settings, world, release, destination, colliders, variation, landings)
+    try:
+        return _solve(
+            ArcSolver(settings, world, release, destination, colliders, variation, landings),
+            destination,
+        )
+    except ThrowError as error:
+        raise ThrowError(error.note.in_units(world.units)) from None
+
+
+def _solve(solver: ArcSolver, destination: Destination) -> Flight:
+    settings, world, release = solver.settings, solver.world, solver.release
     ending, ease = ending_of(settings.ending_kind), Ease.of(settings, destination)
     if destination is NO_DESTINATION:
         flight = LetGo(solver).solve()
@@ -101,8 +112,8 @@ def gravity_notes(settings: Settings, world: World) -> list[Note]:
         return []
     meant = EARTH_GRAVITY / (world.gravity * world.metres)
     template = (
-        "Blender's gravity ignores the Unit Scale of {unit}, so it is {gravity} m/s² here; for "
-        "the Earth's, set Gravity Scale to {meant} (gravity_scale={meant})."
+        "Blender's gravity ignores the Unit Scale of {unit}, so it is {gravity:acceleration} "
+        "here; for the Earth's, set Gravity Scale to {meant} (gravity_scale={meant})."
     )
-    figures = {"unit": world.metres, "gravity": used * world.metres, "meant": meant}
+    figures = {"unit": world.metres, "gravity": used, "meant": meant}
     return [Note("unit_scale", template, Suggestion("gravity_scale", meant), **figures)]

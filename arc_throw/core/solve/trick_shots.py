@@ -77,8 +77,8 @@ class TrickShot:
             return []
         spot = triple(under + self.up * (ground - under @ self.up))
         template = (
-            'It would roll into "{name}", which is {height} m above the floor at the target; to '
-            "drop in from above, give Bounces and the ending BOUNCE."
+            'It would roll into "{name}", which is {height:length} above the floor at the target; '
+            "to drop in from above, give Bounces and the ending BOUNCE."
         )
         name = self.geometry.nearest_name(spot, self.radius)
         return [Note("raised_target", template, name=name, height=steps[0])]

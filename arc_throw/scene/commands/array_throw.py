@@ -182,7 +182,7 @@ class ArrayThrow:
         return {}
 
     def write(self, change: Change, advance: Callable[[int], None]) -> dict[int, Throw]:
-        group, first = self._group, self._first
+        group, first, units = self._group, self._first, self._world.units
         results: dict[int, Throw] = {}
         writers = [
             TemplateWriter(change, first.given, first.is_apex, self._world.key_scale)
@@ -194,6 +194,7 @@ class ArrayThrow:
             keys = flight_keys(solved.motions, group.space, orientation)
             for row, note in keys.notes().items():
                 solved.notes[row].append(note)
+            notes = [[note.in_units(units) for note in own] for own in solved.notes]
             axes = self._release.matrix[index, :3, :3]
             pivots = np.linalg.solve(axes, solved.motions.pivots[..., None])[..., 0]
             rows = ThrowRows(
@@ -206,13 +207,13 @@ class ArrayThrow:
                 ),
                 self._catch_inverses[index] if self._settings.ending_kind.follows_target else None,
                 solved.figures | {"poses": solved.poses, "pivot": pivots},
-                solved.notes,
+                notes,
                 solved.landings,
                 solved.contacts,
             )
             writers[solved.sets_rotation].write(rows)
             throws = throws_from(
-                solved.figures, solved.notes, solved.locate, rows.objects, solved.contacts
+                solved.figures, notes, solved.locate, rows.objects, solved.contacts, units
             )
             results.update(zip(indices, throws, strict=True))
             advance(len(index))

@@ -174,19 +174,20 @@ def _not_moving(subject: Subject, frames: Sequence[int], within: int | None) -> 
 
 
 def _poor_note(frame: float, match: _Match, world: World, within: int | None) -> Note | None:
-    launch, hand = match.launch * world.metres, match.hand * world.metres
+    launch, hand = match.launch, match.hand
     if match.mismatch <= _POOR * length(match.launch):
         return None
     template = (
-        "Even on frame {frame} the match is poor: the hand moves at {hand} m/s and {degrees}° off "
-        "a launch of {launch} m/s. {advice} the swing or the arc, or give Ease (ease=3)."
+        "Even on frame {frame} the match is poor: the hand moves at {hand:speed:1} and "
+        "{degrees}° off a launch of {launch:speed:1}. {advice} the swing or the arc, or give Ease "
+        "(ease=3)."
     )
     return Note(
         "poor_release",
         template,
         frame=frame,
-        hand=round(length(hand), 1),
-        launch=round(length(launch), 1),
+        hand=length(hand),
+        launch=length(launch),
         degrees=round(math.degrees(math.atan2(length(cross(hand, launch)), hand @ launch))),
         advice="Change" if within is None else "Search the whole hold (within=None), change",
-    )
+    ).in_units(world.units)

@@ -17,7 +17,7 @@ from ..data.channels import Channel, kinematic
 from ..data.dependencies import is_simulated, nla_strips
 from ..data.subjects import NOWHERE, Subject
 from ..data.unkeyed_moves import unkeyed_pose
-from ..data.world import key_scale, scene_of
+from ..data.world import key_scale, scene_of, shown_units
 from ..read.sampling import Sampler
 from ..store.history import EditState, Entry
 from ..store.record import Record
@@ -169,4 +169,5 @@ def keyed_result(subject: Subject, record: Record, *more: Note) -> Throw:
         object=subject.data,
         notes=notes,
         contacts=record.contacts,
+        _units=shown_units(scene_of(subject)),
     )

@@ -9,6 +9,7 @@ from bpy.types import Scene
 from ...core.maths.vectors import length
 from ...core.motion.clock import Clock
 from ...core.motion.situation import World
+from ...core.units import Units, units_of
 from . import versions
 from .blender_types import not_none
 from .channels import is_playing
@@ -59,7 +60,13 @@ def read_world(scene: Scene, frame: float | None = None) -> World:
         frame_range=(scene.frame_start, scene.frame_end),
         substeps=scene.rigidbody_world.substeps_per_frame if scene.rigidbody_world else 10,
         metres=metres_per_unit(scene),
+        units=shown_units(scene),
     )
+
+
+def shown_units(scene: Scene) -> Units:
+    settings = scene.unit_settings
+    return units_of(settings.system, settings.length_unit, metres_per_unit(scene))
 
 
 def metres_per_unit(scene: Scene) -> float:

@@ -22,10 +22,12 @@ _SUDDEN_TURN = math.radians(45)  # in a frame
 def hand_back_note(flight: Flight, track: Track, hand_back: float) -> Note:
     """`hand_back` is the curve frame on which the subject stops following its helper."""
     frame = hand_back / flight.world.key_scale
-    distance = length((track(frame) - track(frame - KEY_GAP))[:3, 3]) * flight.world.metres
-    jump = ", with a jump of {metres} m" if distance > _UNSEEN else ""
+    distance = length((track(frame) - track(frame - KEY_GAP))[:3, 3])
+    jump = (
+        ", with a jump of {distance:length:2}" if distance * flight.world.metres > _UNSEEN else ""
+    )
     template = f"On frame {{frame}} it returns to your own animation{jump}."
-    return Note("returns", template, frame=float(frame), metres=round(distance, 2))
+    return Note("returns", template, frame=float(frame), distance=distance)
 
 
 def jump_notes(
@@ -46,7 +48,7 @@ def jump_notes(
     distance = length((keyed - landed)[:3, 3])
     angle = float(angle_between(orientation_of(landed), orientation_of(keyed)))
     if distance * flight.world.metres > _UNSEEN and distance / frames > steps.sum() / (end - start):
-        jump = "jumps {metres} m"
+        jump = "jumps {distance:length:2}"
     elif angle / frames > max(_SUDDEN_TURN, float(flight.turn_rates().max())):
         jump = "turns {degrees}°"
     else:
@@ -55,5 +57,5 @@ def jump_notes(
         f"After landing it {jump} to your key on frame {{frame}}; "
         "delete its later keys to let it stay."
     )
-    metres, degrees = round(distance * flight.world.metres, 2), round(math.degrees(angle))
-    return [Note("jumps_back", template, frame=float(frame), metres=metres, degrees=degrees)]
+    degrees = round(math.degrees(angle))
+    return [Note("jumps_back", template, frame=float(frame), distance=distance, degrees=degrees)]

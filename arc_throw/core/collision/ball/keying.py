@@ -34,7 +34,7 @@ def keyed_as_ball(flight: Flight, world: Surroundings, radius: float, is_meant: 
     notes += [Note("collider_moves", template, name=n) for n in _moved(flight, world, radius)]
     if limit and not is_meant and not flight.release.shape.is_ball:
         why = "without Bounces, it tumbles" if flight.arrival > 1 else "it has no hull to tumble on"
-        template = "It bounces as a ball of radius {radius} m; {why}."
+        template = "It bounces as a ball of radius {radius:length}; {why}."
         notes.append(Note("not_a_ball", template, radius=radius, why=why))
     segments = tuple(s.slowed_to(limit) if isinstance(s, Leg) else s for s in flight.segments)
     turns = flight.sets_rotation or limit > 0

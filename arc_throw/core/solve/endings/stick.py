@@ -144,7 +144,7 @@ def _depth_notes(solver: ArcSolver, arc: SpunArc, depth: float) -> list[Note]:
         )
         notes.append(Note("tip_trails", template, Suggestion("land_rotation", "TIP_FIRST")))
     elif 0 < size < depth:
-        template = 'A Depth of {depth} m buries all of "{name}", which is {size} m long.'
+        template = 'A Depth of {depth:length} buries all of "{name}", which is {size:length} long.'
         shallower = Suggestion("depth", round(size / 8, 3))
         notes.append(Note("buried", template, shallower, depth=depth, name=release.name, size=size))
     return notes

@@ -96,13 +96,16 @@ def _pop_note(flight: Flight, name: str, switch: Switch) -> Note | None:
     (held, flying), metres = switch, flight.world.metres
     speed = _seen_jump(held.velocity * metres, flying.velocity * metres, _SEEN_SPEED)
     spin = _seen_jump(held.spin, flying.spin, _SEEN_SPIN)
-    jumps = {"its velocity jumps by {speed} m/s": speed, "its spin jumps by {turns} turns/s": spin}
+    jumps = {
+        "its velocity jumps by {speed:speed:1}": speed,
+        "its spin jumps by {turns} turns/s": spin,
+    }
     if not (seen := [text for text, jump in jumps.items() if jump]):
         return None
     # Easing the other end may come with it, so half of the shorter arc is sure to fit.
     frames = min(_USUAL_EASE, math.floor(2 * np.diff(flight.joints)[: flight.arrival].min()) / 4)
     template = f"At the {name} {listed(seen)}; to blend that, give Ease (ease={{frames}})."
-    figures = {"speed": round(speed, 1), "turns": round(spin / math.tau, 1), "frames": frames}
+    figures = {"speed": speed / metres, "turns": round(spin / math.tau, 1), "frames": frames}
     return Note(POPS[name], template, Suggestion("ease", frames), **figures)
 
 

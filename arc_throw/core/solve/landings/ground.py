@@ -64,7 +64,7 @@ class Ground:
 
     def notes(self, later_frames: Array) -> Iterator[Note]:
         if (height := float(self.height(self.mark))) > self._reach:
-            template = "It rests on the surface {height} m below the target."
+            template = "It rests on the surface {height:length} below the target."
             yield Note("rests_below", template, height=height)
         if name := self._mover_in(later_frames):
             template = '"{name}" later moves off without it; with the ending BOUNCE it rides along.'

@@ -16,7 +16,7 @@ from ...data.change import Change
 from ...data.dependencies import closure
 from ...data.refusals import refusal
 from ...data.subjects import Subject
-from ...data.world import key_scale, read_world
+from ...data.world import key_scale, read_world, shown_units
 from ...read.sampling import Sampler
 from ...store import storage
 from ...store.record import Record
@@ -25,8 +25,9 @@ from ...write.preconditions import check_editable
 
 _LAGS = "hand_lags"
 _LAGS_TEXT = (
-    '"{control}" cannot make the hand keep pace on frame {frame}, which leaves a jump of {speed} '
-    "m/s; the arm may be at full stretch. Without the {label}, the object is eased instead."
+    '"{control}" cannot make the hand keep pace on frame {frame}, which leaves a jump of '
+    "{speed:speed:1}; the arm may be at full stretch. Without the {label}, the object is eased "
+    "instead."
 )
 _MOST_PUSHES = 8
 _CLOSE = 0.005  # of the flight's speed
@@ -79,7 +80,7 @@ class HandEasing:
         self._write(control, [*others, record])
         if least <= _NOTICED * _speed(record, role):
             return record
-        note = Note(_LAGS, _LAGS_TEXT, None, speed=round(least, 1), **figures)
+        note = Note(_LAGS, _LAGS_TEXT, None, speed=least, **figures).in_units(shown_units(scene))
         return replace(record, notes=[*record.notes, note])
 
     def settle(self, old: Iterable[Record], kept: Sequence[Record], is_final: bool) -> None:
