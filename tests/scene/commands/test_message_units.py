@@ -58,7 +58,7 @@ def test_a_scene_with_no_units_is_not_told_metres(scene):
 @pytest.mark.parametrize("call", [arc_throw.throw, lambda *a, **k: arc_throw.volley(*a, **k)[0]])
 def test_warnings_and_the_printed_result_follow_too(imperial, call):
     box = building.box(size=(FOOT, FOOT, FOOT))
-    made = call(box, (6, 0, 0), speed=40 * FOOT, depth=3 * FOOT)
+    made = call(box, (6, 0, 0), speed=40 * FOOT, depth=3 * FOOT, spin="AIM")
     for result in made, arc_throw.stored(box)[0].result:
         assert "40.00 ft/s" in repr(result)
         assert "gravity 32.19 ft/s²" in repr(result)
