@@ -5,20 +5,19 @@ import bpy
 from . import operators
 from .forms import hold_form
 from .live import activity, handlers
-from .sidebar import hold_panel, menus, panels, preset_menu, property_groups
-from .viewport import gizmos, overlay
+from .sidebar import menus, panels, preset_menu, property_groups
+from .viewport import gizmos, overlay, timeline
 
-_CLASSES = (
+_CLASSES: tuple[type, ...] = (
     *property_groups.CLASSES,
     hold_form.ArcThrowHold,
     activity.ARC_THROW_OT_sense_mouse,
     *operators.CLASSES,
     *preset_menu.CLASSES,
     *panels.CLASSES,
-    hold_panel.ARC_THROW_PT_hold,
     gizmos.ARC_THROW_GGT_handles,
 )
-_PARTS = (property_groups, hold_form, menus, overlay, handlers)
+_PARTS = (property_groups, hold_form, menus, overlay, timeline, handlers)
 
 
 def register() -> None:

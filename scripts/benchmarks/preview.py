@@ -52,8 +52,8 @@ def build_drawing() -> None:
     for _tracked, preview in session.previews():
         if preview.flight is None or not len(preview.sketch.lines):
             raise RuntimeError(preview.refusal)
-    if session.preview:
-        overlay.ghost_poses(bpy.context, session.preview)
+    if session.preview and session.focus and session.focus.ghost:
+        overlay.ghost_poses(bpy.context, session.preview, session.focus.ghost)
         session.preview.solved("RELEASE")
 
 

@@ -10,6 +10,20 @@ import pytest
 
 HERE = Path(__file__).parent
 BLENDER = os.environ.get("ARC_THROW_BLENDER", "")
+SCENARIOS = {
+    "jobs": ["first_throw", "die", "axe", "cup"],
+    "looks": ["one_screen", "narrow_and_light"],
+    "scenarios": [
+        "dragging",
+        "holding",
+        "letting_go",
+        "landing",
+        "live_changes",
+        "menus_and_presets",
+        "volley",
+        "moves_by_hand",
+    ],
+}
 
 pytestmark = [
     pytest.mark.slow,
@@ -49,20 +63,11 @@ def installed(tmp_path_factory):
 
 @pytest.mark.parametrize(
     "scenario",
-    [
-        "first_throw",
-        "holding",
-        "letting_go",
-        "landing",
-        "live_changes",
-        "menus_and_presets",
-        "volley",
-        "moves_by_hand",
-    ],
+    [f"{module}.{name}" for module, names in SCENARIOS.items() for name in names],
 )
 def test_scenario(installed, scenario):
     window = "--enable-event-simulate", "-p", "0", "0", "1600", "1000"
-    output = run_blender(installed, *window, "--python", "scenarios.py", "--", scenario)
+    output = run_blender(installed, *window, "--python", "start.py", "--", scenario)
     assert "The scenario passed" in output, output
     # Blender only prints these, as for a field or an operator that a panel misnames.
     assert not [line for line in output.splitlines() if "rna_ui" in line or "not found" in line]

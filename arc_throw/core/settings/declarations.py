@@ -40,7 +40,11 @@ class Kind(Enum):
 
 
 class Section(Enum):
-    """The part of the sidebar that has a setting's field. Fields are in the order declared."""
+    """The part of the sidebar that has a setting's field.
+
+    Fields are in the order declared. Declare one after those that decide whether it applies, so
+    that showing it moves nothing under the pointer.
+    """
 
     PRESETS = auto()
     TARGET = auto()
@@ -69,7 +73,9 @@ class Setting:
     initial: float | None = None  # what its field starts from, if there is no default
     positive: bool = False  # zero is refused too
     section: Section = Section.LAUNCH
-    # Whether it makes a difference beside the rest of its dataclass. If not, its field is dimmed.
+    choice_labels: Mapping[str, str] = field(default_factory=dict)  # if not in title case
+    needs: str = ""  # a number that the sidebar switches on when this is typed in
+    # Whether it makes a difference beside the rest of its dataclass. If not, its field is hidden.
     applies: Callable[[Any], bool] = lambda _settings: True
     refusal: str = ""  # for giving it where it does not apply; without one, it is ignored there
 
@@ -88,6 +94,27 @@ class Settings:
         "Height of the top of the arc. The object arrives on the way down",
         section=Section.MAIN,
     )
+    apex_time: float | None = _declare(
+        Kind.TIME, "Seconds from the release to the top of the arc", minimum=0, section=Section.MAIN
+    )
+    land_frame: float | None = _declare(
+        Kind.FRAME,
+        "Frame on which the object arrives. Also serves flat and downward throws",
+        minimum=-LAST_FRAME,
+        maximum=LAST_FRAME,
+        section=Section.MAIN,
+    )
+    speed: float | None = _declare(Kind.SPEED, "Launch speed", positive=True)
+    angle: float | None = _declare(
+        Kind.ANGLE, "Launch elevation above the level", minimum=-math.pi / 2, maximum=math.pi / 2
+    )
+    lob: bool = _declare(
+        Kind.FLAG,
+        "Take the high arc of the two that have this launch speed",
+        False,
+        applies=lambda settings: settings.speed is not None,
+        refusal="Lob picks the high arc for a launch speed: give Speed too, or drop Lob.",
+    )
     height_from: str = _declare(
         Kind.CHOICE,
         "What Max Height is measured from",
@@ -100,39 +127,8 @@ class Settings:
         applies=lambda settings: settings.max_height is not None,
         refusal="Height From (height_from) needs a Max Height (max_height) to measure.",
     )
-    apex_time: float | None = _declare(
-        Kind.TIME, "Seconds from the release to the top of the arc", minimum=0, section=Section.MAIN
-    )
-    land_frame: float | None = _declare(
-        Kind.FRAME,
-        "Frame on which the object arrives. Also serves flat and downward throws",
-        minimum=-LAST_FRAME,
-        maximum=LAST_FRAME,
-        section=Section.MAIN,
-    )
-    speed: float | None = _declare(Kind.SPEED, "Launch speed", positive=True)
-    lob: bool = _declare(
-        Kind.FLAG,
-        "Take the high arc of the two that have this launch speed",
-        False,
-        applies=lambda settings: settings.speed is not None,
-        refusal="Lob picks the high arc for a launch speed: give Speed too, or drop Lob.",
-    )
-    angle: float | None = _declare(
-        Kind.ANGLE, "Launch elevation above the level", minimum=-math.pi / 2, maximum=math.pi / 2
-    )
     apex: Any = _declare(
         Kind.PLACE, "Top of the arc, in place of a target. The object comes down at release height"
-    )
-    velocity: tuple[float, float, float] | None = _declare(
-        Kind.VELOCITY, "Launch velocity of a throw with no target, along the world's axes"
-    )
-    inherit: float = _declare(
-        Kind.NUMBER,
-        "With no target, the share of the velocity that the object already has which is added",
-        0.0,
-        minimum=0,
-        maximum=10,
     )
     frame: float | None = _declare(
         Kind.FRAME,
@@ -140,6 +136,19 @@ class Settings:
         minimum=-LAST_FRAME,
         maximum=LAST_FRAME,
         label="Release Frame",
+        section=Section.RELEASE,
+    )
+    velocity: tuple[float, float, float] | None = _declare(
+        Kind.VELOCITY,
+        "Launch velocity of a throw with no target, along the world's axes",
+        section=Section.RELEASE,
+    )
+    inherit: float = _declare(
+        Kind.NUMBER,
+        "With no target, the share of the velocity that the object already has which is added",
+        0.0,
+        minimum=0,
+        maximum=10,
         section=Section.RELEASE,
     )
     ease: float = _declare(
@@ -174,11 +183,6 @@ class Settings:
         Kind.FLAG,
         "Arrive on the nearest whole frame along the same path; time and gravity give way",
         False,
-    )
-    mass: float | None = _declare(
-        Kind.MASS,
-        "Mass for the impulse and a new rigid body; the body's own, or else 1, unless given",
-        positive=True,
     )
     spin: str = _declare(
         Kind.CHOICE,
@@ -258,6 +262,7 @@ class Settings:
         "What happens on arrival",
         "STOP",
         choices={name: kind.description for name, kind in ENDING_KINDS.items()},
+        choice_labels={name: kind.label for name, kind in ENDING_KINDS.items()},
         section=Section.ENDING,
     )
     grip: str = _declare(
@@ -345,6 +350,10 @@ class Settings:
         minimum=0,
         maximum=MAX_BOUNCES,
         section=Section.ENDING,
+        applies=lambda settings: (
+            settings.bounces > 0
+            or not (settings.ending_kind.rests_on_target or settings.keeps_grip)
+        ),
     )
     bounciness: float = _declare(
         Kind.NUMBER,
@@ -385,6 +394,13 @@ class Settings:
         refusal="Absorb slows what goes on from a target: give a target and the ending BOUNCE, "
         "or drop Absorb.",
     )
+    mass: float | None = _declare(
+        Kind.MASS,
+        "Mass for the impulse and a new rigid body; the body's own, or else 1, unless given",
+        positive=True,
+        section=Section.ENDING,
+        applies=lambda settings: settings.ending_kind.simulates,
+    )
     colliders: Any = _declare(
         Kind.COLLECTION,
         "Collection to bounce on and to check clearance against; all visible meshes unless given",
@@ -401,6 +417,7 @@ class Settings:
         "Velocity of the air. Needs a Terminal Speed",
         (0.0, 0.0, 0.0),
         section=Section.AIR,
+        needs="terminal_speed",
         applies=lambda settings: settings.terminal_speed is not None,
         refusal="Wind needs air to push with: give a Terminal Speed (terminal_speed) too.",
     )
@@ -469,7 +486,7 @@ class Settings:
 
 @dataclass(frozen=True)
 class VolleySettings:
-    """What a volley takes beside the settings of a throw. They have a sub-panel to themselves."""
+    """What a volley takes beside the settings of a throw. They have a page to themselves."""
 
     copies: int | None = _declare(
         Kind.COUNT,

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class EndingKind:
+    label: str  # in the sidebar
     description: str
     solved_by: str = "stop.Stop"  # its module and class in solve/endings
     stays: bool = False  # where it arrives, so it may sink in and quiver
@@ -16,23 +17,36 @@ class EndingKind:
 
 
 ENDING_KINDS: Mapping[str, EndingKind] = {
-    "STOP": EndingKind("Stay where it lands", solved_by="stick.Stick", stays=True),
+    "STOP": EndingKind(
+        "Stay Put",
+        "Stay where it hits, as a blade does with a Depth",
+        solved_by="stick.Stick",
+        stays=True,
+    ),
     "STICK": EndingKind(
-        "Follow the target from then on, as in a catch",
+        "Catch",
+        "Move with the target from then on: a hand, or whatever a blade is stuck in",
         solved_by="stick.Stick",
         stays=True,
         follows_target=True,
     ),
     "BOUNCE": EndingKind(
+        "Hit and Roll On",
         "Go on from the target, bouncing, tumbling and rolling to rest",
         solved_by="bounce.Bounce",
         bounces=True,
     ),
     "SETTLE": EndingKind(
-        "Bounce and roll first, and come to rest on the target", bounces=True, rests_on_target=True
+        "Rest on Target",
+        "Bounce and roll first, and come to rest on the target",
+        bounces=True,
+        rests_on_target=True,
     ),
     "SIMULATE": EndingKind(
-        "Hand over to the rigid-body world", solved_by="simulate.Simulate", simulates=True
+        "Rigid Body",
+        "Hand over to the rigid-body world",
+        solved_by="simulate.Simulate",
+        simulates=True,
     ),
 }
 

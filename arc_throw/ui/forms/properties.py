@@ -68,10 +68,14 @@ def choice_number(identifier: str) -> int:
     return zlib.crc32(identifier.encode()) & 0x7FFFFF
 
 
+def choice_label(setting: Setting, choice: str) -> str:
+    return {**_LABELS, **setting.choice_labels}.get(choice, choice.replace("_", " ").title())
+
+
 def choice_items(setting: Setting) -> list[tuple[str, str, str, int]]:
     unset = {NO_CHOICE: f"No {setting.label.lower()}"} if setting.default is None else {}
     return [
-        (name, _LABELS.get(name, name.replace("_", " ").title()), about, choice_number(name))
+        (name, choice_label(setting, name), about, choice_number(name))
         for name, about in {**unset, **setting.choices}.items()
     ]
 
@@ -102,16 +106,15 @@ def value_property(setting: Setting, *, clamp: bool, **options: Any) -> object:
 
 
 def form_properties(
-    settings: Mapping[str, Setting], on_change: Callable[[Form, str], None] | None = None
+    settings: Mapping[str, Setting], on_change: Callable[[Form, str], None], is_panel: bool = False
 ) -> dict[str, object]:
-    """Return the properties of an operator or, with a function to tell of changes, of the panel."""
+    """Return the properties of an operator or of the panel, which call `on_change` by name."""
     made = {}
 
     def add(name: str, make: Callable[..., object], /, *given: Setting, **options: object) -> None:
-        if on_change:
-            made[name] = make(*given, **options, options=set(), update=updater(on_change, name))
-        else:  # a value remembered from an operator's last call would count as given
-            made[name] = make(*given, **options, options={"SKIP_SAVE"})
+        # A value remembered from an operator's last call would count as given.
+        flags = set() if is_panel else {"SKIP_SAVE"}
+        made[name] = make(*given, **options, options=flags, update=updater(on_change, name))
 
     for name, setting in settings.items():
         label, texts = setting.label, {"name": setting.label, "description": setting.description}
@@ -119,8 +122,8 @@ def form_properties(
             tip = _SWITCH_TIPS.get(name, f"Hold {label} at this value. Off, the throw works it out")
             add(f"use_{name}", props.BoolProperty, name=f"Use {label}", description=tip)
         if setting.kind not in (Kind.PLACE, Kind.COLLECTION):
-            add(name, value_property, setting, clamp=on_change is not None)
-        elif on_change:
+            add(name, value_property, setting, clamp=is_panel)
+        elif is_panel:
             kind = Object if setting.kind is Kind.PLACE else Collection
             add(name, props.PointerProperty, type=kind, **texts)
         else:  # an operator cannot point to a data-block
@@ -132,3 +135,7 @@ def form_properties(
             add(f"{name}_location", props.FloatVectorProperty, subtype="TRANSLATION", **point)
             add(f"use_{name}_location", props.BoolProperty, **point)
     return made
+
+
+def property_names(settings: Mapping[str, Setting]) -> tuple[str, ...]:
+    return tuple(form_properties(settings, lambda _form, _changed: None))

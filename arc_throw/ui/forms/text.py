@@ -34,11 +34,18 @@ def wrapped(text: str, width: float) -> list[str]:
 
 
 def paragraph(
-    layout: UILayout, context: Context, text: str, icon: Icon, is_error: bool = False
+    layout: UILayout,
+    context: Context,
+    text: str,
+    icon: Icon,
+    is_error: bool = False,
+    room: float = 0,
 ) -> None:
+    """Wrap it to the region, or to a `room` of unscaled pixels."""
     use_interface_font(context)
     column = layout.column(align=True)
     column.alert, column.scale_y = is_error, 0.85
-    width = not_none(context.region).width - (_MARGINS + _ICON) * scale_of(context)
+    room = room * scale_of(context) if room else not_none(context.region).width
+    width = room - (_MARGINS + _ICON) * scale_of(context)
     for index, line in enumerate(wrapped(text, width)):
         column.label(text=line, icon="BLANK1" if index else icon, translate=False)

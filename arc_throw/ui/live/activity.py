@@ -57,9 +57,15 @@ def is_dragging(context: Context) -> bool:
     return False
 
 
-def viewports(context: Context) -> list[Area]:
+def viewports(context: Context, kinds: tuple[str, ...] = ("VIEW_3D",)) -> list[Area]:
     screens = (window.screen for window in manager_in(context).windows)
-    return [area for screen in screens for area in screen.areas if area.type == "VIEW_3D"]
+    return [area for screen in screens for area in screen.areas if area.type in kinds]
+
+
+def redraw(context: Context) -> None:
+    """Have every editor that shows a throw drawn again."""
+    for area in viewports(context, ("VIEW_3D", "DOPESHEET_EDITOR")):
+        area.tag_redraw()
 
 
 def _shows_panel(area: Area) -> bool:

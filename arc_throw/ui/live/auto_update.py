@@ -20,6 +20,7 @@ from ...scene.data.subjects import Subject, as_subject, subject_in
 from ...scene.data.world import current_frame
 from ..forms.arguments import exists
 from ..forms.context import group_on, scene_in
+from . import activity, pending_edits
 from .progress import showing_progress
 from .session import session
 from .tracking import SubjectKey, Tracked, key_of
@@ -57,6 +58,9 @@ class AutoUpdate:
             return False
         if picked.is_guarded or preview.refusal or session.args(context) == picked.args:
             return False
+        is_restored = pending_edits.is_recorded(context, focus, picked, session.form(context))
+        if is_restored and activity.can("redo"):
+            return False  # keying it again would keep undo from ever getting past it
         try:
             # Look at the keys themselves, in case an edit has gone unreported.
             now = (s for s in api.stored(focus.subject.data) if s.frame == picked.stored.frame)
@@ -66,7 +70,7 @@ class AutoUpdate:
                 key_picked_throw(context)
                 return True
         except ThrowError as error:
-            preview.refusal = str(error)
+            preview.note = error.note
         return False
 
     def follow(self, deadline: float) -> bool:
@@ -122,7 +126,7 @@ class AutoUpdate:
         except ThrowError as error:
             for listed in tracked.throws:
                 if listed.preview and listed.is_stale and not listed.preview.refusal:
-                    listed.preview.refusal = str(error)
+                    listed.preview.note = error.note
             return False
         self._first = self._first or [(key_of(tracked.subject), state) for state in before]
         watcher.note_changed(as_subject(result.object).owner for result in results)
@@ -155,6 +159,7 @@ def key_picked_throw(context: Context) -> None:
                 **args.keywords(),
             )
         session.pick(result.release_frame)
+        pending_edits.discard(context)
         watcher.note_changed([subject.owner])
 
 

@@ -1,12 +1,13 @@
 """A light copy of the thrown object's shape, to draw along its flight."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from bpy.types import Scene
 
 from ...core.errors import ThrowError
-from ...core.maths.vectors import Array, Indices
+from ...core.maths.vectors import Array, Indices, length, lengths
 from ...scene.data.subjects import Subject
 from ...scene.data.time_dependence import ShapeChanges
 from ...scene.read.parts import parts_vary, read_parts
@@ -25,6 +26,14 @@ class Ghost:
     shades: Array  # a brightness for each corner
     lines: Array  # pairs of points: the sharp edges, or the axes of a thing with no surface
     frame: float | None  # the one that it was read on, if the shape changes over time
+
+    @cached_property
+    def _spans(self) -> Array:
+        return np.ptp(self.corners, axis=0) if len(self.corners) else np.zeros(3)
+
+    def radius(self, matrix: Array) -> float:
+        """Return half the diagonal of its box, at the size that a world matrix gives it."""
+        return length(self._spans * lengths(matrix[:3, :3].T)) / 2
 
 
 def read_ghost(subject: Subject, scene: Scene, frame: float) -> Ghost:

@@ -66,12 +66,12 @@ def settle(context: Context, deadline: float = float("inf")) -> bool:
     """Key changes and finish the previews, once a drag is over. Returns whether all is done."""
     if watcher.note_hidden(context):
         return False
-    if auto_update.key_edits(context):
+    if auto_update.key_edits(context) or session.record_edit(context):
         bpy.ops.ed.undo_push(message="Edit Throw")
         return False
     with _working(context):
-        if not watcher.find_all_targets(deadline):
-            return False
+        if watcher.find_targets(deadline):
+            return False  # the selection may take part in one of those throws
         # A new undo step would throw away all that can be redone.
         if not group_on(context.scene).auto_update or activity.can("redo"):
             for tracked in watcher.tracked.values():
@@ -168,8 +168,7 @@ def _redraw(context: Context) -> None:
     appearance = session.appearance()
     if appearance != _state.appearance:
         _state.appearance = appearance
-        for area in activity.viewports(context):
-            area.tag_redraw()
+        activity.redraw(context)
 
 
 def _is_users_change(scene: Scene, depsgraph: Depsgraph | None) -> bool:
@@ -185,6 +184,7 @@ def _on_update(scene: Scene, depsgraph: Depsgraph | None) -> None:
     if bpy.app.background and not watcher.tracked:
         return  # no preview or panel needs to know
     if not _state.is_new_file:
+        watcher.note_names(update.id for update in depsgraph.updates if update.id)
         watcher.note_changed(
             not_none(update.id.original)
             for update in depsgraph.updates

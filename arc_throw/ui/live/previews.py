@@ -7,10 +7,12 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...core.maths.vectors import Array
+from ...core.maths.vectors import Array, lengths
 from ...core.motion.flight import Flight, Obstacle
-from ...core.motion.result import Throw
+from ...core.motion.result import Contact, Throw
+from ...core.notes import Note
 from ..forms.arguments import ThrowArguments
+from ..forms.wording import for_sidebar
 
 SEARCHING = "Finding the landing\N{HORIZONTAL ELLIPSIS}"
 
@@ -18,6 +20,8 @@ _MOST_DOTS = 500
 _LEAST_SEGMENTS, _MOST_SEGMENTS = 48, 2000
 _DASHES = 16
 _GHOSTS_PER_TURN, _MOST_FOR_SPIN = 5, 23
+_GHOST_GAP = 1.8  # radii from one centre to the next, at which two hardly overlap
+_TRIES_PER_GHOST = 8
 _NO_POSES = np.empty(0), np.empty((0, 4, 4))
 
 
@@ -32,12 +36,13 @@ class Sketch:
 class Preview:
     args: ThrowArguments
     flight: Flight | None = None
-    refusal: str = ""
+    note: Note | None = None  # why it is refused
     ends: Array = field(default_factory=lambda: np.zeros((2, 3)))  # if refused: object and target
+    contacts: tuple[Contact, ...] = ()  # as they were keyed, which a quick solve does not find
     is_keyed: bool = False  # the keys were made for this very flight
     is_edited: bool = False  # by hand since, so that they play something else
     is_checked: bool = False  # solved in full, with its obstacles
-    _ghost_poses: dict[int, tuple[Array, Array]] = field(default_factory=dict)
+    _ghost_poses: dict[tuple[int, float], tuple[Array, Array]] = field(default_factory=dict)
 
     def show(self, flight: Flight) -> None:
         """Replace the flight with its full version."""
@@ -45,6 +50,10 @@ class Preview:
         self._ghost_poses.clear()
         for name in "result", "sketch":
             vars(self).pop(name, None)
+
+    @property
+    def refusal(self) -> str:
+        return for_sidebar(str(self.note)) if self.note else ""
 
     @property
     def lacks_landing(self) -> bool:
@@ -74,12 +83,13 @@ class Preview:
     def obstacles(self) -> tuple[Obstacle, ...]:
         return self.flight.obstacles if self.flight else ()
 
-    def ghost_poses(self, count: int) -> tuple[Array, Array]:
-        """Return the frames of the ghosts, and the object's matrices on them."""
-        if self.flight and self.result and count and count not in self._ghost_poses:
-            frames = _ghost_frames(self.flight, count, self.result.turns)
-            self._ghost_poses[count] = frames, self.flight.matrices(frames)
-        return self._ghost_poses.get(count, _NO_POSES)
+    def ghost_poses(self, count: int, radius: float) -> tuple[Array, Array]:
+        """Return the frames of the ghosts of an object this large, and its matrices on them."""
+        key = count, radius
+        if self.flight and self.result and count and key not in self._ghost_poses:
+            frames = _ghost_frames(self.flight, count, self.result.turns, _GHOST_GAP * radius)
+            self._ghost_poses[key] = frames, self.flight.matrices(frames)
+        return self._ghost_poses.get(key, _NO_POSES)
 
     def solved(self, height_from: str) -> dict[str, float]:
         if self.flight is None or self.result is None:
@@ -106,8 +116,13 @@ def settings_that_give(
     }
 
 
+def last_drawn(flight: Flight) -> float:
+    """Return the frame up to which it is known where the object will be."""
+    return min(flight.end_frame, flight.hand_over.frame if flight.hand_over else math.inf)
+
+
 def _sketch_of(flight: Flight) -> Sketch:
-    start, end = flight.release_frame, flight.end_frame
+    start, end = flight.release_frame, last_drawn(flight)
     whole = np.arange(math.ceil(start), math.floor(end) + 1, math.ceil((end - start) / _MOST_DOTS))
     # Several points to a frame keep the corner of a bounce sharp.
     segments = min(max(math.ceil(4 * (end - start)), _LEAST_SEGMENTS), _MOST_SEGMENTS)
@@ -118,12 +133,22 @@ def _sketch_of(flight: Flight) -> Sketch:
     return Sketch(np.repeat(path, 2, axis=0)[1:-1], points[3 : 3 + len(whole)], points[:3])
 
 
-def _ghost_frames(flight: Flight, count: int, turns: float) -> Array:
-    """Return evenly spaced frames up to the landing, and the end of any bounces."""
+def _ghost_frames(flight: Flight, count: int, turns: float, gap: float) -> Array:
+    """Return the last frame, and evenly spaced ones up to the landing that are a `gap` apart."""
     if count > 1:
         # Half a turn apart, ghosts would all look as if it did not spin.
         count = max(count, min(math.ceil(abs(turns) * _GHOSTS_PER_TURN), _MOST_FOR_SPIN))
-    spacing = (flight.land_frame - flight.release_frame) / count
-    frames = flight.land_frame - np.arange(count)[::-1] * spacing
-    goes_on = flight.end_frame > flight.land_frame
-    return np.append(frames, flight.end_frame) if goes_on else frames
+    end = last_drawn(flight)
+    landing = min(flight.land_frame, end)
+    frames = np.linspace(landing, flight.release_frame, count * _TRIES_PER_GHOST + 1)
+    points = flight.positions(frames)
+    chosen, taken = [end], [flight.positions(end), points[-1]]
+    index = _TRIES_PER_GHOST if end == landing else 0
+    while index < len(frames) - 1:
+        if lengths(np.array(taken) - points[index]).min() < gap:
+            index += 1
+            continue
+        chosen.append(frames[index])
+        taken.append(points[index])
+        index += _TRIES_PER_GHOST
+    return np.array(chosen[::-1])

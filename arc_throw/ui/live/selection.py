@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from bpy.types import Context
+from bpy.types import Context, Object
 
 from ...scene.data.blender_types import armature_of
 from ...scene.data.dependencies import ancestors
@@ -19,6 +19,11 @@ def active(context: Context) -> Subject | None:
         return None
     bone = armature_of(obj).bones.active if obj.mode == "POSE" else None
     return Subject(obj, bone.name if bone else "")
+
+
+def stands_for(obj: Object) -> set[int]:
+    """Return the `session_uid` of the object and, if it is a character's skin, of the rig."""
+    return {each.session_uid for each in (obj, obj.find_armature()) if each}
 
 
 def selected(context: Context) -> Iterator[Subject]:

@@ -16,9 +16,11 @@ from ...scene.data.world import current_frame
 from ..forms import conversion
 from ..forms.arguments import ThrowArguments, exists
 from ..forms.context import Form, group_on, scene_in
-from . import selection
+from . import aims, pending_edits, selection
+from .focus import chooser
 from .previews import Preview
-from .tracking import Listed, Tracked, key_of
+from .scene_list import Entry, list_scene
+from .tracking import Listed, SubjectKey, Tracked, key_of
 from .watcher import watcher
 
 IN_PANEL = "arc_throw_panel"  # a context member that only the panel's buttons have
@@ -33,7 +35,9 @@ class Session:
         self.forget_file()
 
     def forget_file(self) -> None:
-        self._focus_name: tuple[str, str] | None = None
+        chooser.forget()
+        pending_edits.forget()
+        self._focus_key: SubjectKey | None = None
         self._picked_frame: float | None = None
         self._frames: list[float] = []
         self.is_adding = False
@@ -44,6 +48,7 @@ class Session:
         self.focus: Tracked | None = None  # what the panel is about
         self.picked: Listed | None = None  # its stored throw that is being edited
         self.shown: list[Tracked] = []
+        self.listing: list[Entry] = []  # the scene's throws, while the panel lists them
         self.companions = 0  # other selected things that Throw would send along
         self.second: Subject | None = None  # the selected thing that serves as the target
         # The picked throw's arguments as stored, and as its form gives them back.
@@ -73,6 +78,17 @@ class Session:
         if self.picked and self.picked.stored.is_let_go:
             return args.let_go()
         return args if args.is_complete else args.changed(target=self.second)
+
+    def is_edited(self, context: Context) -> bool:
+        """Tell whether the fields of a keyed throw show something other than what is keyed."""
+        return self.picked is not None and self.args(context) != self.picked.args
+
+    def record_edit(self, context: Context) -> bool:
+        """Let undo know of an edit that is not keyed. Tell whether it needs a step."""
+        if self.focus is None or self.picked is None:
+            return False
+        form = self.form(context) if self.is_edited(context) else None
+        return pending_edits.record(context, self.focus, self.picked, form)
 
     def offers_drop(self, context: Context) -> bool:
         """Tell whether the panel sets up a new throw with no target, with a Velocity or not."""
@@ -106,11 +122,25 @@ class Session:
         """Return something that differs whenever a redraw is due."""
         flights = [(p, id(p.flight), bool(p.refusal)) for _tracked, p in self.previews()]
         ghost = self.focus.ghost if self.focus else None
-        return [self.focus, self.picked, self.second, self.companions, ghost, *flights]
+        return [
+            self.focus,
+            self.picked,
+            self.second,
+            self.companions,
+            ghost,
+            self.listing,
+            *flights,
+        ]
 
     def pick(self, frame: float | None) -> None:
         """Edit the stored throw from this frame or, with None, set up a new one."""
         self._picked_frame, self.is_adding = frame, frame is None
+
+    def show(self, context: Context, subject: Subject, frame: float | None = None) -> None:
+        """Turn the panel to a thing, and to its throw from a frame, whatever is selected."""
+        chooser.visit(context, subject)
+        self._focus_key, self._picked_frame, self._frames = key_of(subject), frame, []
+        self.is_adding, self._loaded = False, None
 
     def refresh(self, context: Context, budget: float = math.inf) -> bool:
         """Bring the panel's throw up to date, and then the others for a budget of seconds.
@@ -134,6 +164,7 @@ class Session:
             focus.try_out(args if is_trying else None)
         going_along = self._companions(context, args) if is_trying else []
         self._choose_shown(context, going_along)
+        self.listing = list_scene(context, focus, self.picked)
         deadline = time.perf_counter() + budget  # from here, or a large scene might use it all up
         return all(
             self._solve(context, tracked, args if tracked in going_along else None, deadline)
@@ -163,29 +194,16 @@ class Session:
         return True
 
     def _choose_focus(self, context: Context) -> None:
-        subject = selection.active(context)
-        if subject and not api.has_throws(subject.data):
-            subject = self._thrown_at(context, subject) or subject
-        name = (subject.owner.name, subject.bone) if subject else None
-        focus = watcher.track(subject) if subject else None
-        if focus is not self.focus and name != self._focus_name:
+        subject = chooser.choose(context)
+        key = key_of(subject) if subject else None
+        if key != self._focus_key:
             self._picked_frame, self._frames, self.is_adding = None, [], False
             self._loaded = None
-        self.focus, self._focus_name = focus, name
-        self.second = selection.second(context, subject) if subject else None
-
-    def _thrown_at(self, context: Context, active: Subject) -> Subject | None:
-        """Return the previous focus if the active object is its target, selected to be moved."""
-        name, bone = self._focus_name or ("", "")
-        owner = scene_in(context).objects.get(name)
-        if owner is None or not exists(Subject(owner, bone)):
-            return None
-        tracked = watcher.track(Subject(owner, bone))
-        watcher.read(tracked)
-        places = [listed.args.place for listed in tracked.throws]
-        if self.is_adding or not places:
-            places.append(conversion.read(group_on(context.scene).settings).place)
-        return tracked.subject if active in places else None
+        self.focus, self._focus_key = watcher.track(subject) if subject else None, key
+        is_active = subject == selection.active(context)
+        self.second = selection.second(context, subject) if subject and is_active else None
+        if subject and scene_in(context).is_editable:
+            aims.turn_to(context, subject)
 
     def _choose_throw(self, context: Context) -> None:
         if self.focus:
@@ -207,15 +225,18 @@ class Session:
         _list_rows(state, len(throws), throws.index(self.picked) if self.picked else -1)
         if self.is_in_volley and self._loaded and conversion.read(state.picked) != self._loaded[1]:
             self._loaded = None  # a script has changed the locked fields
-        if self.picked and (self._loaded is None or self._loaded[0] != self.picked.args):
+        if self.focus and self.picked and (not self._loaded or self._loaded[0] != self.picked.args):
             conversion.fill(state.picked, conversion.in_force(self.picked.args))
             self._loaded = self.picked.args, conversion.read(state.picked)
+            pending_edits.restore(context, self.focus, self.picked, state.picked)
         elif self.picked is None:
             self._loaded = None
             conversion.release_objects(state.picked)
 
     def _companions(self, context: Context, args: ThrowArguments) -> list[Tracked]:
         if self.focus is None or self.focus.throws or "target" not in args.given:
+            return []
+        if self.focus.subject != selection.active(context):
             return []
         others = selection.companions(context, self.focus.subject, args.place)
         unthrown = (s for s in islice(others, _MOST_LOOKED_AT) if not api.has_throws(s.data))
@@ -228,10 +249,12 @@ class Session:
         if group_on(context.scene).show_preview:
             chosen = set(map(key_of, islice(selection.selected(context), _MOST_LOOKED_AT)))
             owners = {uid for uid, _bone in chosen}
+            if active := selection.active(context):
+                owners |= selection.stands_for(active.owner) - {active.owner.session_uid}
             thrown = (
                 tracked
                 for key, tracked in watcher.tracked.items()
-                if (key in chosen or (key[0], "") in chosen or tracked.aimed_at & owners)
+                if (key in chosen or (key[0], "") in chosen or tracked.involved & owners)
                 and (tracked.throws or not tracked.is_read)
             )
             others = chain(companions, islice(thrown, MOST_SHOWN))

@@ -13,8 +13,10 @@ from ...core.errors import ThrowError
 from ...core.motion.flight import Flight
 from ...core.motion.takes import Landing
 from ...scene.data.channels import Channel
+from ...scene.data.dependencies import closure
 from ...scene.data.subjects import Subject
-from ..forms.arguments import ThrowArguments, position
+from ..forms import units
+from ..forms.arguments import ThrowArguments, exists, position
 from ..forms.context import scene_in
 from .ghosts import Ghost, read_ghost
 from .previews import Preview
@@ -37,6 +39,16 @@ class Listed:
     is_confirmed: bool = False  # that it is stale, by a full solve
 
     @property
+    def label(self) -> str:
+        """Its release frame and its target."""
+        place, name = self.args.place, "No Target" if self.stored.is_let_go else "?"
+        if isinstance(place, Subject) and exists(place):
+            name = place.bone or place.owner.name
+        elif isinstance(place, tuple):
+            name = "Point"
+        return f"{units.frame(self.stored.frame)} \N{RIGHTWARDS ARROW} {name}"
+
+    @property
     def is_stale(self) -> bool:
         return self.preview is not None and not self.preview.is_keyed
 
@@ -56,13 +68,15 @@ class Tracked:
     def __init__(self, subject: Subject) -> None:
         self.subject = subject
         self.throws: list[Listed] = []
+        self.holds: list[tuple[float, str]] = []  # each one's frame, and its holder's name
         self.problem = ""  # why its stored throws cannot be read
         self.trial: Preview | None = None  # what the panel's settings would give
         self.trial_target = 0  # the `session_uid` of its target, like those in `aimed_at`
         self.ghost: Ghost | None = None
         self.aimed_at: set[int] = set()
+        self.involved: set[int] = set()  # its targets, holders, helpers and what moves those
         self.volleys: list[str] = []  # the tokens of those that it flies in
-        self.is_known = False  # `aimed_at` and `volleys` are up to date, though `throws` may not be
+        self.is_known = False  # the three above are up to date, though `throws` may not be
         self.is_read = self._is_ghost_current = False
         self.is_touched = False  # by a change that Auto Update has yet to look at
         self.awaited_pose: dict[Channel, float] = {}  # which Auto Update wants keyed first
@@ -111,15 +125,27 @@ class Tracked:
         self.is_known, self.is_read = True, in_full or not self.volleys
         if not self.is_read:
             self.aimed_at = {target.session_uid for target in api.targets_of(self.subject.data)}
-            self.throws = []
+            self.throws, self.involved = [], self.aimed_at
             return
         try:
-            found, self.problem = api.stored(self.subject.data), ""
+            found, holds = api.stored(self.subject.data), api.holds(self.subject.data)
+            self.problem = ""
         except ThrowError as error:
-            found, self.problem = [], str(error)
+            found, holds, self.problem = [], [], str(error)
+        self.holds = [(hold.frame, hold.holder.name if hold.holder else "?") for hold in holds]
         self.throws = [Listed(s, _arguments_of(s)) for s in found]
         places = (listed.args.place for listed in self.throws)
         self.aimed_at = {p.owner.session_uid for p in places if isinstance(p, Subject)}
+        movers = (
+            {link.owner.session_uid for link in closure(self.subject)} if found or holds else ()
+        )
+        self.involved = {*self.aimed_at, *movers} - {self.subject.owner.session_uid}
+
+    @property
+    def is_held(self) -> bool:
+        """Whether something may have it in hand."""
+        thing = self.subject.data
+        return bool(self.holds or thing.constraints or self.subject.owner.parent_type == "BONE")
 
     def solve(self, listed: Listed) -> None:
         if listed.preview is None:
@@ -128,6 +154,7 @@ class Tracked:
             listed.preview = preview = self._preview(listed.args, solve)
             preview.is_edited = listed.stored.edited
             preview.is_keyed = _is_keyed(listed.stored, preview)
+            preview.contacts = listed.stored.result.contacts if preview.is_keyed else ()
             # No obstacles are marked in a volley, as the rest of it would be among them.
             preview.is_checked = listed.is_in_volley
 
@@ -176,7 +203,7 @@ class Tracked:
             elif preview.flight:
                 preview.show(self._flight(preview.args, instead_of, progress))
         except ThrowError as error:
-            preview.refusal = str(error)
+            preview.note = error.note
 
     def landing_for(self, args: ThrowArguments) -> Landing | None:
         """Return the landing that a preview has found for these arguments, to be keyed."""
@@ -195,7 +222,7 @@ class Tracked:
             drafts = [draft for at, draft in self._drafts.items() if at[0] == args.given["frame"]]
             start = drafts[0].release.origin if drafts else position(self.subject)
             end = position(args.place) if args.place else start
-            return Preview(args, refusal=str(error), ends=np.array([start, end]))
+            return Preview(args, note=error.note, ends=np.array([start, end]))
 
     def _flight_in_volley(self, listed: Listed) -> Flight:
         frame = listed.stored.frame

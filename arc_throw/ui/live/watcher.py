@@ -7,16 +7,15 @@ import math
 import time
 from collections.abc import Iterable
 
-from bpy.types import Context, Object, Scene
+from bpy.types import ID, Context, Object, Scene
 from mathutils import Matrix
 
 from ... import api
-from ...core.settings.declarations import CONTROLS
 from ...scene.data.subjects import Place, Subject, as_subject
-from ...scene.data.world import current_frame, key_scale, metres_per_unit
-from ..forms import conversion
-from ..forms.arguments import exists, is_alive
+from ...scene.data.world import current_frame, key_scale, shown_units
+from ..forms.arguments import exists
 from ..forms.context import group_on
+from . import aims
 from .tracking import SubjectKey, Tracked, key_of
 
 
@@ -33,7 +32,9 @@ class SceneWatcher:
         self._unkeyed_targets: dict[int, tuple[Object, Matrix]] = {}  # with their last poses
         self._scene_uid = self._object_count = 0
         self._visible_count: int | None = None
-        self._physics: tuple[float, ...] = ()
+        self._physics: tuple[object, ...] = ()
+        self._names: dict[int, str] = {}
+        self._is_renamed = False
 
     def is_for(self, scene: Scene) -> bool:
         return scene.session_uid == self._scene_uid
@@ -46,6 +47,12 @@ class SceneWatcher:
 
     def note_changed(self, objects: Iterable[Object]) -> None:
         self._changed |= {obj.session_uid: obj for obj in objects}
+
+    def note_names(self, blocks: Iterable[ID]) -> None:
+        """Look for renamed objects, as messages have names in them."""
+        for block in filter(None, (block.original for block in blocks)):
+            if self._names.get(block.session_uid, block.name) != block.name:
+                self._names[block.session_uid], self._is_renamed = block.name, True
 
     def note_all_changed(self) -> None:
         for tracked in self.tracked.values():
@@ -76,20 +83,22 @@ class SceneWatcher:
             for listed in tracked.throws:
                 self.watch_target(listed.args.place)
 
-    def find_all_targets(self, deadline: float) -> bool:
-        """Find what all throws aim at until the deadline, and return whether that is done."""
+    def find_targets(self, deadline: float) -> bool:
+        """Find what more throws aim at, until the deadline. Tell whether any was left to do."""
+        has_read = False
         for tracked in self.tracked.values():
             if not tracked.is_known and exists(tracked.subject):
                 self.read(tracked, in_full=False)
+                has_read = True
                 if time.perf_counter() > deadline:
-                    return False
-        return True
+                    break
+        return has_read
 
     def catch_up(self, scene: Scene, shown: list[Tracked], has_lost_one: bool) -> None:
         """Act on all that has changed. `shown` are those on screen, the panel's own first."""
         render, count, frame = scene.render, len(scene.objects), current_frame(scene)
         timing = render.fps, render.fps_base, key_scale(scene), scene.frame_start, scene.frame_end
-        physics = *scene.gravity[:], scene.use_gravity, metres_per_unit(scene), *timing
+        physics = *scene.gravity[:], scene.use_gravity, shown_units(scene), *timing
         if not self.is_for(scene):
             changed = self._changed
             self.forget()
@@ -101,11 +110,15 @@ class SceneWatcher:
                 self._drop_deleted(scene, shown[:1])
             if physics != self._physics:
                 self.note_all_changed()
+            for tracked in self.tracked.values() if self._is_renamed else ():
+                tracked.forget_all()
             # A move that was not keyed, and made a throw stale, is lost with the frame.
             for tracked in shown if frame != self.frame else ():
                 if any(listed.is_stale for listed in tracked.throws):
                     tracked.forget_all()
-        self._scene_uid, self._object_count = scene.session_uid, count
+        if count != self._object_count:
+            self._names = {obj.session_uid: obj.name for obj in scene.objects}
+        self._scene_uid, self._object_count, self._is_renamed = scene.session_uid, count, False
         self._physics, self.frame = physics, frame
         self._note_unreported()
         if self._changed:
@@ -132,10 +145,7 @@ class SceneWatcher:
             tracked.forget_surroundings()
             if not tracked.aimed_at <= present or tracked in in_panel:
                 tracked.forget_all()
-        settings = group_on(scene).settings
-        for name in "target", "apex", *CONTROLS:
-            if getattr(settings, name) and not is_alive(getattr(settings, name)):
-                conversion.fill(settings, {name: None})
+        aims.drop_deleted(group_on(scene))
 
     def _invalidate(self) -> None:
         changed, self._changed = self._changed, {}

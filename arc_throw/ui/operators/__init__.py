@@ -1,6 +1,26 @@
 """The operators. `throw`, `volley`, `update` and `clear` are a public interface, kept as it is."""
 
-from . import assisting, dragging, dropping, editing, holding, throw_volley, throwing
+from . import (
+    assisting,
+    dragging,
+    dropping,
+    editing,
+    holding,
+    navigating,
+    picking,
+    throw_volley,
+    throwing,
+)
 
-_MODULES = throwing, dropping, throw_volley, editing, holding, assisting, dragging
+_MODULES = (
+    throwing,
+    dropping,
+    throw_volley,
+    editing,
+    holding,
+    assisting,
+    dragging,
+    picking,
+    navigating,
+)
 CLASSES = [cls for m in _MODULES for name, cls in vars(m).items() if name.startswith("ARC_THROW_")]

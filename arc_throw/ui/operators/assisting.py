@@ -1,17 +1,21 @@
-"""Operators that fill in a field: a new target, the release frame, a clear height or a take."""
+"""Operators that fill in a field: a new target, the release frame, a remedy or a take."""
 
+from bpy.props import StringProperty
 from bpy.types import Context
 from mathutils import Vector
 
 from ... import api
+from ...core.errors import ThrowError
 from ...scene.data.world import read_world
 from ..forms import units
 from ..forms.arguments import position
+from ..forms.consistency import hold
 from ..forms.context import scene_in
+from ..forms.properties import with_properties
 from ..live.session import session
-from ..sidebar.property_groups import hold
+from ..sidebar import messages
 from ..viewport import targets
-from .base import OnPanel, edit_mode, in_volley, key_changes, no_object, no_target, thrown
+from .base import OnPanel, argument, edit_mode, in_volley, key_changes, no_object, no_target, thrown
 
 
 class ARC_THROW_OT_add_target(OnPanel):
@@ -53,7 +57,7 @@ class ARC_THROW_OT_find_release_frame(OnPanel):
         hold(session.form(context), "frame", frame)
         key_changes(context)
         if warning:
-            self.report({"WARNING"}, str(warning))
+            self.say("WARNING", str(warning))
         else:
             self.report({"INFO"}, f"The hand matches the launch best on frame {units.frame(frame)}")
 
@@ -86,4 +90,22 @@ class ARC_THROW_OT_next_take(OnPanel):
 
     def run(self, context: Context) -> None:
         session.form(context).take += 1
+        key_changes(context)
+
+
+@with_properties(setting=argument(StringProperty, "Setting", "The setting that a message offers"))
+class ARC_THROW_OT_remedy(OnPanel):
+    """Change the setting as the message above suggests"""
+
+    bl_idname = "arc_throw.remedy"
+    bl_label = "Apply Remedy"
+    bl_options = {"UNDO", "INTERNAL"}
+    checks = in_volley, no_object, edit_mode
+
+    def run(self, context: Context) -> None:
+        offered = filter(None, (message.remedy for message in messages.current(context)))
+        remedy = next((each for each in offered if each.setting == self.properties.setting), None)
+        if remedy is None:
+            raise ThrowError("No message suggests a value for that setting.")
+        hold(session.form(context), *remedy)
         key_changes(context)

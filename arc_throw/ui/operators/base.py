@@ -10,6 +10,7 @@ from ...core.errors import ThrowError
 from ...scene.data.subjects import Subject
 from ..forms.context import group_on, layer_in, scene_in
 from ..forms.conversion import look_up
+from ..forms.wording import for_sidebar
 from ..live import handlers, selection
 from ..live.auto_update import auto_update
 from ..live.session import IN_PANEL, NO_TARGET, session
@@ -42,7 +43,7 @@ def edit_mode(context: Context) -> str:
 
 
 def no_object(context: Context) -> str:
-    return "" if layer_in(context).objects.active else "Select the object to throw"
+    return "" if layer_in(context).objects.active or session.focus else "Select the object to throw"
 
 
 def no_target(context: Context) -> str:
@@ -65,6 +66,11 @@ class Polling(Operator):
             cls.poll_message_set(reason.removesuffix("."))  # Blender adds its own
         return not reason
 
+    def say(self, level: Literal["WARNING", "ERROR"], message: str) -> None:
+        """Report it in the sidebar's words, unless a script is calling."""
+        is_by_hand = self.options.is_invoke or self.options.is_repeat
+        self.report({level}, for_sidebar(message) if is_by_hand else message)
+
 
 class Refusing(Polling):
     """An operator that does its work in `run`, where a ThrowError becomes a report."""
@@ -76,7 +82,7 @@ class Refusing(Polling):
         try:
             self.run(context)
         except ThrowError as error:
-            self.report({"ERROR"}, str(error))
+            self.say("ERROR", str(error))
             return {"CANCELLED"}
         finally:
             handlers.wake()
@@ -118,6 +124,7 @@ def key_changes(context: Context) -> None:
     handlers.refresh(context, budget=0.0)
     if auto_update.key_edits(context):
         handlers.refresh(context, budget=0.0)
+    session.record_edit(context)
     if group_on(context.scene).auto_update:
         auto_update.follow(deadline=float("inf"))
         auto_update.forget_round()

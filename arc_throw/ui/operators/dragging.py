@@ -1,10 +1,9 @@
-"""The operators that follow the mouse: the two handles, and Pick Target.
+"""The operators that follow the mouse: what they share, and the two handles.
 
 Each changes the panel's settings or the target as it goes, and keys the outcome at the end, so
 that all of it is one undo step.
 """
 
-import bpy
 from bpy.types import Context, Event, Object
 from mathutils import Vector
 
@@ -14,18 +13,17 @@ from ...scene.data.subjects import Place, Subject
 from ...scene.data.world import read_world
 from ..forms import conversion
 from ..forms.arguments import position
-from ..forms.context import layer_in, manager_in, scene_in
+from ..forms.consistency import hold
+from ..forms.context import manager_in, scene_in
 from ..forms.properties import THROW_FIELDS
 from ..live import handlers
+from ..live.proposals import FLOOR
 from ..live.session import session
-from ..live.watcher import watcher
-from ..sidebar.property_groups import hold
 from ..viewport import pointing, targets
 from ..viewport.pointing import Pointer
 from .base import Polling, Status, edit_mode, in_volley, key_changes, no_object, thrown
 
 _PRECISE = 0.1  # of the mouse's movement, with Shift
-_FLOOR = 0.7  # how level a surface must be for the object to rest on it
 _NAVIGATION = {"MIDDLEMOUSE", "WHEELUPMOUSE", "WHEELDOWNMOUSE", "NDOF_MOTION"}
 
 
@@ -33,7 +31,7 @@ def _no_viewport(context: Context) -> str:
     return "" if context.area and context.area.type == "VIEW_3D" else "It needs a 3D Viewport"
 
 
-class _Following(Polling):
+class Following(Polling):
     """A modal operator. Its `start` may `take` a place, which then follows the mouse."""
 
     checks = _no_viewport, no_object, in_volley, edit_mode
@@ -42,6 +40,9 @@ class _Following(Polling):
 
     def start(self, context: Context) -> None:
         raise NotImplementedError
+
+    def confirm(self, context: Context) -> None:
+        """Have the last word before the outcome is keyed."""
 
     def invoke(self, context: Context, event: Event) -> Status:
         handlers.refresh(context, budget=0.0)
@@ -55,7 +56,7 @@ class _Following(Polling):
         try:
             self.start(context)
         except ThrowError as error:
-            self.report({"ERROR"}, str(error))
+            self.say("ERROR", str(error))
             return {"CANCELLED"}
         not_none(context.workspace).status_text_set(self.hint)
         manager_in(context).modal_handler_add(self)
@@ -99,6 +100,7 @@ class _Following(Polling):
         if not self._has_moved:
             self.cancel(context)
             return {"CANCELLED"}
+        self.confirm(context)
         key_changes(context)
         self._leave(context)
         return {"FINISHED"}
@@ -131,15 +133,15 @@ class _Following(Polling):
     def follow(self, context: Context, event: Event) -> None:
         """Put what was taken on the surface under the pointer."""
         pointer = Pointer(self._region, self._pixel)
-        hit = None if event.ctrl else pointer.surface(context, self._ignored)
+        hit = self._hit = None if event.ctrl else pointer.surface(context, self._ignored)
         self.put(context, hit[0] if hit else pointer.on_level(self._start, self._up))
         if self._may_rest:
             # With its origin on a floor, the object would end half sunk into it.
-            on_surface = "BOTTOM" if hit and hit[1].dot(self._up) > _FLOOR else "AUTO"
+            on_surface = "BOTTOM" if hit and hit[1].dot(self._up) > FLOOR else "AUTO"
             session.form(context).contact = on_surface if hit else self._before["contact"]
 
 
-class ARC_THROW_OT_drag_apex(_Following):
+class ARC_THROW_OT_drag_apex(Following):
     """Drag to set the height of the arc"""
 
     bl_idname = "arc_throw.drag_apex"
@@ -168,7 +170,7 @@ class ARC_THROW_OT_drag_apex(_Following):
             hold(session.form(context), "max_height", max(self._height + rise, self._least))
 
 
-class ARC_THROW_OT_drag_landing(_Following):
+class ARC_THROW_OT_drag_landing(Following):
     """Drag to move the target. It snaps to surfaces, unless Ctrl is held"""
 
     bl_idname = "arc_throw.drag_landing"
@@ -182,42 +184,3 @@ class ARC_THROW_OT_drag_landing(_Following):
             raise ThrowError("The target is animated, constrained or locked; move it yourself.")
         self.take(context, "target", place)
         self._pixel = pointing.pixel_at(self._start, self._region) or self._pixel
-
-
-class ARC_THROW_OT_pick_target(_Following):
-    """Click a surface in the viewport to put the target there"""
-
-    bl_idname = "arc_throw.pick_target"
-    bl_label = "Pick Target"
-    bl_options = {"UNDO"}
-    hint = "Click where it should land    Ctrl: No Snapping    Esc: Cancel"
-    confirming = "PRESS"
-
-    def start(self, context: Context) -> None:
-        place = session.args(context).given.get("target")
-        self._is_new = not _is_spare(place)
-        if self._is_new:
-            place = Subject(
-                targets.add_target(context, position(place or thrown()), thrown().owner)
-            )
-            layer_in(context).update()
-        self.take(context, "target", not_none(place))
-        not_none(context.window).cursor_modal_set("EYEDROPPER")
-
-    def cancel(self, context: Context) -> None:
-        super().cancel(context)
-        if self._is_new and self._object:
-            bpy.data.objects.remove(self._object)
-
-
-def _is_spare(place: Place | None) -> bool:
-    """Tell whether it is a bare empty that no other throw or child would miss."""
-    if not isinstance(place, Subject) or not targets.is_movable(place):
-        return False
-    owner = place.owner
-    if owner.type != "EMPTY" or owner.children or owner.instance_type != "NONE":
-        return False
-    if any(t.volleys and owner.session_uid in t.aimed_at for t in watcher.tracked.values()):
-        return False
-    throws = (listed for tracked in watcher.tracked.values() for listed in tracked.throws)
-    return not any(listed.args.place == place for listed in throws if listed is not session.picked)

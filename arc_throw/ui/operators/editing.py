@@ -5,9 +5,12 @@ from bpy.types import Context, Event
 
 from ... import api
 from ...core.errors import ThrowError
-from ..forms.context import Form
+from ...core.settings.ending_kinds import ending_kind
+from ..forms import conversion
+from ..forms.arguments import exists
+from ..forms.context import Form, group_on
 from ..forms.properties import with_properties
-from ..live import handlers
+from ..live import aims, handlers, pending_edits
 from ..live.auto_update import key_picked_throw
 from ..live.progress import showing_progress
 from ..live.session import session
@@ -82,8 +85,13 @@ class ARC_THROW_OT_clear(_OnStored):
         return for_one if properties.is_property_set("frame") else ""
 
     def run(self, context: Context) -> None:
+        subject, focus = self.subject(context), session.focus
+        is_shown = session.picked and focus and session.is_sound() and focus.subject == subject
         with showing_progress(context) as progress:
-            api.clear(self.subject(context).data, _given_frame(self.properties), progress=progress)
+            api.clear(subject.data, _given_frame(self.properties), progress=progress)
+        if is_shown and exists(subject) and not session.is_in_volley:
+            aims.keep_for_next(context, session.form(context))
+            pending_edits.discard(context)
 
 
 @with_properties(**SUBJECT_PROPERTIES, frame=_ONE_THROW)
@@ -91,7 +99,7 @@ class ARC_THROW_OT_forget(_OnStored):
     """Keep the keys as your own animation. Arc Throw will no longer update or clear them"""
 
     bl_idname = "arc_throw.forget"
-    bl_label = "Forget Throws"
+    bl_label = "Keep Keys"
 
     def run(self, context: Context) -> None:
         subject = self.subject(context)
@@ -115,12 +123,17 @@ class ARC_THROW_OT_edit(OnPanel):
         return "Go back to the keyed throw" if properties.is_property_set("frame") else ""
 
     def run(self, context: Context) -> None:
-        session.pick(_given_frame(self.properties))
+        frame, settings = _given_frame(self.properties), group_on(context.scene).settings
+        last = session.focus.throws[-1].args if session.focus and session.focus.throws else None
+        is_caught = last and ending_kind(last.given.get("ending")).follows_target
+        if frame is None and last and is_caught and conversion.read(settings).place == last.place:
+            conversion.fill(settings, {"target": None})  # which has it now
+        session.pick(frame)
         handlers.refresh(context, budget=0.0)
 
 
 class ARC_THROW_OT_apply(OnPanel):
-    """Key this throw again, with the settings above and the scene as it is now"""
+    """Key this throw again, with the settings shown and the scene as it is now"""
 
     bl_idname = "arc_throw.apply"
     bl_label = "Update Throw"

@@ -43,7 +43,7 @@ class ARC_THROW_OT_hold(Refusing):
         form.frame = made.frame  # for Adjust Last Operation
         watcher.note_changed([subject.owner])
         for warning in made.warnings:
-            self.report({"WARNING"}, warning)
+            self.say("WARNING", warning)
 
     def _holder(self, context: Context) -> Throwable:
         name, bone = self.properties.holder, self.properties.holder_bone

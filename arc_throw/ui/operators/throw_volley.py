@@ -20,17 +20,17 @@ from ..live.watcher import watcher
 from ..sidebar import fields
 from ..sidebar.property_groups import COLLECTION_TIP
 from .base import Status, argument, edit_mode, is_button, no_target
-from .throwing import THROW_PROPERTIES, Throwing, report_warnings
+from .throwing import THROW_PROPERTIES, Throwing, on_adjusted, report_warnings
 
 
 def _already_keyed(context: Context) -> str:
-    reason = "The panel shows a keyed throw; clear it, or click New under Throws"
+    reason = "The panel shows a keyed throw; clear it, or click New Throw"
     return reason if is_button(context) and session.picked else ""
 
 
 @with_properties(
+    **form_properties(VOLLEY_SETTINGS, on_adjusted),
     **THROW_PROPERTIES,
-    **form_properties(VOLLEY_SETTINGS),
     collection=argument(bpy.props.StringProperty, "Collection", COLLECTION_TIP, is_shown=True),
 )
 class ARC_THROW_OT_volley(Throwing):

@@ -8,26 +8,48 @@ from ...core.curves.keys import MERGE_GAP
 from ...core.errors import ThrowError
 from ...core.motion.result import Throw
 from ...core.notes import figure
-from ...core.settings.declarations import Section
+from ...core.settings.declarations import VOLLEY_SETTINGS
 from ...scene.data.subjects import Subject
 from ...scene.data.world import current_frame, read_world
-from ..forms import conversion
+from ..forms import consistency, conversion
 from ..forms.arguments import ThrowArguments
-from ..forms.context import group_on, manager_in, scene_in
-from ..forms.properties import THROW_FIELDS, form_properties, with_properties
+from ..forms.context import Form, group_on, manager_in, scene_in
+from ..forms.properties import THROW_FIELDS, form_properties, property_names, with_properties
 from ..live import selection
 from ..live.previews import settings_that_give
 from ..live.progress import showing_progress
 from ..live.session import session
 from ..sidebar import fields
-from .base import SUBJECT_PROPERTIES, Refusing, Status, argument, edit_mode, is_button, no_target
+from .base import (
+    SUBJECT_PROPERTIES,
+    Polling,
+    Refusing,
+    Status,
+    argument,
+    edit_mode,
+    is_button,
+    no_target,
+)
 
 _MOST_WARNINGS = 5
 
+
+def on_adjusted(form: Form, changed: str) -> None:
+    """Answer a change in Adjust Last Operation. A script's arguments come here too."""
+    if not form.is_filled:
+        return
+    if changed.removeprefix("use_") in VOLLEY_SETTINGS:
+        consistency.count_typed(form, changed)
+    else:
+        consistency.answer(form, changed)
+
+
 THROW_PROPERTIES = {
-    **form_properties(THROW_FIELDS),
+    **form_properties(THROW_FIELDS, on_adjusted),
+    **consistency.MEMORY,
     **SUBJECT_PROPERTIES,
     "use_panel": argument(BoolProperty, "Use Panel", "Take the settings from the sidebar"),
+    # Last, so that it is off while a script's arguments are set.
     "is_filled": argument(BoolProperty, "Filled", "Every setting is spelt out, to be adjusted"),
 }
 
@@ -40,7 +62,7 @@ class Throwing(Refusing):
     has_target = True
 
     def has_settings(self) -> bool:
-        return any(map(self.properties.is_property_set, form_properties(THROW_FIELDS)))
+        return any(map(self.properties.is_property_set, property_names(THROW_FIELDS)))
 
     def panel_args(self, context: Context) -> ThrowArguments:
         return conversion.read(group_on(context.scene).settings)
@@ -75,20 +97,19 @@ class Throwing(Refusing):
             panel.use_frame = panel.use_land_frame = False  # no use to the next throw
         frames = result.release_frame, result.apex_frame, result.land_frame
         marks, up = list(map(result.position, frames)), read_world(scene_in(context)).up
-        conversion.fill(form, values, settings_that_give(result, marks, up, values["height_from"]))
         form.is_filled, form.use_panel = True, False
+        conversion.fill(form, values, settings_that_give(result, marks, up, values["height_from"]))
 
     def draw(self, context: Context) -> None:
         layout, form = fields.split(self.layout), self.properties
-        if self.has_target:
-            name = "apex" if conversion.is_given(form, "apex") else "target"
-            fields.place(layout, context, form, name)
-        fields.draw(layout, context, form, Section.RELEASE, Section.MAIN)
-        for section in fields.PLAIN_SECTIONS:
-            header, body = layout.panel(f"arc_throw_{section.name.lower()}", default_closed=True)
-            header.label(text=section.name.title())
+        if self.has_target and not conversion.is_given(form, "apex"):
+            fields.place(layout, context, form, "target")
+        fields.draw_main(layout, context, form)
+        for label, sections in fields.QUESTIONS.items():
+            header, body = layout.panel(f"arc_throw_{label.lower()}", default_closed=True)
+            header.label(text=label)
             if body:
-                fields.draw(body, context, form, section, skip="apex")
+                fields.draw(body, context, form, *sections)
 
 
 def _refused(context: Context) -> str:
@@ -154,9 +175,9 @@ def confirm_overwrite(operator: Operator, context: Context, event: Event, frame:
     )
 
 
-def report_warnings(operator: Operator, results: list[Throw]) -> None:
+def report_warnings(operator: Polling, results: list[Throw]) -> None:
     warnings = list(dict.fromkeys(warning for result in results for warning in result.warnings))
     for warning in warnings[:_MOST_WARNINGS]:
-        operator.report({"WARNING"}, warning)
+        operator.say("WARNING", warning)
     if len(warnings) > _MOST_WARNINGS:
         operator.report({"WARNING"}, f"And {len(warnings) - _MOST_WARNINGS:,} more warnings")

@@ -2,14 +2,29 @@
 
 from bpy.types import Armature, Context, UILayout
 
-from ...core.settings.declarations import Kind, Section, Settings, VolleySettings
+from ...core.settings.declarations import (
+    LAUNCH_SETTINGS,
+    Kind,
+    Section,
+    Setting,
+    Settings,
+    VolleySettings,
+)
 from ...core.settings.letting_go import AIMING
+from ...scene.data.blender_types import not_none
 from ..forms import conversion
 from ..forms.context import Form, scene_in
-from ..forms.properties import FIELDS, THROW_FIELDS, has_switch
+from ..forms.properties import FIELDS, has_switch
+from ..forms.text import scale_of
 
-PLAIN_SECTIONS = Section.LAUNCH, Section.SPIN, Section.ENDING, Section.AIR  # only fields in them
+# The three questions, in the order of the flight.
+QUESTIONS = {
+    "From": (Section.RELEASE,),
+    "Flight": (Section.LAUNCH, Section.SPIN, Section.AIR),
+    "Ending": (Section.ENDING,),
+}
 _SHORT_LABELS = {"rolling_resistance": "Roll Resistance"}
+_NARROW = 250  # pixels, at the interface's normal scale
 _LABEL_SHARE = 0.44  # Blender's own 0.4 cuts "Land Rotation" short in a sidebar
 
 
@@ -29,28 +44,53 @@ def labelled(layout: UILayout, text: str) -> UILayout:
     return halves.row(align=True)
 
 
-def draw(
-    layout: UILayout, context: Context, form: Form, *sections: Section, skip: str = ""
-) -> None:
-    """Draw the fields of the sections, and dim those that do not apply."""
-    values = conversion.settings_in(
-        form, VolleySettings if Section.VOLLEY in sections else Settings
-    )
+def showing(form: Form, *sections: Section) -> list[Setting]:
+    """Return the settings of the sections that apply to the throw in the form, in order."""
+    group = VolleySettings if Section.VOLLEY in sections else Settings
+    values = conversion.settings_in(form, group)
+    unused: set[str] = set()
+    if isinstance(values, Settings) and values.sets_launch:
+        unused = set(AIMING)
+    elif isinstance(values, Settings) and conversion.is_given(form, "target"):
+        unused = {*LAUNCH_SETTINGS, "apex"} if values.apex is None else set(LAUNCH_SETTINGS)
+    return [
+        setting
+        for section in sections
+        for setting in FIELDS.values()
+        if setting.section is section
+        and setting.name not in unused
+        and (setting.needs or setting.applies(values))
+    ]
+
+
+def draw(layout: UILayout, context: Context, form: Form, *sections: Section) -> None:
     column = layout.column()
-    for name, setting in sorted(FIELDS.items(), key=lambda item: item[1].section.value):
-        if setting.section not in sections or name == skip:
-            continue
-        row = column.column()
-        is_unaimed = name in AIMING and isinstance(values, Settings) and values.sets_launch
-        row.active = setting.applies(values) and not is_unaimed
-        if setting.kind is Kind.PLACE:
-            place(row, context, form, name)
-        elif has_switch(setting):
-            _optional(labelled(row, setting.label), form, name)
-        elif setting.kind is Kind.FLAG:
-            labelled(row, "").prop(form, name)
-        else:
-            labelled(row, _SHORT_LABELS.get(name, setting.label)).column().prop(form, name, text="")
+    for setting in showing(form, *sections):
+        _draw_field(column, context, form, setting)
+
+
+def draw_main(layout: UILayout, context: Context, form: Form) -> None:
+    """Draw the fields on top. They are dimmed and never hidden, as all else is below them."""
+    column, applying = layout.column(), showing(form, Section.MAIN)
+    for setting in FIELDS.values():
+        if setting.section is Section.MAIN:
+            row = column.column()
+            row.active = setting in applying
+            _draw_field(row, context, form, setting)
+
+
+def _draw_field(layout: UILayout, context: Context, form: Form, setting: Setting) -> None:
+    name = setting.name
+    if setting.kind is Kind.PLACE:
+        place(layout, context, form, name)
+    elif has_switch(setting):
+        _optional(layout, context, form, setting)
+    elif setting.kind is Kind.FLAG:
+        labelled(layout, "").prop(form, name)
+    else:
+        column = labelled(layout, _SHORT_LABELS.get(name, setting.label)).column()
+        column.active = not setting.needs or conversion.is_given(form, setting.needs)
+        column.prop(form, name, text="")
 
 
 def place(layout: UILayout, context: Context, form: Form, name: str, placeholder: str = "") -> None:
@@ -66,14 +106,19 @@ def place(layout: UILayout, context: Context, form: Form, name: str, placeholder
         labelled(layout, "Point").column().prop(form, f"{name}_location", text="")
 
 
-def _optional(row: UILayout, form: Form, name: str) -> None:
-    switch, value, is_given = row.row(), row.column(), conversion.is_given(form, name)
-    has_shown = hasattr(form, f"shown_{name}")
+def _optional(layout: UILayout, context: Context, form: Form, setting: Setting) -> None:
+    name, is_given = setting.name, conversion.is_given(form, setting.name)
+    if not_none(context.region).width < _NARROW * scale_of(context):
+        # Blender cuts a figure short with no sign of it, so here the label gives way.
+        row = layout.split(factor=_LABEL_SHARE, align=True)
+        row.use_property_split = False
+        row.prop(form, f"use_{name}", text=setting.label)
+    else:
+        row = labelled(layout, setting.label)
+        row.prop(form, f"use_{name}", text="")
+    value = row.column()
     value.active = is_given
-    if name in THROW_FIELDS and not has_shown:
-        # An operator's form does not answer a change by switching off the settings that clash.
-        switch.enabled, value.enabled = is_given or not conversion.clashing(form, name), is_given
-    switch.prop(form, f"use_{name}", text="")
     # A frame's field is whole, unless it would hide the fraction of one that was found.
-    hides = is_given and FIELDS[name].kind is Kind.FRAME and getattr(form, name) % 1
+    hides = is_given and setting.kind is Kind.FRAME and getattr(form, name) % 1
+    has_shown = hasattr(form, f"shown_{name}")
     value.prop(form, f"shown_{name}" if has_shown and not hides else name, text="")

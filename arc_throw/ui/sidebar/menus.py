@@ -15,6 +15,7 @@ def _draw(menu: Menu, _context: Context) -> None:
     not_none(layout.operator("arc_throw.volley")).use_panel = True
     layout.operator("arc_throw.pick_target", text="Pick Throw Target")
     layout.operator("arc_throw.update")
+    not_none(layout.operator("arc_throw.update", text="Update All Throws")).all = True
     layout.operator("arc_throw.clear")
 
 

@@ -8,10 +8,11 @@ from bpy.types import Context, UILayout
 
 from ...core.settings.declarations import SETTINGS
 from ...scene.data.blender_types import not_none
+from ..forms.consistency import IN_PRESETS, apply_preset
 from ..forms.context import Form
-from ..forms.properties import NO_CHOICE, form_properties
+from ..forms.properties import NO_CHOICE, property_names
 from ..live.session import session
-from .property_groups import IN_PRESETS, PRESETS_LABEL, apply_preset
+from .property_groups import PRESETS_LABEL
 
 _FOLDER = "arc_throw"
 _SHOWN = "bpy.context.scene.arc_throw.shown"
@@ -47,7 +48,7 @@ class ARC_THROW_OT_preset_add(AddPresetBase, bpy.types.Operator):  # type: ignor
     bl_label = "Add Throw Preset"
     preset_menu = ARC_THROW_MT_presets.__name__
     preset_subdir = _FOLDER
-    preset_values = tuple(f"{_SHOWN}.{name}" for name in form_properties(IN_PRESETS))
+    preset_values = tuple(f"{_SHOWN}.{name}" for name in property_names(IN_PRESETS))
 
 
 def draw(layout: UILayout, form: Form) -> None:

@@ -3,27 +3,23 @@
 The groups have no methods, for the reason given in `forms/callbacks.py`.
 """
 
-import json
 import weakref
 from collections.abc import Callable
 from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, CollectionProperty, IntProperty, PointerProperty, StringProperty
-from bpy.types import Collection, PropertyGroup, Scene, WindowManager
+from bpy.types import Collection, Object, PropertyGroup, Scene, WindowManager
 
 from ...core.settings.declarations import (
     LAST_FRAME,
-    LAUNCH_SETTINGS,
     SETTINGS,
     VOLLEY_SETTINGS,
     Kind,
     Setting,
 )
-from ...core.settings.letting_go import AIMING
-from ...core.settings.presets import PRESET_CONDITIONS, PRESETS
-from ..forms import conversion
-from ..forms.arguments import ThrowArguments
+from ..forms import consistency, conversion
+from ..forms.arguments import exists
 from ..forms.callbacks import accessors, updater
 from ..forms.context import Form
 from ..forms.properties import (
@@ -35,55 +31,12 @@ from ..forms.properties import (
     value_property,
     with_properties,
 )
-from ..live import handlers
+from ..live import handlers, proposals
 from ..live.session import session
 from ..live.watcher import watcher
 
-# Places, frames, collections and a given launch belong to one throw, so presets leave them alone.
-IN_PRESETS = {
-    name: setting
-    for name, setting in SETTINGS.items()
-    if setting.kind not in (Kind.PLACE, Kind.FRAME, Kind.COLLECTION) and name not in LAUNCH_SETTINGS
-}
-# A preset says what is thrown, so the user's choice of how it ends outlasts choosing one.
-_HOW_IT_ENDS = "ending", "shape", "rest_up", "bounciness", "friction"
 COLLECTION_TIP = "Throw this collection's objects, in place of the selected ones"
 PRESETS_LABEL = "Presets"
-
-
-def hold(form: Form, name: str, value: float) -> None:
-    """Give a setting, which switches off those that clash with it."""
-    setattr(form, f"use_{name}", True)
-    setattr(form, name, value)
-
-
-def apply_preset(form: Form, preset: str | None) -> None:
-    """Show a built-in preset's values, or the defaults."""
-    given = conversion.read(form).given
-    own = {n: v for n, v in given.items() if n not in IN_PRESETS and n != "land_frame"}
-    if preset:
-        kept = {name: SETTINGS[name] for name in _HOW_IT_ENDS if name not in PRESETS[preset]}
-        untouched = conversion.preset_values(_preset_of(form), conversion.preset_conditions(form))
-        own |= {n: v for n, v in conversion.shown_values(form, kept).items() if v != untouched[n]}
-    args = ThrowArguments.of(**own, preset=preset)
-    # Landing on its bottom goes with a target on the floor, and the target stays.
-    if form.contact == "BOTTOM" and conversion.may_rest(args):
-        args = args.changed(contact="BOTTOM")
-    conversion.fill(form, conversion.in_force(args))
-    handlers.wake()
-
-
-def _preset_of(form: Form) -> str | None:
-    return form.preset if form.preset in PRESETS else None
-
-
-def _follow_preset(form: Form, old_conditions: dict[str, object]) -> None:
-    """Show what the preset gives for a new ending or launch, in the fields that were untouched."""
-    old = conversion.preset_values(_preset_of(form), old_conditions)
-    new = conversion.preset_values(_preset_of(form), conversion.preset_conditions(form))
-    differing = {n: s for n, s in SETTINGS.items() if old[n] != new[n] and n not in AIMING}
-    shown = conversion.shown_values(form, differing)
-    conversion.fill(form, {name: new[name] for name in differing if shown[name] == old[name]})
 
 
 def _chosen(form: Form, name: str) -> int:
@@ -92,7 +45,8 @@ def _chosen(form: Form, name: str) -> int:
 
 def _choose(form: Form, name: str, number: int) -> None:
     by_number = {choice_number(choice): choice for choice in SETTINGS[name].choices}
-    apply_preset(form, by_number.get(number))
+    consistency.apply_preset(form, by_number.get(number))
+    handlers.wake()
     # Blender keeps the name of the user's preset as the label of the menu.
     types: Any = bpy.types
     types.ARC_THROW_MT_presets.bl_label = PRESETS_LABEL
@@ -105,44 +59,17 @@ def _solved(form: Form, name: str) -> float | None:
 
 
 def _on_change(form: Form, changed: str) -> None:
-    if not conversion.is_being_filled():
-        old_conditions = json.loads(form.last_conditions)
-        with conversion.filling():
-            _keep_consistent(form, changed)
-        _follow_preset(form, old_conditions)
-        handlers.wake()
-    elif changed.removeprefix("use_") not in PRESET_CONDITIONS:
+    consistency.answer(form, changed, _solved)
+    if conversion.is_being_filled():
         return
-    form.last_conditions = json.dumps(conversion.preset_conditions(form))
-
-
-def _keep_consistent(form: Form, changed: str) -> None:
-    """Let the control that was touched last win, so that the panel never contradicts itself."""
-    name = changed.removeprefix("use_")
-    if (setting := THROW_FIELDS.get(name)) is None:
+    handlers.wake()
+    # Only beside the open panel: a script that sets the fields gets just what it asked for.
+    if not (session.wants_trials and session.focus and session.is_sound()):
         return
-    is_place = setting.kind is Kind.PLACE
-    if is_place:
-        setattr(form, f"{name}_bone", "")
-        setattr(form, f"use_{name}_location", False)
-    if (is_place or name != changed) and conversion.is_given(form, name):
-        if not is_place and (value := _solved(form, name)) is not None:
-            setattr(form, name, value)  # so the arc stays as it is
-        for other in ["apex"] if name == "target" else conversion.clashing(form, name):
-            conversion.fill(form, {other: None})
-    if name in ("target", "apex") and conversion.is_given(form, name):
-        conversion.fill(form, dict.fromkeys(LAUNCH_SETTINGS))
-    asks_for_spin = (changed == "use_turns" and form.use_turns) or (
-        changed in ("land_rotation", "spin_axis") and getattr(form, name) != setting.default
-    )
-    if asks_for_spin and form.spin in ("NONE", "INHERIT"):
-        form.spin = "TUMBLE"
-    asks_for_tip = (changed == "use_depth" and form.use_depth) or (
-        name in ("spin", "land_rotation")
-        and getattr(form, name) in ("AIM", "TIP_FIRST", "EDGE_FIRST")
-    )
-    if asks_for_tip and form.contact == "BOTTOM":
-        form.contact = "AUTO"
+    if changed in ("spin", "land_rotation") and session.preview:
+        proposals.suit_turns(form, session.preview.flight)
+    if changed == "target_bone" and form.target_bone and not proposals.is_ending_chosen(form):
+        proposals.propose(form, proposals.for_hand(session.focus.is_held)[0])
 
 
 def _shown(form: Form, name: str) -> float:
@@ -153,7 +80,10 @@ def _shown(form: Form, name: str) -> float:
 
 def _shown_number(setting: Setting) -> object:
     """Return a field that shows what the throw worked out, until it is touched and so given."""
-    options: dict[str, Any] = {"options": set(), **accessors(_shown, hold, setting.name)}
+    options: dict[str, Any] = {
+        "options": set(),
+        **accessors(_shown, consistency.hold, setting.name),
+    }
     if setting.kind is not Kind.FRAME:
         return value_property(setting, clamp=True, **options)
     # Dragging a float would land between frames.
@@ -165,7 +95,7 @@ def _panel_settings(_owner: Form) -> Form:
     return session.form(bpy.context)
 
 
-def _wake(_owner: Form, _changed: str = "") -> None:
+def _wake(_owner: Form) -> None:
     handlers.wake()
 
 
@@ -187,8 +117,16 @@ def _on_row_picked(state: Form) -> None:
         handlers.wake()
 
 
+def _on_scene_row_picked(state: Form) -> None:
+    if not conversion.is_being_filled() and 0 <= state.scene_row < len(session.listing):
+        _name, subject, frame = session.listing[state.scene_row]
+        if exists(subject):
+            session.show(bpy.context, subject, frame)
+            handlers.wake()
+
+
 @with_properties(
-    **form_properties(THROW_FIELDS, _on_change),
+    **form_properties(THROW_FIELDS, _on_change, is_panel=True),
     **{
         f"shown_{name}": _shown_number(s)
         for name, s in SETTINGS.items()
@@ -197,15 +135,15 @@ def _on_row_picked(state: Form) -> None:
     shown_preset=value_property(
         SETTINGS["preset"], clamp=True, options=set(), **accessors(_chosen, _choose, "preset")
     ),
-    # Blender does not tell an update callback what the value was before.
-    last_conditions=StringProperty(default="{}", options={"HIDDEN"}),
+    **consistency.MEMORY,
+    proposed=StringProperty(default="{}", options={"HIDDEN"}),
 )
 class ArcThrowSettings(PropertyGroup):
     """The settings of one throw."""
 
 
 @with_properties(
-    **form_properties(VOLLEY_SETTINGS, _wake),
+    **form_properties(VOLLEY_SETTINGS, consistency.count_typed, is_panel=True),
     collection=PointerProperty(type=Collection, name="Collection", description=COLLECTION_TIP),
 )
 class ArcThrowVolley(PropertyGroup):
@@ -213,7 +151,19 @@ class ArcThrowVolley(PropertyGroup):
 
 
 @with_properties(
+    owner=PointerProperty(type=Object),
+    bone=StringProperty(),
     settings=PointerProperty(type=ArcThrowSettings),
+)
+class ArcThrowAim(PropertyGroup):
+    """An object or a bone, and the settings of its next throw."""
+
+
+@with_properties(
+    settings=PointerProperty(type=ArcThrowSettings),
+    aiming=PointerProperty(type=ArcThrowAim),
+    aims=CollectionProperty(type=ArcThrowAim),
+    pending_edit=StringProperty(options={"HIDDEN"}),
     volley=PointerProperty(type=ArcThrowVolley),
     auto_update=_option(
         "Auto Update",
@@ -226,7 +176,7 @@ class ArcThrowVolley(PropertyGroup):
     check_clearance=_option("Obstacles", "Mark where the flight passes through other objects"),
     ghosts=IntProperty(
         name="Ghosts",
-        description="Poses to draw along the flight, up to the landing. A fast spin gets more",
+        description="Poses to draw along the flight, where there is room. A fast spin gets more",
         default=6,
         min=0,
         max=50,
@@ -248,12 +198,24 @@ class ArcThrowRow(PropertyGroup):
     picked=PointerProperty(type=ArcThrowSettings),
     rows=CollectionProperty(type=ArcThrowRow),
     row=IntProperty(name="Throw", description="The throw to edit", update=updater(_on_row_picked)),
+    scene_rows=CollectionProperty(type=ArcThrowRow),
+    scene_row=IntProperty(
+        name="Throw", description="The throw to show", update=updater(_on_scene_row_picked)
+    ),
+    page=StringProperty(name="Page", description="The page of the panel that is open, if any"),
 )
 class ArcThrowWindow(PropertyGroup):
     """A copy of the stored throw that is being edited. Changing it makes no undo step."""
 
 
-CLASSES = (ArcThrowSettings, ArcThrowVolley, ArcThrowScene, ArcThrowRow, ArcThrowWindow)
+CLASSES = (
+    ArcThrowSettings,
+    ArcThrowVolley,
+    ArcThrowAim,
+    ArcThrowScene,
+    ArcThrowRow,
+    ArcThrowWindow,
+)
 
 
 def register() -> None:

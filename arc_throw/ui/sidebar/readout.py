@@ -1,4 +1,4 @@
-"""The panel's figures and messages about a throw."""
+"""The panel's figures about a throw."""
 
 import math
 from collections.abc import Mapping
@@ -7,49 +7,49 @@ from functools import partial
 import numpy as np
 from bpy.types import Context, UILayout
 
-from ...core.collision.touch.dead_stop import DEAD_STOPS
 from ...core.maths.vectors import length
-from ...core.notes import OBSTACLE
 from ...core.settings.declarations import VOLLEY_SETTINGS, Kind
+from ...core.settings.ending_kinds import ending_kind
 from ..forms import units
 from ..forms.context import Icon, scene_in
-from ..forms.text import paragraph
 from ..live.previews import Preview
 from ..live.session import session
 from ..live.tracking import Listed
 from . import fields
 
 _STILL = 1e-3  # a slower hand is not moving
-_OF_THE_SET = OBSTACLE, *DEAD_STOPS
-_UNKNOWN = "\N{EN DASH}"
 
 
 def figures(layout: UILayout, context: Context, preview: Preview | None) -> None:
+    if not (preview and preview.flight and (result := preview.result)):
+        return
     measure = partial(units.measure, scene_in(context))
-    rows = dict.fromkeys(("Launch", "Flight Time", "Lands", "Gravity"), _UNKNOWN)
-    if preview and (result := preview.result):
-        rows["Launch"] = f"{measure('VELOCITY', result.speed)} at {math.degrees(result.angle):.0f}°"
-        rows["Flight Time"] = f"{result.flight_time:.2f} s"
-        rows["Lands"] = f"Frame {units.frame(result.land_frame)}"
+    release, landing = units.frame(result.release_frame), units.frame(result.land_frame)
+    rows = {
+        "Launch": f"{measure('VELOCITY', result.speed)} at {math.degrees(result.angle):.0f}°",
+        "Flight": f"{release} to {landing}, {result.flight_time:.2f} s",
+        "Ending": ending_kind(preview.args.given.get("ending")).label,
+    }
+    if result.end_frame > result.land_frame:
+        rows["Ends"] = f"Frame {units.frame(result.end_frame)}"
+    if not math.isclose(result.gravity, preview.flight.world.gravity, rel_tol=1e-3):
         rows["Gravity"] = measure("ACCELERATION", result.gravity)
-        if result.end_frame > result.land_frame:
-            rows["Ends"] = f"Frame {units.frame(result.end_frame)}"
-    _table(layout, rows)
+    _table(layout.box(), rows)
 
 
-def hand(layout: UILayout, context: Context, preview: Preview | None) -> None:
-    """Compare the velocity that the object has at release with the one that it needs."""
+def hand(layout: UILayout, context: Context, preview: Preview | None) -> bool:
+    """Compare the velocity that it has at release with the launch. Tell whether a hand has it."""
+    if not (preview and preview.flight and (result := preview.result)):
+        return False
+    before, launch = np.array(result.velocity_before), np.array(result.velocity)
+    if length(before) <= _STILL and not preview.flight.release.is_in_hand:
+        return False
     as_speed = partial(units.measure, scene_in(context), "VELOCITY")
-    rows = dict.fromkeys(("Hand Speed", "Launch", "Direction", "Difference"), _UNKNOWN)
-    if preview and (result := preview.result):
-        before, launch = np.array(result.velocity_before), np.array(result.velocity)
-        rows["Hand Speed"], rows["Launch"] = "At rest", as_speed(result.speed)
-        if length(before) > _STILL:
-            angle = math.atan2(length(np.cross(before, launch)), before @ launch)
-            rows["Hand Speed"] = as_speed(length(before))
-            rows["Direction"] = f"{math.degrees(angle):.0f}° off"
-        rows["Difference"] = as_speed(length(launch - before))
-    _table(layout, rows)
+    angle = math.degrees(math.atan2(length(np.cross(before, launch)), before @ launch))
+    moving = f"{as_speed(length(before))}, {angle:.0f}° off"
+    rows = {"Hand": moving if length(before) > _STILL else "At rest"}
+    _table(layout, rows | {"Launch": as_speed(result.speed)})
+    return True
 
 
 def volley(layout: UILayout, context: Context, options: Mapping[str, float]) -> None:
@@ -65,18 +65,6 @@ def volley(layout: UILayout, context: Context, options: Mapping[str, float]) -> 
         else:
             rows[setting.label] = f"{round(value, 3):.10g}"
     _table(layout, rows)
-
-
-def messages(layout: UILayout, context: Context, preview: Preview, picked: Listed | None) -> None:
-    if preview.refusal:
-        paragraph(layout, context, preview.refusal, "ERROR", is_error=True)
-        return
-    notes = list(preview.result.notes if preview.result else ())
-    if picked and preview.is_keyed:
-        # Only writing the keys finds some things out. What is in the way may have changed since.
-        notes += [note for note in picked.stored.result.notes if note.kind not in _OF_THE_SET]
-    for text, kind in {str(note): note.kind for note in notes}.items():
-        paragraph(layout, context, text, "ERROR" if kind == OBSTACLE else "INFO")
 
 
 def mark_of(listed: Listed) -> tuple[str, Icon, str]:

@@ -38,7 +38,7 @@ class ARC_THROW_GGT_handles(bpy.types.GizmoGroup):
             handle.icon, handle.draw_options = icon, {"BACKDROP", "OUTLINE"}
             handle.scale_basis, handle.use_draw_modal = _RADIUS, True
             handle.show_drag = True
-            handle.color, handle.alpha, handle.alpha_highlight = (0.05, 0.05, 0.05), 0.85, 1.0
+            handle.alpha, handle.alpha_highlight = 0.85, 1.0
 
     def draw_prepare(self, context: Context) -> None:
         highlight = overlay.Palette.of(context).now
@@ -48,4 +48,10 @@ class ARC_THROW_GGT_handles(bpy.types.GizmoGroup):
                 handle.hide = pixel is None
             if pixel is not None:
                 handle.matrix_basis = Matrix.Translation(pixel.to_3d()[:])
-                handle.color_highlight = highlight
+                handle.color, handle.color_highlight = backdrop_for(context), highlight
+
+
+def backdrop_for(context: Context) -> tuple[float, float, float]:
+    """Return a grey that sets off the icons, which have the viewport's text colour."""
+    grey = 0.05 if not_none(context.preferences).themes[0].view_3d.space.text.v > 0.5 else 0.95
+    return grey, grey, grey

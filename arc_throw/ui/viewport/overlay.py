@@ -10,14 +10,14 @@ from bpy.types import Context, SpaceView3D
 from mathutils import Vector
 from numpy.typing import ArrayLike
 
-from ...core.maths.vectors import Array
+from ...core.maths.vectors import Array, lengths
 from ...scene.data.blender_types import not_none
 from ...scene.data.world import current_frame
 from ..forms import text, units
 from ..forms.context import group_on, scene_in
 from ..live import activity, handlers
 from ..live.ghosts import Ghost
-from ..live.previews import SEARCHING, Preview
+from ..live.previews import SEARCHING, Preview, last_drawn
 from ..live.session import session
 from ..live.watcher import watcher
 from . import painter, targets
@@ -82,7 +82,9 @@ def draw_paths(context: Context, previews: list[Preview], ghost: Ghost | None) -
     main = previews[0] if previews[0] is session.preview else None
     if main and ghost:
         with painter.blending("LESS_EQUAL"):
-            painter.ghosts(ghost, ghost_poses(context, main), (*palette.pick(main), 0.13), scale)
+            painter.ghosts(
+                ghost, ghost_poses(context, main, ghost), (*palette.pick(main), 0.13), scale
+            )
 
     # One batch for each look keeps a crowd of flights as cheap as one.
     batches = defaultdict(list)
@@ -95,12 +97,17 @@ def draw_paths(context: Context, previews: list[Preview], ghost: Ghost | None) -
                 painter.lines(pairs, (*colour, alpha), width)
 
 
-def ghost_poses(context: Context, preview: Preview) -> Array:
-    frames, matrices = preview.ghost_poses(group_on(context.scene).ghosts)
+def ghost_poses(context: Context, preview: Preview, ghost: Ghost) -> Array:
+    """Return the matrices of those that would not hide the object itself."""
+    if (flight := preview.flight) is None or activity.is_playing(context):
+        return np.empty((0, 4, 4))
+    radius = ghost.radius(flight.release.matrix)
+    frames, matrices = preview.ghost_poses(group_on(context.scene).ghosts, radius)
     if not preview.is_keyed or preview.is_edited or not len(frames):
         return matrices
-    # The object itself would flicker through a ghost in its very place.
-    return matrices[np.abs(frames - min(current_frame(scene_in(context)), frames[-1])) > 0.1]
+    now = min(max(current_frame(scene_in(context)), flight.release_frame), frames[-1])
+    gaps = lengths(flight.positions(frames) - flight.positions(now))
+    return np.asarray(matrices[(gaps > radius) & (np.abs(frames - now) > 0.1)])
 
 
 def draw_marks(context: Context, previews: list[Preview], view: View) -> None:
@@ -128,7 +135,7 @@ def _draw_dots(preview: Preview, view: View, palette: Palette, scale: float, fra
     if len(dots) > 1 and np.abs(np.diff(dots, axis=0)).sum() > _LEAST_DOT_GAP * scale * len(dots):
         painter.discs(dots, 3.4 * scale, (0.0, 0.0, 0.0, 0.55))
         painter.discs(dots, 2.4 * scale, (*palette.pick(preview), 1.0))
-    if flight and flight.release_frame <= frame <= flight.end_frame:
+    if flight and flight.release_frame <= frame <= last_drawn(flight):
         now = view.pixels(flight.positions([frame]))
         painter.discs(now, 5 * scale, (*palette.now, 1.0))
         painter.rings(now, 5 * scale, (1.0, 1.0, 1.0, 1.0), 1.5 * scale)
@@ -146,6 +153,9 @@ def _label_figures(context: Context, preview: Preview, labels: "_Labels") -> Non
     _start, apex, landing = preview.sketch.marks
     white, height_from = (1.0, 1.0, 1.0), session.form(context).height_from
     arrival = f"Frame {units.frame(preview.flight.land_frame)}"
+    if preview.flight.hand_over:
+        landing = preview.sketch.lines[-1]
+        arrival = f"Rigid body after frame {preview.flight.hand_over.frame}"
     labels.add(SEARCHING if preview.awaits_landing else arrival, landing, white, side=-1)
     height = preview.solved(height_from)["max_height"]
     labels.add(units.measure(scene_in(context), "LENGTH", height), apex, white)
@@ -212,5 +222,4 @@ def register() -> None:
 def unregister() -> None:
     while _handles:
         SpaceView3D.draw_handler_remove(_handles.pop(), "WINDOW")
-    for area in activity.viewports(bpy.context):
-        area.tag_redraw()
+    activity.redraw(bpy.context)

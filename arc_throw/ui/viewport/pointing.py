@@ -1,5 +1,6 @@
 """From the mouse pointer to a place in the scene."""
 
+import math
 from collections.abc import Container
 from typing import cast
 
@@ -40,6 +41,10 @@ class Pointer:
                 return point, -normal if normal.dot(self.direction) > 0 else normal
             origin = point + self.direction * (1e-4 + 1e-6 * point.length)
         return None
+
+    def pixels_from(self, point: Vector) -> float:
+        pixel = pixel_at(point, self._region)
+        return math.inf if pixel is None else math.dist(pixel[:], self._pixel)
 
     def on_level(self, point: Vector, up: Vector) -> Vector:
         """Return a place as high as the point or, seen from the side, as far away as it."""

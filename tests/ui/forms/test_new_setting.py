@@ -23,13 +23,16 @@ import pytest
 
 import arc_throw
 from arc_throw.batch.cli.parser import parse
+from arc_throw.ui.sidebar import fields
 
 arc_throw.register()
 panel, cube = bpy.context.scene.arc_throw.settings, bpy.data.objects["Cube"]
 panel.target, panel.shown_lift = bpy.data.objects["Camera"], 2
 bpy.ops.arc_throw.throw(use_panel=True)
 assert "lift" not in arc_throw.stored(cube)[0].settings
+assert fields.showing(panel, *fields.QUESTIONS["Flight"])[-2].name != "lift"
 panel.shown_terminal_speed = 30
+assert fields.showing(panel, *fields.QUESTIONS["Flight"])[-2].name == "lift"
 bpy.ops.arc_throw.throw(use_panel=True)
 assert arc_throw.stored(cube)[0].settings["lift"] == 2
 with pytest.raises(RuntimeError, match="Lift needs air"):

@@ -5,10 +5,13 @@ import pytest
 
 import arc_throw
 from arc_throw.core.settings.declarations import SETTINGS, Kind
+from arc_throw.core.settings.presets import PRESETS
 from arc_throw.core.settings.validation import check_settings
 from arc_throw.ui.forms import conversion
 from arc_throw.ui.forms.arguments import ThrowArguments
-from arc_throw.ui.forms.properties import choice_items, choice_number
+from arc_throw.ui.forms.consistency import IN_PRESETS
+from arc_throw.ui.forms.properties import choice_items, choice_number, property_names
+from arc_throw.ui.sidebar import fields
 from tests.support import building
 from tests.ui.driving import look, select
 
@@ -77,7 +80,7 @@ def test_turns_switch_spin_on_and_no_spin_drops_them(panel):
 
 @pytest.mark.parametrize("preset", SETTINGS["preset"].choices)
 def test_a_built_in_preset_is_passed_by_name(panel, hoop, preset):
-    panel.shown_angle, panel.pivot = 1, "ORIGIN"
+    panel.shown_preset = "KNIFE"
     panel.shown_preset = preset
     assert given(panel) == {"preset": preset}
     assert panel.target == hoop
@@ -186,3 +189,52 @@ def test_a_velocity_sets_aside_what_a_preset_has_for_a_target(panel, hoop):
     assert given(panel) == {"preset": "BOTTLE", "velocity": (1, 0, 2)}
     panel.target = hoop
     assert given(panel) == {"preset": "BOTTLE"}
+
+
+@pytest.mark.parametrize("preset", SETTINGS["preset"].choices)
+def test_a_preset_keeps_what_it_has_no_say_in(panel, preset):
+    panel.bounces, panel.ending, panel.wind, panel.ease = 2, "BOUNCE", (1, 0, 0), 3
+    panel.shown_max_height, panel.shown_turns = 1.5, 4
+    panel.shown_preset = preset
+    settings, own = check_settings(given(panel)), PRESETS[preset]
+    assert (settings.bounces, settings.ending, settings.wind) == (2, "BOUNCE", (1, 0, 0))
+    assert (settings.ease, settings.terminal_speed) == (3, own.get("terminal_speed", 10))
+    assert (settings.max_height == 1.5) == own.keys().isdisjoint({"speed", "max_height"})
+    assert (settings.turns == 4) == ("spin" not in own)
+
+
+def test_a_typed_value_counts(panel):
+    panel.wind, bpy.context.scene.arc_throw.volley.copies = (2, 0, 0), 5
+    assert given(panel) == {"wind": (2, 0, 0), "terminal_speed": 10}
+    assert bpy.context.scene.arc_throw.volley.use_copies
+    panel.velocity = 1, 0, 2
+    assert given(panel)["velocity"] == (1, 0, 2)
+
+
+def test_a_preset_file_sets_unticked_fields_and_they_stay_so(panel):
+    for name in property_names(IN_PRESETS):
+        setattr(panel, name, getattr(panel, name))
+    assert given(panel) == {}
+
+
+@pytest.mark.parametrize("operator", ["throw", "drop", "volley"])
+def test_in_adjust_last_operation_the_value_typed_last_counts(panel, operator):
+    form = bpy.context.window_manager.operator_properties_last(f"arc_throw.{operator}")
+    form.is_filled = True
+    form.max_height, form.turns = 2, 3
+    assert given(form) == {"max_height": 2, "turns": 3, "spin": "TUMBLE"}
+    form.speed = 9
+    assert given(form) == {"speed": 9, "turns": 3, "spin": "TUMBLE"}
+
+
+def test_only_the_fields_that_apply_are_shown(panel):
+    def names(question):
+        return [setting.name for setting in fields.showing(panel, *fields.QUESTIONS[question])]
+
+    assert names("From") == ["frame", "ease"]
+    assert names("Ending") == ["ending", "contact", "depth", "quiver", "bounces"]
+    assert "turns" not in names("Flight")
+    panel.spin, panel.ending, panel.target = "TUMBLE", "SETTLE", None
+    assert {"turns", "apex"} < set(names("Flight"))
+    assert {"rest_up", "depth", "bounces"} & set(names("Ending")) == {"rest_up"}
+    assert "velocity" in names("From")

@@ -4,6 +4,7 @@ import bpy
 import pytest
 
 import arc_throw
+from arc_throw.core.notes import Note
 from arc_throw.scene.read.engine.rigid_body_engine import RigidBodyEngine
 from arc_throw.ui.live import handlers
 from arc_throw.ui.live.session import session
@@ -84,7 +85,7 @@ def test_a_refused_landing_is_not_searched_for_again(book):
     ops.throw(target="Hoop")
     wait()
     shown().ending, shown().rest_up = "SETTLE", "Z"
-    look().refusal = "No landing was found."
+    look().note = Note("no_landing", "No landing was found.")
     with calls_of(RigidBodyEngine.run) as runs:
         assert not wait().awaits_landing
     assert not runs

@@ -193,7 +193,7 @@ def test_the_panel_stays_with_the_throw_while_its_target_is_selected(panel, ball
     select(hoop)
     assert look().flight.release.name == "Ball"
     select(building.empty("Lamp"))
-    assert look().flight.release.name == "Lamp"
+    assert (look(), session.focus.subject.name) == (None, "Lamp")
 
 
 @pytest.mark.parametrize("how", ["operator", "script"])

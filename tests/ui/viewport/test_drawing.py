@@ -14,9 +14,10 @@ import pytest
 
 from arc_throw.scene.data.subjects import Subject
 from arc_throw.ui.live import ghosts
+from arc_throw.ui.live.session import session
 from arc_throw.ui.viewport import overlay
 from tests.support import building, playback
-from tests.ui.driving import look
+from tests.ui.driving import look, select
 
 
 @pytest.fixture(scope="module")
@@ -36,6 +37,10 @@ def around(picture, x, z, reach=1):
     return picture[row - reach : row + reach + 1, column - reach : column + reach + 1].reshape(
         -1, 3
     )
+
+
+def ghost_poses():
+    return overlay.ghost_poses(bpy.context, look(), session.focus.ghost)
 
 
 def has_orange(pixels):
@@ -75,7 +80,7 @@ def test_an_impossible_throw_is_red_and_has_no_arc(pictures):
 @pytest.mark.parametrize("turns", [1, 3, 6])
 def test_ghosts_show_the_spin_and_end_in_the_landing_pose(panel, turns):
     panel.shown_turns = turns
-    flight, poses = look().flight, overlay.ghost_poses(bpy.context, look())
+    flight, poses = look().flight, ghost_poses()
     assert 30 < playback.degrees_apart(poses[0], poses[1]) < 100
     assert poses[-1] == pytest.approx(flight.matrices(flight.land_frame))
 
@@ -92,3 +97,15 @@ def test_a_dense_mesh_gets_a_light_ghost_of_the_same_shape(scene):
 def test_a_ghost_has_the_creases_of_a_mesh_or_the_axes_of_an_empty(scene):
     assert len(ghosts.read_ghost(Subject(building.box()), scene, 1).lines) == 2 * 12
     assert len(ghosts.read_ghost(Subject(building.empty()), scene, 1).lines) == 2 * 3
+
+
+@pytest.mark.parametrize("size", [0.5, 1, 2])
+def test_ghosts_keep_clear_of_each_other_and_of_the_object(hoop, size):
+    select(building.box(size=(size,) * 3, location=(0, 0, 1)))
+    bpy.ops.arc_throw.throw(target="Hoop", turns=4)
+    places = np.vstack([(0, 0, 1), ghost_poses()[:, :3, 3]])
+    assert len(places) > 2
+    assert np.linalg.norm(np.diff(places, axis=0), axis=1).min() > 1.5 * size
+    bpy.context.scene.frame_set(15)
+    now = np.array(bpy.context.object.matrix_world.translation)
+    assert np.linalg.norm(ghost_poses()[:, :3, 3] - now, axis=1).min() > 0.8 * size

@@ -6,7 +6,6 @@ A scenario is a generator. It yields after each event, so that Blender handles i
 import os
 import shutil
 import subprocess
-import sys
 import time
 import traceback
 from importlib import import_module
@@ -18,6 +17,15 @@ from mathutils import Euler, Vector
 
 PACKAGE = "bl_ext.user_default.arc_throw"
 PASSED = "The scenario passed"
+_DIGITS = "ZERO", "ONE", "TWO", "THREE", "FOUR", "FIVE", "SIX", "SEVEN", "EIGHT", "NINE"
+_KEYS = {
+    " ": "SPACE",
+    ".": "PERIOD",
+    "-": "MINUS",
+    **{str(n): key for n, key in enumerate(_DIGITS)},
+}
+
+_pointer = [0, 0]
 
 
 def module(name=""):
@@ -60,6 +68,7 @@ def open_space():
 
 
 def send(kind, value, at, **modifiers):
+    _pointer[:] = at
     window().event_simulate(kind, value, x=round(at[0]), y=round(at[1]), **modifiers)
     yield
 
@@ -78,7 +87,7 @@ def tap(key, at=None, **modifiers):
 
 def type_text(text, at):
     for letter in text:
-        key = letter.upper() if letter.isalpha() else "SPACE"
+        key = _KEYS.get(letter, letter.upper())
         window().event_simulate(key, "PRESS", x=at[0], y=at[1], unicode=letter)
         window().event_simulate(key, "RELEASE", x=at[0], y=at[1])
     yield 0.3
@@ -130,14 +139,51 @@ def open_tab():
     yield from rest()
 
 
-def open_panel(name):
-    """Show a closed sub-panel, by registering it anew as an open one: a header cannot be found."""
-    closed = getattr(bpy.types, name)
-    bpy.utils.unregister_class(closed)
-    closed.bl_idname, closed.bl_options = f"{name}_open", set()
-    bpy.utils.register_class(closed)
-    area().tag_redraw()
-    yield 0.3
+def open_page(name):
+    """Click its tab, which closes it if it is open."""
+    pages = list(module("ui.sidebar.pages").PAGES)
+    yield from click(f"page='{name}'", (0.2, 0.45, 0.72)[pages.index(name) % 3])
+
+
+def press(*keys, at=None):
+    """Press keys where the pointer is, as in an open menu."""
+    for key in keys:
+        for value in "PRESS", "RELEASE":
+            yield from send(key, value, at or _pointer)
+
+
+def choose(at, row):
+    """Open the menu at a pixel, and take a row, counted from 1."""
+    yield from tap("LEFTMOUSE", at)
+    yield 0.2
+    yield from press(*["DOWN_ARROW"] * row, "RET")
+    yield from rest()
+
+
+def choose_row(at, row):
+    """Do the same in a field's menu, which opens on its current value, by the row's number."""
+    yield from tap("LEFTMOUSE", at)
+    yield 0.2
+    yield from press(_KEYS[str(row)])
+    yield from rest()
+
+
+def enter(name, text, across=0.7, kind="UI"):
+    """Click a field, and type in it."""
+    at = yield from find(name, across, kind)
+    yield from tap("LEFTMOUSE", at)
+    yield from type_text(text, at)
+    yield from press("RET")
+    yield from rest()
+
+
+def fits():
+    """Tell whether all of the sidebar is on screen, so that the wheel does not scroll it."""
+    sidebar = region("UI")
+    before = sidebar.view2d.region_to_view(0, 0)
+    yield from tap("WHEELDOWNMOUSE", (sidebar.x + 14, sidebar.y + sidebar.height - 200))
+    yield 0.2
+    return sidebar.view2d.region_to_view(0, 0) == before
 
 
 def _hovered(kind):
@@ -178,8 +224,8 @@ def screenshot(name):
         subprocess.run(["scrot", "-o", str(Path.cwd() / f"{name}.png")], check=True)
 
 
-def run(scenarios):
-    """Run the scenario that is named last on the command line, and quit."""
+def run(scenario):
+    """Run it, and quit."""
     preferences = bpy.context.preferences
     preferences.view.show_splash, preferences.view.smooth_view = False, 0
     preferences.view.show_tooltips = preferences.view.use_save_prompt = False
@@ -187,7 +233,7 @@ def run(scenarios):
     preferences.system.use_overlay_smooth_wire = False
     preferences.filepaths.temporary_directory = str(Path.cwd())
     preferences.use_preferences_save = False
-    steps = scenarios[sys.argv[-1]]()
+    steps = scenario()
 
     def tick():
         try:

@@ -1,94 +1,27 @@
 """What a user does with the installed extension. This runs inside a Blender with a window."""
 
-import runpy
 from pathlib import Path
-from types import SimpleNamespace
 
 import bpy
+import robot
 from mathutils import Vector
-
-robot = SimpleNamespace(**runpy.run_path(str(Path(__file__).with_name("robot.py"))))
-
-
-def thing(name):
-    """Look an object up anew, as undo may have replaced it."""
-    return bpy.data.objects[name]
-
-
-def throws(name="Cube"):
-    return robot.module().stored(thing(name))
-
-
-def keyed(name="Cube"):
-    (stored,) = throws(name)
-    return stored
+from staging import (
+    add_box,
+    handles,
+    keyed,
+    more,
+    near,
+    one_step,
+    played_end,
+    push,
+    select,
+    stage,
+    thing,
+    throws,
+)
 
 
-def played_end(name="Cube"):
-    curves = thing(name).animation_data.action
-    curves = robot.module("scene.data.versions").all_curves(curves)
-    return Vector([curve.evaluate(500) for curve in curves if curve.data_path == "location"])
-
-
-def near(a, b, within=1e-3):
-    return (Vector(a) - Vector(b)).length < within
-
-
-def select(*names):
-    layer = robot.window().view_layer
-    for obj in layer.objects:
-        obj.select_set(obj.name in names)
-    layer.objects.active = thing(names[-1])
-    push("Select")
-    yield from robot.rest()
-
-
-def push(name):
-    with robot.within():
-        bpy.ops.ed.undo_push(message=name)
-
-
-def add_box(name, size, location):
-    with robot.within():
-        bpy.ops.mesh.primitive_cube_add(size=1, scale=size, location=location)
-    robot.window().view_layer.objects.active.name = name
-
-
-def stage():
-    """A small box above a floor, with the panel open."""
-    yield
-    for obj in list(bpy.data.objects):
-        bpy.data.objects.remove(obj)
-    add_box("Floor", (14, 8, 0.1), (3, 0, -0.05))
-    add_box("Cube", (0.3, 0.6, 0.2), (0, 0, 1))
-    robot.look_at((3.6, 0, 1), 10)
-    # These are most of the time that a redraw takes without a graphics card.
-    overlay = robot.area().spaces.active.overlay
-    overlay.show_floor = overlay.show_axis_x = overlay.show_axis_y = False
-    overlay.show_outline_selected = False
-    push("Stage")
-    yield from robot.open_tab()
-
-
-def handles():
-    apex, landing = robot.module("ui.viewport.targets").handle_points(robot.session().preview)
-    return robot.pixel(apex), robot.pixel(landing)
-
-
-def one_step(check_before, check_after):
-    """One undo takes the last action back, keys and all, and one redo repeats it."""
-    assert check_after()
-    yield from robot.undo()
-    assert check_before()
-    assert not keyed().is_stale()
-    yield from robot.undo(redo=True)
-    assert check_after()
-    assert not keyed().is_stale()
-    with robot.within():
-        assert not bpy.ops.ed.redo.poll()
-
-
-def first_throw():
+def dragging():
     yield from stage()
     yield from robot.screenshot("no-target")
     pick = yield from robot.find("pick_target")
@@ -104,6 +37,9 @@ def first_throw():
     yield from robot.tap("LEFTMOUSE", robot.pixel((6, 0, 0)))
     yield from robot.rest()
     assert near(thing("Target").location, (6, 0, 0), 0.03)
+    yield from robot.open_page("ENDING")
+    yield from robot.choose_row((yield from robot.find("ending", 0.7)), 1)
+    yield from robot.open_page("ENDING")
     previewed = robot.session().preview.result
     yield from robot.click("arc_throw.throw")
     assert keyed().result == previewed
@@ -252,6 +188,8 @@ def menus_and_presets():
     field = yield from robot.find("max_height", 0.75, "HUD")
     yield from robot.drag(field, (field[0] + 40, field[1]))
     assert keyed().result.apex[2] > previous.apex[2] + 0.1
+    yield from robot.enter("apex_time", "0.3", 0.75, "HUD")
+    assert keyed().settings["apex_time"] == 0.3
     yield from robot.undo()
     assert not throws()
 
@@ -291,7 +229,7 @@ def volley():
     options.volley.use_copies, options.volley.copies = True, 12
     push("Set Up")
     yield from robot.rest()
-    yield from robot.open_panel("ARC_THROW_PT_volley")
+    yield from robot.open_page("VOLLEY")
     yield from robot.screenshot("volley")
     yield from robot.click("arc_throw.volley")
     assert len(bpy.data.collections["Cube Volley"].objects) == 12
@@ -375,21 +313,17 @@ def moves_by_hand():
 
 def letting_go():
     yield from stage()
-    yield from robot.open_panel("ARC_THROW_PT_launch")
+    yield from robot.open_page("FROM")
     yield from robot.screenshot("no_target")
     yield from robot.click("arc_throw.drop")
     assert keyed().result.contacts[0].other == "Floor"
-    yield from robot.click("arc_throw.add_markers")
+    yield from robot.choose(more(), 4)
     assert bpy.context.scene.timeline_markers
     shown = bpy.context.scene.arc_throw.shown
     shown.use_velocity, shown.velocity = True, (3, 0, 4)
     yield from robot.rest()
     assert near(keyed().result.velocity, (3, 0, 4))
     yield from robot.screenshot("dropped")
-    in_sidebar = robot.region("UI").x + 30, robot.region("UI").y + 300
-    for _ in range(12):
-        yield from robot.tap("WHEELDOWNMOUSE", in_sidebar)
-    yield from robot.screenshot("launch")
 
 
 def landing():
@@ -422,22 +356,19 @@ def holding():
         bpy.ops.object.armature_add(location=(2, 0, 0.5))
     push("Rig")
     yield from select("Cube")
-    yield from robot.open_panel("ARC_THROW_PT_hold")
+    yield from robot.open_page("FROM")
     form = bpy.context.scene.arc_throw_hold
     form.holder, form.holder_bone, form.snap = thing("Armature"), "Bone", True
     push("Pick")
-    yield from robot.click("arc_throw.hold")
+    yield from robot.click("arc_throw.hold", 0.75)
     assert near(thing("Cube").matrix_world.translation, (2, 0, 0.5))
     yield from robot.screenshot("held")
-    yield from robot.click("arc_throw.bake")
+    yield from robot.choose(more(), 1)
     assert "Cube Baked" in bpy.data.objects
     yield from robot.undo()
-    yield from robot.click("arc_throw.clear_hold", 0.75)
+    yield from robot.click("arc_throw.clear_hold", 0.83)
     assert not thing("Cube").constraints
     yield from robot.undo()
     assert len(robot.module().holds(thing("Cube"))) == 1
     yield from robot.click("arc_throw.clear(", 0.75)
     assert not thing("Cube").constraints
-
-
-robot.run(globals())

@@ -22,7 +22,7 @@ from ..situation import Release, World
 from .free_spin import FreeSpin, Inertia
 from .free_spin_aim import LandingSearch
 
-_METRES_PER_TURN = 2.0  # as knives and axes are thrown in competition
+METRES_PER_TURN = 2.0  # as knives and axes are thrown in competition
 _FASTEST_TURNS_PER_SECOND = 6.0
 _AIM_EASE_FRAMES = 4.0
 _TWIST_SECONDS = 0.25
@@ -180,7 +180,7 @@ class SpinChooser:
     def __init__(self, settings: Settings, release: Release, world: World, factor: Numbers) -> None:
         """`factor` varies the turns within a volley."""
         self._settings, self._release, self._frame_time = settings, release, world.clock.frame_time
-        self._factor, self._turn_length = factor, _METRES_PER_TURN / world.metres
+        self._factor, self._turn_length = factor, METRES_PER_TURN / world.metres
         self.tip = release.axes[..., 1, :]
         self.edge: Edge | None = None
         if settings.land_rotation == "EDGE_FIRST":

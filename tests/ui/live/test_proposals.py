@@ -1,0 +1,58 @@
+"""What the sidebar proposes for a target and for a size."""
+
+import bpy
+import pytest
+
+from arc_throw.ui.forms import conversion
+from arc_throw.ui.live import proposals
+from arc_throw.ui.live.session import session
+from tests.support import building
+from tests.ui.driving import look, select
+
+
+def aimed(thing, target):
+    select(thing)
+    look()
+    settings = bpy.context.scene.arc_throw.settings
+    settings.target = target
+    look()
+    return settings
+
+
+def pick(settings, levelness):
+    if not proposals.is_ending_chosen(settings):
+        proposals.withdraw(settings)
+        offered = proposals.for_surface(settings, look().flight.release, levelness)
+        proposals.propose(settings, offered[0])
+    return {n: v for n, v in conversion.read(settings).given.items() if n != "target"}
+
+
+def test_a_floor_settles_and_a_wall_takes_only_a_blade(hoop):
+    settings = aimed(building.knife(), hoop)
+    assert pick(settings, 0).keys() == {"spin", "land_rotation", "depth", "quiver"}
+    assert pick(settings, 1) == {"ending": "SETTLE"}
+    assert pick(aimed(building.ball(), hoop), 0) == {"ending": "BOUNCE"}
+
+
+@pytest.mark.parametrize("ending", ["STOP", "BOUNCE", "SIMULATE"])
+def test_the_users_own_ending_stays(ball, hoop, ending):
+    settings = aimed(ball, hoop)
+    pick(settings, 1)
+    settings.ending = ending
+    pick(settings, 1)
+    assert settings.ending == ending
+
+
+@pytest.mark.parametrize(("is_open", "ending"), [(True, "STICK"), (False, "STOP")])
+def test_a_bone_catches_unless_a_script_set_it(ball, is_open, ending):
+    settings = aimed(ball, building.swinging_rig())
+    session.wants_trials = is_open
+    settings.target_bone = "hand"
+    assert settings.ending == ending
+
+
+@pytest.mark.parametrize(("size", "turns"), [(2, 0.5), (0.6, 2), (0.1, 3)])
+def test_tumble_turns_as_often_as_suits_the_size(hoop, size, turns):
+    settings = aimed(building.box(size=(size,) * 3, location=(0, 0, 1)), hoop)
+    settings.spin = "TUMBLE"
+    assert look().result.turns == turns

@@ -1,0 +1,53 @@
+"""How the panel looks at its fullest, at its narrowest and in the light theme."""
+
+import bpy
+import robot
+from jobs import add_character
+from staging import add_box, select, stage, thing
+
+
+def one_screen():
+    yield from stage()
+    add_character("Thrower", 0, {1: 0, 8: 1.3, 18: -1.2})
+    add_character("Catcher", 5, {25: 0.6, 50: -0.3})
+    add_box("Wall", (0.2, 3, 9), (2.5, 0, 4))
+    thrower, catcher = (thing(name).pose.bones for name in ("Thrower", "Catcher"))
+    api, cube = robot.module(), thing("Cube")
+    api.hold(cube, thrower["hand"], 1, snap=True)
+    fullest = {"turns": 1, "terminal_speed": 30, "wind": (0, 1, 0), "max_height": 1, "ease": 3}
+    controls = {"thrower_control": thrower["arm"], "catcher_control": catcher["arm"]}
+    api.throw(cube, catcher["hand"], frame=12, ending="STICK", **fullest, **controls)
+    for frame in 60, 120, 180:
+        api.throw(cube, (frame / 60, 0, 1), frame=frame)
+    hold = bpy.context.scene.arc_throw_hold
+    hold.holder, hold.holder_bone = thing("Thrower"), "hand"
+    bpy.context.scene.arc_throw.auto_update = False
+    yield from select("Cube")
+    for page in "", *robot.module("ui.sidebar.pages").PAGES:
+        if page:
+            yield from robot.open_page(page)
+        yield from robot.screenshot(f"page-{page.lower()}")
+        assert (yield from robot.fits()), page
+    yield from robot.open_page("ENDING")
+    for ending in "BOUNCE", "SETTLE", "SIMULATE":
+        bpy.context.scene.arc_throw.shown.ending = ending
+        yield from robot.rest()
+        yield from robot.screenshot(f"ending-{ending.lower()}")
+        assert (yield from robot.fits()), ending
+
+
+def narrow_and_light():
+    yield from stage()
+    (theme,) = (f"{each}/Blender_Light.xml" for each in bpy.utils.preset_paths("interface_theme"))
+    with robot.within():
+        bpy.ops.script.execute_preset(
+            filepath=theme, menu_idname="USERPREF_MT_interface_theme_presets"
+        )
+    robot.module().throw(thing("Cube"), (6, 0, 1), apex_time=0.705)
+    yield from select("Cube")
+    sidebar = robot.region("UI")
+    edge = sidebar.x + 2, sidebar.y + sidebar.height - 100
+    yield from robot.drag(edge, (edge[0] + sidebar.width - 200, edge[1]))
+    assert abs(robot.region("UI").width - 200) < 5
+    yield from robot.open_page("FLIGHT")
+    yield from robot.screenshot("narrow")
