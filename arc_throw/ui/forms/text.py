@@ -33,19 +33,21 @@ def wrapped(text: str, width: float) -> list[str]:
     return lines
 
 
-def paragraph(
-    layout: UILayout,
-    context: Context,
-    text: str,
-    icon: Icon,
-    is_error: bool = False,
-    room: float = 0,
-) -> None:
-    """Wrap it to the region, or to a `room` of unscaled pixels."""
+def lines_of(context: Context, text: str, room: float = 0) -> list[str]:
+    """Wrap it for a box in the region, or in a `room` of unscaled pixels."""
     use_interface_font(context)
+    width = room * scale_of(context) if room else not_none(context.region).width
+    return wrapped(text, width - (_MARGINS + _ICON) * scale_of(context))
+
+
+def draw_lines(layout: UILayout, lines: list[str], icon: Icon, is_error: bool = False) -> None:
     column = layout.column(align=True)
     column.alert, column.scale_y = is_error, 0.85
-    room = room * scale_of(context) if room else not_none(context.region).width
-    width = room - (_MARGINS + _ICON) * scale_of(context)
-    for index, line in enumerate(wrapped(text, width)):
+    for index, line in enumerate(lines):
         column.label(text=line, icon="BLANK1" if index else icon, translate=False)
+
+
+def paragraph(
+    layout: UILayout, context: Context, text: str, icon: Icon, is_error: bool = False
+) -> None:
+    draw_lines(layout, lines_of(context, text), icon, is_error)

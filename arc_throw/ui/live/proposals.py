@@ -23,21 +23,21 @@ Proposal = Mapping[str, Any]
 
 FLOOR = 0.7  # how level a surface must be for an object to rest on it
 _EASE = 3.0  # frames
-_BLADE = 2.0, 4.0  # at least this many times as long as it is wide, and as it is thick
+_BLADE = 2.0, 4.0  # more than this many times as long as it is wide, and as it is thick
 _BITE = 0.1  # of a blade's length
 _QUIVER = round(math.radians(4), 4)
 
 
-def for_hand(is_held: bool) -> list[Proposal]:
+def for_hand(is_held: bool, release: Release | None = None) -> list[Proposal]:
     """Return endings in order of preference, as the first may be impossible."""
-    catch = {"ending": "STICK"}
+    catch = {"ending": "STICK"} | ({"spin": "TUMBLE"} if release and _is_blade(release) else {})
     same = catch | {"grip": "SAME"}
     return [same | {"ease": _EASE}, same, catch] if is_held else [catch]
 
 
 def for_surface(form: Form, release: Release, levelness: float) -> list[Proposal]:
     """Do the same for a surface. `levelness` is the upward part of its normal."""
-    thickness, width, size = np.sort(np.ptp(release.shape.extent(release.axes), axis=0)).tolist()
+    size = _sizes(release)[-1]
     tip_leads = form.spin == "AIM" or form.land_rotation in ("TIP_FIRST", "EDGE_FIRST")
     bite = {"depth": float(f"{_BITE * size:.2g}"), "quiver": _QUIVER} if size else {}
     if tip_leads:
@@ -46,9 +46,18 @@ def for_surface(form: Form, release: Release, levelness: float) -> list[Proposal
         return []
     if levelness > FLOOR:
         return [{"ending": "SETTLE"}, {"ending": "BOUNCE"}]
-    if size >= _BLADE[0] * width and size >= _BLADE[1] * thickness:
+    if _is_blade(release):
         return [bite | {"spin": "TUMBLE", "land_rotation": "TIP_FIRST"}]
     return [{"ending": "BOUNCE"}]
+
+
+def _sizes(release: Release) -> list[float]:
+    return sorted(np.ptp(release.shape.extent(release.axes), axis=0).tolist())
+
+
+def _is_blade(release: Release) -> bool:
+    thickness, width, size = _sizes(release)
+    return size > _BLADE[0] * width and size > _BLADE[1] * thickness
 
 
 def is_ending_chosen(form: Form) -> bool:

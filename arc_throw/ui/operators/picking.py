@@ -3,6 +3,7 @@
 import bpy
 from bpy.types import Context, Event
 
+from ...core.settings.ending_kinds import ending_kind
 from ...scene.data.blender_types import not_none
 from ...scene.data.subjects import Place, Subject
 from ..forms import conversion
@@ -68,9 +69,11 @@ class ARC_THROW_OT_pick_target(Following):
         proposals.suit_turns(form, session.preview.flight if session.preview else None)
 
     def _proposals(self, context: Context) -> list[proposals.Proposal]:
-        if self._hand:
-            return proposals.for_hand(not_none(session.focus).is_held)
         flight = session.preview.flight if session.preview else None
+        if self._hand:
+            return proposals.for_hand(
+                not_none(session.focus).is_held, flight.release if flight else None
+            )
         if self._hit is None or flight is None:
             return []
         levelness = self._hit[1].dot(self._up)
@@ -88,12 +91,17 @@ class ARC_THROW_OT_pick_target(Following):
 
 
 def _is_possible(context: Context) -> bool:
-    """Solve the panel's throw in full, and tell whether it is free of a refusal."""
+    """Solve the panel's throw in full. Tell whether it works, and rolls through nothing."""
     handlers.refresh(context, budget=0.0)
-    if session.focus and session.preview and session.preview.awaits_landing:
-        with showing_progress(context) as progress:
-            session.focus.finish(session.preview, progress)
-    return not (session.preview and session.preview.note)
+    if session.focus is None or (preview := session.preview) is None:
+        return True
+    with showing_progress(context) as progress:
+        session.focus.finish(preview, progress)
+    if preview.note or preview.flight is None:
+        return False
+    first_contact = preview.flight.joints[1]
+    settles = ending_kind(preview.args.given.get("ending")).rests_on_target
+    return not (settles and any(hit.frame > first_contact for hit in preview.obstacles))
 
 
 def _is_spare(place: Place | None) -> bool:

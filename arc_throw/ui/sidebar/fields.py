@@ -24,6 +24,7 @@ QUESTIONS = {
     "Ending": (Section.ENDING,),
 }
 _SHORT_LABELS = {"rolling_resistance": "Roll Resistance"}
+_NARROW_LABELS = {"max_height": "Height", "apex_time": "Apex", "land_frame": "Land"}
 _NARROW = 250  # pixels, at the interface's normal scale
 _LABEL_SHARE = 0.44  # Blender's own 0.4 cuts "Land Rotation" short in a sidebar
 
@@ -34,9 +35,9 @@ def split(layout: UILayout | None) -> UILayout:
     return layout
 
 
-def labelled(layout: UILayout, text: str) -> UILayout:
+def labelled(layout: UILayout, text: str, share: float = _LABEL_SHARE) -> UILayout:
     """Return the right-hand column of a row with a label."""
-    halves = layout.split(factor=_LABEL_SHARE, align=True)
+    halves = layout.split(factor=share, align=True)
     halves.use_property_split = False
     left = halves.row()
     left.alignment = "RIGHT"
@@ -88,9 +89,20 @@ def _draw_field(layout: UILayout, context: Context, form: Form, setting: Setting
     elif setting.kind is Kind.FLAG:
         labelled(layout, "").prop(form, name)
     else:
-        column = labelled(layout, _SHORT_LABELS.get(name, setting.label)).column()
-        column.active = not setting.needs or conversion.is_given(form, setting.needs)
-        column.prop(form, name, text="")
+        label = _SHORT_LABELS.get(name, setting.label)
+        is_vector = setting.kind is Kind.VELOCITY
+        value = _vector_row(layout, context, label) if is_vector else labelled(layout, label)
+        value.active = not setting.needs or conversion.is_given(form, setting.needs)
+        value.prop(form, name, text="")
+
+
+def _vector_row(layout: UILayout, context: Context, label: str) -> UILayout:
+    """Return a place for three numbers, which share a line if there is room."""
+    return labelled(layout, label).column() if is_narrow(context) else labelled(layout, label, 0.17)
+
+
+def is_narrow(context: Context) -> bool:
+    return not_none(context.region).width < _NARROW * scale_of(context)
 
 
 def place(layout: UILayout, context: Context, form: Form, name: str, placeholder: str = "") -> None:
@@ -103,16 +115,16 @@ def place(layout: UILayout, context: Context, form: Form, name: str, placeholder
     if owner and isinstance(owner.data, Armature):
         labelled(layout, "Bone").prop_search(form, f"{name}_bone", owner.data, "bones", text="")
     elif not owner and getattr(form, f"use_{name}_location"):
-        labelled(layout, "Point").column().prop(form, f"{name}_location", text="")
+        _vector_row(layout, context, "Point").prop(form, f"{name}_location", text="")
 
 
 def _optional(layout: UILayout, context: Context, form: Form, setting: Setting) -> None:
     name, is_given = setting.name, conversion.is_given(form, setting.name)
-    if not_none(context.region).width < _NARROW * scale_of(context):
+    if is_narrow(context):
         # Blender cuts a figure short with no sign of it, so here the label gives way.
         row = layout.split(factor=_LABEL_SHARE, align=True)
         row.use_property_split = False
-        row.prop(form, f"use_{name}", text=setting.label)
+        row.prop(form, f"use_{name}", text=_NARROW_LABELS.get(name, setting.label))
     else:
         row = labelled(layout, setting.label)
         row.prop(form, f"use_{name}", text="")

@@ -1,6 +1,7 @@
 """What the panel has to say about its throw, and the buttons that put it right."""
 
 import re
+import sys
 from typing import NamedTuple
 
 from bpy.types import Context, Panel, UILayout
@@ -9,7 +10,7 @@ from ...core.collision.touch.dead_stop import DEAD_STOPS
 from ...core.notes import OBSTACLE, Note, Suggestion
 from ...scene.data.blender_types import not_none
 from ..forms.context import Icon, scene_in
-from ..forms.text import paragraph
+from ..forms.text import draw_lines, lines_of
 from ..forms.wording import for_sidebar, remedy_label
 from ..live.previews import SEARCHING, Preview
 from ..live.session import IN_PANEL, NO_TARGET, session
@@ -73,21 +74,31 @@ def _of_note(note: Note) -> Message:
     return Message(for_sidebar(str(note)), icon, note.suggestion, is_obstacle=is_obstacle)
 
 
-def draw(layout: UILayout, context: Context, most: int | None, room: float = 0) -> None:
-    found = current(context)
-    if not found:
+def draw(layout: UILayout, context: Context, most_lines: int, room: float = 0) -> None:
+    """Draw as many as fit, with a button counted as two lines, and offer the rest in a popover."""
+    if not (found := current(context)):
         return
-    box, shown = layout.box(), found[:most]
-    last_obstacle = next((each for each in reversed(shown) if each.is_obstacle), None)
-    for message in shown:
-        paragraph(box, context, message.text, message.icon, message.is_refusal, room)
-        if message.remedy:
+    box, row, left, has_more = layout.box(), None, most_lines, False
+    obstacle = next((message for message in found if message.is_obstacle), None)
+    for message in found:
+        lines = lines_of(context, message.text, room)
+        has_more = len(lines) > left
+        if has_more and message is not found[0]:
+            break
+        shown = (
+            [*lines[: left - 1], f"{lines[left - 1]}\N{HORIZONTAL ELLIPSIS}"] if has_more else lines
+        )
+        draw_lines(box, shown, message.icon, message.is_refusal)
+        left -= len(lines) + 2 * bool(message.remedy or message is obstacle)
+        row = box.row(align=True) if message.remedy or message is obstacle else None
+        if row and message.remedy:
             label = remedy_label(scene_in(context), message.remedy)
-            button(box, "remedy", label).setting = message.remedy.setting
-        elif message is last_obstacle and not session.args(context).is_let_go:
-            box.operator("arc_throw.clear_obstacles", icon="EMPTY_SINGLE_ARROW")
-    if len(found) > len(shown):
-        box.popover(ARC_THROW_PT_messages.__name__, text=f"All {len(found)} Messages")
+            button(row, "remedy", label).setting = message.remedy.setting
+        elif row and not session.args(context).is_let_go:
+            row.operator("arc_throw.clear_obstacles", icon="EMPTY_SINGLE_ARROW")
+    if has_more:
+        more = ARC_THROW_PT_messages.__name__
+        (row or box).popover(more, text="" if row else "Read All", icon="TEXT")
 
 
 class ARC_THROW_PT_messages(Panel):
@@ -102,4 +113,4 @@ class ARC_THROW_PT_messages(Panel):
         layout = not_none(self.layout)
         layout.context_pointer_set(IN_PANEL, context.scene)
         if session.focus and session.is_sound():
-            draw(layout, context, None, room=20 * self.bl_ui_units_x + 40)
+            draw(layout, context, sys.maxsize, room=20 * self.bl_ui_units_x + 40)

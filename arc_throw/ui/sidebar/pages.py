@@ -112,8 +112,8 @@ PAGES = {
 }
 
 
-def draw(layout: UILayout, context: Context) -> bool:
-    """Draw the tabs and the open page. Return whether one is open."""
+def draw(layout: UILayout, context: Context) -> None:
+    """Draw the tabs and the open page."""
     opened = group_on(context.window_manager).page
     tabs = layout.grid_flow(row_major=True, columns=3, even_columns=True, align=True)
     for name, page in PAGES.items():
@@ -121,4 +121,3 @@ def draw(layout: UILayout, context: Context) -> bool:
         not_none(tab).page = name
     if opened in PAGES:
         PAGES[opened].draw(layout.column(), context)
-    return opened in PAGES

@@ -16,6 +16,8 @@ from ..live.tracking import Tracked
 from ..live.watcher import watcher
 from . import buttons, fields, messages, pages, preset_menu, readout
 
+_LINES, _LINES_BELOW_A_PAGE = 14, 4  # of messages, so that the panel fits on a screen
+
 
 def _short_name(subject: Subject | None) -> str:
     return subject.bone or subject.name if subject else ""
@@ -52,8 +54,8 @@ class ARC_THROW_PT_main(Panel):
             state = group_on(context.window_manager)
             name = ARC_THROW_UL_throws.__name__
             layout.template_list(name, "", state, "rows", state, "row", rows=2, maxrows=2)
-        is_page_open = pages.draw(layout, context)
-        _draw_outcome(layout, context, focus, is_page_open)
+        pages.draw(layout, context)
+        _draw_outcome(layout, context, focus)
 
 
 def _draw_title(layout: UILayout, subject: Subject) -> None:
@@ -73,24 +75,26 @@ def _draw_aim(column: UILayout, context: Context) -> None:
     second = session.second if target.active else None
     fields.place(target, context, form, "target", _short_name(second))
     row = column.row(align=True)
-    row.operator("arc_throw.pick_target", icon="EYEDROPPER")
-    row.operator("arc_throw.add_target", icon="CURSOR")
+    noun = "" if fields.is_narrow(context) else " Target"
+    buttons.button(row, "pick_target", f"Pick{noun}", "EYEDROPPER")
+    buttons.button(row, "add_target", f"Add{noun}", "CURSOR")
     column.separator(factor=0.3)
     fields.draw_main(column, context, form)
 
 
-def _draw_outcome(layout: UILayout, context: Context, focus: Tracked, is_brief: bool) -> None:
-    if not is_brief:
+def _draw_outcome(layout: UILayout, context: Context, focus: Tracked) -> None:
+    page = group_on(context.window_manager).page
+    if not page:
         readout.figures(layout, context, session.preview)
     has_takes = session.preview and session.preview.has_takes and not session.is_in_volley
-    if has_takes and group_on(context.window_manager).page in ("", "ENDING"):
+    if has_takes and page in ("", "ENDING"):
         layout.operator("arc_throw.next_take", icon="FILE_REFRESH")
-    messages.draw(layout, context, most=1 if is_brief else 3)
-    if session.offers_drop(context):
+    messages.draw(layout, context, _LINES_BELOW_A_PAGE if page else _LINES)
+    if session.offers_drop(context) and page in ("", "FROM"):
         drop = buttons.focus_button(layout, context, "drop", "Drop")
         drop.use_panel = drop.use_selected = True
     active = selection.active(context)
-    if active and active != focus.subject and not (is_brief or chooser.is_pinned):
+    if active and active != focus.subject and not (page or chooser.is_pinned):
         buttons.button(layout, "show_active", f'Throw "{_short_name(active)}" Instead')
 
 

@@ -44,11 +44,9 @@ def hand(layout: UILayout, context: Context, preview: Preview | None) -> bool:
     before, launch = np.array(result.velocity_before), np.array(result.velocity)
     if length(before) <= _STILL and not preview.flight.release.is_in_hand:
         return False
-    as_speed = partial(units.measure, scene_in(context), "VELOCITY")
+    text = units.measure(scene_in(context), "VELOCITY", length(launch - before))
     angle = math.degrees(math.atan2(length(np.cross(before, launch)), before @ launch))
-    moving = f"{as_speed(length(before))}, {angle:.0f}° off"
-    rows = {"Hand": moving if length(before) > _STILL else "At rest"}
-    _table(layout, rows | {"Launch": as_speed(result.speed)})
+    _table(layout, {"Hand Is Off": f"{text}, {angle:.0f}°" if length(before) > _STILL else text})
     return True
 
 

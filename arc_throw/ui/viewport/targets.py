@@ -1,5 +1,7 @@
 """Make targets, and move them."""
 
+import math
+
 import bpy
 import numpy as np
 from bpy.types import Context, Object, SpaceView3D
@@ -23,7 +25,8 @@ def reach_of(obj: Object) -> float:
 def add_target(context: Context, location: Vector, thrown: Object) -> Object:
     """Add an empty and make it the panel's target. The selection stays as it is."""
     empty = bpy.data.objects.new("Target", None)
-    empty.empty_display_type, empty.empty_display_size = "PLAIN_AXES", reach_of(thrown) / 16
+    size = min(reach_of(thrown) / 16, 2 * max(thrown.dimensions[:]) or math.inf)
+    empty.empty_display_type, empty.empty_display_size = "PLAIN_AXES", size
     empty.location = location
     collection, view = not_none(context.collection), context.space_data
     is_ours = collection.is_editable and not collection.override_library

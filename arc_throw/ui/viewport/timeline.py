@@ -20,7 +20,7 @@ from .overlay import Palette
 
 _MOST_SHOWN = 32
 _HEIGHT = 22  # pixels above the region's lower edge, where the scroll bar is
-_HEIGHT_OF_MARKERS = 42
+_HEIGHT_OF_MARKERS, _HEIGHT_OF_RULER, _HEIGHT_OF_LABELS = 42, 24, 26
 
 _handles: list[object] = []
 
@@ -36,7 +36,7 @@ def moments(preview: Preview) -> list[Moment]:
         return []
     flight, kind = preview.flight, ending_kind(preview.args.given.get("ending"))
     arrival = "Catch" if kind.follows_target else "Rests" if kind.rests_on_target else "Lands"
-    end = Moment(flight.land_frame, arrival)
+    end = Moment(flight.end_frame if kind.rests_on_target else flight.land_frame, arrival)
     if flight.hand_over:
         end = Moment(flight.hand_over.frame, kind.label)
     known = preview.contacts or flight.contacts
@@ -53,7 +53,8 @@ def _draw() -> None:
         text.scale_of(context),
         Palette.of(context),
     )
-    y = (_HEIGHT + _HEIGHT_OF_MARKERS * bool(scene_in(context).timeline_markers)) * scale
+    top = not_none(context.region).height - _HEIGHT_OF_RULER * scale
+    y = min((_HEIGHT + _HEIGHT_OF_MARKERS * bool(scene_in(context).timeline_markers)) * scale, top)
 
     def pixels(frames: list[float]) -> Array:
         across = [np.array(view.view_to_region(frame, 0, clip=False))[0] for frame in frames]
@@ -70,7 +71,7 @@ def _draw() -> None:
                 radius = (4.5 if moment.label else 3) * scale
                 painter.discs(pixel[None], radius + scale, (0.0, 0.0, 0.0, 0.7))
                 painter.discs(pixel[None], radius, colour)
-        if preview is session.preview:
+        if preview is session.preview and y + _HEIGHT_OF_LABELS * scale <= top:
             (start, _), (end, _) = pixels([found[0].frame, found[-1].frame])
             _label(found[0].label, found[-1].label, start, end, y + 7 * scale, scale)
 

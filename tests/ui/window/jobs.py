@@ -78,7 +78,7 @@ def first_throw():
     assert near(played_end(), (10, 0, 0), 0.05)
     yield from robot.open_page("FLIGHT")
     yield from steps.do(choose("spin", 2))
-    assert keyed().settings["turns"] == 1
+    assert keyed().settings["turns"] == 0.5
     yield from robot.screenshot("first-2")
     for height in "1.5", "1.8", "-1":
         yield from steps.do(robot.enter("shown_max_height", height))
@@ -182,12 +182,13 @@ def cup():
     robot.look_at((1.3, 0, 0.1), 2.8, rotation=(0.25, 0, 0))
     yield from select("Ball")
     steps = Steps()
-    yield from steps.do(choose_preset("TABLE_TENNIS_BALL"))
     yield from steps.do(pick((1.6, 0, 0)))
     yield from robot.open_page("ENDING")
     yield from robot.screenshot("cup-0")
+    yield from steps.do(robot.click("clear_obstacles"))
+    yield from steps.do(robot.enter("bounciness", "0.3"))
     yield from steps.do(robot.click("arc_throw.throw"))
-    robot.look_at((1.1, 0, 0.3), 2.8)
+    robot.look_at((1.1, 0, 0.7), 3.4)
     yield from robot.screenshot("cup-1")
     assert (played_end("Ball") - Vector((1.6, 0, 0.02))).length < 0.02
     yield from steps.undo_all()

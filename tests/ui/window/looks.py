@@ -28,6 +28,13 @@ def one_screen():
             yield from robot.open_page(page)
         yield from robot.screenshot(f"page-{page.lower()}")
         assert (yield from robot.fits()), page
+    yield from robot.open_page("FLIGHT")
+    shown = bpy.context.scene.arc_throw.shown
+    shown.apex, shown.shown_depth = thing("Thrower"), 0.1
+    yield from robot.rest()
+    yield from robot.screenshot("fullest")
+    assert (yield from robot.fits())
+    yield from robot.undo()
     yield from robot.open_page("ENDING")
     for ending in "BOUNCE", "SETTLE", "SIMULATE":
         bpy.context.scene.arc_throw.shown.ending = ending
@@ -46,7 +53,7 @@ def narrow_and_light():
     robot.module().throw(thing("Cube"), (6, 0, 1), apex_time=0.705)
     yield from select("Cube")
     sidebar = robot.region("UI")
-    edge = sidebar.x + 2, sidebar.y + sidebar.height - 100
+    edge = sidebar.x + 7, sidebar.y + sidebar.height - 100
     yield from robot.drag(edge, (edge[0] + sidebar.width - 200, edge[1]))
     assert abs(robot.region("UI").width - 200) < 5
     yield from robot.open_page("FLIGHT")

@@ -142,7 +142,7 @@ def open_tab():
 def open_page(name):
     """Click its tab, which closes it if it is open."""
     pages = list(module("ui.sidebar.pages").PAGES)
-    yield from click(f"page='{name}'", (0.2, 0.45, 0.72)[pages.index(name) % 3])
+    yield from click(f'page="{name}"', (0.2, 0.45, 0.72)[pages.index(name) % 3])
 
 
 def press(*keys, at=None):
@@ -153,10 +153,10 @@ def press(*keys, at=None):
 
 
 def choose(at, row):
-    """Open the menu at a pixel, and take a row, counted from 1."""
+    """Open the menu at a pixel, and take a row, counted from 1 or from -1."""
     yield from tap("LEFTMOUSE", at)
     yield 0.2
-    yield from press(*["DOWN_ARROW"] * row, "RET")
+    yield from press(*["DOWN_ARROW" if row > 0 else "UP_ARROW"] * abs(row), "RET")
     yield from rest()
 
 

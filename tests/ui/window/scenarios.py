@@ -363,7 +363,7 @@ def holding():
     yield from robot.click("arc_throw.hold", 0.75)
     assert near(thing("Cube").matrix_world.translation, (2, 0, 0.5))
     yield from robot.screenshot("held")
-    yield from robot.choose(more(), 1)
+    yield from robot.choose(more(), -1)
     assert "Cube Baked" in bpy.data.objects
     yield from robot.undo()
     yield from robot.click("arc_throw.clear_hold", 0.83)
