@@ -11,8 +11,8 @@ import pytest
 HERE = Path(__file__).parent
 BLENDER = os.environ.get("ARC_THROW_BLENDER", "")
 SCENARIOS = {
-    "jobs": ["first_throw", "die", "axe", "cup"],
-    "looks": ["one_screen", "narrow_and_light"],
+    "jobs": ["first_throw", "die", "axe", "cup", "knife"],
+    "looks": ["one_screen", "narrow_and_light", "pin_and_lists"],
     "scenarios": [
         "dragging",
         "holding",

@@ -192,3 +192,33 @@ def cup():
     yield from robot.screenshot("cup-1")
     assert (played_end("Ball") - Vector((1.6, 0, 0.02))).length < 0.02
     yield from steps.undo_all()
+
+
+def knife():
+    yield from stage()
+    bpy.data.objects.remove(thing("Cube"))
+    add_box("Board", (0.1, 1.6, 2.2), (4, 0, 1.1))
+    add_box("Grip", (0.03, 0.03, 0.12), (0, 0, 1.5))
+    add_box("Knife", (0.05, 0.006, 0.22), (0, 0, 1.67))
+    thing("Grip").select_set(True)
+    with robot.within():
+        bpy.ops.object.join()
+        bpy.context.scene.cursor.location = 0, 0, 1.46
+        bpy.ops.object.origin_set(type="ORIGIN_CURSOR")
+    robot.area().spaces.active.overlay.show_cursor = False
+    robot.look_at((2.5, 0, 1.6), 6.3, rotation=(1.4, 0, -0.4))
+    yield from select("Knife")
+    steps = Steps()
+    yield from steps.do(pick((3.95, 0, 1.6)))
+    yield from steps.do(robot.enter("shown_max_height", "0.01"))
+    yield from robot.screenshot("remedy")
+    yield from steps.do(robot.click("arc_throw.remedy"))
+    assert not robot.session().preview.refusal
+    yield from steps.do(robot.enter("shown_max_height", "0.7"))
+    yield from steps.do(robot.click("arc_throw.throw"))
+    yield from robot.move(robot.open_space())
+    yield from robot.screenshot("viewport")
+    tip = pose("Knife", 200) @ Vector((0, 0, 0.32))
+    assert 3.96 < tip.x < 3.99
+    bpy.context.scene.frame_set(1)
+    yield from steps.undo_all()

@@ -3,7 +3,7 @@
 import bpy
 import robot
 from jobs import add_character
-from staging import add_box, select, stage, thing
+from staging import add_box, more, select, stage, thing
 
 
 def one_screen():
@@ -58,3 +58,27 @@ def narrow_and_light():
     assert abs(robot.region("UI").width - 200) < 5
     yield from robot.open_page("FLIGHT")
     yield from robot.screenshot("narrow")
+
+
+def pin_and_lists():
+    yield from stage()
+    add_box("Wall", (0.2, 3, 9), (2.5, 0, 4))
+    add_box("Crate", (0.4, 0.4, 0.4), (0, -3, 0.2))
+    robot.module().throw(thing("Cube"), (6, 0, 1), frame=240, turns=40)
+    robot.module().throw(thing("Crate"), (5, -3, 0), frame=30, ending="BOUNCE", contact="BOTTOM")
+    yield from select("Cube")
+    yield from robot.tap("LEFTMOUSE", (more()[0] - 22, more()[1]))
+    yield from select("Floor")
+    assert robot.session().preview.flight.release.name == "Cube"
+    yield from robot.open_page("SCENE")
+    obstacles = yield from robot.find("clear_obstacles")
+    yield from robot.tap("LEFTMOUSE", (more()[0] - 5, obstacles[1]))
+    yield from robot.screenshot("messages")
+    yield from robot.press("ESC")
+    tab = yield from robot.find('page="VOLLEY"', 0.2)
+    yield from robot.tap("LEFTMOUSE", (tab[0], tab[1] - 30))
+    timeline = next(a for a in robot.window().screen.areas if a.type == "DOPESHEET_EDITOR")
+    edge = 600, timeline.y + timeline.height + 1
+    yield from robot.drag(edge, (edge[0], edge[1] + 90))
+    assert robot.session().preview.flight.release.name == "Crate"
+    yield from robot.screenshot("scene")
