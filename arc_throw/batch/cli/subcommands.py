@@ -107,7 +107,8 @@ def _run(call: argparse.Namespace, console: Console) -> int:
 
 def _shots(call: argparse.Namespace, out: Path) -> list[Shot]:
     if call.command == "demo":
-        return [Shot("demo", out / "demo_scene.blend", DEMO_THROWS)]
+        # A scene that an earlier version built has fewer things in it.
+        return [Shot("demo", out / "demo_scene.blend", DEMO_THROWS, skips_missing=True)]
     if call.command == "batch":
         return read_shot_list(call.list, call.encoding)
     name, settings = safe_name(call.file.stem), _given(call, SETTINGS)

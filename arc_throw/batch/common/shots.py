@@ -60,6 +60,7 @@ class Shot:
     file: Path
     throws: tuple[ThrowRequest, ...]
     volley: VolleyRequest | None = None  # in place of single throws
+    skips_missing: bool = False  # leave out the throws of objects that the file lacks
 
 
 @dataclass(frozen=True)

@@ -30,8 +30,12 @@ def bake(task: Bake) -> Baked:
         names = [(name_of(solved), request.target) for solved in throws]
         summaries, shown = [volley_summary(throws)], pictured(throws)
     else:
-        throws, hold_warnings = _throw_all(scene, task.shot.throws)
-        names = [(each.object, each.target) for each in task.shot.throws]
+        requests = task.shot.throws
+        if task.shot.skips_missing:
+            # With none of them, it is some other file, and the refusal says what it lacks.
+            requests = tuple(each for each in requests if each.object in scene.objects) or requests
+        throws, hold_warnings = _throw_all(scene, requests)
+        names = [(each.object, each.target) for each in requests]
         summaries = list(map(throw_summary, (name for name, _ in names), throws))
         shown = list(range(len(throws)))
     dependencies = blend_files.dependencies()

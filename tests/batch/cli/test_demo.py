@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 from mathutils import Vector
 
+from arc_throw.batch.common.tasks import BuildDemo
+from arc_throw.batch.worker.demo.demo_scene import build_demo
 from tests.batch.commands import load, movie_shape, pixels, position, report, run
 
 LAST = 108
@@ -76,3 +78,14 @@ def test_the_demo_lands_every_throw(out):
     frames = range(math.ceil(throws["Knife"]["land_frame"]), LAST)
     swing = max(matrix("Knife", frame).col[2].xyz.angle(stuck.col[2].xyz) for frame in frames)
     assert math.degrees(swing) == pytest.approx(10, abs=1)
+
+
+@pytest.mark.slow
+def test_a_scene_from_an_earlier_version_is_thrown_with_what_it_has(out):
+    out.mkdir(parents=True, exist_ok=True)
+    build_demo(BuildDemo(path=out / "demo_scene.blend"))
+    for name in "Die", "Book":
+        bpy.data.objects.remove(bpy.data.objects[name])
+    bpy.ops.wm.save_as_mainfile(filepath=str(out / "demo_scene.blend"))
+    assert run("demo", "--out", out, "--frames", "1", "--resolution", "32x18") == 0
+    assert len(report(out)["demo"]["throws"]) == 5
