@@ -5,6 +5,7 @@ The sidebar and Adjust Last Operation both go through here.
 
 import json
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 
 from bpy.props import StringProperty
 
@@ -38,6 +39,14 @@ _GROUPS = (
 )
 
 
+@dataclass
+class _PresetFile:
+    is_running: bool = False  # it sets every field, whether that was in use or not
+
+
+preset_file = _PresetFile()
+
+
 def hold(form: Form, name: str, value: object) -> None:
     """Give a setting as the user would, which switches off those that clash with it."""
     if has_switch(FIELDS[name]):
@@ -49,9 +58,9 @@ def hold(form: Form, name: str, value: object) -> None:
 def count_typed(form: Form, changed: str) -> None:
     """Tick the field that was typed in, and one that it needs."""
     setting = FIELDS.get(changed)
-    if setting is None or conversion.is_being_filled():
+    if setting is None or conversion.is_being_filled() or preset_file.is_running:
         return
-    # Where a stand-in takes the typing, only preset files set the field itself, ticked or not.
+    # Where a stand-in takes the typing, only scripts set the field itself.
     is_typed = has_switch(setting) and not hasattr(form, f"shown_{changed}")
     if is_typed and not conversion.is_given(form, changed):
         setattr(form, f"use_{changed}", True)

@@ -1,41 +1,62 @@
 """A target belongs to the thing that it was chosen for, with the settings that went with it.
 
-The scene's `settings` are those of its `aiming` thing. Other things' wait in its `aims`.
+The scene's `settings` are those of its `aiming` thing. Other things' wait in its `aims`. They hold
+no pointer to the thing, which would keep it in the file once deleted, and is slow to change.
 """
 
-from bpy.types import Context
+from uuid import uuid4
+
+from bpy.types import Context, Scene
 
 from ...core.settings.declarations import Kind
+from ...core.settings.letting_go import with_drop_defaults
 from ...scene.data.dependencies import ancestors
 from ...scene.data.subjects import Subject
 from ..forms import conversion
-from ..forms.arguments import is_alive
-from ..forms.context import Form, group_on
+from ..forms.arguments import exists, is_alive
+from ..forms.context import Form, group_on, scene_in
 from ..forms.properties import THROW_FIELDS
 from . import proposals, selection
+from .tracking import Listed
 
-_OF_ONE_THING = [n for n, field in THROW_FIELDS.items() if field.kind in (Kind.PLACE, Kind.FRAME)]
+_PLACES = [name for name, field in THROW_FIELDS.items() if field.kind is Kind.PLACE]
+_FRAMES = [name for name, field in THROW_FIELDS.items() if field.kind is Kind.FRAME]
+
+_loading = [uuid4().hex]  # a `session_uid` holds only until a file is opened
+
+
+def forget_file() -> None:
+    _loading[0] = uuid4().hex
+
+
+def disown(scene: Scene) -> None:
+    """Leave the next throw's settings to whichever thing the panel turns to next."""
+    if (aiming := group_on(scene).aiming).name:
+        aiming.name = ""
 
 
 def turn_to(context: Context, subject: Subject) -> None:
     """Make the next throw's settings those of this thing."""
-    options = group_on(context.scene)
-    form, before = options.settings, _subject_of(options.aiming)
-    if subject == before:
+    scene = scene_in(context)
+    options, form = group_on(scene), group_on(scene).settings
+    before = _subject_of(scene, options.aiming)
+    if subject == before or not scene.is_editable:
         return
-    _name(options.aiming, subject)
-    if before is None:
-        return  # a script or an older file has not said whose they are
-    if conversion.read(form).place is not None:
-        waiting = options.aims.add()
-        _name(waiting, before)
-        _copy(form, waiting.settings)
-    index = next((i for i, aim in enumerate(options.aims) if _subject_of(aim) == subject), None)
-    if index is not None:
-        _copy(options.aims[index].settings, form)
-        options.aims.remove(index)
-    elif not _flies_with(context, subject, before):
+    waiting = [_subject_of(scene, aim) for aim in options.aims]
+    is_fresh = _has_place(form) and not options.aiming.name
+    if before and _has_place(form):
+        _name(aim := options.aims.add(), before)
+        _copy(form, aim.settings)
+    if subject in waiting:
+        if not is_fresh:
+            _copy(options.aims[waiting.index(subject)].settings, form)
+        options.aims.remove(waiting.index(subject))
+    elif options.aiming.name and not (before and _flies_with(context, subject, before)):
         _start_afresh(form)
+    if _has_place(form):
+        _name(options.aiming, subject)
+    else:
+        disown(scene)
 
 
 def _flies_with(context: Context, subject: Subject, other: Subject) -> bool:
@@ -51,30 +72,36 @@ def _start_afresh(form: Form) -> None:
     proposals.withdraw(form)
     if form.contact == "BOTTOM" and conversion.may_rest(conversion.read(form)):
         form.contact = "AUTO"
-    conversion.fill(form, dict.fromkeys(_OF_ONE_THING))
+    conversion.fill(form, dict.fromkeys(_PLACES + _FRAMES))
 
 
-def keep_for_next(context: Context, form: Form) -> None:
-    """Let the next throw start from the settings of a keyed one."""
-    settings = group_on(context.scene).settings
-    conversion.fill(settings, conversion.shown_values(form, THROW_FIELDS))
+def keep_for_next(context: Context, picked: Listed, form: Form) -> None:
+    """Let the next throw start from the settings of a keyed one, which the form shows."""
+    values = conversion.shown_values(form, THROW_FIELDS)
+    if picked.stored.is_let_go:
+        dropping = with_drop_defaults({})
+        values = {name: value for name, value in values.items() if value != dropping.get(name, ...)}
     # A Land Frame only gives the same flight from the same release.
-    conversion.fill(settings, {} if form.use_land_frame else {"frame": None})
+    if picked.is_in_volley or not form.use_land_frame:
+        values |= dict.fromkeys(_FRAMES)
+    conversion.fill(group_on(context.scene).settings, values)
 
 
-def drop_deleted(options: Form) -> None:
-    """Point to no deleted object, as a pointer would keep it in the file."""
+def tidy(scene: Scene) -> None:
+    """Follow renamed things, and let go of deleted ones."""
+    options = group_on(scene)
+    _subject_of(scene, options.aiming)
     for index, aim in reversed(list(enumerate(options.aims))):
-        if _subject_of(aim) is None:
+        if _subject_of(scene, aim) is None:
             options.aims.remove(index)
-    if options.aiming.owner and not is_alive(options.aiming.owner):
-        options.aiming.owner = None
-        _start_afresh(options.settings)
     for form in options.settings, *(aim.settings for aim in options.aims):
-        for name in _OF_ONE_THING:
-            is_place = THROW_FIELDS[name].kind is Kind.PLACE
-            if is_place and getattr(form, name) and not is_alive(getattr(form, name)):
+        for name in _PLACES:
+            if getattr(form, name) and not is_alive(getattr(form, name)):
                 conversion.fill(form, {name: None})
+
+
+def _has_place(form: Form) -> bool:
+    return conversion.is_given(form, "target") or conversion.is_given(form, "apex")
 
 
 def _copy(source: Form, form: Form) -> None:
@@ -83,8 +110,19 @@ def _copy(source: Form, form: Form) -> None:
 
 
 def _name(aim: Form, subject: Subject) -> None:
-    aim.owner, aim.bone = subject.owner, subject.bone
+    names = subject.owner.name, subject.bone, f"{_loading[0]} {subject.owner.session_uid}"
+    if (aim.name, aim.bone, aim.identity) != names:
+        aim.name, aim.bone, aim.identity = names
 
 
-def _subject_of(aim: Form) -> Subject | None:
-    return Subject(aim.owner, aim.bone) if aim.owner and is_alive(aim.owner) else None
+def _subject_of(scene: Scene, aim: Form) -> Subject | None:
+    """Find it, by its name if the file has just been opened, and note what it is called now."""
+    if not aim.name:
+        return None
+    owner, (loading, _, uid) = scene.objects.get(aim.name), aim.identity.partition(" ")
+    if loading == _loading[0] and not (owner and owner.session_uid == int(uid)):
+        owner = next((obj for obj in scene.objects if obj.session_uid == int(uid)), None)
+    if owner is None or not exists(subject := Subject(owner, aim.bone)):
+        return None
+    _name(aim, subject)
+    return subject

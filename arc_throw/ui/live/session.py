@@ -35,6 +35,7 @@ class Session:
         self.forget_file()
 
     def forget_file(self) -> None:
+        aims.forget_file()
         chooser.forget()
         pending_edits.forget()
         self._focus_key: SubjectKey | None = None
@@ -202,7 +203,7 @@ class Session:
         self.focus, self._focus_key = watcher.track(subject) if subject else None, key
         is_active = subject == selection.active(context)
         self.second = selection.second(context, subject) if subject and is_active else None
-        if subject and scene_in(context).is_editable:
+        if subject and self.wants_trials:
             aims.turn_to(context, subject)
 
     def _choose_throw(self, context: Context) -> None:

@@ -14,7 +14,6 @@ from ... import api
 from ...scene.data.subjects import Place, Subject, as_subject
 from ...scene.data.world import current_frame, key_scale, shown_units
 from ..forms.arguments import exists
-from ..forms.context import group_on
 from . import aims
 from .tracking import SubjectKey, Tracked, key_of
 
@@ -110,8 +109,10 @@ class SceneWatcher:
                 self._drop_deleted(scene, shown[:1])
             if physics != self._physics:
                 self.note_all_changed()
-            for tracked in self.tracked.values() if self._is_renamed else ():
-                tracked.forget_all()
+            if self._is_renamed:
+                aims.tidy(scene)
+                for tracked in self.tracked.values():
+                    tracked.forget_all()
             # A move that was not keyed, and made a throw stale, is lost with the frame.
             for tracked in shown if frame != self.frame else ():
                 if any(listed.is_stale for listed in tracked.throws):
@@ -145,7 +146,7 @@ class SceneWatcher:
             tracked.forget_surroundings()
             if not tracked.aimed_at <= present or tracked in in_panel:
                 tracked.forget_all()
-        aims.drop_deleted(group_on(scene))
+        aims.tidy(scene)
 
     def _invalidate(self) -> None:
         changed, self._changed = self._changed, {}

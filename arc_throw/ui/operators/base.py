@@ -11,7 +11,7 @@ from ...scene.data.subjects import Subject
 from ..forms.context import group_on, layer_in, scene_in
 from ..forms.conversion import look_up
 from ..forms.wording import for_sidebar
-from ..live import handlers, selection
+from ..live import aims, handlers, selection
 from ..live.auto_update import auto_update
 from ..live.session import IN_PANEL, NO_TARGET, session
 
@@ -108,6 +108,8 @@ class OnPanel(Refusing):
     bl_options = {"UNDO"}
 
     def execute(self, context: Context) -> Status:
+        if "UNDO" in self.bl_options and not self.options.is_invoke:
+            aims.disown(scene_in(context))  # a script may use one target for object after object
         handlers.refresh(context, budget=0.0)
         return super().execute(context)
 

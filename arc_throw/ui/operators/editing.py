@@ -86,11 +86,11 @@ class ARC_THROW_OT_clear(_OnStored):
 
     def run(self, context: Context) -> None:
         subject, focus = self.subject(context), session.focus
-        is_shown = session.picked and focus and session.is_sound() and focus.subject == subject
+        is_shown = focus and session.is_sound() and focus.subject == subject
         with showing_progress(context) as progress:
             api.clear(subject.data, _given_frame(self.properties), progress=progress)
-        if is_shown and exists(subject) and not session.is_in_volley:
-            aims.keep_for_next(context, session.form(context))
+        if is_shown and session.picked and exists(subject):
+            aims.keep_for_next(context, session.picked, session.form(context))
             pending_edits.discard(context)
 
 

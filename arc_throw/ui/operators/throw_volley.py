@@ -13,7 +13,7 @@ from ...scene.data.subjects import Place, as_subject
 from ..forms import conversion
 from ..forms.context import group_on
 from ..forms.properties import form_properties, with_properties
-from ..live import selection
+from ..live import aims, selection
 from ..live.progress import showing_progress
 from ..live.session import session
 from ..live.watcher import watcher
@@ -28,6 +28,14 @@ def _already_keyed(context: Context) -> str:
     return reason if is_button(context) and session.picked else ""
 
 
+def _other_selection(context: Context) -> str:
+    form, focus = group_on(context.scene).volley, session.focus
+    if not is_button(context) or form.use_copies or form.collection or focus is None:
+        return ""
+    is_selected = focus.subject.owner.select_get() or focus.subject == selection.active(context)
+    return "" if is_selected else "Select the objects to throw, with the one in the panel"
+
+
 @with_properties(
     **form_properties(VOLLEY_SETTINGS, on_adjusted),
     **THROW_PROPERTIES,
@@ -38,10 +46,12 @@ class ARC_THROW_OT_volley(Throwing):
 
     bl_idname = "arc_throw.volley"
     bl_label = "Throw Volley"
-    checks = _already_keyed, no_target, edit_mode
+    checks = _already_keyed, _other_selection, no_target, edit_mode
 
     def invoke(self, context: Context, _event: Event) -> Status:
         self.properties.use_panel |= not (self.has_settings() or self._own_options())
+        if not is_button(context) and (active := selection.active(context)):
+            aims.turn_to(context, active)
         return self.execute(context)
 
     def run(self, context: Context) -> None:

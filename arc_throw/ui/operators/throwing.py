@@ -15,7 +15,7 @@ from ..forms import consistency, conversion
 from ..forms.arguments import ThrowArguments
 from ..forms.context import Form, group_on, manager_in, scene_in
 from ..forms.properties import THROW_FIELDS, form_properties, property_names, with_properties
-from ..live import selection
+from ..live import aims, selection
 from ..live.previews import settings_that_give
 from ..live.progress import showing_progress
 from ..live.session import session
@@ -131,6 +131,7 @@ class ThrowingEach(Throwing):
         self.properties.use_panel |= not self.has_settings()
         try:
             subject = self.subject(context)
+            aims.turn_to(context, subject)  # the panel may be closed, or about something else
             frame = self.args(context, subject).given["frame"]
             edited = [stored.frame for stored in api.stored(subject.data) if stored.edited]
         except ThrowError:

@@ -8,7 +8,7 @@ from bpy.types import Context, UILayout
 
 from ...core.settings.declarations import SETTINGS
 from ...scene.data.blender_types import not_none
-from ..forms.consistency import IN_PRESETS, apply_preset
+from ..forms.consistency import IN_PRESETS, apply_preset, preset_file
 from ..forms.context import Form
 from ..forms.properties import NO_CHOICE, property_names
 from ..live.session import session
@@ -29,6 +29,11 @@ class ARC_THROW_MT_presets(bpy.types.Menu):
     def reset_cb(context: Context, _filepath: str) -> None:
         # A file from an earlier version has fewer settings, and the others must not linger.
         apply_preset(session.form(context), None)
+        preset_file.is_running = True
+
+    @staticmethod
+    def post_cb(_context: Context, _filepath: str) -> None:
+        preset_file.is_running = False
 
     def draw(self, context: Context) -> None:  # type: ignore[override]
         layout, form = not_none(self.layout), session.form(context)

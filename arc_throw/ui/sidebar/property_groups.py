@@ -9,7 +9,7 @@ from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, CollectionProperty, IntProperty, PointerProperty, StringProperty
-from bpy.types import Collection, Object, PropertyGroup, Scene, WindowManager
+from bpy.types import Collection, PropertyGroup, Scene, WindowManager
 
 from ...core.settings.declarations import (
     LAST_FRAME,
@@ -31,7 +31,7 @@ from ..forms.properties import (
     value_property,
     with_properties,
 )
-from ..live import handlers, proposals
+from ..live import aims, handlers, proposals
 from ..live.session import session
 from ..live.watcher import watcher
 
@@ -63,8 +63,13 @@ def _on_change(form: Form, changed: str) -> None:
     if conversion.is_being_filled():
         return
     handlers.wake()
+    is_aimed = changed in ("target", "apex") and conversion.is_given(form, changed)
+    if is_aimed and isinstance(form.id_data, Scene):
+        aims.disown(form.id_data)  # a script may have just selected what it is for
     # Only beside the open panel: a script that sets the fields gets just what it asked for.
-    if not (session.wants_trials and session.focus and session.is_sound()):
+    if consistency.preset_file.is_running or not (
+        session.wants_trials and session.focus and session.is_sound()
+    ):
         return
     if changed in ("spin", "land_rotation") and session.preview:
         proposals.suit_turns(form, session.preview.flight)
@@ -151,12 +156,12 @@ class ArcThrowVolley(PropertyGroup):
 
 
 @with_properties(
-    owner=PointerProperty(type=Object),
     bone=StringProperty(),
+    identity=StringProperty(),
     settings=PointerProperty(type=ArcThrowSettings),
 )
 class ArcThrowAim(PropertyGroup):
-    """An object or a bone, and the settings of its next throw."""
+    """An object or a bone by name, and the settings of its next throw."""
 
 
 @with_properties(

@@ -211,10 +211,18 @@ def test_a_typed_value_counts(panel):
     assert given(panel)["velocity"] == (1, 0, 2)
 
 
-def test_a_preset_file_sets_unticked_fields_and_they_stay_so(panel):
-    for name in property_names(IN_PRESETS):
-        setattr(panel, name, getattr(panel, name))
-    assert given(panel) == {}
+def test_a_preset_file_gives_just_what_was_saved(panel, tmp_path):
+    panel.wind, panel.spin, panel.use_terminal_speed = (2, 0, 0), "TUMBLE", False
+    names = property_names(IN_PRESETS)
+    values = [v[:] if hasattr(v := getattr(panel, name), "xyz") else v for name in names]
+    lines = map("bpy.context.scene.arc_throw.shown.{} = {!r}".format, names, values)
+    (tmp_path / "mine.py").write_text("\n".join(["import bpy", *lines]))
+    select(building.box(size=(2, 2, 2)))
+    panel.target = building.empty(location=(9, 0, 0))
+    look()
+    menu = "ARC_THROW_MT_presets"
+    bpy.ops.script.execute_preset(filepath=str(tmp_path / "mine.py"), menu_idname=menu)
+    assert given(panel) == {"spin": "TUMBLE"}
 
 
 @pytest.mark.parametrize("operator", ["throw", "drop", "volley"])

@@ -69,6 +69,7 @@ def test_each_thing_keeps_its_own_target_and_settings(panel, ball, tmp_path):
     select(building.box("Crate", location=(0, 3, 1)))
     assert (wait(), panel.target, panel.use_frame) == (None, None, False)
     panel.target, panel.shown_max_height = building.empty("Bin", (4, 4, 0)), 3
+    look()
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"))
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "shot.blend"))
     for name, expected in ("Ball", ("Hoop", 2, True)), ("Crate", ("Bin", 3, False)):
@@ -91,6 +92,57 @@ def test_a_deleted_thing_is_not_kept_in_the_file_by_its_aim(panel, ball, hoop):
     bpy.ops.object.delete()
     wait()
     assert not any(obj.users for obj in bpy.data.objects if obj.name != "Lamp")
+
+
+@pytest.mark.parametrize("how", ["operator", "script"])
+def test_a_deleted_thing_frees_its_name_and_takes_its_target_along(panel, ball, how):
+    look()
+    bpy.ops.object.delete() if how == "operator" else bpy.data.objects.remove(ball)
+    select(building.ball())
+    assert (about(), panel.target) == ("Ball", None)
+
+
+def test_a_renamed_thing_keeps_its_target(panel, ball, hoop):
+    look()
+    select(building.empty("Lamp"))
+    look()
+    ball.name = "Rock"
+    select(ball)
+    assert (about(), panel.target) == ("Rock", hoop)
+
+
+def test_a_bone_can_be_renamed_while_it_is_aimed(addon, hoop):
+    select(rig := building.rig())
+    bpy.ops.object.mode_set(mode="POSE")
+    rig.data.bones.active = rig.data.bones["free"]
+    shown().target = hoop
+    look()
+    rig.data.bones["free"].name = "loose"
+    assert about() == "Rig:loose"
+
+
+def test_a_script_may_use_one_target_for_object_after_object(panel, ball, hoop):
+    look()
+    for thing in building.box(location=(0, 3, 1)), building.knife(location=(0, -3, 1)):
+        select(thing)
+        ops.clear_obstacles()
+        ops.throw(use_panel=True)
+        assert arc_throw.stored(thing)[0].target == hoop
+    select(building.empty("Lamp"))
+    panel.target = ball
+    assert (about(), panel.target) == ("Lamp", ball)
+
+
+def test_any_member_keeps_the_settings_of_a_cleared_volley(panel, ball, hoop):
+    crate, panel.shown_max_height = building.box(location=(0, 3, 1)), 2
+    select(crate, ball)
+    look()
+    ops.volley(use_panel=True)
+    select(crate)
+    wait()
+    ops.clear()
+    assert wait().args.given["target"].owner == hoop
+    assert (panel.max_height, panel.use_frame) == (2, False)
 
 
 def test_a_pin_holds_through_selecting_renaming_and_undo(panel, ball):

@@ -133,3 +133,12 @@ def test_a_simulated_flight_is_drawn_up_to_its_hand_over(panel, ball):
     preview = look()
     assert 2.4 < preview.sketch.lines[:, 0].max() < 2.9
     assert preview.ghost_poses(6, 0.1)[1][:, 0, 3].max() < 2.9
+
+
+def test_clear_does_not_keep_the_defaults_of_a_drop(ball):
+    building.floor()
+    ops.drop()
+    wait()
+    ops.clear()
+    wait()
+    assert (shown().spin, shown().ending, shown().inherit) == ("NONE", "STOP", 0)

@@ -1,5 +1,7 @@
 """Everyday jobs, done with the mouse and then undone step by step. Python only builds the set."""
 
+from contextlib import suppress
+
 import bpy
 import robot
 from mathutils import Vector
@@ -161,6 +163,10 @@ def axe():
     assert bpy.context.view_layer.objects.active.name == "Thrower"
     assert robot.session().preview.is_keyed
     yield from robot.screenshot("thrower")
+    with robot.within(), suppress(RuntimeError):
+        bpy.ops.arc_throw.throw("INVOKE_DEFAULT")  # as the menu does
+    yield from robot.rest()
+    assert not throws("Thrower")
     yield from steps.undo_all()
     assert not throws("Axe")
 
