@@ -127,9 +127,8 @@ def apply_preset(form: Form, preset: str | None) -> None:
         own |= {n: v for n, v in _typed_values(form).items() if n not in replaced}
     args = ThrowArguments.of(**own | {"preset": preset, "contact": None})
     # Landing on its bottom goes with a target on the floor, and the target stays.
-    if own.get("contact", "BOTTOM") != "BOTTOM" or (
-        form.contact == "BOTTOM" and conversion.may_rest(args)
-    ):
+    is_typed = form.contact != unset_values(form)["contact"]
+    if is_typed and (conversion.may_rest(args) if form.contact == "BOTTOM" else "contact" in own):
         args = args.changed(contact=form.contact)
     conversion.fill(form, conversion.in_force(args))
 

@@ -34,7 +34,10 @@ def read(form: Form) -> ThrowArguments:
     shown = shown_values(form, THROW_FIELDS)
     settings = _settings(shown)
     for name, setting in THROW_FIELDS.items():
-        if (setting.refusal or setting is TARGET) and not setting.applies(settings):
+        is_overruled = name == "land_rotation" and settings.keeps_grip  # so kept for later
+        if (setting.refusal or setting is TARGET) and not (
+            is_overruled or setting.applies(settings)
+        ):
             shown[name] = setting.default
     if settings.sets_launch:
         shown |= {name: _DEFAULTS[name] for name in AIMING}

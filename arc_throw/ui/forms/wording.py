@@ -7,7 +7,7 @@ from bpy.types import Scene
 
 from ...core.notes import Suggestion, figure
 from ...core.settings.declarations import Kind
-from . import units
+from ...scene.data.world import shown_units
 from .properties import FIELDS, choice_label
 
 _ARGUMENT = "|".join([*FIELDS, "within"])
@@ -22,7 +22,6 @@ _PYTHON = re.compile(
     rf"|(?P<aside> \((?:{_ARGUMENT})(?:=[^)]*)?\)| \(in Python[^)]*\))"
     rf"|\b(?P<word>{'|'.join(map(re.escape, _WORDS))})(?!\w)"
 )
-_CATEGORIES = {Kind.LENGTH: "LENGTH", Kind.SPEED: "VELOCITY"}
 
 
 def for_sidebar(message: str) -> str:
@@ -40,8 +39,9 @@ def remedy_label(scene: Scene, remedy: Suggestion) -> str:
         shown = "On" if value else "Off"
     elif not isinstance(value, int | float):
         return f"Set {setting.label}"
-    elif setting.kind in _CATEGORIES:
-        shown = units.measure(scene, _CATEGORIES[setting.kind], value)
+    elif setting.kind in (Kind.LENGTH, Kind.SPEED):
+        symbol, factor = getattr(shown_units(scene), setting.kind.name.lower())
+        shown = f"{figure(value * factor)} {symbol}"
     elif setting.kind is Kind.ANGLE:
         shown = f"{figure(round(math.degrees(value), 1))}°"
     else:

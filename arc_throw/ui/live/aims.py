@@ -75,12 +75,14 @@ def _start_afresh(form: Form) -> None:
     conversion.fill(form, dict.fromkeys(_PLACES + _FRAMES))
 
 
-def keep_for_next(context: Context, picked: Listed, form: Form) -> None:
+def keep_for_next(context: Context, picked: Listed, form: Form, is_held: bool) -> None:
     """Let the next throw start from the settings of a keyed one, which the form shows."""
     values = conversion.shown_values(form, THROW_FIELDS)
     if picked.stored.is_let_go:
         dropping = with_drop_defaults({})
         values = {name: value for name, value in values.items() if value != dropping.get(name, ...)}
+    if not is_held:
+        values["grip"] = "FREE"
     # A Land Frame only gives the same flight from the same release.
     if picked.is_in_volley or not form.use_land_frame:
         values |= dict.fromkeys(_FRAMES)

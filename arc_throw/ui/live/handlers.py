@@ -66,7 +66,11 @@ def settle(context: Context, deadline: float = float("inf")) -> bool:
     """Key changes and finish the previews, once a drag is over. Returns whether all is done."""
     if watcher.note_hidden(context):
         return False
-    if auto_update.key_edits(context) or session.record_edit(context):
+    with _working(context):
+        has_keyed = auto_update.key_edits(context)
+        # What a refusal rolled back is no change, or it would be tried again for ever.
+        _state.is_working = not has_keyed
+    if has_keyed or session.record_edit(context):
         bpy.ops.ed.undo_push(message="Edit Throw")
         return False
     with _working(context):
@@ -108,7 +112,7 @@ def _working(context: Context) -> Iterator[None]:
     was_working, _state.is_working = _state.is_working, True
     try:
         yield
-        _state.is_working = not auto_update.has_unrecorded_keys  # new keys are real changes
+        _state.is_working &= not auto_update.has_unrecorded_keys  # new keys are real changes
         layer_in(context).update()
     finally:
         _state.is_working = was_working

@@ -1,21 +1,22 @@
 """What the sidebar proposes: an ending that suits the target, and turns that suit the size.
 
-The next throw's `proposed` notes the values, to tell them from the user's own choices.
+The next throw's `proposed` notes the values, to tell them from the user's own choices, and what
+they were proposed for.
 """
 
 import json
 import math
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
 
 from ...core.maths.vectors import length
 from ...core.motion.flight import Flight
-from ...core.motion.situation import Release
 from ...core.motion.spins.spin import METRES_PER_TURN
-from ...core.settings.declarations import SETTINGS
+from ...core.settings.declarations import ARC_SETTINGS, SETTINGS
 from ..forms import consistency, conversion
 from ..forms.context import Form, group_on
 
@@ -23,81 +24,118 @@ Proposal = Mapping[str, Any]
 
 FLOOR = 0.7  # how level a surface must be for an object to rest on it
 _EASE = 3.0  # frames
-_BLADE = 2.0, 4.0  # more than this many times as long as it is wide, and as it is thick
+_BLADE = 1.5, 4.0  # more than this many times as long as it is wide, and as it is thick
 _BITE = 0.1  # of a blade's length
 _QUIVER = round(math.radians(4), 4)
+_LOB = 0.2  # of the distance: the height for a ball, whose gentlest throw is a roll
 
 
-def for_hand(is_held: bool, release: Release | None = None) -> list[Proposal]:
-    """Return endings in order of preference, as the first may be impossible."""
-    catch = {"ending": "STICK"} | ({"spin": "TUMBLE"} if release and _is_blade(release) else {})
-    same = catch | {"grip": "SAME"}
-    return [same | {"ease": _EASE}, same, catch] if is_held else [catch]
+class Occasion(NamedTuple):
+    """What was picked, and for what kind of thing."""
+
+    target: str  # "HAND", "FLOOR", "WALL", or "" for none of these
+    is_held: bool = False
+    size: float = 0.0
+    distance: float = 0.0
+    is_ball: bool = False
+    leads_with: str = ""  # a blade's Land Rotation
+
+    @classmethod
+    def of(cls, target: str, is_held: bool, flight: Flight | None) -> "Occasion":
+        if flight is None:
+            return cls(target, is_held)
+        release, leads_with = flight.release, ""
+        thickness, width, size = sorted(np.ptp(release.shape.extent(release.axes), axis=0).tolist())
+        if size > _BLADE[0] * width and size > _BLADE[1] * thickness:
+            leads_with = "EDGE_FIRST" if release.edge("AUTO") else "TIP_FIRST"
+        is_ball = bool(size and release.shape.is_ball)
+        return cls(target, is_held, size, _distance(flight), is_ball, leads_with)
 
 
-def for_surface(form: Form, release: Release, levelness: float) -> list[Proposal]:
-    """Do the same for a surface. `levelness` is the upward part of its normal."""
-    size = _sizes(release)[-1]
-    tip_leads = form.spin == "AIM" or form.land_rotation in ("TIP_FIRST", "EDGE_FIRST")
-    bite = {"depth": float(f"{_BITE * size:.2g}"), "quiver": _QUIVER} if size else {}
-    if tip_leads:
-        return [bite]
-    if not size:
-        return []
-    if levelness > FLOOR:
-        return [{"ending": "SETTLE"}, {"ending": "BOUNCE"}]
-    if _is_blade(release):
-        return [bite | {"spin": "TUMBLE", "land_rotation": "TIP_FIRST"}]
-    return [{"ending": "BOUNCE"}]
-
-
-def _sizes(release: Release) -> list[float]:
-    return sorted(np.ptp(release.shape.extent(release.axes), axis=0).tolist())
-
-
-def _is_blade(release: Release) -> bool:
-    thickness, width, size = _sizes(release)
-    return size > _BLADE[0] * width and size > _BLADE[1] * thickness
+def endings(form: Form, occasion: Occasion) -> list[Proposal]:
+    """Return them in order of preference, as the first may be impossible. The last is nothing."""
+    if occasion.target == "HAND":
+        catch = {"ending": "STICK"} | ({"spin": "TUMBLE"} if occasion.leads_with else {})
+        same = catch | {"grip": "SAME"}
+        return [same | {"ease": _EASE}, same, catch, {}] if occasion.is_held else [catch, {}]
+    if not (occasion.target and occasion.size):
+        return [{}]
+    bite = {"depth": _rounded(_BITE * occasion.size), "quiver": _QUIVER}
+    if form.spin == "AIM" or form.land_rotation in ("TIP_FIRST", "EDGE_FIRST"):
+        return [bite, {}]
+    if occasion.target == "WALL" and occasion.leads_with:
+        return [bite | {"spin": "TUMBLE", "land_rotation": occasion.leads_with}, {}]
+    if occasion.target == "WALL":
+        return [{"ending": "BOUNCE"}, {}]
+    settle, bounce = ({"ending": name, "contact": "BOTTOM"} for name in ("SETTLE", "BOUNCE"))
+    has_arc = any(conversion.is_given(form, name) for name in ARC_SETTINGS)
+    lob = settle | {"max_height": _rounded(_LOB * occasion.distance)}
+    return [*[lob] * (occasion.is_ball and not has_arc), settle, bounce, {"contact": "BOTTOM"}]
 
 
 def is_ending_chosen(form: Form) -> bool:
     """Tell whether the user has said how it ends, so that nothing is to be proposed."""
-    return bool(form.bounces or form.ending != _proposed().get("ending", "STOP"))
+    return bool(form.bounces or form.ending != _noted()["values"].get("ending", "STOP"))
 
 
-def propose(form: Form, proposal: Proposal) -> None:
+def propose(form: Form, proposal: Proposal, occasion: Occasion) -> None:
     """Put it in place of the last one, but for fields that the user has set."""
     withdraw(form)
     unset, shown = consistency.unset_values(form), conversion.shown_values(form, SETTINGS)
-    made = {n: value for n, value in proposal.items() if n == "ending" or shown[n] == unset[n]}
-    for name, value in made.items():
-        consistency.hold(form, name, value)
-    _note({"ending": form.ending} | conversion.shown_values(form, {n: SETTINGS[n] for n in made}))
+    made = [name for name in proposal if name == "ending" or shown[name] == unset[name]]
+    for name in made:
+        consistency.hold(form, name, proposal[name])
+    values = conversion.shown_values(form, {name: SETTINGS[name] for name in ("ending", *made)})
+    _note(values=values, occasion=occasion)
 
 
 def withdraw(form: Form) -> None:
     """Take back what is left of the last proposal. The ending that remains is open to the next."""
-    for name, value in reversed(_proposed().items()):
+    for name, value in reversed(_noted()["values"].items()):
         if conversion.shown_values(form, {name: SETTINGS[name]})[name] == value:
             consistency.hold(form, name, consistency.unset_values(form)[name])
-    _note({"ending": form.ending})
+    _note(values={"ending": form.ending}, occasion=None)
+
+
+@contextmanager
+def renewed(form: Form) -> Iterator[None]:
+    """Propose again after a change within, such as a preset, that says what is thrown."""
+    noted, ending = _noted()["occasion"], form.ending
+    if noted is None or is_ending_chosen(form):
+        yield
+        return
+    withdraw(form)
+    yield
+    offered = endings(form, occasion := Occasion(*noted))
+    # One that was passed over before would be impossible again.
+    like_before = (each for each in offered if each.get("ending") == ending)
+    propose(form, next(like_before, offered[0]), occasion)
 
 
 def suit_turns(form: Form, flight: Flight | None) -> None:
     """Turn something large about as often as it would roll, and not as often as a knife."""
     if flight is None or form.spin not in ("TUMBLE", "FREE") or form.use_turns:
         return
-    start, end = flight.positions([flight.release_frame, flight.land_frame])
     girth = math.tau * flight.release.shape.radius
     if girth * flight.world.metres > METRES_PER_TURN:
-        turns = max(round(2 * length(end - start) / girth), 1) / 2
+        turns = max(round(2 * _distance(flight) / girth), 1) / 2
         conversion.fill(form, {"turns": turns})
-        _note(_proposed() | {"turns": turns})
+        _note(values=_noted()["values"] | {"turns": turns})
 
 
-def _proposed() -> dict[str, Any]:
-    return dict(json.loads(group_on(bpy.context.scene).settings.proposed))
+def _distance(flight: Flight) -> float:
+    start, end = flight.positions([flight.release_frame, flight.land_frame])
+    return length(end - start)
 
 
-def _note(values: Proposal) -> None:
-    group_on(bpy.context.scene).settings.proposed = json.dumps(values)
+def _rounded(value: float) -> float:
+    return float(f"{value:.2g}")
+
+
+def _noted() -> dict[str, Any]:
+    noted = json.loads(group_on(bpy.context.scene).settings.proposed)
+    return {"values": {}, "occasion": None, **noted}
+
+
+def _note(**changes: object) -> None:
+    group_on(bpy.context.scene).settings.proposed = json.dumps(_noted() | changes)

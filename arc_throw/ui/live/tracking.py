@@ -29,6 +29,11 @@ def key_of(subject: Subject) -> SubjectKey:
     return subject.owner.session_uid, subject.bone
 
 
+def is_held(subject: Subject) -> bool:
+    """Tell whether something may have it in hand."""
+    return bool(subject.data.constraints or subject.owner.parent_type == "BONE")
+
+
 @dataclass(eq=False)
 class Listed:
     """A stored throw, as the panel lists it."""
@@ -43,7 +48,7 @@ class Listed:
         """Its release frame and its target."""
         place, name = self.args.place, "No Target" if self.stored.is_let_go else "?"
         if isinstance(place, Subject) and exists(place):
-            name = place.bone or place.owner.name
+            name = place.name
         elif isinstance(place, tuple):
             name = "Point"
         return f"{units.frame(self.stored.frame)} \N{RIGHTWARDS ARROW} {name}"
@@ -140,12 +145,6 @@ class Tracked:
             {link.owner.session_uid for link in closure(self.subject)} if found or holds else ()
         )
         self.involved = {*self.aimed_at, *movers} - {self.subject.owner.session_uid}
-
-    @property
-    def is_held(self) -> bool:
-        """Whether something may have it in hand."""
-        thing = self.subject.data
-        return bool(self.holds or thing.constraints or self.subject.owner.parent_type == "BONE")
 
     def solve(self, listed: Listed) -> None:
         if listed.preview is None:

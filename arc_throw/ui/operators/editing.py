@@ -14,6 +14,7 @@ from ..live import aims, handlers, pending_edits
 from ..live.auto_update import key_picked_throw
 from ..live.progress import showing_progress
 from ..live.session import session
+from ..live.tracking import is_held
 from ..live.watcher import watcher
 from . import base
 from .base import SUBJECT_PROPERTIES, OnPanel, Refusing, Status, argument, edit_mode, no_object
@@ -90,7 +91,7 @@ class ARC_THROW_OT_clear(_OnStored):
         with showing_progress(context) as progress:
             api.clear(subject.data, _given_frame(self.properties), progress=progress)
         if is_shown and session.picked and exists(subject):
-            aims.keep_for_next(context, session.picked, session.form(context))
+            aims.keep_for_next(context, session.picked, session.form(context), is_held(subject))
             pending_edits.discard(context)
 
 

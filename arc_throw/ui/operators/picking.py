@@ -12,6 +12,7 @@ from ..forms.context import layer_in
 from ..live import handlers, proposals
 from ..live.progress import showing_progress
 from ..live.session import session
+from ..live.tracking import is_held
 from ..live.watcher import watcher
 from ..viewport import targets
 from ..viewport.hands import hand_under
@@ -62,22 +63,19 @@ class ARC_THROW_OT_pick_target(Following):
         if is_open:
             proposals.withdraw(form)
             handlers.refresh(context, budget=0.0)
-            for proposal in *self._proposals(context), {}:
-                proposals.propose(form, proposal)
+            occasion = self._occasion()
+            for proposal in proposals.endings(form, occasion):
+                proposals.propose(form, proposal, occasion)
                 if _is_possible(context):
                     break
         proposals.suit_turns(form, session.preview.flight if session.preview else None)
 
-    def _proposals(self, context: Context) -> list[proposals.Proposal]:
+    def _occasion(self) -> proposals.Occasion:
+        target = "HAND" if self._hand else ""
+        if self._hit and not self._hand:
+            target = "FLOOR" if self._hit[1].dot(self._up) > proposals.FLOOR else "WALL"
         flight = session.preview.flight if session.preview else None
-        if self._hand:
-            return proposals.for_hand(
-                not_none(session.focus).is_held, flight.release if flight else None
-            )
-        if self._hit is None or flight is None:
-            return []
-        levelness = self._hit[1].dot(self._up)
-        return proposals.for_surface(session.form(context), flight.release, levelness)
+        return proposals.Occasion.of(target, is_held(thrown()), flight)
 
     def _put_back_empty(self) -> None:
         if self._object and self._is_new:

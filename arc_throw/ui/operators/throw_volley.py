@@ -71,6 +71,8 @@ class ARC_THROW_OT_volley(Throwing):
 
         watcher.note_changed(as_subject(result.object).owner for result in results)
         session.pick(min(result.release_frame for result in results))
+        if options.get("copies") and session.wants_trials:  # the original has no throw to show
+            session.show(context, as_subject(results[0].object))
         conversion.fill(form, options)
         # Open fields start from the longest flight, whose values the others can meet too.
         self.spell_out(context, args, max(results, key=lambda result: result.flight_time))

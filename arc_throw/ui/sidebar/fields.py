@@ -35,9 +35,9 @@ def split(layout: UILayout | None) -> UILayout:
     return layout
 
 
-def labelled(layout: UILayout, text: str, share: float = _LABEL_SHARE) -> UILayout:
+def labelled(layout: UILayout, text: str) -> UILayout:
     """Return the right-hand column of a row with a label."""
-    halves = layout.split(factor=share, align=True)
+    halves = layout.split(factor=_LABEL_SHARE, align=True)
     halves.use_property_split = False
     left = halves.row()
     left.alignment = "RIGHT"
@@ -98,7 +98,14 @@ def _draw_field(layout: UILayout, context: Context, form: Form, setting: Setting
 
 def _vector_row(layout: UILayout, context: Context, label: str) -> UILayout:
     """Return a place for three numbers, which share a line if there is room."""
-    return labelled(layout, label).column() if is_narrow(context) else labelled(layout, label, 0.17)
+    if is_narrow(context):
+        return labelled(layout, label).column()
+    column = layout.column(align=True)
+    column.use_property_split = False
+    heading = column.row()
+    heading.scale_y = 0.8
+    heading.label(text=label)
+    return column.row(align=True)
 
 
 def is_narrow(context: Context) -> bool:

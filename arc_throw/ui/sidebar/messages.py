@@ -1,7 +1,10 @@
 """What the panel has to say about its throw, and the buttons that put it right."""
 
+import math
 import re
 import sys
+from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 from bpy.types import Context, Panel, UILayout
@@ -9,6 +12,7 @@ from bpy.types import Context, Panel, UILayout
 from ...core.collision.touch.dead_stop import DEAD_STOPS
 from ...core.notes import OBSTACLE, Note, Suggestion
 from ...scene.data.blender_types import not_none
+from ..forms import units
 from ..forms.context import Icon, scene_in
 from ..forms.text import draw_lines, lines_of
 from ..forms.wording import for_sidebar, remedy_label
@@ -27,7 +31,7 @@ class Message(NamedTuple):
     icon: Icon = "INFO"
     remedy: Suggestion | None = None
     is_refusal: bool = False
-    is_obstacle: bool = False
+    operator: str = ""  # one that would help, if no setting would
 
 
 def current(context: Context) -> list[Message]:
@@ -42,14 +46,31 @@ def current(context: Context) -> list[Message]:
         found.append(Message(SEARCHING, "TIME"))
     if preview and not preview.note:
         found += dict.fromkeys(map(_of_note, _notes(preview)))
+        found += _surprises(context, preview)
     if session.is_in_volley:
-        found = [message._replace(remedy=None) for message in found]
+        found = [message._replace(remedy=None, operator="") for message in found]
         found.append(Message(_IN_VOLLEY, "LOCKED"))
     if preview is None and not session.args(context).is_complete:
         found.append(Message(f"{NO_TARGET}."))
     elif preview and session.offers_drop(context):  # the preview is of Throw
         found.append(Message(_DROP_ADDS))
     return found
+
+
+def _surprises(context: Context, preview: Preview) -> Iterator[Message]:
+    """Yield what a script can read from its result, but a closed page would hide."""
+    if preview.flight is None or (result := preview.result) is None:
+        return
+    given, measure = preview.args.given, partial(units.measure, scene_in(context))
+    miss = math.dist(result.velocity, result.velocity_before)
+    is_eased = given.get("ease") and "thrower_control" not in given
+    if is_eased and preview.flight.release.is_in_hand and miss > result.speed:
+        text = f"The hand is {measure('VELOCITY', miss)} off the launch, so Ease bends the arc."
+        yield Message(text, operator="find_release_frame")
+    meant = preview.flight.world.gravity * given.get("gravity_scale", 1.0)
+    if meant and "max_height" in given and not meant / 2 < result.gravity < 2 * meant:
+        pull = measure("ACCELERATION", result.gravity)
+        yield Message(f"To meet both the height and the time, gravity is {pull}.")
 
 
 def _notes(preview: Preview) -> list[Note]:
@@ -71,7 +92,9 @@ def _wording(note: Note) -> str:
 def _of_note(note: Note) -> Message:
     is_obstacle = note.kind == OBSTACLE
     icon: Icon = "ERROR" if is_obstacle else "INFO"
-    return Message(for_sidebar(str(note)), icon, note.suggestion, is_obstacle=is_obstacle)
+    return Message(
+        for_sidebar(str(note)), icon, note.suggestion, operator="clear_obstacles" * is_obstacle
+    )
 
 
 def draw(layout: UILayout, context: Context, most_lines: int, room: float = 0) -> None:
@@ -79,7 +102,7 @@ def draw(layout: UILayout, context: Context, most_lines: int, room: float = 0) -
     if not (found := current(context)):
         return
     box, row, left, has_more = layout.box(), None, most_lines, False
-    obstacle = next((message for message in found if message.is_obstacle), None)
+    offered = {"", *["clear_obstacles"] * session.args(context).is_let_go}
     for message in found:
         lines = lines_of(context, message.text, room)
         has_more = len(lines) > left
@@ -89,13 +112,14 @@ def draw(layout: UILayout, context: Context, most_lines: int, room: float = 0) -
             [*lines[: left - 1], f"{lines[left - 1]}\N{HORIZONTAL ELLIPSIS}"] if has_more else lines
         )
         draw_lines(box, shown, message.icon, message.is_refusal)
-        left -= len(lines) + 2 * bool(message.remedy or message is obstacle)
-        row = box.row(align=True) if message.remedy or message is obstacle else None
+        row = box.row(align=True) if message.remedy or message.operator not in offered else None
+        left -= len(lines) + 2 * bool(row)
         if row and message.remedy:
             label = remedy_label(scene_in(context), message.remedy)
             button(row, "remedy", label).setting = message.remedy.setting
-        elif row and not session.args(context).is_let_go:
-            row.operator("arc_throw.clear_obstacles", icon="EMPTY_SINGLE_ARROW")
+        elif row:
+            row.operator(f"arc_throw.{message.operator}")
+            offered.add(message.operator)
     if has_more:
         more = ARC_THROW_PT_messages.__name__
         (row or box).popover(more, text="" if row else "Read All", icon="TEXT")

@@ -33,6 +33,7 @@ from ..forms.properties import (
 )
 from ..live import aims, handlers, proposals
 from ..live.session import session
+from ..live.tracking import is_held
 from ..live.watcher import watcher
 
 COLLECTION_TIP = "Throw this collection's objects, in place of the selected ones"
@@ -45,7 +46,8 @@ def _chosen(form: Form, name: str) -> int:
 
 def _choose(form: Form, name: str, number: int) -> None:
     by_number = {choice_number(choice): choice for choice in SETTINGS[name].choices}
-    consistency.apply_preset(form, by_number.get(number))
+    with proposals.renewed(form):
+        consistency.apply_preset(form, by_number.get(number))
     handlers.wake()
     # Blender keeps the name of the user's preset as the label of the menu.
     types: Any = bpy.types
@@ -74,7 +76,8 @@ def _on_change(form: Form, changed: str) -> None:
     if changed in ("spin", "land_rotation") and session.preview:
         proposals.suit_turns(form, session.preview.flight)
     if changed == "target_bone" and form.target_bone and not proposals.is_ending_chosen(form):
-        proposals.propose(form, proposals.for_hand(session.focus.is_held)[0])
+        occasion = proposals.Occasion("HAND", is_held(session.focus.subject))
+        proposals.propose(form, proposals.endings(form, occasion)[0], occasion)
 
 
 def _shown(form: Form, name: str) -> float:

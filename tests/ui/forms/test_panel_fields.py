@@ -80,7 +80,7 @@ def test_turns_switch_spin_on_and_no_spin_drops_them(panel):
 
 @pytest.mark.parametrize("preset", SETTINGS["preset"].choices)
 def test_a_built_in_preset_is_passed_by_name(panel, hoop, preset):
-    panel.shown_preset = "KNIFE"
+    panel.shown_preset = "BOTTLE"
     panel.shown_preset = preset
     assert given(panel) == {"preset": preset}
     assert panel.target == hoop

@@ -12,7 +12,7 @@ from arc_throw.ui.live.session import session
 from arc_throw.ui.sidebar import messages
 from arc_throw.ui.viewport import timeline
 from tests.support import building
-from tests.ui.driving import look, select, shown, step, wait
+from tests.ui.driving import calls_of, look, select, shown, step, wait
 
 ops = bpy.ops.arc_throw
 
@@ -73,10 +73,10 @@ def test_clear_keeps_what_was_set_after_the_throw(thrown):
     ("typed", "label"),
     [
         ({"shown_max_height": 0.1}, "Set Max Height: 2 m"),
-        ({"shown_speed": 1}, "Set Speed: 9.04 m/s"),
+        ({"shown_speed": 1}, "Set Speed: 9.037 m/s"),
         ({"shown_angle": 0.1}, "Set Angle: 18.4°"),
         ({"shown_land_frame": -4}, "Set Land Frame: 2"),
-        ({"shown_depth": 5, "spin": "AIM"}, "Set Depth: 2.5 cm"),
+        ({"shown_depth": 5, "spin": "AIM"}, "Set Depth: 0.025 m"),
     ],
     ids=str,
 )
@@ -142,3 +142,31 @@ def test_clear_does_not_keep_the_defaults_of_a_drop(ball):
     ops.clear()
     wait()
     assert (shown().spin, shown().ending, shown().inherit) == ("NONE", "STOP", 0)
+
+
+@pytest.fixture
+def played_catch(ball):
+    first, second = building.swinging_rig("Ann"), building.swinging_rig("Bob", (5, 0, 0))
+    arc_throw.hold(ball, first.pose.bones["hand"], 1, snap=True)
+    for rig, frame in (second, 30), (first, 80):
+        arc_throw.throw(ball, rig.pose.bones["hand"], frame=frame, ending="STICK", grip="SAME")
+    select(ball)
+    wait()
+
+
+def test_an_edit_that_a_later_throw_refuses_is_tried_once(played_catch):
+    shown().ending = "STOP"
+    wait()
+    with calls_of(arc_throw.api.rethrow) as calls:
+        assert said()[0].is_refusal
+    assert not calls
+
+
+def test_clear_lets_go_of_the_grip_along_with_the_hold(played_catch):
+    ops.clear()
+    assert not wait().refusal
+
+
+def test_a_far_fetched_gravity_is_pointed_out(thrown):
+    shown().shown_max_height, shown().shown_land_frame = 2, 13
+    assert "gravity is 64 m/s²" in str(said())

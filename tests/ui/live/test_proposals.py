@@ -19,27 +19,42 @@ def aimed(thing, target):
     return settings
 
 
-def pick(settings, levelness):
+def given(settings):
+    return {n: v for n, v in conversion.read(settings).given.items() if n != "target"}
+
+
+def pick(settings, surface):
     if not proposals.is_ending_chosen(settings):
         proposals.withdraw(settings)
-        offered = proposals.for_surface(settings, look().flight.release, levelness)
-        proposals.propose(settings, offered[0])
-    return {n: v for n, v in conversion.read(settings).given.items() if n != "target"}
+        occasion = proposals.Occasion.of(surface, False, look().flight)
+        proposals.propose(settings, proposals.endings(settings, occasion)[0], occasion)
+    return given(settings)
 
 
 def test_a_floor_settles_and_a_wall_takes_only_a_blade(hoop):
     settings = aimed(building.knife(), hoop)
-    assert pick(settings, 0).keys() == {"spin", "land_rotation", "depth", "quiver"}
-    assert pick(settings, 1) == {"ending": "SETTLE"}
-    assert pick(aimed(building.ball(), hoop), 0) == {"ending": "BOUNCE"}
+    assert pick(settings, "WALL").keys() == {"spin", "land_rotation", "depth", "quiver"}
+    assert pick(settings, "FLOOR") == {"ending": "SETTLE", "contact": "BOTTOM"}
+    settings = aimed(building.ball(), hoop)
+    assert pick(settings, "FLOOR")["max_height"] == 1.2
+    assert pick(settings, "WALL") == {"ending": "BOUNCE"}
+
+
+def test_a_preset_proposes_again_for_what_was_picked(hoop):
+    settings = aimed(building.knife(), hoop)
+    pick(settings, "FLOOR")
+    settings.shown_preset = "KNIFE"
+    assert given(settings).keys() == {"preset", "depth", "quiver"}
+    settings.shown_preset = "CRATE"
+    assert given(settings) == {"preset": "CRATE", "ending": "SETTLE", "contact": "BOTTOM"}
 
 
 @pytest.mark.parametrize("ending", ["STOP", "BOUNCE", "SIMULATE"])
 def test_the_users_own_ending_stays(ball, hoop, ending):
     settings = aimed(ball, hoop)
-    pick(settings, 1)
+    pick(settings, "FLOOR")
     settings.ending = ending
-    pick(settings, 1)
+    pick(settings, "FLOOR")
     assert settings.ending == ending
 
 
