@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Container, Iterable, Iterator
+from functools import cache
 
 import bpy
 import numpy as np
@@ -29,7 +30,7 @@ from .channels import (
     varies,
     vector_channels,
 )
-from .subjects import Subject, subject_in
+from .subjects import Subject, prefix_moved_by, subject_in
 
 _NO_DELTAS = (0, 0, 0), (0, 0, 0), (1, 0, 0, 0), (1, 1, 1)
 HOLDING_CONSTRAINTS = {"ARMATURE", "CHILD_OF", "COPY_LOCATION", "COPY_TRANSFORMS"}
@@ -80,13 +81,11 @@ def ancestors(subject: Subject) -> Iterator[Subject]:
 def closure(subject: Subject) -> list[Subject]:
     """Return the subject and all that its pose is computed from."""
     found, waiting = {subject: None}, [subject]
-    tips: dict[Object, dict[str, list[Subject]]] = {}  # each rig is searched once
+    tips, drivers = cache(_chain_tips), cache(_drivers_by_prefix)  # each rig is searched once
     while waiting:
         link = waiting.pop()
-        if link.bone and link.owner not in tips:
-            tips[link.owner] = _chain_tips(link.owner)
-        pulling = tips[link.owner].get(link.bone, ()) if link.bone else ()
-        for source in (*_sources(link), *pulling):
+        pulling = tips(link.owner).get(link.bone, ()) if link.bone else ()
+        for source in (*_sources(link, drivers(link.owner).get(link.prefix, ())), *pulling):
             if source not in found:
                 found[source] = None
                 waiting.append(source)
@@ -186,11 +185,13 @@ def is_simulated(subject: Subject, scene: Scene, frame: float | None = None) -> 
     return not all([key.value for key in switch.keys()] or [switch.value()])  # noqa: SIM118
 
 
-def reads_the_scene(subject: Subject) -> bool:
-    """Tell whether a driver reads the scene itself, whose frame a copy does not share."""
+def read_the_scene(subjects: Iterable[Subject]) -> bool:
+    """Tell whether a driver of theirs reads the scene itself, whose frame a copy does not share."""
+    drivers = cache(_drivers_by_prefix)
     return any(
         variable.type == "CONTEXT_PROP" or isinstance(target.id, bpy.types.Scene)
-        for variable in _driver_variables(subject)
+        for subject in subjects
+        for variable in _variables(drivers(subject.owner).get(subject.prefix, ()))
         for target in variable.targets
     )
 
@@ -222,9 +223,16 @@ def has_deltas(obj: Object) -> bool:
 
 
 def drivers_of(subject: Subject) -> list[FCurve]:
-    animation = subject.owner.animation_data
-    drivers = animation.drivers if animation else ()
-    return [driver for driver in drivers if not driver.mute and subject.animates(driver.data_path)]
+    return _drivers_by_prefix(subject.owner).get(subject.prefix, [])
+
+
+def _drivers_by_prefix(owner: Object) -> dict[str, list[FCurve]]:
+    """Return the live drivers that move the object or its bones, by that subject's prefix."""
+    found: dict[str, list[FCurve]] = {}
+    for driver in owner.animation_data.drivers if owner.animation_data else ():
+        if not driver.mute and (prefix := prefix_moved_by(driver.data_path)) is not None:
+            found.setdefault(prefix, []).append(driver)
+    return found
 
 
 def driven_by(block: Object | Scene) -> list[ID | None]:
@@ -233,8 +241,8 @@ def driven_by(block: Object | Scene) -> list[ID | None]:
     return [t.id for c in curves for v in not_none(c.driver).variables for t in v.targets]
 
 
-def _driver_variables(subject: Subject) -> list[DriverVariable]:
-    return [v for curve in drivers_of(subject) for v in not_none(curve.driver).variables]
+def _variables(drivers: Iterable[FCurve]) -> list[DriverVariable]:
+    return [v for curve in drivers for v in not_none(curve.driver).variables]
 
 
 def _animation(subject: Subject, paths: tuple[str, ...] | None = None) -> Iterator[FCurve]:
@@ -264,7 +272,7 @@ def _is_timed(constraint: Constraint) -> bool:
     return bool(constraint.type in _TIMED_CONSTRAINTS or on_vertices)
 
 
-def _sources(subject: Subject) -> Iterator[Subject]:
+def _sources(subject: Subject, drivers: Iterable[FCurve]) -> Iterator[Subject]:
     if parent := subject.parent:
         yield parent
     for constraint in live_constraints(subject):
@@ -272,7 +280,7 @@ def _sources(subject: Subject) -> Iterator[Subject]:
             for pointer, bone in ("target", "subtarget"), ("pole_target", "pole_subtarget"):
                 if owner := getattr(holder, pointer, None):
                     yield subject_in(owner, getattr(holder, bone, ""))
-    for variable in _driver_variables(subject):
+    for variable in _variables(drivers):
         for target in variable.targets:
             if isinstance(target.id, bpy.types.Object):
                 yield subject_in(target.id, target.bone_target)

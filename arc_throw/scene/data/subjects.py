@@ -1,7 +1,9 @@
 """Objects and pose bones behind one interface, and the points that can stand in for a target."""
 
+import re
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import lru_cache
 from typing import Any
 
 import bpy
@@ -16,6 +18,8 @@ from .blender_types import Throwable, armature_of, not_none
 # Looking a class up in bpy.types is slow enough to show in a volley.
 _THROWABLE = bpy.types.Object, bpy.types.PoseBone
 _ROTATION_PROPERTIES = {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}
+_POSE_PATHS = "location", "rotation_", "scale", "delta_", "constraints["
+_PREFIX = re.compile(r'pose\.bones\["(?:[^"\\]|\\.)*"\]\.')
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,11 +68,11 @@ class Subject:
     @property
     def pose_paths(self) -> tuple[str, ...]:
         """What the paths start with of the curves and drivers that bear on where it is."""
-        prefix, names = self.prefix, ("location", "rotation_", "scale", "delta_", "constraints[")
-        return tuple(prefix + name for name in names)
+        prefix = self.prefix
+        return tuple(prefix + name for name in _POSE_PATHS)
 
     def animates(self, path: str) -> bool:
-        return path.startswith(self.pose_paths)
+        return prefix_moved_by(path) == self.prefix
 
 
 class Nowhere(Enum):
@@ -83,6 +87,13 @@ Place = Subject | Triple | Nowhere
 
 def rotation_property(mode: str) -> str:
     return _ROTATION_PROPERTIES.get(mode, "rotation_euler")
+
+
+@lru_cache(maxsize=4096)  # a rig's hundreds of paths are asked about again and again
+def prefix_moved_by(path: str) -> str | None:
+    """Return the prefix of the subject on whose place a curve's path bears, if it does."""
+    prefix = match[0] if (match := _PREFIX.match(path)) else ""
+    return prefix if path.startswith(_POSE_PATHS, len(prefix)) else None
 
 
 def subject_in(owner: Object, bone: str) -> Subject:

@@ -12,7 +12,7 @@ from bpy.types import ID, CopyTransformsConstraint, Depsgraph, FCurve, Object, S
 
 from ...core.maths.vectors import Array
 from ..data.blender_types import not_none, simulation_cache
-from ..data.dependencies import ancestors, closure, is_bare, is_inert, is_simulated, reads_the_scene
+from ..data.dependencies import ancestors, closure, is_bare, is_inert, is_simulated, read_the_scene
 from ..data.subjects import Subject
 from ..data.time_dependence import is_animated, is_instanced_by_parent
 from ..data.world import current_frame, key_scale
@@ -53,7 +53,7 @@ class Sampler(ExitStack):
         sources = [] if is_inert(subject) else closure(subject)
         key_frame = None if frame is None else frame * key_scale(self.scene)
         simulated = any(is_simulated(source, self.scene, key_frame) for source in sources)
-        needs_scene = simulated or any(map(reads_the_scene, sources))
+        needs_scene = simulated or read_the_scene(sources)
         if needs_scene and self._may_step_scene and not in_scratch:
             self.steps_scene = True
             return _remembering(lambda at: self._from_scene(subject, at, simulated))
