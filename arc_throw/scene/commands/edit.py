@@ -100,7 +100,8 @@ class ThrowEditor:
     def forget(self, entries: Sequence[Entry]) -> None:
         for entry in entries:
             forget(self._change, self.subject, entry.record)
-        HandEasing(self._change, self.subject, self._scene).leave_to_user(e.record for e in entries)
+        hands = HandEasing(self._change, self.subject, self._scene)
+        hands.leave_to_user([e.record for e in self.history], [e.record for e in entries])
         # The forgotten keys still need the constraints that they share.
         needed = {c for entry in entries for c in entry.record.constraints}
         kept = [
@@ -156,17 +157,17 @@ class ThrowEditor:
                 kept.append(entry)
 
         stored = [entry.as_stored for entry in kept]
-        hands, old = HandEasing(self._change, subject, scene), [e.as_stored for e in taken_out]
-        hands.settle(old, stored, is_final=False)
+        hands = HandEasing(self._change, subject, scene)
         earlier = [entry.record for entry in kept if entry.state is not EditState.DETACHED]
         results = {}
         jobs.sort(key=lambda job: _in_order(job[0].frame, isinstance(job[0], HoldRequest)))
         for request, carryover in jobs:
             try:
                 if isinstance(request, HoldRequest):
+                    hands.take_away(request.holder)
                     record = make_hold(self._change, subject, scene, request, earlier, carryover)
                 else:
-                    record, result = self._throw(request, earlier, carryover, hands, stored)
+                    record, result = self._throw(request, earlier, carryover, hands)
                     results[request.frame] = result
             except ThrowError as error:
                 if request is new:
@@ -178,7 +179,8 @@ class ThrowEditor:
                 record = replace(record, shares_catch=True)
             stored.append(record)
             earlier.append(record)
-        hands.settle(old, stored, is_final=True)
+        in_strips = [entry.record for entry in kept if entry.state is EditState.DETACHED]
+        hands.settle((entry.record for entry in taken_out), [*in_strips, *earlier])
         storage.save(self._change, subject, stored)
         if not any(record.ending.simulates for record in stored):
             rigid_body.remove_setup_on_commit(self._change, subject, scene)
@@ -190,17 +192,16 @@ class ThrowEditor:
         earlier: Sequence[Record],
         carryover: Carryover,
         hands: HandEasing,
-        stored: Sequence[Record],
     ) -> tuple[Record, Throw]:
         request = replace(request, progress=self._progress)
-        hands.take_away(request.controls)
+        hands.take_away(request.place, request.controls)
         # Even a parent that stands still now may be about to follow through.
         if request.controls and (parent := self.subject.parent):
             carryover.needs_helper |= any(c in closure(parent) for c in request.controls)
         record, result = make_throw(
             self._change, self.subject, self._scene, request, earlier, carryover
         )
-        record = hands.matched(record, stored)
+        record = hands.matched(record, earlier, request.pushes)
         notes = tuple(record.notes)
         return record, replace(result, notes=notes, warnings=list(map(str, notes)))
 

@@ -1,11 +1,12 @@
 """A call for a throw, checked as far as it can be without solving it."""
 
 from collections.abc import Mapping, Set
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from bpy.types import Object, Scene
 
+from ...core.maths.vectors import Triple
 from ...core.motion.takes import Landing
 from ...core.settings.declarations import CONTROLS, LAUNCH_SETTINGS, SETTINGS, Settings
 from ...core.settings.letting_go import combine_for, lets_go
@@ -31,6 +32,7 @@ class Request:
     member: Member | None = None
     volley_objects: Set[Object] = frozenset()  # the objects that fly in the same volley
     landing: Landing | None = None  # the one that was stored, to use again if it still fits
+    pushes: Mapping[str, Triple] = field(default_factory=dict)  # likewise
     progress: Progress | None = None  # of the search for a landing
     strikes_after: float | None = None  # the frame from which its own keys disturb the target
 
@@ -91,9 +93,8 @@ class Request:
             raise refusal(
                 "target_gone", target=record.place_name, name=subject.name, frame=record.frame
             )
-        return replace(
-            cls.of(scene, *arguments_of(record)), member=record.member, landing=record.landing
-        )
+        request = cls.of(scene, *arguments_of(record))
+        return replace(request, member=record.member, landing=record.landing, pushes=record.pushes)
 
 
 Job = tuple[Subject, Request]

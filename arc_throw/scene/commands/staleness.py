@@ -48,7 +48,8 @@ def plays_flight(
         is_caught = all(frame > last + STEP_DELAY for frame in later)
         if (is_caught or not record.shares_catch) and not _catch_fits(record, sampler):
             return False
-        if not hands_keep_pace(subject, sampler, record, min(later, default=math.inf)):
+        earlier = [entry.record for entry in history[:index]]
+        if not hands_keep_pace(subject, sampler, record, earlier, min(later, default=math.inf)):
             return False
         # Its own keys alone are sure to play, and looking is slow among thousands of objects.
         if is_on_helper or is_disturbed:

@@ -10,6 +10,7 @@ from bpy.types import Scene
 
 from ...core.collision.clearance import with_obstacles
 from ...core.collision.engine import LandingSource
+from ...core.curves.splice import STEP_DELAY
 from ...core.motion.flight import Flight
 from ...core.motion.result import Throw
 from ...core.motion.situation import UNVARIED, Release
@@ -49,7 +50,9 @@ def strikes_target(ending: EndingKind, place: Place | None, scene: Scene) -> boo
 def release_of(subject: Subject, mover: Subject, sampler: Sampler, frame: float) -> Release:
     """Read the release. `mover` is the subject, or a stand-in that moves as it would unthrown."""
     scene = sampler.scene
-    holder = holder_of(mover, frame * key_scale(scene))
+    start = frame * key_scale(scene)
+    # A catch on this very frame may come on an instant later.
+    holder = holder_of(mover, start) or holder_of(mover, start + STEP_DELAY)
     with sampler.temporary_track(mover, frame) as track:
         return read_release(subject, track, scene, read_world(scene, frame), frame, holder)
 

@@ -15,6 +15,7 @@ from ..store.untouched import untouched_among
 from . import volleys
 from .copies import delete_copies
 from .edit import ThrowEditor
+from .hands.offsets import tidy_offsets
 from .progress_meter import Progress, ProgressMeter
 from .stored import keyed_result
 
@@ -26,6 +27,7 @@ def update_throws(
     overwrite: bool,
     progress: Progress | None,
 ) -> list[Throw]:
+    tidy_offsets(change, scene)
     untouched = untouched_among(subjects)
     jobs = volleys.jobs_again(scene, untouched.values())
     others = [subject for subject in subjects if subject not in untouched]
@@ -90,6 +92,8 @@ def clear_throws(
     chosen = volleys.with_other_members(subjects, scene)
     if only_volleys:
         chosen |= {subject: set(storage.volleys_on(subject)) for subject in subjects}
+    else:
+        tidy_offsets(change, scene)
     advance = ProgressMeter(progress, len(chosen))
     untouched = untouched_among(chosen)
     copies = [s.owner for s, throw in untouched.items() if throw.packed.member.volley.made_copies]

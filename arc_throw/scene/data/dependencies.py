@@ -78,9 +78,9 @@ def ancestors(subject: Subject) -> Iterator[Subject]:
         subject = parent
 
 
-def closure(subject: Subject) -> list[Subject]:
-    """Return the subject and all that its pose is computed from."""
-    found, waiting = {subject: None}, [subject]
+def closure(*subjects: Subject) -> list[Subject]:
+    """Return the subjects and all that their poses are computed from."""
+    found, waiting = dict.fromkeys(subjects), list(subjects)
     tips, drivers = cache(_chain_tips), cache(_drivers_by_prefix)  # each rig is searched once
     while waiting:
         link = waiting.pop()

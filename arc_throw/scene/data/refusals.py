@@ -98,7 +98,10 @@ _TEMPLATES = {
     "throw an unrigged copy.",
     # Easing a hand
     "idle_control": '"{control}" does not move the hand that has "{name}" on frame {frame}; as the '
-    "{label}, pick what you would grab to move that hand, such as its IK control.",
+    "{label}, pick something that takes the hand along when you move it on that frame. An IK "
+    "bone does so only if the arm has an IK constraint that is switched on.",
+    "offset_muted": 'The constraint "{constraint}" of "{control}" is switched off, so the hand '
+    "cannot be eased; switch it on again, or delete it.",
     "control_follows": 'The control "{control}" moves with "{name}"; pick one that moves the hand.',
     "control_in_volley": "A volley cannot ease a hand; leave out the Thrower and Catcher Control.",
     # The rigid-body world

@@ -8,7 +8,7 @@ from pytest import approx  # noqa: PT013
 import arc_throw
 from arc_throw import ThrowError
 from tests.support.building import ball, constrain, curves, empty, key
-from tests.support.editing import reload
+from tests.support.editing import duplicate, reload, slide
 from tests.support.hands import circle, pop, put_in, rigify_bones, two_hands
 from tests.support.playback import gap, keys_of, path, place, snapshot
 
@@ -165,3 +165,98 @@ def test_rigify_ik_hands_follow_through():
         assert not arc_throw.stored(prop)[0].is_stale()
         with pytest.raises(ThrowError, match=r'"rig:foot_ik.L" does not move the hand'):
             toss(prop, right, bones["DEF-hand.L"], catcher_control=bones["foot_ik.L"])
+
+
+def offsets():
+    return [obj for obj in bpy.data.objects if "Offset" in obj.name]
+
+
+def assert_smooth_and_fresh(prop):
+    for stored in arc_throw.stored(prop):
+        assert max(pop(prop, frame)[0] for frame in (stored.frame, stored.result.land_frame)) < 0.08
+        assert not stored.is_stale()
+        assert "hand_lags" not in [note.kind for note in stored.result.notes]
+
+
+def test_a_throw_on_the_frame_of_its_hold_has_the_hand_follow_through(hands):
+    arc_throw.hold(prop := ball(), hands[0], 17, snap=True)
+    throw = toss(prop, *hands)
+    assert not throw.warnings
+    assert gap((place(hands[0], 17.02) - place(hands[0], 17)) * 24 / 0.02, throw.velocity) < 0.15
+    assert not arc_throw.stored(prop)[0].is_stale()
+
+
+def test_a_catch_and_a_release_on_one_frame_name_the_jump(hands):
+    arc_throw.hold(prop := ball(), hands[0], 1, snap=True)
+    toss(prop, hands[0], hands[0])
+    (warning,) = toss(prop, *hands, 36, 56).warnings
+    assert "another release or catch on frame 36" in warning
+
+
+@pytest.mark.parametrize("other", ["leaves", "is a duplicate"])
+def test_two_props_share_a_frame_in_one_hand(hands, other):
+    right, left = hands
+    toss(first := put_in(ball(), right), right, left)
+    if other == "leaves":
+        toss(second := put_in(ball("Second"), left), left, right, 36, 52)
+    else:
+        arc_throw.update(second := duplicate(first))
+    assert_smooth_and_fresh(first)
+    assert_smooth_and_fresh(second)
+    arc_throw.clear(second)
+    assert_smooth_and_fresh(first)
+
+
+@pytest.mark.parametrize("is_same_prop", [True, False])
+def test_an_offset_spares_a_catch_that_has_no_control(hands, is_same_prop):
+    right, left = hands
+    first = put_in(ball(), right)
+    second, frame = (first, 38) if is_same_prop else (put_in(ball("Second"), left), 34)
+    toss(first, right, left, catcher_control=None)
+    toss(second, left, right, frame, 56)
+    assert_smooth_and_fresh(first)
+    arc_throw.update(first)
+    for prop in {first, second}:
+        assert_smooth_and_fresh(prop)
+
+
+def test_offsets_slide_with_the_shot(hands):
+    toss(prop := put_in(ball(), hands[0]), *hands)
+    for obj in bpy.data.objects:
+        slide(obj, 10)
+    assert_smooth_and_true(prop, *arc_throw.update(prop))
+    assert len(offsets()) == 2
+    arc_throw.clear(prop)
+    assert not offsets()
+
+
+def test_forgetting_one_prop_leaves_only_its_own_pushes(hands):
+    frames = np.arange(10, 80, 1.5)
+    plain = path(hands[0], frames)
+    toss(first := put_in(ball(), hands[0]), *hands)
+    toss(second := put_in(ball("Second"), hands[0]), *hands, 49, 68)
+    eased = path(hands[0], frames)
+    arc_throw.forget(first)
+    assert gap(path(hands[0], frames), eased) < 1e-6
+    arc_throw.clear(second)
+    assert gap(path(hands[0], frames), np.where(frames[:, None] < 30, eased, plain)) < 1e-6
+
+
+@pytest.mark.parametrize("deleted", ["prop", "control"])
+def test_an_update_removes_the_offset_of_what_was_deleted(hands, deleted):
+    hands[0].id_data.parent = control = empty("Control")
+    prop = put_in(ball(), hands[0])
+    toss(prop, *hands, thrower_control=control, catcher_control=control)
+    bpy.data.objects.remove(prop if deleted == "prop" else control)
+    arc_throw.update()
+    assert not offsets()
+    assert deleted == "control" or not control.constraints
+
+
+def test_a_muted_offset_is_named(hands):
+    toss(prop := put_in(ball(), hands[0]), *hands)
+    hands[0].constraints[0].mute = True
+    before = snapshot()
+    with pytest.raises(ThrowError, match=r'"Throw Offset" of "Juggler:hand\.R" is switched off'):
+        arc_throw.update(prop)
+    assert snapshot() == before
