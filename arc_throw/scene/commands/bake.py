@@ -18,7 +18,9 @@ from ..data.subjects import Subject
 from ..read.sampling import Sampler
 from ..read.world_keys import world_keys
 from ..store import storage
+from ..store.additions import is_helper
 from ..store.history import EditState, read_history
+from ..write.hands.hand_offset import is_offset
 from ..write.helpers import link_beside
 from ..write.rigid_body import remove_body
 
@@ -56,8 +58,24 @@ def _corners(subject: Subject, scene: Scene) -> Iterator[float]:
             yield from (contact.frame for contact in record.contacts)
 
 
+def _parts(obj: Object) -> list[Any]:
+    return [obj, *(obj.pose.bones if obj.pose else ())]
+
+
+def _with_helpers(obj: Object) -> list[Object]:
+    """Return it and its children, with the helpers and offsets that they and its bones follow."""
+    found = [obj, *obj.children_recursive]
+    for each in found:
+        stacks = (part.constraints for part in _parts(each) if part != obj)
+        followed = [getattr(constraint, "target", None) for stack in stacks for constraint in stack]
+        for other in (*followed, each.parent if each != obj else None):
+            if other and other not in found and (is_helper(other) or is_offset(other)):
+                found.append(other)
+    return found
+
+
 def _copy_with_children(change: Change, obj: Object, scene: Scene) -> Object:
-    copies = {each: not_none(each.copy()) for each in (obj, *obj.children_recursive)}
+    copies = {each: not_none(each.copy()) for each in _with_helpers(obj)}
     change.on_rollback(lambda: change.delete(*copies.values()))
     for original, copy in copies.items():
         if copy.override_library:  # it could not lose what the library gave it
@@ -65,16 +83,16 @@ def _copy_with_children(change: Change, obj: Object, scene: Scene) -> Object:
         link_beside(copy, original, scene)
         if copy.rigid_body:  # it would collide with its original
             remove_body(copy, scene)
-        if original != obj:
+        if original != obj and original.parent in copies:
             copy.parent = copies[not_none(original.parent)]
             copy.parent_type, copy.parent_bone = original.parent_type, original.parent_bone
             copy.matrix_parent_inverse = original.matrix_parent_inverse
-        parts: list[Any] = [copy, *(copy.pose.bones if copy.pose else ())]
+        parts = _parts(copy)
         for part in parts:
             for key in [key for key in part.keys() if key.startswith(_OUR_PROPERTIES)]:  # noqa: SIM118
                 del part[key]
         for user in (*copy.modifiers, *(c for part in parts for c in part.constraints)):
-            for pointer in "object", "target", "pole_target":
+            for pointer in "object", "target", "pole_target", "space_object":
                 if (other := getattr(user, pointer, None)) in copies:
                     setattr(user, pointer, copies[other])
     return copies[obj]

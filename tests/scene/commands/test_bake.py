@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import arc_throw
-from tests.support import building
+from tests.support import building, hands
 from tests.support.building import box, curves, held_prop, key, swinging_rig
 from tests.support.playback import degrees_apart, gap, poses, snapshot
 from tests.support.shared import asset
@@ -118,3 +118,19 @@ def test_a_bone_parented_axe_survives_a_default_export(
     played = poses(baked, range(1, 61))
     assert gap(played[:, :3, 3], wanted[:, :3, 3]) < slack
     assert degrees_apart(played, wanted) < 0.5
+
+
+def test_a_baked_rig_has_helpers_and_offsets_of_its_own(scene):
+    scene.frame_end = 40
+    hands.circle(rig := hands.two_hands(), 40)
+    right, left = rig.pose.bones["hand.R"], rig.pose.bones["hand.L"]
+    prop = hands.put_in(building.ball(), right, "parent")
+    arc_throw.throw(
+        prop, left, frame=17, land_frame=36, ending="STICK", ease=3, thrower_control=right
+    )
+    played = poses(prop, frames := [10, 16, 25.5, 38])
+    (copy,) = arc_throw.bake(rig).children
+    arc_throw.clear(prop)
+    rig.location.x += 1
+    arc_throw.update()
+    assert np.abs(poses(copy, frames) - played).max() < 1e-4
