@@ -9,7 +9,14 @@ from pathlib import Path
 from typing import NoReturn
 
 from ...core.notes import did_you_mean, listed
-from ...core.settings.declarations import LAST_FRAME, SETTINGS, VOLLEY_SETTINGS, Kind, Setting
+from ...core.settings.declarations import (
+    CONTROLS,
+    LAST_FRAME,
+    SETTINGS,
+    VOLLEY_SETTINGS,
+    Kind,
+    Setting,
+)
 from ..common.failures import UsageError
 from ..common.shots import ENGINES, HOLD_AND_BAKE
 from ..common.version import version
@@ -142,7 +149,8 @@ def _add_settings(parser: _Parser, settings: Iterable[Setting], heading: str = "
             add(action=argparse.BooleanOptionalAction)
         else:
             read = partial(read_setting, setting, notation=Notation())
-            shown = "NAME" if setting.name == "holder" else READERS[setting.kind].placeholder
+            is_hand = setting.name in ("holder", *CONTROLS)
+            shown = "NAME" if is_hand else READERS[setting.kind].placeholder
             add(type=read, metavar=shown)
 
 
