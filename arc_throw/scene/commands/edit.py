@@ -20,14 +20,16 @@ from ..data.change import Change
 from ..data.dependencies import closure
 from ..data.refusals import refusal
 from ..data.subjects import Subject
+from ..data.world import key_scale
 from ..store import storage
 from ..store.history import EditState, Entry, read_history
 from ..store.record import Record
 from ..write import preconditions, rigid_body
 from ..write.carryover import Carryover
+from ..write.hands.forgotten_catch import without_forgotten
 from ..write.restore import Restorer, forget
 from .hands.hand_easing import HandEasing
-from .hands.hold import HoldRequest, is_settled, make_hold
+from .hands.hold import HoldRequest, make_hold, with_adjusted_grip
 from .progress_meter import Progress
 from .request import Request
 from .throw import make_throw
@@ -102,12 +104,7 @@ class ThrowEditor:
             forget(self._change, self.subject, entry.record)
         hands = HandEasing(self._change, self.subject, self._scene)
         hands.leave_to_user([e.record for e in self.history], [e.record for e in entries])
-        # The forgotten keys still need the constraints that they share.
-        needed = {c for entry in entries for c in entry.record.constraints}
-        kept = [
-            record if needed.isdisjoint(record.constraints) else replace(record, shares_catch=True)
-            for record in (entry.as_stored for entry in self.history if entry not in entries)
-        ]
+        kept = without_forgotten(self._change, self.history, entries, key_scale(self._scene))
         storage.save(self._change, self.subject, kept)
         if any(entry.record.ending.simulates for entry in entries):
             rigid_body.leave_setup_to_user(self.subject, self._scene)
@@ -116,8 +113,7 @@ class ThrowEditor:
         """Solve again all that may be overwritten. Return the others, and the new results."""
         guarded = [EditState.DETACHED] if overwrite else [EditState.DETACHED, EditState.EDITED]
         last = max((i for i, e in enumerate(self.history) if e.state in guarded), default=-1)
-        is_first_kept = bool(self.history) and is_settled(self.history[0], self._scene)
-        results = self._rewrite(max(last + 1, is_first_kept), [], None, overwrite=overwrite)
+        results = self._rewrite(last + 1, [], None, overwrite=overwrite)
         return self.history[: last + 1], list(results.values())
 
     def _rewrite(
@@ -134,22 +130,18 @@ class ThrowEditor:
             if entry.state is EditState.EDITED and not overwrite:
                 kind = "later_hold_edited" if entry.record.is_hold else "later_throw_edited"
                 raise refusal(kind, name=subject.name, frame=entry.record.frame)
-        requests = {entry: self._again(entry.record) for entry in again}
-        if new and (replaced := _replaced_by(new, dropped, again)):
-            if isinstance(new, Request):
-                new = replace(new, landing=new.landing or replaced.record.landing)
-            else:
-                new = new.replacing(replaced.record)
-            requests[replaced] = new
-        jobs = (
-            [(new, Carryover())]
-            if new and not any(request is new for request in requests.values())
-            else []
-        )
+        replaced = _replaced_by(new, dropped, again) if new else None
+        if isinstance(new, Request) and replaced:
+            new = replace(new, landing=new.landing or replaced.record.landing)
+        elif isinstance(new, HoldRequest) and replaced:
+            new = new.replacing(replaced.record)
+        jobs = [(new, Carryover())] if new and not replaced else []
         restorer = Restorer(self._change, subject, self.history, scene)
         for entry in reversed(taken_out):
-            if entry in requests:
-                jobs.append((requests[entry], restorer.take_out(entry)))
+            if new and entry is replaced:
+                jobs.append((new, restorer.take_out(entry)))
+            elif entry in again:
+                jobs.append(self._again(entry, restorer))
             # Keys in an action that is put away, as in the NLA, may still need their helper.
             elif entry.state is not EditState.DETACHED or (entry in dropped and new is None):
                 restorer.remove(entry)
@@ -172,6 +164,9 @@ class ThrowEditor:
             except ThrowError as error:
                 if request is new:
                     raise
+                if error.note.kind == "not_held":
+                    kind = "thrown_before_grip" if isinstance(new, Request) else "grip_needs_hold"
+                    raise refusal(kind, name=subject.name, frame=request.frame) from error
                 how = "held from" if isinstance(request, HoldRequest) else "thrown on"
                 where = f'"{subject.name}", {how} frame {figure(request.frame)}'
                 raise error.about(where) from error
@@ -205,10 +200,13 @@ class ThrowEditor:
         notes = tuple(record.notes)
         return record, replace(result, notes=notes, warnings=list(map(str, notes)))
 
-    def _again(self, record: Record) -> Request | HoldRequest:
-        if record.is_hold:
-            return HoldRequest.again(record, self.subject)
-        return Request.again(record, self.subject, self._scene)
+    def _again(self, entry: Entry, restorer: Restorer) -> tuple[Request | HoldRequest, Carryover]:
+        """Take the last throw or hold out, and return what it takes to make it again."""
+        subject, scene = self.subject, self._scene
+        if not entry.record.is_hold:
+            return Request.again(entry.record, subject, scene), restorer.take_out(entry)
+        entry = replace(entry, record=with_adjusted_grip(entry.record, subject, scene))
+        return HoldRequest.again(entry.record, subject), restorer.take_out(entry)
 
 
 def _replaced_by(

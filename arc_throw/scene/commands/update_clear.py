@@ -1,17 +1,20 @@
 """Update and clear stored throws across subjects. A volley is always treated whole."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from bpy.types import Scene
 
 from ...core.motion.result import Throw
 from ...core.notes import Note
 from ..data.change import Change
-from ..data.dependencies import closure
+from ..data.dependencies import closure, nla_strips
 from ..data.subjects import Place, Subject
+from ..data.unkeyed_moves import shown_frame, unkeyed_values
 from ..store import storage
 from ..store.history import EditState, Entry
 from ..store.untouched import untouched_among
+from ..write.routes import is_layered
 from . import volleys
 from .copies import delete_copies
 from .edit import ThrowEditor
@@ -37,7 +40,10 @@ def update_throws(
     def update_each(ordered: Iterable[Subject]) -> None:
         for subject in ordered:
             editor = ThrowEditor(change, subject, scene, progress=advance.within(2))
+            notes = _dropped_move(subject, scene, editor.history)
             left, solved = editor.update(overwrite)
+            notes += _new_hold_notes(subject, editor.history)
+            solved[:1] = [_with_notes(result, notes) for result in solved[:1]]
             thrown = (entry for entry in left if not entry.record.is_hold)
             results.extend(keyed_result(subject, e.record, _why_left(e, left[-1])) for e in thrown)
             results.extend(solved)
@@ -49,6 +55,37 @@ def update_throws(
     results += volleys.throw_all(change, scene, jobs, advance)
     update_each(order.needed_by(others))
     return sorted(results, key=lambda result: result.release_frame)
+
+
+def _dropped_move(subject: Subject, scene: Scene, history: Sequence[Entry]) -> list[Note]:
+    """Warn of a move in the catcher's hand with no key, which looks like a change of grip."""
+    shown = shown_frame(scene)
+    begun = [entry.record for entry in history if shown is not None and entry.record.frame < shown]
+    if shown is None or not begun or nla_strips(subject) or is_layered(subject):
+        return []
+    last = begun[-1]
+    is_caught = last.settings.get("grip") == "SAME" and last.result["land_frame"] <= shown
+    keyed = [channel for channel in last.edits if channel.subject == subject and channel.is_pose]
+    if not (is_caught and unkeyed_values(keyed, scene, shown, shown)):
+        return []
+    template = (
+        "Your move of it on frame {frame} has no key, and is dropped; set a key there, or change "
+        "the grip before the first release."
+    )
+    return [Note("move_dropped", template, frame=shown)]
+
+
+def _new_hold_notes(subject: Subject, old: Sequence[Entry]) -> list[Note]:
+    """An update returns only throws, so one of those must tell what has become of a hold."""
+    holds = [entry.record for entry in old if entry.record.is_hold]
+    known = {(record.frame, note.kind) for record in holds for note in record.notes}
+    made = [record for record in storage.load(subject) if record.is_hold] if holds else []
+    return [note for r in made for note in r.notes if (r.frame, note.kind) not in known]
+
+
+def _with_notes(result: Throw, notes: Sequence[Note]) -> Throw:
+    warnings = [*result.warnings, *map(str, notes)]
+    return replace(result, notes=(*result.notes, *notes), warnings=warnings)
 
 
 def _why_left(entry: Entry, last: Entry) -> Note:

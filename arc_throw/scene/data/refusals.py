@@ -41,6 +41,11 @@ _TEMPLATES = {
     "no_such_hold": '"{name}" has no hold from frame {frame} (it has: {frames}).',
     "later_hold_edited": 'The later hold of "{name}" from frame {frame} was edited by hand, '
     "and would have to be made again; Forget it or delete it first.",
+    "grip_needs_hold": 'The throw of "{name}" on frame {frame} keeps its grip, but nothing would '
+    "hold it by then; delete that throw first, set its Grip to FREE, or give it another holder.",
+    "thrown_before_grip": 'This throw would leave "{name}" in no hand on frame {frame}, where a '
+    "stored throw keeps its grip; to move that throw, change its frame (rethrow), or delete it "
+    "first.",
     # Stored throws
     "no_such_throw": '"{name}" has no throw from frame {frame} (it has: {frames}).',
     "action_inactive": 'The keys of the throw from frame {frame} are in the action "{action}"; '

@@ -80,6 +80,7 @@ def encode(record: Record) -> tuple[str, dict[str, ID]]:
         "follow": record.follow,
         "catch_inverse": record.catch_inverse,
         "is_hold": record.is_hold,
+        "grip": record.grip,
         "shares_catch": record.shares_catch,
         "landing": encode_landing(record.landing),
         "constraints": [channel_data(channel) for channel in record.constraints],

@@ -103,6 +103,7 @@ def _parse(data: dict[str, Any], text: str) -> ParsedThrow:
         "catch_inverse": None if inverse is None else numbers(inverse, 16),
         "pushes": {role: triple(numbers(slope, 3)) for role, slope in pushes.items()},
         "is_hold": is_hold,
+        "grip": None if data.get("grip") is None else numbers(data["grip"], 16),
         "shares_catch": typed(data.get("shares_catch", False), bool),
         "landing": decode_landing(typed(data.get("landing", ""), str)),
     }

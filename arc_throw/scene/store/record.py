@@ -50,6 +50,7 @@ class Record:
     # By the setting that names a control: the slope of its offset at the release or the catch.
     pushes: dict[str, Triple] = field(default_factory=dict)
     is_hold: bool = False
+    grip: list[float] | None = None  # of a hold: its matrix in the holder's space
     shares_catch: bool = False  # its one constraint serves another too, and does not go with it
     # Its JSON and pointers, while those are known to be true. A changed copy has none.
     encoded: tuple[str, dict[str, ID]] | None = field(default=None, init=False, compare=False)

@@ -10,7 +10,7 @@ from bpy.types import ID, Object, Scene
 
 from ...core.curves.journal import CurveEdit
 from ...core.curves.key_lists import NO_KEYS, KeyList
-from ...core.curves.keys import Key
+from ...core.curves.keys import MERGE_GAP, Key
 from ...core.maths import rotation_modes
 from ..data import actions, versions
 from ..data.blender_types import not_none
@@ -19,6 +19,7 @@ from ..data.channels import Channel, vector_channels
 from ..data.subjects import Subject
 from ..data.time_dependence import plays_only_keys
 from ..data.world import key_scale, scene_of
+from ..read.hands import holder_of
 from ..store import additions, storage
 from ..store.history import EditState, Entry
 from ..store.record import Record
@@ -32,6 +33,9 @@ class Restorer:
     def __init__(self, change: Change, subject: Subject, history: Sequence[Entry], scene: Scene):
         self._change, self._subject, self._key_scale = change, subject, key_scale(scene)
         self._added = {c.constraint for entry in history for c in entry.record.constraints}
+        # A shared one stays the user's once the throw that added it is forgotten.
+        owners = (entry.record for entry in history if not entry.record.shares_catch)
+        self._owned = {c.constraint for record in owners for c in record.constraints}
 
     def remove(self, entry: Entry) -> None:
         """Give back what the throw replaced, for good."""
@@ -57,13 +61,23 @@ class Restorer:
         for channel in record.constraints:
             names = channel.subject.data.constraints.keys()
             later = names[names.index(channel.constraint) :] if channel.exists() else []
-            old = OldConstraint(channel, set(later) - self._added)
+            old = OldConstraint(channel, set(later[1:]) - self._owned)
             if record.follows_helper_by(channel):
                 carryover.follow = old
             else:
                 carryover.catch = old
+        leaves_grip = self._leaves_grip(record)
         self._undo(record, False, carryover)
+        if leaves_grip:  # a key in the hand is a new grip, and the release follows it
+            carryover.lead_ins.clear()
         return carryover
+
+    def _leaves_grip(self, record: Record) -> bool:
+        """Tell whether it is thrown from a hand. A parent may only group it, unless it says so."""
+        if record.is_hold:
+            return False
+        holder = holder_of(self._subject, record.frame * self._key_scale - 2 * MERGE_GAP)
+        return holder not in (None, self._subject.parent) or record.settings.get("grip") == "SAME"
 
     def _undo(self, record: Record, is_detached: bool, carryover: Carryover | None) -> None:
         change, subject = self._change, self._subject

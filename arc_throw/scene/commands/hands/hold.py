@@ -18,17 +18,18 @@ from ...data.channels import Channel
 from ...data.dependencies import closure, is_simulated
 from ...data.refusals import refusal
 from ...data.subjects import Subject, as_hand
+from ...data.unkeyed_moves import is_near
 from ...data.world import current_frame, key_scale, scene_of
 from ...read.meshes import check_matrix
+from ...read.parent_space import read_space
 from ...read.release import is_flattened
 from ...read.sampling import Sampler
 from ...read.world_keys import turns_and_sizes
 from ...store.format import RESULT_FIGURES
-from ...store.history import EditState, Entry
 from ...store.record import Record
 from ...write import preconditions
 from ...write.carryover import Carryover
-from ...write.hands.hold_writer import HoldWriter
+from ...write.hands.hold_writer import HoldWriter, own_matrix
 from ...write.splice_writer import last_key_frames
 
 _CHECKED = 0.0, 0.5, 4.0  # frames into the hold
@@ -42,6 +43,7 @@ class HoldRequest:
     holder: Subject
     snap: bool
     old_values: Mapping[Channel, float] = field(default_factory=dict)  # see `HoldWriter.write`
+    grip: Array | None = None  # of the hold that is being made again
 
     @classmethod
     def of(cls, scene: Scene, holder: object, frame: float | None, snap: object) -> "HoldRequest":
@@ -56,11 +58,12 @@ class HoldRequest:
         if not isinstance(record.place, Subject):
             name, holder = subject.name, record.place_name
             raise refusal("holder_gone", holder=holder, name=name, frame=record.frame)
-        return cls(record.frame, record.place, bool(record.settings.get("snap"))).replacing(record)
+        grip = None if record.grip is None else np.reshape(record.grip, (4, 4))
+        snap = bool(record.settings.get("snap"))
+        return cls(record.frame, record.place, snap, _own_values(record), grip)
 
     def replacing(self, record: Record) -> "HoldRequest":
-        keyed = {channel: edit.own[-1].value for channel, edit in record.edits.items()}
-        return replace(self, old_values=record.idle | keyed)
+        return replace(self, old_values=_own_values(record))
 
 
 @dataclass(frozen=True)
@@ -87,19 +90,32 @@ class StoredHold:
         return cls(record.frame, holder, snap, record.helper, warnings)
 
 
-def is_settled(first: Entry, scene: Scene) -> bool:
-    """Tell whether a subject's first entry is a hold that an update must leave as it is.
+def with_adjusted_grip(record: Record, subject: Subject, scene: Scene) -> Record:
+    """Return a hold as if it had been made with the grip that the user has given it since.
 
-    One that snaps or starts the shot has no jump to avoid. Making it again would lose the grip
-    that the user has adjusted, or leave the subject behind where the holder used to be.
+    No later throw may be in place. A value that earlier keys lead to is no change of grip.
     """
-    record = first.record
-    return (
-        record.is_hold
-        and first.state is EditState.INTACT
-        and record.place is not None
-        and bool(record.settings.get("snap") or record.frame <= scene.frame_start)
+    start, moved = record.frame * key_scale(scene), {}
+    for channel, old in record.idle.items():
+        keys, value = channel.keys(), channel.value_at(start)
+        is_set_here = not keys.before(start) or keys[keys.span(start, start)]
+        if is_set_here and not is_near(value, old):
+            moved[channel] = value
+    if not moved or record.grip is None:
+        return record
+    with Sampler(scene, may_step_scene=False) as sampler:
+        space = read_space(subject, sampler, record.frame, start)
+    made = _own_values(record)
+    old_pose, new_pose = (
+        own_matrix(subject, space, start, values) for values in (made, made | moved)
     )
+    grip = np.reshape(record.grip, (4, 4)) @ np.linalg.pinv(old_pose) @ new_pose
+    return replace(record, grip=grip.ravel().tolist(), idle=record.idle | moved)
+
+
+def _own_values(record: Record) -> dict[Channel, float]:
+    """Return what a hold left the channels at."""
+    return record.idle | {channel: edit.own[-1].value for channel, edit in record.edits.items()}
 
 
 def make_hold(
@@ -117,7 +133,10 @@ def make_hold(
     carryover.lead_up_to(change, subject, start, earlier_ends)
     with Sampler(scene) as sampler:
         pose, hand = (_matrix(one, sampler, frame) for one in (subject, holder))
-    pose = _snapped(pose, hand) if request.snap else pose
+    if request.grip is not None and not earlier and frame <= scene.frame_start:
+        pose = hand @ request.grip  # it opens the shot, so there is no jump to avoid
+    elif request.snap:
+        pose = _snapped(pose, hand if request.grip is None else hand @ request.grip)
     grip = np.linalg.solve(hand, pose)
 
     writer = HoldWriter(change, subject, scene, (start, start), earlier, earlier_ends, carryover)
@@ -149,6 +168,7 @@ def make_hold(
         catch_inverse=writer.catch_inverse,
         idle={c: rest for c, rest in idle.items() if c not in writer.splicer.edits},
         is_hold=True,
+        grip=grip.ravel().tolist(),
     )
 
 

@@ -24,6 +24,16 @@ from ..shared_catch import find_shared_catch
 from ..writer import Writer
 
 
+def own_matrix(
+    subject: Subject, space: Space, frame: float, given: Mapping[Channel, float]
+) -> Array:
+    """Return the world matrix from its own channels on a curve frame, with some values given."""
+    values = np.array([given.get(c, c.value_at(frame)) for c in pose_channels(subject)])
+    scale = values[-3:] * (1.0 if subject.bone else vector_at(subject, "delta_scale", frame))
+    turn = rotation_modes.to_quaternions(subject.data.rotation_mode, values[3:-3])
+    return space.matrix_of(values[:3], quaternions.to_matrix(turn) * scale)
+
+
 class HoldWriter(Writer):
     """Writes one hold, whose span is a single curve frame."""
 
@@ -97,10 +107,7 @@ class HoldWriter(Writer):
         if any(channel.is_pose for channel in carryover.added_keys()):
             # The user's keys in the hand were set from these values.
             values = np.array([old_values.get(c, v) for c, v in zip(channels, now, strict=True)])
-        scale = vector_at(subject, "scale", start)
-        scale *= 1.0 if subject.bone else vector_at(subject, "delta_scale", start)
-        turn = rotation_modes.to_quaternions(subject.data.rotation_mode, values[3:])
-        own = space.matrix_of(values[:3], quaternions.to_matrix(turn) * scale)
+        own = own_matrix(subject, space, start, dict(zip(channels, values.tolist(), strict=True)))
         if is_flattened(own):
             return None
         # Sharing makes the channels step, which is exact only if they were at rest.

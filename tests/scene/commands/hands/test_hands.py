@@ -12,6 +12,7 @@ import arc_throw
 from arc_throw.api import Draft
 from tests.support import building
 from tests.support.building import box, swinging_rig
+from tests.support.editing import nudge
 from tests.support.hands import circle, grip_in, play, pop, put_in, rigify_bones, two_hands
 from tests.support.playback import degrees_apart, frames_of, gap, key_counts, pose, poses, snapshot
 from tests.support.shared import asset
@@ -108,6 +109,55 @@ def test_a_changed_grip_is_passed_along(hands, how):
     assert_same_grip(grip_in(prop, catcher, 35), new)
     assert_same_grip(grip_in(prop, thrower, 65), new)
     assert_no_pop(prop, 10, 30, 40, 60)
+
+
+@pytest.mark.parametrize("how", ["parent", "constraint", "hold"])
+def test_a_grip_that_is_keyed_before_the_release_is_thrown_from(hands, how):
+    thrower, catcher = hands
+    if how == "hold":
+        arc_throw.hold(prop := axe(), thrower, 1, snap=True)
+    else:
+        prop = put_in(axe(), thrower, how)
+    arc_throw.throw(prop, catcher, frame=10, land_frame=30, turns=1, **CATCH)
+    old = grip_in(prop, thrower, 5)
+    for _ in range(2):
+        nudge(prop, 5, "location", (0, 0.05, 0))
+        new = grip_in(prop, thrower, 5)
+        assert arc_throw.stored(prop)[0].is_stale()
+        arc_throw.update(prop)
+        for hand, frame in (thrower, 2), (thrower, 9.5), (catcher, 35):
+            assert_same_grip(grip_in(prop, hand, frame), new)
+    assert gap(new[:3, 3], old[:3, 3]) == approx(0.1, abs=1e-3)
+
+
+def test_a_move_in_the_catcher_is_thrown_on_if_keyed_and_else_warned_of(hands):
+    thrower, catcher = hands
+    prop = put_in(axe(), thrower)
+    arc_throw.throw(prop, catcher, frame=10, land_frame=30, ease=3, **CATCH)
+    arc_throw.throw(prop, thrower, frame=40, land_frame=60, ease=3, **CATCH)
+    bpy.context.scene.frame_set(35)
+    assert not arc_throw.update(prop)[0].warnings
+    bpy.context.scene.frame_set(35)
+    prop.location.z += 0.1
+    assert "on frame 35 has no key" in arc_throw.update(prop)[0].warnings[0]
+    nudge(prop, 35, "location", (0, 0, 0.1))
+    new = grip_in(prop, catcher, 35)
+    assert [each.is_stale() for each in arc_throw.stored(prop)] == [False, True]
+    assert not arc_throw.update(prop)[0].warnings
+    assert_same_grip(grip_in(prop, thrower, 65), new)
+
+
+def test_taking_the_hand_from_under_a_kept_grip_names_that_throw(hands):
+    arc_throw.hold(prop := axe(), hands[0], 1, snap=True)
+    arc_throw.throw(prop, hands[1], frame=10, land_frame=30, **CATCH)
+    before = snapshot()
+    with pytest.raises(
+        arc_throw.ThrowError, match=r"on frame 10 keeps its grip.*delete that throw"
+    ):
+        arc_throw.clear(prop, 1)
+    with pytest.raises(arc_throw.ThrowError, match="to move that throw, change its frame"):
+        arc_throw.throw(prop, hands[1], frame=9, land_frame=30, **CATCH)
+    assert snapshot() == before
 
 
 def outline(prop, frame):

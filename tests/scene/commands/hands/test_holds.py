@@ -187,6 +187,50 @@ def test_keys_set_in_the_hand_play_there_after_an_update(hand):
     assert gap(place(prop, 29.5), mark.location) < 1e-4
 
 
+@pytest.mark.parametrize("is_keyed", [False, True])
+def test_a_snapping_hold_keeps_its_adjusted_grip(hand, other, is_keyed):
+    prop = lying()
+    if is_keyed:
+        arc_throw.throw(prop, (3, 0, 0), frame=1, land_frame=15)
+    arc_throw.hold(prop, hand, 30, snap=True)
+    if is_keyed:
+        editing.nudge(prop, 30, "location", (0.1, 0, 0))
+    else:
+        prop.location.x += 0.1
+        prop.rotation_euler.y += 0.5
+    played = poses(prop, frames := [30, 40.5])
+    for step in lambda: arc_throw.hold(prop, other, 20), *[lambda: arc_throw.update(prop)] * 2:
+        step()
+        assert np.abs(poses(prop, frames) - played).max() < 1e-4
+    arc_throw.hold(prop, hand, 30, snap=True)
+    assert gap(place(prop, 40), place(hand, 40)) < 1e-4
+
+
+@pytest.mark.parametrize("change", ["moved parent", "keyed parent", "earlier key", "slid"])
+def test_an_update_puts_a_first_hold_back_in_the_hand(hand, change):
+    prop = keyed(40 if change == "slid" else 8)
+    prop.parent = shelf = empty("Shelf")
+    arc_throw.hold(prop, hand, 20, snap=True)
+    if change == "moved parent":
+        shelf.location.x = 2
+    elif change == "keyed parent":
+        key(shelf, "location", {1: (0, 0, 0), 50: (3, 0, 0)})
+    elif change == "earlier key":
+        key(prop, "location", {8: (3, 1, 1)})
+    else:
+        editing.slide(prop, -10)
+    arc_throw.update(prop)
+    start = arc_throw.holds(prop)[0].frame
+    assert max(gap(place(prop, frame), place(hand, frame)) for frame in (start, 50)) < 1e-4
+
+
+def test_an_update_says_when_a_hold_comes_to_hide_animation(hand):
+    arc_throw.hold(prop := lying(), hand, 1, snap=True)
+    arc_throw.throw(prop, (3, 0, 0), frame=10)
+    prop.driver_add("scale", 0).driver.expression = "1 + frame / 1000"
+    assert "From the hold on" in arc_throw.update(prop)[0].warnings[-1]
+
+
 @pytest.mark.parametrize("kind", ["lying", "parented to a hand"])
 def test_a_slid_hold_is_made_again_on_its_new_frame(hand, kind):
     prop = PROPS[kind][0]()
@@ -334,6 +378,17 @@ def test_a_shared_constraint_stays_for_forgotten_keys(other, forgotten):
     arc_throw.forget(prop, forgotten)
     arc_throw.clear(prop)
     assert_carried(prop, other, 20, 40)
+
+
+@pytest.mark.parametrize(("count", "forgotten"), [(2, 5), (2, 25), (2, 45), (1, 25)])
+def test_forgetting_one_of_many_catches_changes_nothing(hand, other, count, forgotten):
+    juggle(prop := lying(), [hand, other][:count], 4)
+    played = poses(prop, frames := np.arange(2.5, 85, 2))
+    bpy.context.scene.frame_set(1)
+    arc_throw.forget(prop, forgotten)
+    arc_throw.update(prop)
+    assert np.abs(poses(prop, frames) - played).max() < 1e-3
+    assert not [each.frame for each in arc_throw.stored(prop) if each.helper or each.edited]
 
 
 def test_keys_set_after_a_shared_catch_stay_in_the_hand(hand, other):
