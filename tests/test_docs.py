@@ -83,7 +83,7 @@ def recipe_stage(stage):
     building.knife("Arrow", (0, -8, 1.5))
     for name, y in ("Ann", 12), ("Bob", 17):
         swinging_rig(name, (0, y, 0)).data.bones["hand"].name = "handslot.r"
-    hands.put_in(building.knife("Axe"), stage["Ann"].pose.bones["handslot.r"], "parent")
+    building.knife("Axe")
     hands.circle(juggler := hands.two_hands(location=(-10, 10, 0)), 260)
     for name, side in ("Red", "R"), ("Green", "L"), ("Blue", "R"):
         hands.put_in(ball(name, 0.035, (0, 0.05, 0.04)), juggler.pose.bones[f"hand.{side}"])
@@ -143,6 +143,7 @@ def test_recipes(recipe_stage):
     assert pose(made.flip.object, 100)[2, 2] == approx(1, abs=1e-4)
     assert made.clear.velocity[1] < 0
     held = hands.grip_in(made.axe, made.first, 1)
+    assert held[:3, 2] == approx((0, 1, 0), abs=1e-4)
     assert hands.grip_in(made.axe, made.second, 50) == approx(held, abs=1e-3)
     assert hands.grip_in(made.axe, made.first, 90) == approx(held, abs=1e-3)
     for throw in made.there, made.back, *made.tosses[::7]:
