@@ -10,14 +10,14 @@ from .vectors import Array
 _STEP = 1 / 8
 
 
-def rate_before(track: Callable[[float], Array], frame: float) -> Array:
+def rate_before(track: Callable[[float], Array], frame: float, step: float = _STEP) -> Array:
     """Return the change per frame, from the samples that lead up to the frame."""
-    return _rate(track, frame, _STEP)
+    return _rate(track, frame, step)
 
 
-def rate_after(track: Callable[[float], Array], frame: float) -> Array:
+def rate_after(track: Callable[[float], Array], frame: float, step: float = _STEP) -> Array:
     """Return the change per frame, from the samples that follow the frame."""
-    return _rate(track, frame, -_STEP)
+    return _rate(track, frame, -step)
 
 
 def _rate(track: Callable[[float], Array], frame: float, step: float) -> Array:

@@ -16,6 +16,7 @@ def test_help_lists_every_setting_under_its_section(capsys):
         topic = "collision" if name == "colliders" else setting.section.name.lower()
         assert "  --" + name.replace("_", "-") in groups[f"{topic} settings"]
     assert "preview settings" not in groups
+    assert "--thrower-control NAME\n" in groups["release settings"]
 
 
 def test_the_command_itself_does_not_load_blender():

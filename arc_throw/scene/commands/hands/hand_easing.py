@@ -33,6 +33,7 @@ _CROWDED = (
     "a jump of {speed:speed:1}; put a frame or more between the two."
 )
 _MOST_PUSHES = 8
+_STEP = 1 / 16  # frames; a push may have only half a frame beside another switch
 _CLOSE = 0.005  # of the flight's speed
 _NOTICED = 0.05
 
@@ -182,7 +183,7 @@ def _lag(switch: Switch, sampler: Sampler, taken: Record | None) -> Array:
         point = np.linalg.pinv(track(frame)) @ record.pose(0) @ point
     else:
         track = sampler.track(switch.subject)
-    change = (rate_before if switch.is_release else rate_after)(track, frame)[:3] @ point
+    change = (rate_before if switch.is_release else rate_after)(track, frame, _STEP)[:3] @ point
     return np.asarray(
         _velocity(switch) - change / read_world(sampler.scene, record.frame).clock.frame_time
     )

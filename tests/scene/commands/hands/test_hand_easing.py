@@ -220,6 +220,13 @@ def test_an_offset_spares_a_catch_that_has_no_control(hands, is_same_prop):
         assert_smooth_and_fresh(prop)
 
 
+def test_a_push_that_has_half_a_frame_still_meets_the_flight(hands):
+    right, left = hands
+    toss(put_in(ball(), left), left, left, 49.5, 64, thrower_control=None, catcher_control=None)
+    toss(prop := put_in(ball("Second"), left), left, right, 50, 67)
+    assert pop(prop, 50)[0] < 0.15
+
+
 def test_offsets_slide_with_the_shot(hands):
     toss(prop := put_in(ball(), hands[0]), *hands)
     for obj in bpy.data.objects:

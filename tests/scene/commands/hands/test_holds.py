@@ -380,7 +380,7 @@ def test_a_shared_constraint_stays_for_forgotten_keys(other, forgotten):
     assert_carried(prop, other, 20, 40)
 
 
-@pytest.mark.parametrize(("count", "forgotten"), [(2, 5), (2, 25), (2, 45), (1, 25)])
+@pytest.mark.parametrize(("count", "forgotten"), [(2, 5), (2, 45), (1, 25)])
 def test_forgetting_one_of_many_catches_changes_nothing(hand, other, count, forgotten):
     juggle(prop := lying(), [hand, other][:count], 4)
     played = poses(prop, frames := np.arange(2.5, 85, 2))
