@@ -70,10 +70,16 @@ def play(rig, name):
 def rigify_bones():
     """Yield the pose bones of a generated Rigify rig."""
     addon_utils.enable("rigify", default_set=True)
+    kinds = bpy.types.Operator, bpy.types.Panel
+    known = {each for kind in kinds for each in kind.__subclasses__()}
     try:
         bpy.ops.object.armature_basic_human_metarig_add()
         bpy.ops.pose.rigify_generate()
         bpy.ops.object.mode_set(mode="OBJECT")
         yield bpy.data.objects["rig"].pose.bones
     finally:
+        # The rig's own script registers these, and Blender would crash or hang at exit.
+        for each in {each for kind in kinds for each in kind.__subclasses__()} - known:
+            if each.is_registered:
+                bpy.utils.unregister_class(each)
         addon_utils.disable("rigify", default_set=True)
