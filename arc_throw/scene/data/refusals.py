@@ -41,6 +41,11 @@ _TEMPLATES = {
     "no_such_hold": '"{name}" has no hold from frame {frame} (it has: {frames}).',
     "later_hold_edited": 'The later hold of "{name}" from frame {frame} was edited by hand, '
     "and would have to be made again; Forget it or delete it first.",
+    "grip_needs_hold": 'The throw of "{name}" on frame {frame} keeps its grip, but nothing would '
+    "hold it by then; delete that throw first, set its Grip to FREE, or give it another holder.",
+    "thrown_before_grip": 'This throw would leave "{name}" in no hand on frame {frame}, where a '
+    "stored throw keeps its grip; to move that throw, change its frame (rethrow), or delete it "
+    "first.",
     # Stored throws
     "no_such_throw": '"{name}" has no throw from frame {frame} (it has: {frames}).',
     "action_inactive": 'The keys of the throw from frame {frame} are in the action "{action}"; '
@@ -98,7 +103,10 @@ _TEMPLATES = {
     "throw an unrigged copy.",
     # Easing a hand
     "idle_control": '"{control}" does not move the hand that has "{name}" on frame {frame}; as the '
-    "{label}, pick what you would grab to move that hand, such as its IK control.",
+    "{label}, pick something that takes the hand along when you move it on that frame. An IK "
+    "bone does so only if the arm has an IK constraint that is switched on.",
+    "offset_muted": 'The constraint "{constraint}" of "{control}" is switched off, so the hand '
+    "cannot be eased; switch it on again, or delete it.",
     "control_follows": 'The control "{control}" moves with "{name}"; pick one that moves the hand.',
     "control_in_volley": "A volley cannot ease a hand; leave out the Thrower and Catcher Control.",
     # The rigid-body world
