@@ -1,5 +1,6 @@
 """A stored throw as callers see it."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -12,6 +13,7 @@ from ...core.maths.vectors import Triple, triple
 from ...core.motion.flight import Flight
 from ...core.motion.result import Throw
 from ...core.notes import Note
+from ...core.settings.declarations import CATCHER_CONTROL
 from ..data.blender_types import Target
 from ..data.channels import Channel, kinematic
 from ..data.dependencies import is_simulated, nla_strips
@@ -31,6 +33,7 @@ from .volleys import is_in_volley
 
 _UNNOTICED = 5e-5  # a change in position, velocity or frames that is not worth new keys
 _UNNOTICED_IF_STRUCK = 0.02  # where such a target would have been can only be estimated
+_UNNOTICED_IF_GIVING = 0.05
 
 
 @dataclass(frozen=True)
@@ -122,6 +125,12 @@ class StoredThrow:
         if flight.hand_over and flight.hand_over.frame != self._hand_over_frame():
             return False
         slack = _UNNOTICED if self._strikes_after() is None else _UNNOTICED_IF_STRUCK
+        if CATCHER_CONTROL in record.controls:
+            # The hand keeps pace with it, so they meet over a short while and not at one instant.
+            # The launch still tells, and `plays_flight` checks where the hand is.
+            if math.dist(record.result["velocity"], result["velocity"]) > 4 * _UNNOTICED:
+                return False
+            slack = _UNNOTICED_IF_GIVING
         if not np.allclose(old, new, rtol=1e-6, atol=slack):
             return False
         if self.edited or self.detached or self._strikes_after() is not None:

@@ -40,7 +40,7 @@ _TEMPLATES = {
     "mute the constraints, drivers and strips that move it.",
     "no_such_hold": '"{name}" has no hold from frame {frame} (it has: {frames}).',
     "later_hold_edited": 'The later hold of "{name}" from frame {frame} was edited by hand, '
-    "and would have to be made again; Forget it or delete it first.",
+    "and would have to be made again; first delete it, or use forget() on it.",
     "grip_needs_hold": 'The throw of "{name}" on frame {frame} keeps its grip, but nothing would '
     "hold it by then; delete that throw first, set its Grip to FREE, or give it another holder.",
     "thrown_before_grip": 'This throw would leave "{name}" in no hand on frame {frame}, where a '
@@ -49,14 +49,14 @@ _TEMPLATES = {
     # Stored throws
     "no_such_throw": '"{name}" has no throw from frame {frame} (it has: {frames}).',
     "action_inactive": 'The keys of the throw from frame {frame} are in the action "{action}"; '
-    "make it the active one again, or Forget the throw.",
+    "make it the active one again, or use forget() on the throw.",
     "later_throw_edited": 'The later throw of "{name}" from frame {frame} has keys edited by '
-    "hand, and would have to be solved again; Forget it or delete it first.",
+    "hand, and would have to be solved again; first delete it, or use forget() on it.",
     "target_gone": '"{target}", which "{name}" is thrown at on frame {frame}, is gone; '
     "give that throw a new target or delete it.",
     "newer_format": 'The throws on "{name}" were stored by a newer Arc Throw (format {found}, '
     "where this one reads {known}); upgrade the add-on to change them.",
-    "damaged": 'The throws stored on "{name}" are damaged; Forget drops them and keeps the keys.',
+    "damaged": 'The throws stored on "{name}" are damaged; forget() drops them, and the keys stay.',
     # Objects that cannot be read
     "not_in_a_scene": '"{name}" is not in a scene; link it to a collection first.',
     "nan_transform": '"{name}" has a transform that is not a number; reset it.',

@@ -7,7 +7,7 @@ from pytest import approx  # noqa: PT013
 
 import arc_throw
 from arc_throw import ThrowError
-from tests.support.building import ball, constrain, curves, empty, key
+from tests.support.building import ball, box, constrain, curves, empty, key, swinging_rig
 from tests.support.editing import duplicate, reload, slide
 from tests.support.hands import circle, pop, put_in, rigify_bones, two_hands
 from tests.support.playback import gap, keys_of, path, place, snapshot
@@ -267,3 +267,16 @@ def test_a_muted_offset_is_named(hands):
     with pytest.raises(ThrowError, match=r'"Throw Offset" of "Juggler:hand\.R" is switched off'):
         arc_throw.update(prop)
     assert snapshot() == before
+
+
+@pytest.mark.parametrize(
+    "arc", [{}, {"speed": 10}, {"apex_time": 0.6, "terminal_speed": 20}], ids=str
+)
+def test_a_giving_hand_makes_it_stale_only_when_it_is_moved(scene, arc):
+    catcher, prop = swinging_rig("Catcher", (5, 0, 0)), box(location=(0, 0, 2))
+    bones = catcher.pose.bones
+    giving = {"ending": "STICK", "ease": 3, "catcher_control": bones["arm"], "turns": 1}
+    arc_throw.throw(prop, bones["hand"], frame=12, **giving, **arc)
+    assert not arc_throw.stored(prop)[0].is_stale()
+    catcher.location.y += 0.003
+    assert arc_throw.stored(prop)[0].is_stale()
