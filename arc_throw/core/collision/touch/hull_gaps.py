@@ -1,18 +1,21 @@
 """How far an object's convex hull is from the surfaces of a body."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from ...maths.convex_distance import separation
-from ...maths.vectors import Array, Numbers, cross, length, lengths, triple, unit
-from ...motion.shape import Shape
+from ...maths.vectors import Array, Numbers, cross, length, lengths, sphere_directions, triple, unit
+from ...motion.shape import Part, Shape
 from ..ball.dynamics import POINT_RADIUS
 from ..bodies import Body, Mesh
 
 MOST_FOLLOWED = 16  # moving bodies; following one through time costs a scene update a frame
 _MOST_SURFACES = 3
+_MOST_POINTS = 200_000
 _SHRINKS = 1.0, 0.97, 0.85, 0.5, 0.0
 
 
@@ -31,7 +34,7 @@ class Outline(NamedTuple):
         if as_ball or shape.radius < POINT_RADIUS:
             radius = max(shape.radius, POINT_RADIUS)
             return cls(centre[None], centre, radius, radius)
-        points = np.concatenate([part.points for part in shape.parts]) - pivot
+        points = np.concatenate([part.points for part in _thinned(shape.parts)]) - pivot
         return cls(points, centre, 0.0, shape.radius)
 
     @property
@@ -47,6 +50,20 @@ class Outline(NamedTuple):
         """Return it where it is to a body that has made this move since it was read."""
         back = np.linalg.pinv(move[:3, :3])
         return self.moved(back, -back @ move[:3, 3])
+
+
+def _thinned(parts: Sequence[Part]) -> Sequence[Part]:
+    """Keep only the outermost vertices of a mesh whose copies would add up to too many."""
+    if sum(len(part.vertices) for part in parts) <= _MOST_POINTS:
+        return parts
+    spread = sphere_directions(min(max(_MOST_POINTS // len(parts), 100), 1000))
+    directions = np.vstack([np.eye(3), -np.eye(3), spread])
+    copies = Counter(id(part.vertices) for part in parts)
+    meshes = {id(part.vertices): part.vertices for part in parts}
+    for key, vertices in meshes.items():
+        if copies[key] > 1:
+            meshes[key] = vertices[np.unique([(vertices @ way).argmax() for way in directions])]
+    return [replace(part, vertices=meshes[id(part.vertices)]) for part in parts]
 
 
 class Gap(NamedTuple):
