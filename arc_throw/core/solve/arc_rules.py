@@ -12,7 +12,7 @@ from . import search
 from .goals import Reach
 from .intercept import ReachAt, crossings, slowest_launch
 from .search import SearchResult
-from .shooter import Shooter, Trajectory
+from .shooter import InAir, Shooter, Trajectory
 
 # Single-precision positions put a target "exactly at the apex" this far to either side.
 _SLACK = 2e-6
@@ -266,7 +266,17 @@ class Deadline(Rule):
     def shoot(self, shooter: Shooter, gravity: float) -> SearchResult:
         if (ceiling := self.ceiling) is None:
             return super().shoot(shooter, gravity)
-        if not shooter.play.has_floor:
+        if isinstance(air := shooter.play, InAir):
+            # From the top of an arc, no gravity makes it fall faster than its terminal speed.
+            drop = float((air.start - shooter.goal.point(self.duration)) @ air.drag.up)
+            fastest = max(air.drag.terminal_speed - float(air.drag.wind @ air.drag.up), 0.0)
+            if drop > fastest * self.duration + _SLACK:
+                template = (
+                    "From the top of an arc it cannot fall {drop:length} through this air by then; "
+                    "give a later Land Frame, or drop Max Height."
+                )
+                note = Note("no_gravity_fits", template, Suggestion("max_height", None), drop=drop)
+                raise ThrowError(note)
             return search.for_gravity(shooter, gravity, self.pick, ceiling.excess)
         # Over bounces, one flight time may belong to several heights, so the height leads.
         return _at_height_and_time(shooter, gravity, ceiling, self.duration, lambda s: s.duration)

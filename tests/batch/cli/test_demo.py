@@ -43,6 +43,7 @@ def assert_rests_on(name, mark):
     assert points(name)[:, 2].min() == pytest.approx(position(mark, LAST)[2], abs=1e-3)
 
 
+@pytest.mark.slow
 def test_the_demo_lands_every_throw(out):
     assert run("demo", "--out", out, "--frames", "54", "--resolution", "160x90") == 0
     assert movie_shape(out / "demo/demo.mp4") == (160, 90, 1, 24)

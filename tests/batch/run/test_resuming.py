@@ -28,6 +28,7 @@ from tests.batch.commands import (
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs signals and limits")
 
 
+@pytest.mark.slow
 def test_a_second_run_does_only_what_is_missing_or_changed(tmp_path, court, out):
     save(tmp_path / "edited.blend")
     rows = [f"{name},court.blend,Ball,Hoop,2" for name in ("same", "holed", "changed")]

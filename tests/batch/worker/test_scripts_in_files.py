@@ -1,4 +1,5 @@
 import bpy
+import pytest
 
 from tests.batch.commands import build_court, report, run, save, write_list
 
@@ -31,6 +32,7 @@ def test_scripts_run_only_when_allowed(tmp_path, court, out):
     assert round(report(out)["rigged"]["throws"][0]["apex"][0], 4) == 3
 
 
+@pytest.mark.slow
 def test_a_crash_costs_only_its_own_shot(tmp_path, court, out):
     build_court()
     add_startup_script("import os; os._exit(9)")

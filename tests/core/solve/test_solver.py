@@ -107,8 +107,15 @@ def check_hits_or_refuses(world, start, target, drift, arc, air):
     return True
 
 
-@pytest.mark.parametrize("row", ARCS)
-@pytest.mark.parametrize("in_air", [False, True])
+@pytest.mark.parametrize(
+    ("in_air", "row"),
+    [
+        # Refusing a height and a time in air takes a search within a search.
+        pytest.param(in_air, row, marks=[pytest.mark.slow] * (in_air and " and " in row))
+        for in_air in (False, True)
+        for row in ARCS
+    ],
+)
 def test_it_hits_and_obeys_or_refuses(row, in_air):
     hits = []
     air = {"terminal_speed": numbers(7, 50), "wind": vectors(3)} if in_air else {}
@@ -136,3 +143,12 @@ def test_the_default_is_the_least_speed_that_reaches(world, reach):
     assert solve(world, np.zeros(3), reach).speed == approx(least, abs=1e-5)
     with pytest.raises(ThrowError):
         solve(world, np.zeros(3), reach, speed=0.99 * least)
+
+
+def test_a_fall_that_the_air_is_too_thick_for_is_refused_by_name():
+    world = World(np.array([0.0, 0.0, 1.0]), 9.81, Clock(1 / 24), (1, 250))
+    arc = {"max_height": 0.5, "terminal_speed": 10}
+    with pytest.raises(ThrowError, match="cannot fall 8 m through this air"):
+        solve(world, np.zeros(3), np.array([1, 0, -8]), land_frame=RELEASE_FRAME + 18, **arc)
+    in_time = solve(world, np.zeros(3), np.array([1, 0, -8]), land_frame=RELEASE_FRAME + 30, **arc)
+    assert in_time.position(99) == approx((1, 0, -8), abs=1e-4)

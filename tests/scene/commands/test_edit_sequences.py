@@ -238,7 +238,7 @@ def check_flight(prop, throw, next_release):
         assert gap(place(prop, land + 0.05), target) < 0.05
 
 
-@pytest.mark.parametrize("seeds", [range(start, start + 5) for start in range(0, 20, 5)])
+@pytest.mark.parametrize("seeds", [range(5), pytest.param(range(5, 20), marks=pytest.mark.slow)])
 def test_each_throw_is_right_or_marked_and_nothing_is_lost(seeds, tmp_path):
     seen = sum((Animator(seed, tmp_path).run() for seed in seeds), Counter())
     assert seen["right"] > seen["refused"]

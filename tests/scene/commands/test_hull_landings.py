@@ -83,7 +83,7 @@ def lands_as_asked(seed, props=PROPS):
     return True
 
 
-@pytest.mark.parametrize("seeds", [range(4), range(4, 8)])
+@pytest.mark.parametrize("seeds", [range(4), pytest.param(range(4, 8), marks=pytest.mark.slow)])
 def test_it_rests_on_the_mark_as_asked(seeds):
     assert all(map(lands_as_asked, seeds))
 
@@ -99,6 +99,7 @@ def test_nearly_all_of_two_hundred_requests_land(first):
     assert sum(lands_as_asked(seed, props) for seed in range(first, first + 50)) >= 48
 
 
+@pytest.mark.slow
 def test_a_die_shows_each_face():
     floor()
     die = box("Die", (0.016,) * 3, (0, 0, 0.2), rotation_mode="QUATERNION")

@@ -293,6 +293,7 @@ def test_a_throw_in_mid_flight_calls_off_the_catch():
     assert gap(path(obj, [20, 45, 80]), TARGET) < 1e-4
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("grip", ["CHILD_OF", "parent"])
 def test_juggling_three_balls_for_twenty_throws(grip):
     hands = [empty("Left"), empty("Right")]
