@@ -63,7 +63,14 @@ def installed(tmp_path_factory):
 
 @pytest.mark.parametrize(
     "scenario",
-    [f"{module}.{name}" for module, names in SCENARIOS.items() for name in names],
+    [
+        pytest.param(
+            f"{module}.{name}",
+            marks=[pytest.mark.exhaustive] * (module != "jobs" or name == "knife"),
+        )
+        for module, names in SCENARIOS.items()
+        for name in names
+    ],
 )
 def test_scenario(installed, scenario):
     window = "--enable-event-simulate", "-p", "0", "0", "1600", "1000"

@@ -111,7 +111,11 @@ def check_hits_or_refuses(world, start, target, drift, arc, air):
     ("in_air", "row"),
     [
         # Refusing a height and a time in air takes a search within a search.
-        pytest.param(in_air, row, marks=[pytest.mark.slow] * (in_air and " and " in row))
+        pytest.param(
+            in_air,
+            row,
+            marks=[pytest.mark.slow, pytest.mark.exhaustive] * (in_air and " and " in row),
+        )
         for in_air in (False, True)
         for row in ARCS
     ],

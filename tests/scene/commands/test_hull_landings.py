@@ -90,6 +90,7 @@ def test_it_rests_on_the_mark_as_asked(seeds):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("first", range(0, 200, 50))
+@pytest.mark.exhaustive
 def test_nearly_all_of_two_hundred_requests_land(first):
     axe, bottle = asset("axe/axe_1handed.gltf"), asset("bottle_A_green.gltf.glb")
     props = PROPS | {
