@@ -64,10 +64,7 @@ def count_typed(form: Form, changed: str) -> None:
     is_typed = has_switch(setting) and not hasattr(form, f"shown_{changed}")
     if is_typed and not conversion.is_given(form, changed):
         setattr(form, f"use_{changed}", True)
-    if (
-        setting.needs
-        and conversion.shown_values(form, {changed: setting})[changed] != setting.default
-    ):
+    if setting.needs and conversion.shown_value(form, setting) != setting.default:
         with conversion.filling():
             setattr(form, f"use_{setting.needs}", True)
 

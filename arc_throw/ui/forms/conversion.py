@@ -54,7 +54,7 @@ def read(form: Form) -> ThrowArguments:
 
 
 def shown_values(form: Form, settings: Mapping[str, Setting]) -> dict[str, Any]:
-    return {name: _value(form, setting) for name, setting in settings.items()}
+    return {name: shown_value(form, setting) for name, setting in settings.items()}
 
 
 def passed_values(form: Form, settings: Mapping[str, Setting]) -> dict[str, Any]:
@@ -75,7 +75,7 @@ def settings_in(form: Form, group: type) -> object:
     for setting in (FIELDS[field.name] for field in fields(group)):
         is_named = setting.kind in (Kind.PLACE, Kind.COLLECTION)
         values[setting.name] = (
-            is_given(form, setting.name) or None if is_named else _value(form, setting)
+            is_given(form, setting.name) or None if is_named else shown_value(form, setting)
         )
     return group(**values)
 
@@ -184,7 +184,7 @@ def _settings(values: Mapping[str, Any]) -> Settings:
     return Settings(**{name: values[name] for name in SETTINGS})
 
 
-def _value(form: Form, setting: Setting) -> object:
+def shown_value(form: Form, setting: Setting) -> object:
     if setting.kind is Kind.PLACE:
         return _place(form, setting.name, getattr(form, f"use_{setting.name}_location"))
     if has_switch(setting) and not is_given(form, setting.name):

@@ -16,7 +16,7 @@ _WORDS = {
     for setting in FIELDS.values()
     for choice in setting.choices
     if len(choice) > 2
-} | {"drop()": "Drop", "update()": "Update", "clear()": "Clear", "forget()": "Keep Keys"}
+} | {"drop()": "Drop", "forget()": "Keep Keys"}
 _PYTHON = re.compile(
     r'"[^"]*"'  # the user's own names stay as they are
     rf"|(?P<aside> \((?:{_ARGUMENT})(?:=[^)]*)?\)| \(in Python[^)]*\))"

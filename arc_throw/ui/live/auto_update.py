@@ -56,7 +56,7 @@ class AutoUpdate:
         focus, picked, preview = session.focus, session.picked, session.preview
         if not (group_on(context.scene).auto_update and focus and picked and preview):
             return False
-        if picked.is_guarded or preview.refusal or session.args(context) == picked.args:
+        if picked.is_guarded or preview.note or not session.is_edited(context):
             return False
         is_restored = pending_edits.is_recorded(context, focus, picked, session.form(context))
         if is_restored and activity.can("redo"):
@@ -125,7 +125,7 @@ class AutoUpdate:
                 results = api.update(tracked.subject.data, progress=progress)
         except ThrowError as error:
             for listed in tracked.throws:
-                if listed.preview and listed.is_stale and not listed.preview.refusal:
+                if listed.preview and listed.is_stale and not listed.preview.note:
                     listed.preview.note = error.note
             return False
         self._first = self._first or [(key_of(tracked.subject), state) for state in before]

@@ -62,7 +62,7 @@ class Preview:
     @property
     def awaits_landing(self) -> bool:
         """Whether a search is still to come. One that was refused is not made again."""
-        return self.lacks_landing and not (self.is_checked or self.refusal)
+        return self.lacks_landing and not (self.is_checked or self.note)
 
     @property
     def has_takes(self) -> bool:

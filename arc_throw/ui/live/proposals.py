@@ -17,13 +17,13 @@ from ...core.maths.vectors import length
 from ...core.motion.flight import Flight
 from ...core.motion.spins.spin import METRES_PER_TURN
 from ...core.settings.declarations import ARC_SETTINGS, SETTINGS
+from ...core.solve.hands.switches import USUAL_EASE
 from ..forms import consistency, conversion
 from ..forms.context import Form, group_on
 
 Proposal = Mapping[str, Any]
 
 FLOOR = 0.7  # how level a surface must be for an object to rest on it
-_EASE = 3.0  # frames
 _BLADE = 1.5, 4.0  # more than this many times as long as it is wide, and as it is thick
 _BITE = 0.1  # of a blade's length
 _QUIVER = round(math.radians(4), 4)
@@ -57,7 +57,7 @@ def endings(form: Form, occasion: Occasion) -> list[Proposal]:
     if occasion.target == "HAND":
         catch = {"ending": "STICK"} | ({"spin": "TUMBLE"} if occasion.leads_with else {})
         same = catch | {"grip": "SAME"}
-        return [same | {"ease": _EASE}, same, catch, {}] if occasion.is_held else [catch, {}]
+        return [same | {"ease": USUAL_EASE}, same, catch, {}] if occasion.is_held else [catch, {}]
     if not (occasion.target and occasion.size):
         return [{}]
     bite = {"depth": _rounded(_BITE * occasion.size), "quiver": _QUIVER}
@@ -92,7 +92,7 @@ def propose(form: Form, proposal: Proposal, occasion: Occasion) -> None:
 def withdraw(form: Form) -> None:
     """Take back what is left of the last proposal. The ending that remains is open to the next."""
     for name, value in reversed(_noted()["values"].items()):
-        if conversion.shown_values(form, {name: SETTINGS[name]})[name] == value:
+        if conversion.shown_value(form, SETTINGS[name]) == value:
             consistency.hold(form, name, consistency.unset_values(form)[name])
     _note(values={"ending": form.ending}, occasion=None)
 

@@ -121,7 +121,7 @@ class Session:
 
     def appearance(self) -> list[object]:
         """Return something that differs whenever a redraw is due."""
-        flights = [(p, id(p.flight), bool(p.refusal)) for _tracked, p in self.previews()]
+        flights = [(p, id(p.flight), bool(p.note)) for _tracked, p in self.previews()]
         ghost = self.focus.ghost if self.focus else None
         return [
             self.focus,

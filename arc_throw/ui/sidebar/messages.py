@@ -90,11 +90,10 @@ def _wording(note: Note) -> str:
 
 
 def _of_note(note: Note) -> Message:
-    is_obstacle = note.kind == OBSTACLE
-    icon: Icon = "ERROR" if is_obstacle else "INFO"
-    return Message(
-        for_sidebar(str(note)), icon, note.suggestion, operator="clear_obstacles" * is_obstacle
-    )
+    text = for_sidebar(str(note))
+    if note.kind == OBSTACLE:
+        return Message(text, "ERROR", note.suggestion, operator="clear_obstacles")
+    return Message(text, remedy=note.suggestion)
 
 
 def draw(layout: UILayout, context: Context, most_lines: int, room: float = 0) -> None:
@@ -102,7 +101,7 @@ def draw(layout: UILayout, context: Context, most_lines: int, room: float = 0) -
     if not (found := current(context)):
         return
     box, row, left, has_more = layout.box(), None, most_lines, False
-    offered = {"", *["clear_obstacles"] * session.args(context).is_let_go}
+    offered = {"", "clear_obstacles"} if session.args(context).is_let_go else {""}
     for message in found:
         lines = lines_of(context, message.text, room)
         has_more = len(lines) > left

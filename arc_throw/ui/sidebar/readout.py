@@ -72,7 +72,7 @@ def mark_of(listed: Listed) -> tuple[str, Icon, str]:
         return "Inactive", "NLA", "Its keys are in an action that is not the active one."
     if stored.edited:
         return "Edited", "GREASEPENCIL", "It was edited by hand, so updates leave it."
-    if listed.preview and listed.preview.refusal:
+    if listed.preview and listed.preview.note:
         return "Fails", "ERROR", ""
     if listed.is_stale and session.focus and session.focus.awaited_pose:
         return "Stale", "FILE_REFRESH", "Its pose has no key. Key it, or Update to throw from it."

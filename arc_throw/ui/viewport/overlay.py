@@ -46,7 +46,7 @@ class Palette:
         return cls(*(tuple(colour[:3]) for colour in colours))
 
     def pick(self, preview: Preview) -> tuple[float, ...]:
-        if preview.refusal:
+        if preview.note:
             return self.refused
         return self.keyed if preview.is_keyed and not preview.is_edited else self.unkeyed
 
@@ -126,7 +126,7 @@ def draw_marks(context: Context, previews: list[Preview], view: View) -> None:
     hits = {hit.name: hit for preview in reversed(previews) for hit in preview.obstacles}
     for hit in list(hits.values())[-_MOST_NAMED:]:
         labels.add(f"{hit.name}, frame {round(hit.frame)}", hit.point, palette.refused)
-    for preview in [preview for preview in previews if preview.refusal][:2]:
+    for preview in [preview for preview in previews if preview.note][:2]:
         labels.add(preview.refusal, preview.sketch.marks[[0, -1]].mean(axis=0), palette.refused)
 
 

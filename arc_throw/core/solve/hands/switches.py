@@ -17,7 +17,7 @@ from ...settings.declarations import Settings
 _SEEN_SPEED = 1.5  # m/s; a smaller jump is not worth a warning
 _SEEN_SPIN = math.tau  # radians a second
 _SEEN_SHARE = 0.3  # of the faster side
-_USUAL_EASE = 3  # frames
+USUAL_EASE = 3  # frames
 _INSTANT = 1e-6  # of a segment
 
 
@@ -103,7 +103,7 @@ def _pop_note(flight: Flight, name: str, switch: Switch) -> Note | None:
     if not (seen := [text for text, jump in jumps.items() if jump]):
         return None
     # Easing the other end may come with it, so half of the shorter arc is sure to fit.
-    frames = min(_USUAL_EASE, math.floor(2 * np.diff(flight.joints)[: flight.arrival].min()) / 4)
+    frames = min(USUAL_EASE, math.floor(2 * np.diff(flight.joints)[: flight.arrival].min()) / 4)
     template = f"At the {name} {listed(seen)}; to blend that, give Ease (ease={{frames}})."
     figures = {"speed": speed / metres, "turns": round(spin / math.tau, 1), "frames": frames}
     return Note(POPS[name], template, Suggestion("ease", frames), **figures)
