@@ -15,7 +15,7 @@ TypedPlace = str | Triple  # an object's name, "Rig:bone", or a world point
 
 ENGINES = ("workbench", "eevee", "cycles")
 
-# What a flag or a column may ask for around a throw: a hold before it, and a bake after it.
+# What a flag or a column may ask for around a throw: a hold, its best release, and a bake.
 HOLD_AND_BAKE = {
     setting.name: setting
     for setting in (
@@ -27,6 +27,13 @@ HOLD_AND_BAKE = {
             description="The frame from which it is held, if not the scene's first",
         ),
         Setting("snap", "Snap", Kind.FLAG, False, "Move it onto the holder"),
+        Setting(
+            "find_release",
+            "Find Release",
+            Kind.FLAG,
+            False,
+            "Release on the quarter frame of the hold when the hand best matches the launch",
+        ),
         Setting("bake", "Bake", Kind.FLAG, False, "Add a copy with plain keys, for export"),
     )
 }

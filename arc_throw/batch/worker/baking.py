@@ -3,7 +3,7 @@
 from bpy.types import Scene
 
 from ...api import bake as bake_copy
-from ...api import hold, throw, volley
+from ...api import find_release, hold, throw, volley
 from ...core.errors import ThrowError
 from ...core.motion.result import Throw, throw_summary
 from ...core.notes import figure
@@ -75,7 +75,7 @@ def _throw_volley(scene: Scene, request: VolleyRequest) -> list[Throw]:
 def _throw_all(scene: Scene, requests: tuple[ThrowRequest, ...]) -> tuple[list[Throw], list[str]]:
     """Hold and throw in order of time, as each starts from where the earlier ones left things.
 
-    Return the throws, and the warnings of the holds.
+    Return the throws, and the warnings of the holds and of the searches for a release.
     """
     throws: dict[int, Throw] = {}
     errors, warnings = [], []
@@ -89,11 +89,8 @@ def _throw_all(scene: Scene, requests: tuple[ThrowRequest, ...]) -> tuple[list[T
         request = requests[index]
         try:
             if is_throw:
-                throws[index] = throw(
-                    find_thing(scene, request.object),
-                    find_place(scene, request.target),
-                    **find_settings(scene, request.settings),
-                )
+                throws[index], search_warnings = _throw(scene, request)
+                warnings += search_warnings
             else:
                 warnings += _hold(scene, request, frame, releases[index])
         except ThrowError as error:
@@ -104,6 +101,15 @@ def _throw_all(scene: Scene, requests: tuple[ThrowRequest, ...]) -> tuple[list[T
     for thing in dict.fromkeys(to_bake):
         bake_copy(thing)
     return [throws[index] for index in range(len(requests))], warnings
+
+
+def _throw(scene: Scene, request: ThrowRequest) -> tuple[Throw, list[str]]:
+    """Return the throw, and any warning of the search for its release."""
+    thing, target = find_thing(scene, request.object), find_place(scene, request.target)
+    settings, warning = dict(find_settings(scene, request.settings)), None
+    if request.hold_and_bake.get("find_release"):
+        settings["frame"], warning = find_release(thing, target, within=None, step=0.25, **settings)
+    return throw(thing, target, **settings), [f'"{request.object}": {warning}'] if warning else []
 
 
 def _hold(scene: Scene, request: ThrowRequest, frame: float, release: float) -> list[str]:

@@ -1,6 +1,7 @@
 import bpy
 import pytest
 
+import arc_throw
 from tests.batch.commands import load, position, report, run, save, write_list
 from tests.support import building
 from tests.support.playback import gap, place
@@ -44,3 +45,22 @@ def test_flags_and_columns_hold_and_bake(tmp_path):
 def test_a_faulty_hold_is_a_wrong_call(capsys, flags, words):
     assert run("throw", "x.blend", "--object", "Ball", "--target", "Hoop", *flags, "--dry-run") == 2
     assert words in capsys.readouterr().err
+
+
+@pytest.mark.slow
+def test_a_flag_and_a_column_find_the_release(tmp_path):
+    building.fresh_scene().frame_end = 80
+    ball, hand = building.ball(location=(0, 0, 1)), building.swinging_rig().pose.bones["hand"]
+    source = save(tmp_path / "toss.blend")
+    arc_throw.hold(ball, hand, 1, snap=True)
+    with pytest.warns(UserWarning, match="match is poor"):
+        best = arc_throw.find_release_frame(ball, (0, 9, 0), frame=3, within=None, step=0.25)
+    flags = "--object", "Ball", "--target", "0,9,0", "--frame", 3, "--holder", "Rig:hand", "--snap"
+    assert run("throw", source, *flags, "--find-release", "--out", tmp_path / "flags") == 0
+    header = "shot,file,object,target,frame,holder,snap,Find Release"
+    shots = write_list(tmp_path, "toss,toss.blend,Ball,0 9 0,3,Rig:hand,yes,yes", header=header)
+    assert run("batch", shots, "--out", tmp_path / "list") == 0
+    for out in "flags", "list":
+        shot = report(tmp_path / out)["toss"]
+        assert shot["throws"][0]["release_frame"] == best != 3
+        assert "match is poor" in str(shot["warnings"])
