@@ -68,6 +68,7 @@ __all__ = [
     "targets_of",
     "throw",
     "throw_each",
+    "thrown_among",
     "thrown_in",
     "thrown_on",
     "update",
@@ -372,6 +373,11 @@ def add_markers(obj: Throwable) -> list[TimelineMarker]:
 def has_throws(obj: Throwable) -> bool:
     """Tell whether any throw or hold is stored on an object or a pose bone, without reading it."""
     return storage.has_records(as_subject(obj))
+
+
+def thrown_among(obj: Throwables) -> list[Throwable]:
+    """Return what update() and clear() would start from: also a rig's bones, a source's copies."""
+    return [subject.data for subject in _thrown(obj)[0]]
 
 
 def thrown_in(scene: Scene) -> list[Throwable]:

@@ -8,6 +8,7 @@ from __future__ import annotations
 import argparse
 import hashlib
 import os
+import platform
 import shutil
 import subprocess
 import sys
@@ -16,11 +17,21 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 
-# Each Blender has wheels for one Python only. NumPy is held to the series that it ships.
+# Each Blender has wheels for one Python only. The last two are what `pip install .` gets.
 BLENDERS = {
-    "4.2": ("3.11", ["bpy==4.2.*", "numpy<2"]),
-    "4.5": ("3.11", ["bpy==4.5.*", "numpy<2"]),
+    "4.2": ("3.11", ["bpy==4.2.*"]),
+    "4.5": ("3.11", ["bpy==4.5.*"]),
     "5.2": ("3.13", ["bpy==5.2.*"]),
+    "pip-3.11": ("3.11", []),
+    "pip-3.13": ("3.13", []),
+}
+# The releases that have a wheel, by system and processor, newest first.
+_WHEELS = {
+    ("Linux", "x86_64"): ("5.2", "4.5", "4.2"),
+    ("Darwin", "arm64"): ("5.2", "4.5", "4.2"),
+    ("Darwin", "x86_64"): ("4.5", "4.2"),
+    ("Windows", "AMD64"): ("5.2", "4.5", "4.2"),
+    ("Windows", "ARM64"): ("5.2", "4.5"),
 }
 
 
@@ -28,7 +39,8 @@ def add_blender_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--blender",
         choices=BLENDERS,
-        help="the version of Blender; by default the newest that suits this Python",
+        help="the version of Blender, by default the newest that suits this computer and Python; "
+        "pip-3.11 and pip-3.13 are whatever pip installs on that Python",
     )
 
 
@@ -44,7 +56,8 @@ def run(command: Sequence[str | Path], folder: Path | None = None) -> int:
 
 def prepare(blender: str | None, extras: str = "") -> Path:
     """Return the Python of an environment with this checkout installed, making it if need be."""
-    blender = blender or _default_blender()
+    running = "{}.{}".format(*sys.version_info)
+    blender = choose_blender(blender, platform.system(), platform.machine(), running)
     python_version, requirements = BLENDERS[blender]
     folder = ROOT / f".venv-{blender}"
     python = _python_in(folder)
@@ -70,12 +83,27 @@ def prepare(blender: str | None, extras: str = "") -> Path:
     return python
 
 
-def _default_blender() -> str:
-    newest_first = sorted(BLENDERS, reverse=True)
-    running = "{}.{}".format(*sys.version_info)
-    suited = (blender for blender in newest_first if BLENDERS[blender][0] == running)
-    at_hand = (blender for blender in newest_first if _find_python(BLENDERS[blender][0]))
-    return next(suited, None) or next(at_hand, newest_first[0])
+def choose_blender(asked: str | None, system: str, machine: str, running: str) -> str:
+    """Return a Blender that has a wheel for this computer, or exit and say that there is none."""
+    offered = _WHEELS.get((system, machine))
+    if offered is None:
+        sys.exit(
+            f"Blender's Python module has no wheel for {system} on {machine}. "
+            "Install the extension in Blender instead; the README says how."
+        )
+    pythons = {BLENDERS[blender][0] for blender in offered}
+    if asked is None:
+        suited = (blender for blender in offered if BLENDERS[blender][0] == running)
+        at_hand = (blender for blender in offered if _find_python(BLENDERS[blender][0]))
+        asked = next(suited, None) or next(at_hand, offered[0])
+        if running not in pythons:
+            print(f"Blender has no wheel for Python {running} here; using {BLENDERS[asked][0]}")
+    elif asked not in offered and (BLENDERS[asked][1] or BLENDERS[asked][0] not in pythons):
+        sys.exit(
+            f"Blender {asked} has no wheel for {system} on {machine}: "
+            f"give --blender {' or '.join(offered)}."
+        )
+    return asked
 
 
 def _python_in(folder: Path) -> Path:

@@ -5,16 +5,26 @@ import os
 import subprocess
 import sys
 import time
+from concurrent.futures import Future
+from contextlib import nullcontext
+from dataclasses import asdict
 from pathlib import Path
 
 import bpy
 import numpy as np
 import psutil
+import pytest
 
-from arc_throw.batch.cli import main
+from arc_throw.batch.cli import main, subcommands
+from arc_throw.batch.common.tasks import Outcome
+from arc_throw.batch.run.runners import Runner
+from arc_throw.batch.worker import serving
 
 ROOT = Path(__file__).resolve().parents[2]
 PATIENCE = 120  # seconds before a wait counts as a hang
+
+
+THROW = ("--object", "Ball", "--target", "Hoop")
 
 
 def build_court(camera=True):
@@ -90,6 +100,25 @@ def write_list(folder, *rows, header="shot,file,object,target,max_height"):
 
 def run(*arguments):
     return main([str(argument) for argument in arguments])
+
+
+def run_tasks_with(patch, perform):
+    def submit(task):
+        future = Future()
+        future.set_result(Outcome(**asdict(perform(task))))
+        return future
+
+    def runner(blender, _):
+        return nullcontext(Runner(submit, 1, blender.release))
+
+    patch.setattr(subcommands, "local_runner", runner)
+
+
+def run_here(*arguments):
+    """Run a command with this process's Blender, which saves the seconds of starting a child."""
+    with pytest.MonkeyPatch.context() as patch:
+        run_tasks_with(patch, serving._perform)
+        return run(*arguments)
 
 
 def start(*arguments, **options):

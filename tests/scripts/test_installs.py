@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from arc_throw.batch.common.files import is_whole_mp4, is_whole_png
+from arc_throw.batch.common.media import is_whole_mp4, is_whole_picture
 from arc_throw.batch.common.version import version
 from tests.batch.commands import ROOT, build_court, report, save, without_checkout
 
@@ -69,7 +69,7 @@ def render_examples(folder, *command, **options):
     batch = ["batch", "docs/examples/shots.csv", "--out", "shots", "--render", "--jobs", "2"]
     output_of(*command, *batch, *SMALL, cwd=folder, **options)
     assert [shot["status"] for shot in report(folder / "shots").values()] == ["done"] * 6
-    assert is_whole_png(folder / "shots/contact_sheet.png")
+    assert is_whole_picture(folder / "shots/contact_sheet.png")
     dry_run = ["batch", "docs/examples/shots.toml", "--dry-run"]
     assert "3 of 3 shots solved" in output_of(*command, *dry_run, cwd=folder, **options)
 
@@ -100,4 +100,4 @@ def test_the_examples_in_blender_with_the_extension(tmp_path):
     # As a farm would: no add-on, and a single frame from the middle.
     farm = ["-b", "--factory-startup", "shots/hoop_high/hoop_high.blend", "-f", "22"]
     output_of(blender, *farm, **options)
-    assert is_whole_png(tmp_path / "shots/hoop_high/frames/0022.png")
+    assert is_whole_picture(tmp_path / "shots/hoop_high/frames/0022.png")

@@ -2,17 +2,14 @@
 
 import bpy
 
-from ..common.tasks import COMMAND, WORKER_ARGUMENT
 from . import main
+
+COMMAND = "arc_throw"
 
 _handles: list[object] = []
 
 
 def _execute(arguments: list[str]) -> int:
-    if arguments == [WORKER_ARGUMENT]:
-        from ..worker.serving import serve  # only a child process needs it
-
-        serve()
     return main(arguments, program=f"blender -b -c {COMMAND}")
 
 

@@ -2,7 +2,7 @@
 
 import argparse
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cache, partial
 from itertools import takewhile
 from pathlib import Path
@@ -17,8 +17,10 @@ from ...core.settings.declarations import (
     Kind,
     Setting,
 )
+from ...core.settings.letting_go import NEEDING_A_TARGET
 from ..common.failures import UsageError
-from ..common.shots import ENGINES, HOLD_AND_BAKE
+from ..common.files import as_given
+from ..common.shots import DEVICES, ENGINES, FRAME_SUFFIXES, HOLD_AND_BAKE
 from ..common.version import version
 from ..shot_list.quantities import Notation
 from ..shot_list.text_values import READERS, read_place, read_setting
@@ -56,7 +58,10 @@ def parse(arguments: Sequence[str], program: str) -> argparse.Namespace:
             _add_demo,
         ),
         ("throw", "Throw one object in one .blend file", _add_throw),
+        ("drop", "Let one object go with the velocity and the spin that it has", _add_drop),
         ("volley", "Throw many objects at once in one .blend file", _add_volley),
+        ("update", "Solve a file's stored throws again, after its animation changed", _add_update),
+        ("clear", "Remove a file's stored throws and holds", _add_clear),
         ("batch", "Bake and render a shot list", _add_batch),
     ):
         add_arguments(subparsers.add_parser(name, help=summary, description=f"{summary}."))
@@ -102,11 +107,23 @@ def _add_demo(parser: _Parser) -> None:
 
 
 def _add_throw(parser: _Parser) -> None:
+    _add_object(parser)
+    _add_target(parser)
+    _add_scene(parser, SETTINGS.values())
+
+
+def _add_drop(parser: _Parser) -> None:
+    _add_object(parser)
+    _add_scene(parser, (each for each in SETTINGS.values() if each.name not in NEEDING_A_TARGET))
+    parser.set_defaults(target=None)
+    parser.epilog = f"It starts from --inherit 1 --spin inherit --ending bounce. {parser.epilog}"
+
+
+def _add_object(parser: _Parser) -> None:
     parser.add_argument(
-        "--object", required=True, metavar="NAME", help="What to throw: an object, or Rig:bone"
+        "--object", required=True, metavar="NAME", help="What flies: an object, or Rig:bone"
     )
     _add_settings(parser, HOLD_AND_BAKE.values(), "hold and bake")
-    _add_scene_and_aim(parser)
 
 
 def _add_volley(parser: _Parser) -> None:
@@ -119,20 +136,55 @@ def _add_volley(parser: _Parser) -> None:
         help="An object or Rig:bone to throw; repeat it for more, or give --copies",
     )
     _add_settings(parser, VOLLEY_SETTINGS.values())
-    _add_scene_and_aim(parser)
+    _add_target(parser)
+    _add_scene(parser, SETTINGS.values())
 
 
-def _add_scene_and_aim(parser: _Parser) -> None:
-    parser.add_argument("file", type=_path, metavar="SCENE.blend", help="It is never changed")
+def _add_update(parser: _Parser) -> None:
+    _add_choice_of_stored(parser)
+    parser.add_argument(
+        "--overwrite", action="store_true", help="Also replace keys that were edited by hand"
+    )
+    _add_scene(parser)
+
+
+def _add_clear(parser: _Parser) -> None:
+    _add_choice_of_stored(parser)
+    parser.add_argument(
+        "--frame",
+        type=partial(read_setting, SETTINGS["frame"], notation=Notation()),
+        metavar="N",
+        help="Only each --object's throw or hold from this frame",
+    )
+    _add_scene(parser)
+
+
+def _add_choice_of_stored(parser: _Parser) -> None:
+    which = parser.add_mutually_exclusive_group()
+    which.add_argument(
+        "--object",
+        action="append",
+        metavar="NAME",
+        help="Only this object or Rig:bone, in place of all in the scene; repeat it for more",
+    )
+    which.add_argument("--collection", metavar="NAME", help="Only this collection's objects")
+
+
+def _add_target(parser: _Parser) -> None:
     parser.add_argument(
         "--target",
         type=partial(read_place, notation=Notation()),
         metavar=READERS[Kind.PLACE].placeholder,
         help="Where it lands: an object, Rig:bone or a world point",
     )
+
+
+def _add_scene(parser: _Parser, settings: Iterable[Setting] = ()) -> None:
+    parser.add_argument("file", type=_path, metavar="SCENE.blend", help="It is never changed")
     _add_output(parser)
-    parser.epilog = "Numbers may carry a unit (6ft, 30cm, 0.5s). Bare angles are degrees."
-    _add_settings(parser, SETTINGS.values())
+    if settings:
+        parser.epilog = "Numbers may carry a unit (6ft, 30cm, 0.5s). Bare angles are degrees."
+        _add_settings(parser, settings)
     _add_shared(parser)
 
 
@@ -177,8 +229,21 @@ def _add_output(parser: _Parser) -> None:
 
 def _add_shared(parser: _Parser) -> None:
     parser.add_argument("--dry-run", action="store_true", help="Solve and print; write nothing")
-    group = parser.add_argument_group("rendering", "Each defaults to the file's own.")
-    group.add_argument("--engine", type=_engine, metavar="|".join(ENGINES))
+    parser.add_argument(
+        "--blender", type=_program, metavar="PATH", help="Bake and render with this Blender"
+    )
+    group = parser.add_argument_group("rendering", "Each but --format defaults to the file's own.")
+    group.add_argument("--engine", type=partial(_choice, ENGINES), metavar="|".join(ENGINES))
+    group.add_argument(
+        "--device", type=partial(_choice, DEVICES), metavar="|".join(DEVICES), help="For Cycles"
+    )
+    group.add_argument(
+        "--format",
+        type=partial(_choice, FRAME_SUFFIXES),
+        default="png",
+        metavar="|".join(FRAME_SUFFIXES),
+        help="Of the frames (png); file is the file's own, multilayer included",
+    )
     group.add_argument("--resolution", type=_resolution, metavar="640x360")
     group.add_argument("--samples", type=partial(_count, _MOST_SAMPLES), metavar="N")
     group.add_argument("--frames", type=_frames, metavar="1-48")
@@ -200,7 +265,7 @@ def _add_shared(parser: _Parser) -> None:
 def _path(text: str) -> Path:
     if not text:  # as from an unset shell variable; it would mean the current folder
         raise UsageError("The path is empty.")
-    return Path(text).expanduser().resolve()
+    return as_given(Path(text).expanduser())
 
 
 def _address(text: str) -> str:
@@ -210,9 +275,15 @@ def _address(text: str) -> str:
     return text
 
 
-def _engine(text: str) -> str:
-    if text.lower() not in ENGINES:
-        raise UsageError(f'Give {listed(ENGINES, "or")}, not "{text}"{did_you_mean(text, ENGINES)}')
+def _program(text: str) -> str:
+    """Return a bare name as it is, to be looked up on the PATH of the machine that runs it."""
+    path = _path(text)
+    return text if Path(text).name == text and not path.exists() else str(path)
+
+
+def _choice(choices: Collection[str], text: str) -> str:
+    if text.lower() not in choices:
+        raise UsageError(f'Give {listed(choices, "or")}, not "{text}"{did_you_mean(text, choices)}')
     return text.lower()
 
 

@@ -1,4 +1,4 @@
-"""Carry out `demo`, `throw`, `volley` or `batch`, and turn the result into an exit status."""
+"""Carry out a command, and turn its result into an exit status."""
 
 import argparse
 import io
@@ -11,18 +11,22 @@ from pathlib import Path
 
 from ...core.errors import ThrowError
 from ...core.settings.declarations import SETTINGS, VOLLEY_SETTINGS
+from ...core.settings.letting_go import with_drop_defaults
 from ..common.failures import ShotError, UsageError, describe_error
 from ..common.files import check_source
 from ..common.folders import REPORT, safe_name
 from ..common.shots import (
     HOLD_AND_BAKE,
+    ClearRequest,
     RenderOptions,
     Shot,
     ThrowRequest,
+    UpdateRequest,
     VolleyRequest,
     check_request,
 )
 from ..common.tasks import BuildDemo
+from ..run.blender import find_blender
 from ..run.claiming import claimed
 from ..run.farm import farm_runner
 from ..run.pipeline import Pipeline
@@ -71,27 +75,30 @@ def _interruptible() -> Iterator[None]:
 
 
 def _run(call: argparse.Namespace, console: Console) -> int:
-    with ExitStack() as stack:
+    # The folder stays locked until the children have ended.
+    with ExitStack() as lock, ExitStack() as stack:
         out = call.out
         if call.dry_run:  # nothing is kept, but the demo's scene must be saved somewhere
-            out = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+            out = Path(lock.enter_context(tempfile.TemporaryDirectory()))
         shots = _shots(call, out)
+        if call.scheduler and not call.dry_run:
+            runner = stack.enter_context(farm_runner(call.scheduler, call.blender))
+        else:
+            runner = stack.enter_context(local_runner(find_blender(call.blender), call.jobs or 1))
         plan = Plan(
             shots,
             out,
-            RenderOptions(call.engine, call.resolution, call.samples, call.frames),
+            RenderOptions(call.engine, call.resolution, call.samples, call.frames, call.format),
+            runner.release,
+            device=call.device,
             render=call.render,
             dry_run=call.dry_run,
             allow_scripts=call.allow_scripts,
             contact_sheet=call.command == "batch",
             builds_source=call.command == "demo",
         )
-        stack.enter_context(claimed(plan))
-        if call.scheduler and not call.dry_run:
-            inputs = sorted(file for file in {shot.file for shot in shots} if file.exists())
-            runner = stack.enter_context(farm_runner(call.scheduler, out, inputs))
-        else:
-            runner = stack.enter_context(local_runner(call.jobs or 1))
+        lock.enter_context(claimed(plan))
+        runner.check_storage(out, sorted(file for file in {s.file for s in shots} if file.exists()))
         # An existing demo scene is used as it is: the user may have worked on it.
         is_missing = plan.builds_source and not shots[0].file.exists()
         if is_missing and (error := runner.submit(BuildDemo(path=shots[0].file)).result().error):
@@ -111,25 +118,37 @@ def _shots(call: argparse.Namespace, out: Path) -> list[Shot]:
         return [Shot("demo", out / "demo_scene.blend", DEMO_THROWS, skips_missing=True)]
     if call.command == "batch":
         return read_shot_list(call.list, call.encoding)
-    name, settings = safe_name(call.file.stem), _given(call, SETTINGS)
-    if call.command == "volley":
-        objects, options = tuple(call.object or ()), _given(call, VOLLEY_SETTINGS)
-        volley = VolleyRequest(objects, call.collection, call.target, options, settings)
-        shot = Shot(name, call.file, (), volley)
-    else:
-        around = _given(call, HOLD_AND_BAKE)
-        throw = ThrowRequest(call.object, call.target, settings, hold_and_bake=around)
-        shot = Shot(name, call.file, (throw,))
     try:
-        check_request(shot.volley or shot.throws[0])
+        shot = _single_shot(call)
         check_source(call.file)
     except (ThrowError, ShotError) as error:
         raise UsageError(str(error)) from None
     return [shot]
 
 
+def _single_shot(call: argparse.Namespace) -> Shot:
+    name, settings = safe_name(call.file.stem), _given(call, SETTINGS)
+    if call.command in ("throw", "drop"):
+        settings = with_drop_defaults(settings) if call.command == "drop" else settings
+        around = _given(call, HOLD_AND_BAKE)
+        throw = ThrowRequest(call.object, call.target, settings, hold_and_bake=around)
+        check_request(throw)
+        return Shot(name, call.file, (throw,))
+    objects = tuple(call.object or ())
+    if call.command == "update":
+        return Shot(name, call.file, (), UpdateRequest(objects, call.collection, call.overwrite))
+    if call.command == "clear":
+        if call.frame is not None and not objects:
+            raise UsageError("--frame needs an --object whose throw starts on that frame.")
+        return Shot(name, call.file, (), ClearRequest(objects, call.collection, call.frame))
+    options = _given(call, VOLLEY_SETTINGS)
+    volley = VolleyRequest(objects, call.collection, call.target, options, settings)
+    check_request(volley)
+    return Shot(name, call.file, (), volley)
+
+
 def _given(call: argparse.Namespace, names: Iterable[str]) -> dict[str, object]:
-    return {name: value for name in names if (value := getattr(call, name)) is not None}
+    return {name: value for name in names if (value := getattr(call, name, None)) is not None}
 
 
 def _sum_up(plan: Plan, pipeline: Pipeline, console: Console) -> int:
@@ -142,7 +161,7 @@ def _sum_up(plan: Plan, pipeline: Pipeline, console: Console) -> int:
         console.result(f"{count} solved. Nothing was written.")
     elif len(states) == 1 and not failed:
         folder = states[0].folder
-        written = [folder.blend, folder.movie, folder.strobe] if plan.render else [folder.blend]
+        written = [folder.blend, folder.contacts] + [folder.movie, folder.strobe] * plan.render
         console.result("\n  ".join(["Done:", *map(str, written)]))
     else:
         console.result(f"{count} done. See {plan.out / REPORT}")

@@ -6,7 +6,6 @@ import os
 import re
 import secrets
 import shutil
-import struct
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -21,8 +20,6 @@ _PARTIAL = ".partial-"
 # Blender adds "@" to the name of a .blend file while it saves.
 _PARTIAL_NAME = re.compile(r"\.partial-[0-9a-f]{12}(\.[a-z0-9]+@?)?")
 _BLEND_STARTS = (b"BLENDER", b"\x28\xb5\x2f\xfd", b"\x1f\x8b")  # plain, Zstandard, gzip
-_PNG_START = b"\x89PNG\r\n\x1a\n"
-_PNG_END = b"IEND\xaeB`\x82"
 
 
 def partial_name() -> str:
@@ -66,46 +63,14 @@ def check_source(path: Path) -> None:
         raise ShotError(f"{path} is not a .blend file: open or import it in Blender and save it.")
 
 
-def is_whole_png(path: Path) -> bool:
-    try:
-        with path.open("rb") as file:
-            start = file.read(len(_PNG_START))
-            file.seek(-len(_PNG_END), os.SEEK_END)
-            return start == _PNG_START and file.read() == _PNG_END
-    except OSError:
-        return False
-
-
-def is_cut_off_png(path: Path) -> bool:
-    """Tell whether the file is the start of a PNG, or empty like a farm's placeholder."""
-    try:
-        with path.open("rb") as file:
-            return _PNG_START.startswith(file.read(len(_PNG_START))) and not is_whole_png(path)
-    except OSError:
-        return False
-
-
-def png_size(path: Path) -> tuple[int, int]:
-    with path.open("rb") as file:
-        width, height = struct.unpack(">16xII", file.read(24))
-    return width, height
-
-
-def is_whole_mp4(path: Path) -> bool:
-    """Tell whether the MP4 boxes add up to the file's size and include "moov", written last."""
-    kinds, offset = set(), 0
-    try:
-        with path.open("rb") as file:
-            while header := file.read(16):
-                size, kind, large_size = struct.unpack(">I4sQ", header.ljust(16, b"\0"))
-                size = large_size if size == 1 else size
-                if size < 8:
-                    return False
-                kinds.add(kind)
-                offset = file.seek(offset + size)
-        return b"moov" in kinds and offset == path.stat().st_size
-    except (OSError, ValueError):
-        return False
+def as_given(path: Path) -> Path:
+    """Make a path absolute but keep its links, as Blender reads "//" from the path as given."""
+    current = Path(os.environ.get("PWD", ""))  # the system's own answer has its links resolved
+    if current.is_absolute() and current.resolve() == Path.cwd():
+        path = current / path
+    given, real = Path(os.path.normpath(path.absolute())), Path(os.path.realpath(path))
+    # They differ where ".." follows a link.
+    return given if Path(os.path.realpath(given)) == real else real
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from .shots import Shot
 REPORT = "report.json"
 
 _RECEIPTS = ".arc-throw-receipts"
-_FRAME_NAME = re.compile(r"[0-9]{4,}\.png")
+_FRAME_NAME = re.compile(r"[0-9]{4,}\.[a-z0-9]{3,4}")
 _SHEET_NAME = re.compile(r"contact_sheet(_[0-9]+)?\.png")
 _LONGEST_NAME = 200  # bytes; file systems allow 255, and suffixes need some
 # Windows' rules hold everywhere, as a farm's storage is shared between systems.
@@ -39,22 +39,26 @@ def receipts_folder(path: Path) -> Path:
 class ShotFolder:
     """The paths of one shot's output files."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, frame_suffix: str = ".png") -> None:
         self.path = path
+        self.frame_suffix = frame_suffix
         self.blend = path / f"{path.name}.blend"
         self.movie = path / f"{path.name}.mp4"
         self.log = path / f"{path.name}.log"
         self.strobe = path / "strobe.png"
+        self.contacts = path / "contacts.csv"
         self.record = path / ".record.json"
         self.frames = path / "frames"
 
     def frame(self, number: int) -> Path:
-        return self.frames / f"{number:04d}.png"
+        return self.frames / f"{number:04d}{self.frame_suffix}"
 
-    def frame_files(self) -> list[Path]:
-        """Return the files there that are named like frames, whoever made them."""
+    def frame_files(self, suffix: str | None = None) -> list[Path]:
+        """Return the files named like frames, whoever made them: all, or those with a suffix."""
         paths = self.frames.iterdir() if self.frames.is_dir() else ()
-        return sorted(path for path in paths if _FRAME_NAME.fullmatch(path.name))
+        return sorted(
+            p for p in paths if _FRAME_NAME.fullmatch(p.name) and suffix in (None, p.suffix)
+        )
 
 
 def safe_name(name: str) -> str:

@@ -10,6 +10,8 @@ import glob
 import hashlib
 import json
 import os
+import shutil
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -19,6 +21,7 @@ from .folders import receipts_folder
 
 _DIGEST_LENGTH = 32
 _LONGEST_LOG_LINE = 1000
+_PAUSES = (0.05, 0.2, 0.75)  # seconds; a virus scanner or a dashboard soon lets go of a file
 
 
 def is_ours(path: Path) -> bool:
@@ -42,14 +45,36 @@ def publish(partial: Path, path: Path) -> None:
         os.fsync(file.fileno())
     old, new = _receipt_to_give_up(path), _receipt(path, partial)
     _write_receipt(new)
-    partial.replace(path)
+    _replace(partial, path)
     if old and old != new:
         old.unlink(missing_ok=True)
 
 
+def _replace(partial: Path, path: Path) -> None:
+    """Windows refuses to replace a file that is open, though most readers let it be written."""
+    for pause in _PAUSES:
+        with suppress(PermissionError):
+            partial.replace(path)
+            return
+        time.sleep(pause)
+    with _naming_other_programs(path):
+        shutil.copyfile(partial, path)
+    partial.unlink()
+
+
+@contextmanager
+def _naming_other_programs(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except PermissionError:
+        cause = "Another program has this file open, or it is read-only, so close it and run again"
+        raise PermissionError(errno.EACCES, cause, str(path)) from None
+
+
 def remove(path: Path) -> None:
     if receipt := _receipt_to_give_up(path):
-        path.unlink(missing_ok=True)
+        with _naming_other_programs(path):
+            path.unlink(missing_ok=True)
         receipt.unlink(missing_ok=True)
 
 

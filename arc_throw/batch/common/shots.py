@@ -14,6 +14,9 @@ from ...core.settings.validation import check_values
 TypedPlace = str | Triple  # an object's name, "Rig:bone", or a world point
 
 ENGINES = ("workbench", "eevee", "cycles")
+FRAME_SUFFIXES = {"png": ".png", "exr": ".exr", "file": None}  # by --format
+GPU_BACKENDS = ("optix", "cuda", "hip", "oneapi", "metal")  # in order of preference
+DEVICES = ("cpu", "gpu", *GPU_BACKENDS)
 
 # What a flag or a column may ask for around a throw: a hold, its best release, and a bake.
 HOLD_AND_BAKE = {
@@ -62,11 +65,29 @@ class VolleyRequest:
 
 
 @dataclass(frozen=True)
+class StoredRequest:
+    """Work on the throws that a file has: those of some objects, of a collection, or else all."""
+
+    objects: tuple[str, ...]
+    collection: str | None
+
+
+@dataclass(frozen=True)
+class UpdateRequest(StoredRequest):
+    overwrite: bool
+
+
+@dataclass(frozen=True)
+class ClearRequest(StoredRequest):
+    frame: float | None
+
+
+@dataclass(frozen=True)
 class Shot:
     name: str
     file: Path
     throws: tuple[ThrowRequest, ...]
-    volley: VolleyRequest | None = None  # in place of single throws
+    instead: VolleyRequest | UpdateRequest | ClearRequest | None = None  # of single throws
     skips_missing: bool = False  # leave out the throws of objects that the file lacks
 
 
@@ -78,6 +99,7 @@ class RenderOptions:
     resolution: tuple[int, int] | None = None
     samples: int | None = None
     frames: tuple[int, int] | None = None
+    format: str = "png"
 
 
 def check_request(request: ThrowRequest | VolleyRequest) -> None:

@@ -3,15 +3,12 @@
 A task may run twice, as when a machine drops out, so it must give the same files each time.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from .folders import ShotFolder
 from .shots import RenderOptions, Shot
-
-COMMAND = "arc_throw"
-WORKER_ARGUMENT = "_worker"  # how the command starts its own child processes
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,34 +37,52 @@ class Baked:
     fps: int
     fps_base: float
     dependencies: list[str]  # libraries, textures and other files that the scene reads
+    frame_suffix: str = ".png"
+    pixel_aspect: float = 1.0  # width over height
 
 
 @dataclass(frozen=True, kw_only=True)
-class RenderFrames(Task):
-    """Render those of the frames that are missing."""
+class Render(Task):
+    """Work on a baked file. The answer is a `Rendered`."""
 
     folder: ShotFolder
+    device: str | None = None
+
+
+@dataclass(frozen=True)
+class Rendered:
+    device: str | None = None  # what Cycles rendered on
+    warnings: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True, kw_only=True)
+class RenderFrames(Render):
+    """Render those of the frames that are missing."""
+
     frames: range
 
 
 @dataclass(frozen=True, kw_only=True)
-class RenderStrobe(Task):
-    folder: ShotFolder
+class RenderStrobe(Render):
     flights: tuple[tuple[str, float, float], ...]  # what flies, with its first and last frame
 
 
 @dataclass(frozen=True, kw_only=True)
-class EncodeMovie(Task):
-    folder: ShotFolder
+class EncodeMovie(Render):
     frames: range
-    fps: int
-    fps_base: float
+
+
+@dataclass(frozen=True)
+class Tile:
+    name: str
+    picture: Path | None  # None for a shot that failed
+    pixel_aspect: float = 1.0
 
 
 @dataclass(frozen=True, kw_only=True)
 class DrawContactSheet(Task):
     path: Path
-    tiles: tuple[tuple[str, Path | None], ...]  # a shot's name, and its picture unless it failed
+    tiles: tuple[Tile, ...]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,10 +1,17 @@
-"""The version, read from the extension's manifest."""
+"""Arc Throw's version, read from the extension's manifest, and Blender's."""
 
 import tomllib
 from functools import cache
 from pathlib import Path
 
+Release = tuple[int, int]  # of Blender; its corrective releases all read and render alike
+
 PACKAGE_FOLDER = Path(__file__).resolve().parents[2]
+OLDEST_BLENDER: Release = (4, 2)
+
+
+def release_name(release: Release) -> str:
+    return f"{release[0]}.{release[1]}"
 
 
 @cache

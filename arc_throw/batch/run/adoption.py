@@ -10,8 +10,8 @@ import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..common.files import is_cut_off_png
 from ..common.folders import REPORT, ShotFolder, existing_sheets, safe_name
+from ..common.media import is_cut_off_picture
 from ..common.ownership import has_any_receipt, is_ours
 from . import resume
 from .plan import Plan
@@ -49,7 +49,8 @@ def _in_shot_folder(folder: ShotFolder, ended: float) -> Iterator[Path]:
         return
     frames = range(*record.baked.frames)
     # A farm machine that dies leaves a cut-off frame, which is of no use to anybody.
-    yield from (p for p in folder.frame_files() if int(p.stem) in frames and is_cut_off_png(p))
+    paths = folder.frame_files(record.baked.frame_suffix)
+    yield from (path for path in paths if int(path.stem) in frames and is_cut_off_picture(path))
     if not is_ours(folder.record):
         if not has_any_receipt(folder.record):
             yield from _made_without_receipts(folder, frames, ended)
@@ -65,7 +66,7 @@ def _made_without_receipts(folder: ShotFolder, frames: range, ended: float) -> I
     if logged:  # otherwise another tool rendered the frames
         # The whole range counts, as a kill can cost the log its last lines.
         renders += [
-            p for p in folder.frame_files() if int(p.stem) in logged or int(p.stem) in frames
+            p for p in folder.frame_files(".png") if int(p.stem) in logged or int(p.stem) in frames
         ]
     if folder.frames.is_dir() and folder.strobe.exists():  # otherwise the shot was only baked
         renders += [folder.strobe, folder.movie]

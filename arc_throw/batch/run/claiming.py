@@ -8,10 +8,11 @@ from itertools import filterfalse
 from pathlib import Path
 
 from ..common.failures import ShotError, UsageError, describe_error, first_few
-from ..common.files import LOCK, check_source, is_whole_png, locked, remove_partials
+from ..common.files import LOCK, check_source, locked, remove_partials
 from ..common.folders import REPORT, ShotFolder, check_output
+from ..common.media import is_whole_picture
 from ..common.ownership import adopt, is_ours
-from ..common.shots import Shot
+from ..common.shots import FRAME_SUFFIXES, Shot
 from . import resume
 from .adoption import adoptable_files
 from .plan import Plan
@@ -72,15 +73,17 @@ def _shot_files_to_replace(plan: Plan, shot: Shot, folder: ShotFolder) -> list[P
     record = resume.read(folder)
     paths = [folder.log, folder.record]
     if not (record and recipe and record.renders_alike(recipe)):
-        return [folder.blend, folder.movie, folder.strobe, *folder.frame_files(), *paths]
+        frames = folder.frame_files(FRAME_SUFFIXES[plan.options.format])
+        return [folder.blend, folder.movie, folder.strobe, *frames, folder.contacts, *paths]
     if record.is_up_to_date(recipe, folder):
         first, last = record.baked.frames[0], record.baked.frames[1] - 1
     else:
-        paths += [folder.blend, folder.movie]
+        paths += [folder.blend, folder.movie, folder.contacts]
         # Without --frames, the range is not known until the file is opened.
         first, last = plan.options.frames or (0, sys.maxsize)
     if plan.render:
         # Whole frames are used as they are, whoever rendered them.
-        frames = (path for path in folder.frame_files() if first <= int(path.stem) <= last)
-        paths += [folder.movie, folder.strobe, *filterfalse(is_whole_png, frames)]
+        frames = folder.frame_files(record.baked.frame_suffix)
+        frames = [path for path in frames if first <= int(path.stem) <= last]
+        paths += [folder.movie, folder.strobe, *filterfalse(is_whole_picture, frames)]
     return paths

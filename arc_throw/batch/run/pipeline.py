@@ -10,8 +10,9 @@ from functools import partial
 from itertools import groupby
 
 from ..common.failures import ShotError, describe_error
-from ..common.files import check_source, is_whole_mp4, is_whole_png, remove_partials
+from ..common.files import check_source, remove_partials
 from ..common.folders import ShotFolder, existing_sheets
+from ..common.media import is_whole_mp4, is_whole_picture
 from ..common.ownership import atomically, is_ours, remove
 from ..common.tasks import (
     Bake,
@@ -19,11 +20,14 @@ from ..common.tasks import (
     DrawContactSheet,
     EncodeMovie,
     Outcome,
+    Render,
+    Rendered,
     RenderFrames,
     RenderStrobe,
-    Task,
+    Tile,
 )
 from . import resume
+from .contacts_table import write_contacts
 from .dispatch import Dispatcher
 from .plan import SHOTS_PER_SHEET, Plan
 from .progress_bar import Console
@@ -113,12 +117,20 @@ class Pipeline:
             self._accept_bake(state, baked)
 
     def _accept_bake(self, state: ShotState, baked: Baked) -> None:
+        state.folder = ShotFolder(state.folder.path, baked.frame_suffix)
+        if not self._plan.dry_run and not state.folder.contacts.exists():
+            write_contacts(state.folder, baked)
         state.baked = replace(baked, dependencies=[])  # not needed again, so save the memory
         state.done = self._plan.dry_run or not self._plan.render
         for summary in baked.summaries:
             self._console.result(f"{state.shot.name}: {summary}")
-        for warning in baked.warnings:
-            self._console.problem(f"{state.shot.name}: warning: {warning}")
+        self._warn(state, baked.warnings)
+
+    def _warn(self, state: ShotState, warnings: list[str]) -> None:
+        for warning in warnings:
+            if warning not in state.warnings:
+                state.warnings.append(warning)
+                self._console.problem(f"{state.shot.name}: warning: {warning}")
 
     # Rendering
 
@@ -146,16 +158,21 @@ class Pipeline:
         self._report_now_and_then()
 
     def _start_render(self, state: ShotState, baked: Baked, ranges: list[range]) -> None:
-        folder, scripts = state.folder, self._plan.allow_scripts
-        tasks: list[Task] = [
-            RenderFrames(folder=folder, frames=frames, allow_scripts=scripts) for frames in ranges
+        folder, scripts, device = state.folder, self._plan.allow_scripts, self._plan.device
+        tasks: list[Render] = [
+            RenderFrames(folder=folder, frames=frames, allow_scripts=scripts, device=device)
+            for frames in ranges
         ]
         if tasks:
             remove(folder.movie)
-        if not is_whole_png(folder.strobe):
+        if not is_whole_picture(folder.strobe):
             throws = (baked.throws[index] for index in baked.pictured)
             flights = tuple((t["object"], t["release_frame"], t["end_frame"]) for t in throws)
-            tasks.append(RenderStrobe(folder=folder, flights=flights, allow_scripts=scripts))
+            # First, as this one picture soon tells which device renders.
+            strobe = RenderStrobe(
+                folder=folder, flights=flights, allow_scripts=scripts, device=device
+            )
+            tasks.insert(0, strobe)
         state.tasks_left = len(tasks)
         for task in tasks:
             then = partial(self._finish_task, state, baked, task)
@@ -163,13 +180,18 @@ class Pipeline:
         if not tasks:
             self._finish_shot(state, baked)
 
-    def _finish_task(self, state: ShotState, baked: Baked, task: Task, outcome: Outcome) -> None:
+    def _finish_task(self, state: ShotState, baked: Baked, task: Render, outcome: Outcome) -> None:
         if isinstance(task, RenderFrames):
             self._frames_done += _frames_written(task)
         state.tasks_left -= 1
         with self._failing_alone(state):
             if outcome.error:
                 raise ShotError(outcome.error)
+            rendered = Rendered(**outcome.answer)
+            self._warn(state, rendered.warnings)
+            if rendered.device and rendered.device not in state.devices:
+                state.devices.append(rendered.device)
+                self._console.result(f"{state.shot.name}: Cycles renders on {rendered.device}")
             if isinstance(task, EncodeMovie):
                 self._mark_done(state)
             elif not state.tasks_left and state.error is None:
@@ -180,8 +202,8 @@ class Pipeline:
         if is_whole_mp4(folder.movie):
             self._mark_done(state)
             return
-        frames = range(*baked.frames)
-        task = EncodeMovie(folder=folder, frames=frames, fps=baked.fps, fps_base=baked.fps_base)
+        frames, scripts = range(*baked.frames), self._plan.allow_scripts
+        task = EncodeMovie(folder=folder, frames=frames, allow_scripts=scripts)
         state.tasks_left = 1
         self._dispatcher.add(task, partial(self._finish_task, state, baked, task), first=True)
 
@@ -197,7 +219,9 @@ class Pipeline:
         for index, sheet in enumerate(sheets):
             start = index * SHOTS_PER_SHEET
             tiles = tuple(
-                (state.shot.name, state.folder.strobe if state.done else None)
+                Tile(state.shot.name, state.folder.strobe, state.baked.pixel_aspect)
+                if state.done and state.baked
+                else Tile(state.shot.name, None)
                 for state in self.states[start : start + SHOTS_PER_SHEET]
             )
             self._dispatcher.add(DrawContactSheet(path=sheet, tiles=tiles), note_error)
@@ -209,7 +233,7 @@ class Pipeline:
 
 def missing_ranges(folder: ShotFolder, frames: range) -> list[range]:
     """Return the unbroken runs of frames that have no whole picture yet."""
-    groups = groupby(frames, lambda frame: is_whole_png(folder.frame(frame)))
+    groups = groupby(frames, lambda frame: is_whole_picture(folder.frame(frame)))
     runs = (list(run) for is_whole, run in groups if not is_whole)
     return [range(run[0], run[-1] + 1, frames.step) for run in runs]
 
@@ -217,5 +241,5 @@ def missing_ranges(folder: ShotFolder, frames: range) -> list[range]:
 def _frames_written(task: RenderFrames) -> int:
     # A range is rendered in order, so a binary search finds the first missing frame.
     return bisect_left(
-        task.frames, True, key=lambda frame: not is_whole_png(task.folder.frame(frame))
+        task.frames, True, key=lambda frame: not is_whole_picture(task.folder.frame(frame))
     )

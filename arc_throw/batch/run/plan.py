@@ -9,6 +9,7 @@ from pathlib import Path
 from ..common.files import file_digest
 from ..common.folders import sheet_paths
 from ..common.shots import RenderOptions, Shot
+from ..common.version import Release
 from .resume import Recipe, recipe_for
 
 SHOTS_PER_SHEET = 100
@@ -19,6 +20,8 @@ class Plan:
     shots: Sequence[Shot]
     out: Path
     options: RenderOptions
+    release: Release
+    device: str | None = None  # no part of the recipe, so that a run can go on with another
     render: bool = False
     dry_run: bool = False
     allow_scripts: bool = False
@@ -34,4 +37,6 @@ class Plan:
         return sheet_paths(self.out, math.ceil(shots / SHOTS_PER_SHEET))
 
     def recipe(self, shot: Shot) -> Recipe:
-        return recipe_for(shot, self._digest(shot.file), self.options, self.allow_scripts)
+        return recipe_for(
+            shot, self._digest(shot.file), self.options, self.allow_scripts, self.release
+        )

@@ -5,53 +5,37 @@ parent, however the parent ends. It answers with a marked line, among Blender's 
 """
 
 import json
-import os
 import pickle
 import secrets
 import signal
-import site
 import subprocess
-import sys
 from collections import deque
 from contextlib import suppress
 from pathlib import Path
 from typing import IO, cast
 
-from ..common.tasks import COMMAND, WORKER_ARGUMENT, Outcome, Task
-from ..common.version import PACKAGE_FOLDER
+from ..common.tasks import Outcome, Task
+from .blender import Blender
 
 _SECONDS_TO_QUIT = 2
-_GRAPHICS_HINT = (
+_NO_OPENGL = (
     " Workbench and EEVEE need OpenGL: install it (on Debian, libegl1 and libgl1-mesa-dri), "
     "or give --engine cycles."
 )
-_GRAPHICS_SIGNS = (b"Couldn't open libEGL", b"Couldn't open libGL", b"Unable to open a display")
-
-
-def blender_executable() -> str:
-    """Return the path of the Blender that this code runs in, or "" under a plain Python."""
-    bpy = sys.modules.get("bpy")
-    return str(bpy.app.binary_path) if bpy else ""
-
-
-def _command() -> tuple[list[str], dict[str, str]]:
-    environment = dict(os.environ)
-    if blender := blender_executable():
-        return [blender, "-b", "--disable-autoexec", "-c", COMMAND, WORKER_ARGUMENT], environment
-    if PACKAGE_FOLDER.parent not in (Path(folder).resolve() for folder in site.getsitepackages()):
-        paths = [str(PACKAGE_FOLDER.parent), environment.get("PYTHONPATH", "")]
-        environment["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
-    # -P keeps a stray .py file in the current folder from being imported.
-    return [sys.executable, "-P", "-m", f"{PACKAGE_FOLDER.name}.batch.worker"], environment
+# What Blender prints before a crash that has a known cause.
+_HINTS = {
+    b"Couldn't open libEGL": _NO_OPENGL,
+    b"Couldn't open libGL": _NO_OPENGL,
+    b"Unable to open a display": _NO_OPENGL,
+    b"Manta::Error": " This build cannot run fluids: give --blender with one from blender.org.",
+}
 
 
 class BlenderProcess:
-    def __init__(self) -> None:
-        command, environment = _command()
+    def __init__(self, blender: Blender) -> None:
         self.tasks_done = 0
         self._process = subprocess.Popen(
-            command,
-            env=environment,
+            blender.worker_command(),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
@@ -66,7 +50,7 @@ class BlenderProcess:
             self._input.write(marker + b" " + pickle.dumps(task).hex().encode() + b"\n")
             self._input.flush()
         log = task.folder.log if task.folder else None
-        last_lines: deque[bytes] = deque(maxlen=10)
+        last_lines: deque[bytes] = deque(maxlen=40)
         for line in self._output:
             printed, marked, reply = line.partition(marker)
             if printed:
@@ -86,7 +70,7 @@ class BlenderProcess:
         last_line = tail.decode(errors="replace").strip().rpartition("\n")[2]
         if last_line.startswith(("ImportError", "ModuleNotFoundError")):
             return f"Blender could not start ({last_line}): install what is missing."
-        hint = _GRAPHICS_HINT if any(sign in tail for sign in _GRAPHICS_SIGNS) else ""
+        hint = next((hint for sign, hint in _HINTS.items() if sign in tail), "")
         return f"Blender crashed ({how}){f'; see {log}' if log else ''}.{hint}"
 
     def stop(self) -> None:

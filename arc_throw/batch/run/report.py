@@ -1,7 +1,7 @@
 """The state of each shot, and report.json."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..common.folders import REPORT, ShotFolder
@@ -20,6 +20,8 @@ class ShotState:
     error: str | None = None
     done: bool = False
     tasks_left: int = 0
+    warnings: list[str] = field(default_factory=list)
+    devices: list[str] = field(default_factory=list)
 
     def as_dict(self) -> dict[str, object]:
         return {
@@ -27,7 +29,8 @@ class ShotState:
             "file": str(self.shot.file),
             "status": "done" if self.done else "failed",
             "error": None if self.done else self.error or _UNFINISHED,
-            "warnings": self.baked.warnings if self.baked else [],
+            "warnings": self.warnings,
+            "devices": self.devices,
             "throws": self.baked.throws if self.baked else [],
         }
 

@@ -6,10 +6,10 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from ..common.folders import ShotFolder
-from ..common.ownership import remove, write_json
+from ..common.ownership import is_ours, remove, write_json
 from ..common.shots import RenderOptions, Shot
 from ..common.tasks import Baked
-from ..common.version import version
+from ..common.version import Release, version
 
 
 @dataclass(frozen=True)
@@ -39,14 +39,16 @@ class ResumeRecord:
         return is_same and self.blend_is_current and folder.blend.is_file()
 
 
-def recipe_for(shot: Shot, digest: str, options: RenderOptions, allow_scripts: bool) -> Recipe:
+def recipe_for(
+    shot: Shot, digest: str, options: RenderOptions, allow_scripts: bool, release: Release
+) -> Recipe:
     # Without row numbers or column order, which change when a spreadsheet is only tidied.
     throws = [
         (each.object, each.target, sorted({**each.settings, **each.hold_and_bake}.items()))
         for each in shot.throws
     ]
-    asked = (throws, shot.volley, replace(options, frames=None), allow_scripts)
-    look = (version(), str(shot.file), digest, *asked)
+    asked = (throws, shot.instead, replace(options, frames=None), allow_scripts)
+    look = (version(), release, str(shot.file), digest, *asked)
     return Recipe(hashlib.sha256(ascii(look).encode()).hexdigest(), str(options.frames))
 
 
@@ -66,10 +68,14 @@ def record_bake(folder: ShotFolder, recipe: Recipe, baked: Baked) -> None:
     old = read(folder)
     same_look = old is not None and old.renders_alike(recipe)
     if not same_look:
-        for path in folder.strobe, *folder.frame_files():
-            remove(path)
+        remove(folder.strobe)
+        for path in folder.frame_files():
+            # Someone's frames in another format are not in the way.
+            if path.suffix == baked.frame_suffix or is_ours(path):
+                remove(path)
     if not (old and same_look and old.baked.frames == baked.frames):
         remove(folder.movie)
+    remove(folder.contacts)
     stamps = list(map(_stamp, baked.dependencies))
     write_json(folder.record, asdict(ResumeRecord(recipe, stamps, baked)))
 

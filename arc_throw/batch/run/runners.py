@@ -1,12 +1,15 @@
 """Run tasks in child processes on this machine. `farm` gives the same `Runner` for Dask."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 
 from ..common.tasks import Outcome, Task
+from ..common.version import Release
+from .blender import Blender
 from .process import BlenderProcess
 
 # Starting Blender costs seconds, so a process is reused, but not for ever, as it leaks memory.
@@ -17,12 +20,16 @@ _TASKS_PER_PROCESS = 40
 class Runner:
     submit: Callable[[Task], Future[Outcome]]
     slots: int  # how many tasks run at once
+    release: Release
+    # Raises UsageError unless all that work for it see the output folder and these inputs.
+    check_storage: Callable[[Path, Sequence[Path]], None] = lambda out, inputs: None
 
 
 class _Processes:
     """The child processes of a local run, one for each busy thread."""
 
-    def __init__(self) -> None:
+    def __init__(self, blender: Blender) -> None:
+        self._blender = blender
         self._lock = threading.Lock()
         self._idle: list[BlenderProcess] = []
         self._busy: set[BlenderProcess] = set()
@@ -32,7 +39,7 @@ class _Processes:
         with self._lock:
             if self._stopped:
                 return Outcome(error="The run was stopped.")
-            process = self._idle.pop() if self._idle else BlenderProcess()
+            process = self._idle.pop() if self._idle else BlenderProcess(self._blender)
             self._busy.add(process)
         outcome = process.run(task)
         # One file's scripts must not linger into the next file.
@@ -56,10 +63,10 @@ class _Processes:
 
 
 @contextmanager
-def local_runner(jobs: int) -> Iterator[Runner]:
-    processes = _Processes()
+def local_runner(blender: Blender, jobs: int) -> Iterator[Runner]:
+    processes = _Processes(blender)
     with ThreadPoolExecutor(jobs) as executor:
         try:
-            yield Runner(lambda task: executor.submit(processes.run, task), jobs)
+            yield Runner(lambda task: executor.submit(processes.run, task), jobs, blender.release)
         finally:
             processes.stop()

@@ -10,6 +10,7 @@ from typing import Any
 from ...core.errors import ThrowError
 from ...core.settings.declarations import SETTINGS
 from ..common.failures import UsageError
+from ..common.files import as_given
 from ..common.folders import folder_key, safe_name
 from ..common.shots import HOLD_AND_BAKE, Shot, ThrowRequest, check_request
 from .tables import Cell, Row, read_rows
@@ -78,7 +79,7 @@ def _add_row(row: Row, folder: Path, open_shots: dict[str, _OpenShot]) -> Iterat
         )
         return
     shot.file = shot.file or file
-    if file not in (None, shot.file):
+    if file and shot.file and os.path.realpath(file) != os.path.realpath(shot.file):
         yield f'{row.origin}, file: shot "{name}" already uses {shot.file}; a shot has one file.'
     earlier = shot.throws.setdefault((request.object, values.get("frame")), request)
     if earlier is not request:
@@ -109,7 +110,7 @@ def _read_cell(column: str, cell: Cell, folder: Path) -> Any:
             ) from None
     if column == "file":
         # Lists travel between systems, so either slash separates folders.
-        return Path(os.path.realpath(folder / cell.text.replace("\\", "/")))
+        return as_given(folder / cell.text.replace("\\", "/"))
     if column == "shot" and safe_name(cell.text) != cell.text:
         raise UsageError(f'"{cell.text}" cannot name a folder: use "{safe_name(cell.text)}".')
     return cell.text

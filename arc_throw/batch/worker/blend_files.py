@@ -1,16 +1,18 @@
-"""Open, create and save .blend files, and warn of what an open one lacks."""
+"""Open, create and save .blend files, and follow the paths in them."""
 
+import glob
+import os
 from pathlib import Path
-from typing import Any
 
 import bpy
 from bpy.types import ID, Object, Scene
 
 from ...core.maths.vectors import Triple
 from ...scene.data.blender_types import not_none
-from ...scene.data.versions import sequencer_strips
-from ..common.failures import ShotError, first_few, first_line
+from ..common.failures import ShotError, first_line
 from ..common.ownership import atomically
+
+_TILE_TOKENS = {"<UDIM>": "1[0-9][0-9][0-9]", "<UVTILE>": "u[0-9]*_v[0-9]*"}
 
 
 def open_blend(path: Path, allow_scripts: bool) -> Scene:
@@ -20,7 +22,7 @@ def open_blend(path: Path, allow_scripts: bool) -> Scene:
         cause = first_line(error).rpartition(": ")[2]
         raise ShotError(
             f"Blender {bpy.app.version_string} cannot open {path}, "
-            f"which is damaged or from a newer Blender ({cause})."
+            f"which is damaged or from a newer Blender ({cause}): if newer, give --blender PATH."
         ) from None
     return not_none(bpy.context.scene)
 
@@ -28,16 +30,6 @@ def open_blend(path: Path, allow_scripts: bool) -> Scene:
 def empty_scene() -> Scene:
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True, load_ui=False)
     return not_none(bpy.context.scene)
-
-
-def sequencer_scene(width: int, height: int) -> tuple[Scene, Any]:
-    """Return an empty scene whose sequencer leaves pictures unchanged, and its strips."""
-    scene = empty_scene()
-    scene.render.resolution_x, scene.render.resolution_y = width, height
-    scene.render.dither_intensity = 0
-    view: Any = scene.view_settings  # the stubs list no view transforms
-    view.view_transform = "Standard"  # the pictures already have the shot's own
-    return scene, sequencer_strips(scene.sequence_editor_create())
 
 
 def add_object(name: str, data: ID | None, location: Triple = (0, 0, 0)) -> Object:
@@ -57,47 +49,31 @@ def save_blend(path: Path) -> None:
             raise ShotError(f"Blender could not write {path}: is the disk full?") from None
 
 
-def dependencies() -> list[Path]:
+def absolute_path(path: str, user: ID | None = None) -> Path:
+    """Return where Blender looks for a path that a data-block, perhaps a linked one, gives."""
+    return Path(os.path.normpath(bpy.path.abspath(path, library=user.library if user else None)))
+
+
+def rebased(path: str, blend: Path) -> str:
+    """Return a path of the open file as a copy saved as `blend` must spell it."""
+    if not path.startswith("//"):
+        return path
+    try:
+        return bpy.path.relpath(str(absolute_path(path)), start=str(blend.parent))
+    except ValueError:  # another drive
+        return str(absolute_path(path))
+
+
+def dependencies() -> set[Path]:
     """Return the files that the open file reads."""
-    paths = {Path(path).resolve() for path in bpy.utils.blend_paths(absolute=True) if path}
-    # One path stands for all the tiles of a UDIM texture.
-    tiled = {path for path in paths if "<UDIM>" in path.name}
-    for path in tiled:
-        paths.update(path.parent.glob(path.name.replace("<UDIM>", "1[0-9][0-9][0-9]")))
-    return sorted(paths - tiled)
+    paths = (absolute_path(path) for path in bpy.utils.blend_paths(absolute=True) if path)
+    return {file for path in paths for file in files_named_by(path)}
 
 
-def missing_file_warnings() -> list[str]:
-    names = [library.filepath for library in bpy.data.libraries if library.is_missing] + [
-        image.filepath
-        for image in bpy.data.images
-        if image.users
-        and image.source == "FILE"
-        and image.filepath
-        and not image.packed_file
-        and not Path(bpy.path.abspath(image.filepath, library=image.library)).exists()
-    ]
-    return [f"The file refers to {first_few(names)}, which cannot be found."] if names else []
-
-
-def blocked_script_warnings() -> list[str]:
-    """Name what did not run for lack of --allow-scripts. The scene must have been evaluated."""
-    if not bpy.app.autoexec_fail:
-        return []
-    owners = [*bpy.data.objects, *bpy.data.armatures, *bpy.data.shape_keys]
-    driven = [
-        f'"{owner.name}"'
-        for owner in owners
-        if owner.animation_data and any(map(_is_blocked, owner.animation_data.drivers))
-    ]
-    what = (
-        f"drivers on {first_few(driven)} are disabled"
-        if driven
-        else f"{bpy.app.autoexec_fail_message} did not run"
-    )
-    return [f"Scripts are off, so {what}: give --allow-scripts if you trust the file."]
-
-
-def _is_blocked(curve: bpy.types.FCurve) -> bool:
-    driver = curve.driver
-    return bool(driver and driver.type == "SCRIPTED" and not driver.is_simple_expression)
+def files_named_by(path: Path) -> list[Path]:
+    """Return the tiles of a tiled texture, if it has any, and otherwise the path itself."""
+    pattern = glob.escape(path.name)
+    for token, tile in _TILE_TOKENS.items():
+        pattern = pattern.replace(token, tile)
+    is_tiled = pattern != glob.escape(path.name)
+    return (list(path.parent.glob(pattern)) if is_tiled else []) or [path]

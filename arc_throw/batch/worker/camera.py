@@ -22,7 +22,7 @@ _SAFE_AREA = 0.97  # of the picture
 def ensure_camera(scene: Scene, trails: list[Trail]) -> None:
     """Give a scene that has no camera one that frames the flights, and light if it has none."""
     scene.camera = scene.camera or next((o for o in scene.objects if o.type == "CAMERA"), None)
-    if scene.camera:
+    if scene.camera or not trails:
         return
     scene.camera = _framing_camera(scene, trails, survey(scene, trails))
     if not any(obj.type == "LIGHT" for obj in scene.objects):

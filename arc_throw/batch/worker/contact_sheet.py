@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...scene.data import versions
-from ..common.files import png_size
+from ..common.media import png_size
 from ..common.ownership import atomically
-from ..common.tasks import DrawContactSheet
-from .blend_files import sequencer_scene
+from ..common.tasks import DrawContactSheet, Tile
 from .render_settings import check_png, render_still, write_pngs
+from .sequencer import Sequencer
 
 _SHEET_WIDTH = 1920  # pixels, until the tiles reach their narrowest
 _TILE_WIDTHS = (320, 640)
@@ -28,22 +28,22 @@ def draw_contact_sheet(task: DrawContactSheet) -> None:
     columns = math.ceil(math.sqrt(len(task.tiles)))
     rows = math.ceil(len(task.tiles) / columns)
     width = int(np.clip(_SHEET_WIDTH // columns, *_TILE_WIDTHS))
-    sizes = [png_size(picture) for _, picture in task.tiles if picture] or [(16, 9)]
+    sizes = [_shown_size(tile.picture, tile) for tile in task.tiles if tile.picture] or [(16, 9)]
     height = round(width * min(1, float(np.median([h / w for w, h in sizes])))) + _CAPTION
 
     sheet = np.empty((rows * (height + _GAP) + _GAP, columns * (width + _GAP) + _GAP, 4), "f4")
     sheet[:] = (*_BACKGROUND, 1)
-    scene, strips = sequencer_scene(width, height)
-    write_pngs(scene, "")
+    sequencer = Sequencer(width, height)
+    write_pngs(sequencer.scene)
     with tempfile.TemporaryDirectory() as scratch:
-        tile = Path(scratch, "tile.png")
-        for index, (name, picture) in enumerate(task.tiles):
-            _arrange_tile(strips, name, picture, width, height)
-            render_still(scene, tile)
+        drawn = Path(scratch, "tile.png")
+        for index, tile in enumerate(task.tiles):
+            _arrange_tile(sequencer, tile, width, height)
+            render_still(sequencer.scene, drawn)
             row, column = divmod(index, columns)
             left = _GAP + column * (width + _GAP)
             bottom = _GAP + (rows - 1 - row) * (height + _GAP)
-            sheet[bottom : bottom + height, left : left + width] = _read_pixels(tile)
+            sheet[bottom : bottom + height, left : left + width] = _read_pixels(drawn)
 
     image: Any = bpy.data.images.new("Sheet", sheet.shape[1], sheet.shape[0])
     image.pixels.foreach_set(sheet.ravel())
@@ -53,16 +53,23 @@ def draw_contact_sheet(task: DrawContactSheet) -> None:
         check_png(partial)
 
 
-def _arrange_tile(strips: Any, name: str, picture: Path | None, width: int, height: int) -> None:
+def _shown_size(picture: Path, tile: Tile) -> tuple[float, float]:
+    width, height = png_size(picture)
+    return width * tile.pixel_aspect, height
+
+
+def _arrange_tile(sequencer: Sequencer, tile: Tile, width: int, height: int) -> None:
+    strips, name, picture = sequencer.strips, tile.name, tile.picture
     for strip in list(strips):
         strips.remove(strip)
     ground = versions.new_effect_strip(strips, "COLOR", channel=1)
+    ground.use_float = True  # as the picture over it is
     ground.color = _BACKGROUND if picture else _FAILED
     if picture:
-        strip = strips.new_image("Picture", str(picture), channel=2, frame_start=1)
-        picture_width, picture_height = png_size(picture)
+        strip = sequencer.add_picture(picture, channel=2)
+        picture_width, picture_height = _shown_size(picture, tile)
         scale = min(width / picture_width, (height - _CAPTION) / picture_height)
-        strip.transform.scale_x = strip.transform.scale_y = scale
+        strip.transform.scale_x, strip.transform.scale_y = scale * tile.pixel_aspect, scale
         strip.transform.offset_y = _CAPTION / 2
         strip.blend_type = "ALPHA_OVER"
     else:

@@ -1,44 +1,111 @@
-"""Encode a shot's frames as H.264 with Blender's own FFmpeg."""
+"""Encode a shot's frames and its sound as an MP4 with Blender's own FFmpeg."""
 
 import shutil
 import tempfile
 from pathlib import Path
+from typing import Any, cast
 
 import bpy
+from bpy.types import Scene
 
 from ...scene.data import versions
+from ...scene.data.blender_types import not_none
 from ..common.failures import ShotError
-from ..common.files import is_whole_mp4, png_size
+from ..common.media import is_whole_mp4
 from ..common.ownership import atomically
-from ..common.tasks import EncodeMovie
-from .blend_files import sequencer_scene
+from ..common.tasks import EncodeMovie, Rendered
+from .blend_files import open_blend
+from .render_settings import check_png, write_pngs
+from .sequencer import Sequencer
+
+_NO_AUDIO = (
+    "The movie has no sound, as this Blender was built without audio: "
+    "give --blender PATH, or install bpy 4.5 or later."
+)
+_NO_RAW_VIEW = (
+    'The colours of the movie may differ from the frames, as $OCIO has no view named "Raw": '
+    "add one that changes nothing."
+)
 
 
-def encode_movie(task: EncodeMovie) -> None:
-    first, *others = (task.folder.frame(frame) for frame in task.frames)
-    width, height = png_size(first)
-    scene, strips = sequencer_scene(width - width % 2, height - height % 2)  # as H.264 needs
-    strip = strips.new_image("Frames", str(first), channel=1, frame_start=1)
-    for path in others:
-        strip.elements.append(path.name)
-    strip.transform.filter = "NEAREST"  # an odd size would blur by half a pixel
-    scene.frame_start, scene.frame_end = 1, len(task.frames)
-
-    render = scene.render
-    assert render.ffmpeg is not None
+def encode_movie(task: EncodeMovie) -> Rendered:
+    shot = open_blend(task.folder.blend, task.allow_scripts)
     # With a frame step, each picture stays longer and the action keeps its speed.
-    render.fps, render.fps_base = task.fps, task.fps_base * task.frames.step
-    versions.set_output_format(render.image_settings, "FFMPEG")
-    render.ffmpeg.format = "MPEG4"
-    render.ffmpeg.codec = "H264"
-    render.ffmpeg.constant_rate_factor = "HIGH"
-    render.use_file_extension = False
-    # Encoded in scratch space, as Blender reads "#" and braces in a path as placeholders.
-    with tempfile.TemporaryDirectory() as scratch:
-        encoded = Path(scratch, "movie.mp4")
-        render.filepath = str(encoded)
+    timing = shot.render.fps, shot.render.fps_base * task.frames.step
+    aspect = shot.render.pixel_aspect_x, shot.render.pixel_aspect_y
+    has_sound, build = _has_sound(shot), cast(Any, bpy.app.build_options)
+    is_muted = has_sound and not build.audaspace
+    # Made in scratch space, as Blender reads "#" and braces in a path as placeholders.
+    with tempfile.TemporaryDirectory() as folder:
+        scratch = Path(folder)
+        sound = _mix_sound(shot, task.frames, scratch) if has_sound and not is_muted else None
+        pictures = [task.folder.frame(frame) for frame in task.frames]
+        if task.folder.frame_suffix != ".png" and shot.render.image_settings.has_linear_colorspace:
+            pictures = _as_viewed(shot, pictures, scratch)
+        sequencer = _lined_up(pictures)
+        render = sequencer.scene.render
+        render.fps, render.fps_base = timing
+        if sound:  # only now, as its length in frames depends on the frame rate
+            sequencer.strips.new_sound(sound.name, str(sound), channel=2, frame_start=1)
+            not_none(render.ffmpeg).audio_codec = "AAC"
+        render.pixel_aspect_x, render.pixel_aspect_y = aspect
+        render.filepath = str(encoded := scratch / "movie.mp4")
         bpy.ops.render.render(animation=True)
         if not is_whole_mp4(encoded):
             raise ShotError(f"Blender could not write a movie in {scratch}: is the disk full?")
         with atomically(task.folder.movie) as partial:
             shutil.copyfile(encoded, partial)
+    return Rendered(
+        warnings=[_NO_AUDIO] * is_muted + [_NO_RAW_VIEW] * (not sequencer.keeps_colours)
+    )
+
+
+def _has_sound(scene: Scene) -> bool:
+    strips = versions.all_strips(scene.sequence_editor) if scene.sequence_editor else ()
+    speakers: list[Any] = [obj.data for obj in scene.objects if obj.type == "SPEAKER"]
+    return any(strip.type == "SOUND" and not strip.mute for strip in strips) or any(
+        speaker.sound and not speaker.muted for speaker in speakers
+    )
+
+
+def _mix_sound(scene: Scene, frames: range, folder: Path) -> Path:
+    scene.frame_start, scene.frame_end = frames.start, frames.stop - 1
+    path = folder / "sound.wav"
+    bpy.ops.sound.mixdown(filepath=str(path), container="WAV", codec="PCM", format="S16")
+    return path
+
+
+def _as_viewed(scene: Scene, pictures: list[Path], folder: Path) -> list[Path]:
+    """Return PNG copies with the scene's view transform, as its own PNG frames would look."""
+    output: Any = scene.render.image_settings
+    space = output.linear_colorspace_settings.name if output.color_management == "OVERRIDE" else ""
+    write_pngs(scene)
+    copies = [folder / f"{picture.stem}.png" for picture in pictures]
+    for picture, copy in zip(pictures, copies, strict=True):
+        image: Any = bpy.data.images.load(str(picture))
+        image.colorspace_settings.name = space or image.colorspace_settings.name
+        image.save_render(str(copy), scene=scene)
+        bpy.data.images.remove(image)
+        check_png(copy)
+    return copies
+
+
+def _lined_up(pictures: list[Path]) -> Sequencer:
+    width, height = cast(Any, bpy.data.images.load(str(pictures[0]))).size
+    if not width:
+        raise ShotError(f"Blender cannot read {pictures[0]}: move it away.")
+    sequencer = Sequencer(width - width % 2, height - height % 2)  # as H.264 needs
+    strip = sequencer.add_picture(pictures[0], channel=1)
+    for path in pictures[1:]:
+        strip.elements.append(path.name)
+    strip.transform.filter = "NEAREST"  # an odd size would blur by half a pixel
+    sequencer.scene.frame_start, sequencer.scene.frame_end = 1, len(pictures)
+
+    render = sequencer.scene.render
+    assert render.ffmpeg is not None
+    versions.set_output_format(render.image_settings, "FFMPEG")
+    render.ffmpeg.format = "MPEG4"
+    render.ffmpeg.codec = "H264"
+    render.ffmpeg.constant_rate_factor = "HIGH"
+    render.use_file_extension = False
+    return sequencer

@@ -1,15 +1,15 @@
-"""Apply the render flags to a scene, and set it up to write PNG files."""
+"""Apply the render flags to a scene, and set it up to write pictures."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import bpy
 from bpy.types import Scene
 
 from ...scene.data import versions
 from ..common.failures import ShotError
-from ..common.files import is_whole_png
-from ..common.shots import RenderOptions
+from ..common.media import is_whole_picture
+from ..common.shots import FRAME_SUFFIXES, RenderOptions
 
 _WORKBENCH = "BLENDER_WORKBENCH"
 _WORKBENCH_SAMPLES = (1, 5, 8, 11, 16, 32)  # all that it offers
@@ -27,6 +27,24 @@ def apply_options(scene: Scene, options: RenderOptions) -> None:
         scene.frame_start, scene.frame_end = options.frames
     if options.samples:
         _set_samples(scene, options.samples)
+    if options.format == "exr":
+        _set_format(scene, "OPEN_EXR", depth="16")
+
+
+def frame_suffix(scene: Scene, options: RenderOptions) -> tuple[str, list[str]]:
+    """Return the suffix of the frames that the options give in this scene, and any warning."""
+    if options.format != "png" and scene.render.is_movie_format:
+        return ".png", ["The file's own format is a movie, so the frames are PNG."]
+    return FRAME_SUFFIXES[options.format] or scene.render.file_extension, []
+
+
+def _set_format(scene: Scene, name: str, depth: Literal["8", "16"]) -> None:
+    """A file that has this format already keeps its own depth and compression."""
+    output = scene.render.image_settings
+    if output.file_format != name:
+        versions.set_output_format(output, name)
+        output.color_mode = "RGBA" if scene.render.film_transparent or name != "PNG" else "RGB"
+        output.color_depth = depth
 
 
 def _set_samples(scene: Any, samples: int) -> None:  # the stubs lack Cycles
@@ -39,14 +57,21 @@ def _set_samples(scene: Any, samples: int) -> None:  # the stubs lack Cycles
         scene.eevee.taa_render_samples = samples
 
 
-def write_pngs(scene: Scene, path: str, allow_scripts: bool = False) -> None:
-    """Make renders go to `path` as one PNG for each frame. This is never saved."""
+def write_pngs(scene: Scene, allow_scripts: bool = False) -> None:
+    write_pictures(scene, ".png", allow_scripts)
+
+
+def write_pictures(scene: Scene, suffix: str, allow_scripts: bool) -> None:
+    """Make renders give one picture for each frame. This is never saved.
+
+    The bake has left the scene in the format of any suffix but PNG's.
+    """
     render = scene.render
-    if render.image_settings.file_format != "PNG":
-        versions.set_output_format(render.image_settings, "PNG")
-        render.image_settings.color_mode = "RGBA" if render.film_transparent else "RGB"
-        render.image_settings.color_depth = "8"
-    render.filepath = path
+    if suffix == ".png":
+        _set_format(scene, "PNG", depth="8")
+    elif suffix != render.file_extension:
+        raise ShotError(f"The baked file no longer writes {suffix} frames: move it away.")
+    versions.enable_output(render)
     render.use_file_extension = render.use_overwrite = True
     render.use_placeholder = render.use_multiview = False
     # Debian's Blender has no denoiser, and refuses to render a file that asks for one.
@@ -62,10 +87,11 @@ def write_pngs(scene: Scene, path: str, allow_scripts: bool = False) -> None:
 
 def render_still(scene: Scene, path: Path) -> None:
     bpy.ops.render.render(scene=scene.name)
-    bpy.data.images["Render Result"].save_render(str(path), scene=scene)
+    result = next(image for image in bpy.data.images if image.type == "RENDER_RESULT")
+    result.save_render(str(path), scene=scene)
     check_png(path)
 
 
 def check_png(path: Path) -> None:
-    if not is_whole_png(path):
+    if not is_whole_picture(path):
         raise ShotError(f"Blender could not write a picture in {path.parent}: is the disk full?")

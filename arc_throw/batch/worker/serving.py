@@ -1,9 +1,11 @@
 """Take tasks from the parent process until it goes away."""
 
+import io
 import json
 import os
 import pickle
 import queue
+import re
 import shutil
 import sys
 import tempfile
@@ -11,7 +13,7 @@ import threading
 import traceback
 from collections.abc import Callable
 from dataclasses import asdict
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import bpy
 
@@ -35,6 +37,14 @@ _HANDLERS: dict[type[tasks.Task], Callable[..., object]] = {
 }
 
 
+class _TaskReader(pickle.Unpickler):
+    """Reads a task from a parent that may be an extension, or run on another Python."""
+
+    def find_class(self, module: str, name: str) -> Any:
+        module = re.sub(r"^bl_ext\.[^.]+\.[^.]+", "arc_throw", module)
+        return super().find_class(module.replace("pathlib._local", "pathlib"), name)
+
+
 def serve() -> NoReturn:
     # Blender's temporary files go in the same folder as ours, which is removed on exit.
     scratch = tempfile.tempdir = tempfile.mkdtemp(prefix="arc_throw_")
@@ -46,7 +56,7 @@ def serve() -> NoReturn:
     threading.Thread(target=_listen, args=(lines, scratch), daemon=True).start()
     while True:
         marker, message = lines.get().decode().split()
-        outcome = _perform(pickle.loads(bytes.fromhex(message)))
+        outcome = _perform(_TaskReader(io.BytesIO(bytes.fromhex(message))).load())
         sys.stderr.flush()
         print(marker + json.dumps(asdict(outcome)), flush=True)
 

@@ -13,9 +13,10 @@ from mathutils import Matrix
 from ...core.maths.vectors import Array
 from ...scene.data import versions
 from ..common.ownership import atomically
-from ..common.tasks import RenderStrobe
+from ..common.tasks import Rendered, RenderStrobe
 from .blend_files import open_blend
 from .camera import show_whole_flights
+from .devices import use_device
 from .lookup import find_thing
 from .render_settings import render_still, write_pngs
 from .trails import SURVEY_STEPS, Still, Trail, stills_at, survey
@@ -24,18 +25,13 @@ _MOST_STEPS = (14, 40)  # for a short flight, and for a long one
 _MARKER_SIZE = 0.012  # of the flight's length, for a thing with nothing to show
 
 
-def render_strobe(task: RenderStrobe) -> None:
+def render_strobe(task: RenderStrobe) -> Rendered:
     scene = open_blend(task.folder.blend, task.allow_scripts)
     trails = [Trail(find_thing(scene, name), start, end) for name, start, end in task.flights]
-    points = survey(scene, trails)
-    last_frame = math.ceil(max(trail.end for trail in trails))
-    copies = _copies(scene, trails, last_frame)
-    scene.frame_set(last_frame)
-    for copy in copies:
-        scene.collection.objects.link(copy)
-    show_whole_flights(scene, trails, points)
-
-    write_pngs(scene, "", task.allow_scripts)
+    if trails:  # after a clear there are none, and it is a plain still
+        _add_copies(scene, trails)
+    write_pngs(scene, task.allow_scripts)
+    rendered = use_device(scene, task.device)
     scene.render.use_motion_blur = scene.render.use_sequencer = False
     for tree in versions.compositor_trees(scene):
         for node in tree.nodes:
@@ -43,6 +39,17 @@ def render_strobe(task: RenderStrobe) -> None:
                 node.mute = True
     with atomically(task.folder.strobe) as partial:
         render_still(scene, partial)
+    return rendered
+
+
+def _add_copies(scene: Scene, trails: list[Trail]) -> None:
+    points = survey(scene, trails)
+    last_frame = math.ceil(max(trail.end for trail in trails))
+    copies = _copies(scene, trails, last_frame)
+    scene.frame_set(last_frame)
+    for copy in copies:
+        scene.collection.objects.link(copy)
+    show_whole_flights(scene, trails, points)
 
 
 def _length(trail: Trail) -> float:

@@ -11,7 +11,7 @@ from .validation import combine
 DROP_DEFAULTS: Mapping[str, Any] = {"inherit": 1.0, "spin": "INHERIT", "ending": "BOUNCE"}
 # These say how to reach a target.
 AIMING = (*(name for name in ARC_SETTINGS if name != "land_frame"), "height_from", "lob", "bounces")
-_AT_TARGET = "depth", "absorb"
+NEEDING_A_TARGET = (*AIMING, "depth", "absorb")
 
 
 def with_drop_defaults(given: Mapping[str, Any]) -> dict[str, Any]:
@@ -46,8 +46,11 @@ def combine_for(checked: Mapping[str, Any], has_target: bool, metres: float = 1.
 
 def needing_a_target(settings: Settings) -> dict[str, str]:
     """Return the settings that mean nothing without one, each with words for it."""
-    names = *AIMING, *_AT_TARGET
-    found = {n: SETTINGS[n].label for n in names if getattr(settings, n) != SETTINGS[n].default}
+    found = {
+        n: SETTINGS[n].label
+        for n in NEEDING_A_TARGET
+        if getattr(settings, n) != SETTINGS[n].default
+    }
     if settings.land_rotation == "TARGET":
         found["land_rotation"] = "Land Rotation TARGET"
     if settings.ending_kind.rests_on_target or settings.ending_kind.follows_target:

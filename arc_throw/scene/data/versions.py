@@ -6,6 +6,8 @@ import bpy
 from bpy.types import AnimData, FCurve, NlaStrip
 
 HAS_SLOTS = bpy.app.version >= (4, 4)
+PACKS_NODE_BAKES = bpy.app.version >= (4, 3)
+REBASES_NODE_BAKES = bpy.app.version >= (5, 2)  # their folders, when a file is saved elsewhere
 
 
 def slot_of(user: Any) -> Any:
@@ -93,6 +95,16 @@ def set_output_format(image_settings: Any, file_format: str) -> None:
 
 def sequencer_strips(editor: Any) -> Any:
     return editor.strips if bpy.app.version >= (4, 4) else editor.sequences
+
+
+def all_strips(editor: Any) -> Any:
+    """Return the strips, with those inside meta strips."""
+    return editor.strips_all if bpy.app.version >= (4, 4) else editor.sequences_all
+
+
+def enable_output(render: Any) -> None:
+    if hasattr(render, "save_output"):  # the tick of the Output panel
+        render.save_output = True
 
 
 def new_effect_strip(strips: Any, kind: str, channel: int) -> Any:

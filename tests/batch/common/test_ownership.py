@@ -4,23 +4,27 @@ import json
 import os
 import shutil
 import sys
-from concurrent.futures import Future
-from contextlib import nullcontext
-from dataclasses import asdict
 from pathlib import Path
 
 import pytest
 
-from arc_throw.batch.cli import subcommands
 from arc_throw.batch.common import ownership
-from arc_throw.batch.common.files import is_whole_mp4, is_whole_png
-from arc_throw.batch.common.tasks import Bake, Outcome
+from arc_throw.batch.common.media import is_whole_mp4, is_whole_picture
+from arc_throw.batch.common.tasks import Bake
 from arc_throw.batch.run import resume
-from arc_throw.batch.run.runners import Runner
 from arc_throw.batch.worker import serving
-from tests.batch.commands import build_court, load, report, run, save, stamps, write_list
+from tests.batch.commands import (
+    THROW,
+    build_court,
+    load,
+    report,
+    run,
+    run_tasks_with,
+    save,
+    stamps,
+    write_list,
+)
 
-THROW = ("--object", "Ball", "--target", "Hoop")
 OTHER_LOOK = ("--samples", "2")
 RENDERS = ["sh010/sh010.mp4", "sh010/strobe.png", "sh010/frames/0001.png"]
 # What Blender 4.5 wrote to the log of a shot that Arc Throw 0.1.0 baked and rendered.
@@ -30,15 +34,6 @@ OLD_BAKE_LOG = (
 OLD_RENDER_LOG = "Saved: '/show/out/sh010/.partial-7cf42108e26d/0001.png'\n"
 
 needs_links = pytest.mark.skipif(sys.platform == "win32", reason="needs symbolic links")
-
-
-def run_tasks_with(patch, perform):
-    def submit(task):
-        future = Future()
-        future.set_result(Outcome(**asdict(perform(task))))
-        return future
-
-    patch.setattr(subcommands, "local_runner", lambda _: nullcontext(Runner(submit, 1)))
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -77,6 +72,7 @@ def released(rendered, out):
     """The folder as Arc Throw 0.1.0 leaves it: no receipts, and only these fields."""
     for receipts in list(out.rglob(".arc-throw-receipts")):
         shutil.rmtree(receipts)
+    (out / "sh010/contacts.csv").unlink()
     (out / "sh010/sh010.log").write_text(OLD_BAKE_LOG + OLD_RENDER_LOG)
     record = json.loads((out / "sh010/.record.json").read_text())
     baked = "throws pictured summaries warnings frames fps fps_base dependencies"
@@ -283,7 +279,7 @@ def test_a_released_folder_is_resumed_and_can_be_baked_again(batch, out, release
     assert batch("--render") == 0
     redone = {"contact_sheet.png", "sh010/frames/0002.png", "sh010/sh010.mp4"}
     assert changed(before, stamps(out)) == redone
-    assert is_whole_png(out / "sh010/frames/0002.png")
+    assert is_whole_picture(out / "sh010/frames/0002.png")
     assert batch(*OTHER_LOOK) == 0
     assert set(stamps(out / "sh010")) == {"sh010.blend"}
 
@@ -307,3 +303,29 @@ def test_an_unfinished_first_bake_of_the_released_version_goes_on(batch, out, ha
     (out / "sh010/sh010.log").write_text(OLD_BAKE_LOG if has_saved else "Read blend\n")
     write_old_report(out, "failed")
     assert batch() == 0
+
+
+@pytest.mark.parametrize("is_writable", [True, False])
+def test_a_report_that_another_program_has_open(court, out, monkeypatch, capsys, is_writable):
+    """Windows refuses to replace an open file, and a spreadsheet also refuses writes to it."""
+    command = ("throw", court, *THROW, "--out", out)
+    assert run(*command) == 0
+
+    def refusing(function):
+        def refuse(source, target):
+            if Path(target).name == "report.json":
+                raise PermissionError(13, "Access is denied")
+            return function(source, target)
+
+        return refuse
+
+    with monkeypatch.context() as patch:
+        patch.setattr(ownership, "_PAUSES", (0, 0))
+        patch.setattr(Path, "replace", refusing(Path.replace))
+        if not is_writable:
+            patch.setattr(shutil, "copyfile", refusing(shutil.copyfile))
+        assert run(*command, "--land-frame", "9") == (0 if is_writable else 1)
+    assert (report(out)["court"]["throws"][0]["land_frame"] == 9) == is_writable
+    assert ("Another program has this file open" in capsys.readouterr().err) != is_writable
+    assert run(*command, "--land-frame", "9") == 0
+    assert not list(out.rglob(".partial-*"))

@@ -10,7 +10,7 @@ from contextlib import ExitStack
 import psutil
 import pytest
 
-from arc_throw.batch.common.files import is_whole_png
+from arc_throw.batch.common.media import is_whole_picture
 from tests.batch.commands import (
     PATIENCE,
     ROOT,
@@ -28,11 +28,11 @@ pytestmark = pytest.mark.slow
 
 
 class Farm:
-    def __init__(self, folder, stack):
+    def __init__(self, folder, stack, prefix=()):
         self._stack = stack
         address_file = folder / "scheduler.json"
         self.scheduler = self._start(
-            "scheduler", "--port", "0", "--scheduler-file", str(address_file)
+            "scheduler", "--port", "0", "--scheduler-file", str(address_file), prefix=prefix
         )
         wait_until(lambda: address_file.exists() and address_file.read_text().endswith("}"))
         self.address = json.loads(address_file.read_text())["address"]
@@ -97,9 +97,9 @@ def test_every_frame_arrives_though_a_worker_is_killed(farm, send, out):
 
     assert finish(process)[0] == 0
     assert frame_names(out / "a") == [f"{frame:04d}.png" for frame in range(1, 151)]
-    assert all(map(is_whole_png, out.glob("a/frames/*")))
+    assert all(map(is_whole_picture, out.glob("a/frames/*")))
     assert movie_shape(out / "a/a.mp4")[2] == 150
-    assert is_whole_png(out / "contact_sheet.png")
+    assert is_whole_picture(out / "contact_sheet.png")
     assert not any(map(is_alive, children))
     assert not any(survivor.children() for survivor in survivors)
     assert not list(out.rglob(".partial-*"))
@@ -142,3 +142,17 @@ def test_a_worker_that_cannot_see_the_files(farm, send, tmp_path, out):
     status, output = finish(send(farm.address))
     assert status == 2
     assert f"cannot see {out}: mount the shared storage" in output
+
+
+def test_another_dask_is_named_as_the_cause(farm, send, tmp_path):
+    old = ["dask==2024.8.0", "distributed==2024.8.0"]
+    pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--no-compile"]
+    subprocess.run([*pip, "--target", tmp_path / "old", *old], check=True)
+    with_old = ["env", f"PYTHONPATH={tmp_path / 'old'}"]
+    farm.add_worker(prefix=with_old)
+    status, output = finish(send(farm.address))
+    assert (status, output[:14]) == (2, "Error: Worker ")
+    assert f"has Dask 2024.8.0 and this machine {distributed.__version__}" in output
+    with ExitStack() as stack:
+        status, output = finish(send(Farm(tmp_path, stack, with_old).address))
+    assert (status, output[:39]) == (2, "Error: The scheduler has Dask 2024.8.0 ")

@@ -5,8 +5,8 @@ import bpy
 import psutil
 import pytest
 
-from arc_throw.batch.common.files import is_whole_png
 from arc_throw.batch.common.folders import ShotFolder
+from arc_throw.batch.common.media import is_whole_picture
 from arc_throw.batch.common.ownership import adopt
 from arc_throw.batch.common.shots import RenderOptions, Shot, ThrowRequest
 from arc_throw.batch.common.tasks import Baked
@@ -67,7 +67,9 @@ def test_a_second_run_does_only_what_is_missing_or_changed(tmp_path, court, out)
         ({"options": RenderOptions(samples=9)}, []),
         ({"options": RenderOptions(engine="eevee")}, []),
         ({"options": RenderOptions(resolution=(8, 8))}, []),
+        ({"options": RenderOptions(format="exr")}, []),
         ({"allow_scripts": True}, []),
+        ({"release": (5, 2)}, []),
         ({"texture": b"repainted"}, []),
     ],
 )
@@ -75,9 +77,9 @@ def test_what_outdates_a_render(tmp_path, change, kept):
     folder, texture = ShotFolder(tmp_path / "s"), tmp_path / "wood.jpg"
     shot = Shot("s", tmp_path / "a.blend", (ThrowRequest("Ball", "Hoop", {}),))
 
-    def bake(options=None, allow_scripts=False):
+    def bake(options=None, allow_scripts=False, release=(4, 5)):
         options = options or RenderOptions()
-        recipe = resume.recipe_for(shot, "digest", options, allow_scripts)
+        recipe = resume.recipe_for(shot, "digest", options, allow_scripts, release)
         if resume.reusable_bake(folder, recipe) is None:
             frames = [1, (options.frames or (1, 1))[1] + 1, 1]
             resume.record_bake(folder, recipe, Baked([], [], [], [], frames, 24, 1, [str(texture)]))
@@ -91,7 +93,7 @@ def test_what_outdates_a_render(tmp_path, change, kept):
         adopt(path)
     if "texture" in change:
         texture.write_bytes(change["texture"])
-    bake(change.get("options"), change.get("allow_scripts", False))
+    bake(change.get("options"), change.get("allow_scripts", False), change.get("release", (4, 5)))
     assert [path.name for path in renders if path.exists()] == kept
 
 
@@ -113,7 +115,7 @@ def test_a_stopped_run_leaves_no_child_and_goes_on(tmp_path, court, out, how, st
     assert "Traceback" not in output
     wait_until(lambda: not any(map(is_alive, children)))
     assert report(out)["court"]["error"].startswith("Not finished")
-    assert all(map(is_whole_png, out.glob("court/frames/*")))
+    assert all(map(is_whole_picture, out.glob("court/frames/*")))
 
     before = stamps(out / "court/frames")
     last = max(int(name[:-4]) for name in before if int(name[:-4]) < 1000) + 2
