@@ -123,7 +123,9 @@ class Show:
         (hero,) = wanted.collections
         if how == "override":
             scene, layer = bpy.context.scene, bpy.context.view_layer
-            hero.override_hierarchy_create(scene, layer, do_fully_editable=True)
+            override = hero.override_hierarchy_create(scene, layer, do_fully_editable=True)
+            if "Cape" not in scene.objects:  # from 5.3 on
+                scene.collection.children.link(override)
         else:
             instance = add(None, "Hero")
             instance.instance_type, instance.instance_collection = "COLLECTION", hero
@@ -258,11 +260,13 @@ def test_a_simulation_zone_keeps_its_bake(show, where):
     assert state("Zone")[:, 2] == pytest.approx(LAST)
 
 
-def test_what_cannot_be_baked_here_is_warned_of(show):
+def test_what_cannot_be_baked_here_is_warned_of(show, out):
     show.start()
-    paint().modifiers[0].canvas_settings.canvas_surfaces[0].point_cache.use_disk_cache = False
+    paint()
     zone()
-    assert show.shoot() == [
+    # Blender writes unbaked paint beside any file that it opens, so the folder is not compared.
+    assert run_here("throw", save(show.source), *THROW, "--out", out) == 0
+    assert report(out)["set"]["warnings"] == [
         'The dynamic paint of "Canvas" is not baked, so its frames may jump or stand still: '
         "bake it in the source file.",
         '"Zone" has a simulation zone with no bake, so its frames may jump: '
