@@ -123,9 +123,11 @@ class Show:
         (hero,) = wanted.collections
         if how == "override":
             scene, layer = bpy.context.scene, bpy.context.view_layer
-            override = hero.override_hierarchy_create(scene, layer, do_fully_editable=True)
-            if "Cape" not in scene.objects:  # from 5.3 on
-                scene.collection.children.link(override)
+            scene.collection.children.link(hero)
+            hero.override_hierarchy_create(scene, layer, do_fully_editable=True)
+            if hero in scene.collection.children.values():
+                scene.collection.children.unlink(hero)
+            assert scene.objects["Cape"].override_library
         else:
             instance = add(None, "Hero")
             instance.instance_type, instance.instance_collection = "COLLECTION", hero
