@@ -12,7 +12,7 @@ import bpy
 from bpy.types import Collection, Object, Scene, TimelineMarker
 
 from .core.errors import ThrowError
-from .core.motion.result import Throw
+from .core.motion.result import Contact, Throw
 from .core.motion.takes import Landing
 from .core.settings.declarations import SETTINGS, VOLLEY_SETTINGS, Setting
 from .core.settings.letting_go import with_drop_defaults
@@ -53,6 +53,7 @@ __all__ = [
     "bake",
     "clear",
     "clear_hold",
+    "contacts_of",
     "drop",
     "drop_caches",
     "find_release",
@@ -361,13 +362,16 @@ def add_markers(obj: Throwable) -> list[TimelineMarker]:
 
     They replace those from an earlier call, but for any that were moved or renamed since.
     """
-    scene = scene_of(subject := as_subject(obj))
+    return write_markers(scene_of(subject := as_subject(obj)), subject, contacts_of(obj))
+
+
+def contacts_of(obj: Throwable) -> list[Contact]:
+    """Return the impacts that play, of all the throws stored on an object or a pose bone."""
     playing = [each for each in stored(obj) if not each.detached]
     starts = [*(each.frame for each in playing), *(each.frame for each in holds(obj)), math.inf]
     # A later throw or hold cuts one short.
     pairs = ((each, min(start for start in starts if start > each.frame)) for each in playing)
-    contacts = [c for each, end in pairs for c in each.result.contacts if c.frame <= end]
-    return write_markers(scene, subject, contacts)
+    return [c for each, end in pairs for c in each.result.contacts if c.frame <= end]
 
 
 def has_throws(obj: Throwable) -> bool:

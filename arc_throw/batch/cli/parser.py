@@ -114,7 +114,7 @@ def _add_throw(parser: _Parser) -> None:
 
 def _add_drop(parser: _Parser) -> None:
     _add_object(parser)
-    _add_scene(parser, (each for each in SETTINGS.values() if each.name not in NEEDING_A_TARGET))
+    _add_scene(parser, [each for each in SETTINGS.values() if each.name not in NEEDING_A_TARGET])
     parser.set_defaults(target=None)
     parser.epilog = f"It starts from --inherit 1 --spin inherit --ending bounce. {parser.epilog}"
 
@@ -179,7 +179,7 @@ def _add_target(parser: _Parser) -> None:
     )
 
 
-def _add_scene(parser: _Parser, settings: Iterable[Setting] = ()) -> None:
+def _add_scene(parser: _Parser, settings: Collection[Setting] = ()) -> None:
     parser.add_argument("file", type=_path, metavar="SCENE.blend", help="It is never changed")
     _add_output(parser)
     if settings:

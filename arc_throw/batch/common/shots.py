@@ -87,7 +87,7 @@ class Shot:
     name: str
     file: Path
     throws: tuple[ThrowRequest, ...]
-    instead: VolleyRequest | UpdateRequest | ClearRequest | None = None  # of single throws
+    command: VolleyRequest | UpdateRequest | ClearRequest | None = None  # in place of `throws`
     skips_missing: bool = False  # leave out the throws of objects that the file lacks
 
 

@@ -39,6 +39,7 @@ class Baked:
     dependencies: list[str]  # libraries, textures and other files that the scene reads
     frame_suffix: str = ".png"
     pixel_aspect: float = 1.0  # width over height
+    contacts: list[dict[str, Any]] = field(default_factory=list)  # of all that flies in the file
 
 
 @dataclass(frozen=True, kw_only=True)

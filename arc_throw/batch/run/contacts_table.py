@@ -2,6 +2,7 @@
 
 import csv
 import re
+from operator import itemgetter
 
 from ..common.folders import ShotFolder
 from ..common.ownership import atomically
@@ -16,8 +17,6 @@ _NOT_TEXT = re.compile(
 
 
 def write_contacts(folder: ShotFolder, baked: Baked) -> None:
-    impacts = [(t["object"], contact) for t in baked.throws for contact in t.get("contacts", ())]
-    impacts.sort(key=lambda impact: impact[1]["frame"])
     # Excel reads a file with no byte order mark in the system's code page.
     with (
         atomically(folder.contacts) as partial,
@@ -25,10 +24,10 @@ def write_contacts(folder: ShotFolder, baked: Baked) -> None:
     ):
         table = csv.writer(file)
         table.writerow(_COLUMNS)
-        for name, contact in impacts:
+        for contact in sorted(baked.contacts, key=itemgetter("frame")):
             seconds = (contact["frame"] - baked.frames[0]) * baked.fps_base / baked.fps
             figures = contact["frame"], seconds, contact["speed"], *contact["position"]
-            names = map(_as_text, (folder.path.name, name, contact["other"]))
+            names = map(_as_text, (folder.path.name, contact["object"], contact["other"]))
             table.writerow([*names, *(f"{figure:z.3f}" for figure in figures)])
 
 

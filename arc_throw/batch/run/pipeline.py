@@ -120,7 +120,7 @@ class Pipeline:
         state.folder = ShotFolder(state.folder.path, baked.frame_suffix)
         if not self._plan.dry_run and not state.folder.contacts.exists():
             write_contacts(state.folder, baked)
-        state.baked = replace(baked, dependencies=[])  # not needed again, so save the memory
+        state.baked = replace(baked, dependencies=[], contacts=[])  # to save the memory
         state.done = self._plan.dry_run or not self._plan.render
         for summary in baked.summaries:
             self._console.result(f"{state.shot.name}: {summary}")
@@ -193,6 +193,7 @@ class Pipeline:
                 state.devices.append(rendered.device)
                 self._console.result(f"{state.shot.name}: Cycles renders on {rendered.device}")
             if isinstance(task, EncodeMovie):
+                resume.record_movie(state.folder, rendered.warnings)
                 self._mark_done(state)
             elif not state.tasks_left and state.error is None:
                 self._finish_shot(state, baked)
@@ -200,6 +201,7 @@ class Pipeline:
     def _finish_shot(self, state: ShotState, baked: Baked) -> None:
         folder = state.folder
         if is_whole_mp4(folder.movie):
+            self._warn(state, record.movie_warnings if (record := resume.read(folder)) else [])
             self._mark_done(state)
             return
         frames, scripts = range(*baked.frames), self._plan.allow_scripts

@@ -2,7 +2,9 @@
 
 import hashlib
 import json
-from dataclasses import asdict, dataclass, replace
+import os
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 from ..common.folders import ShotFolder
@@ -18,6 +20,7 @@ class Recipe:
 
     look: str  # a digest of what decides how any one frame looks
     frames: str
+    source: str = ""  # as it was spelt, which decides where its relative paths lead
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,8 @@ class ResumeRecord:
     stamps: list[str]  # the size and date of each file in baked.dependencies
     baked: Baked
     blend_is_current: bool = True
+    saved_in: str = ""  # the folder as it was spelt
+    movie_warnings: list[str] = field(default_factory=list)
 
     def renders_alike(self, recipe: Recipe) -> bool:
         stamps = list(map(_stamp, self.baked.dependencies))
@@ -35,8 +40,23 @@ class ResumeRecord:
 
     def is_up_to_date(self, recipe: Recipe, folder: ShotFolder) -> bool:
         """Tell whether the shot needs no new bake."""
-        is_same = self.recipe == recipe and self.renders_alike(recipe)
-        return is_same and self.blend_is_current and folder.blend.is_file()
+        asked = replace(self.recipe, source=self.recipe.source or recipe.source)  # 0.1.0 has none
+        is_same = asked == recipe and self.renders_alike(recipe)
+        return is_same and self.blend_is_current and folder.blend.is_file() and self._finds(folder)
+
+    def _finds(self, folder: ShotFolder) -> bool:
+        """Tell whether the baked file's relative paths still hold, if it is reached another way."""
+        if self.saved_in in ("", str(folder.path)):
+            return True
+        try:
+            ways = {path: os.path.relpath(path, self.saved_in) for path in self.baked.dependencies}
+        except ValueError:  # another drive
+            return False
+        return _real(ways) == _real(os.path.normpath(folder.path / way) for way in ways.values())
+
+
+def _real(paths: Iterable[str]) -> set[str]:
+    return set(map(os.path.realpath, paths))
 
 
 def recipe_for(
@@ -47,9 +67,11 @@ def recipe_for(
         (each.object, each.target, sorted({**each.settings, **each.hold_and_bake}.items()))
         for each in shot.throws
     ]
-    asked = (throws, shot.instead, replace(options, frames=None), allow_scripts)
-    look = (version(), release, str(shot.file), digest, *asked)
-    return Recipe(hashlib.sha256(ascii(look).encode()).hexdigest(), str(options.frames))
+    asked = (throws, shot.command, replace(options, frames=None), allow_scripts)
+    look = (version(), release, os.environ.get("OCIO"), os.path.realpath(shot.file), digest, *asked)
+    return Recipe(
+        hashlib.sha256(ascii(look).encode()).hexdigest(), str(options.frames), str(shot.file)
+    )
 
 
 def reusable_bake(folder: ShotFolder, recipe: Recipe) -> Baked | None:
@@ -66,7 +88,8 @@ def reusable_bake(folder: ShotFolder, recipe: Recipe) -> Baked | None:
 def record_bake(folder: ShotFolder, recipe: Recipe, baked: Baked) -> None:
     """Remove the renders that a new bake has outdated, and only then write its record."""
     old = read(folder)
-    same_look = old is not None and old.renders_alike(recipe)
+    reads_the_same = old is not None and _real(old.baked.dependencies) == _real(baked.dependencies)
+    same_look = old is not None and reads_the_same and old.renders_alike(recipe)
     if not same_look:
         remove(folder.strobe)
         for path in folder.frame_files():
@@ -77,7 +100,15 @@ def record_bake(folder: ShotFolder, recipe: Recipe, baked: Baked) -> None:
         remove(folder.movie)
     remove(folder.contacts)
     stamps = list(map(_stamp, baked.dependencies))
-    write_json(folder.record, asdict(ResumeRecord(recipe, stamps, baked)))
+    kept = old.movie_warnings if old else []
+    record = ResumeRecord(recipe, stamps, baked, saved_in=str(folder.path), movie_warnings=kept)
+    write_json(folder.record, asdict(record))
+
+
+def record_movie(folder: ShotFolder, warnings: list[str]) -> None:
+    """Keep what was said of the movie, for the runs that find it finished."""
+    if (record := read(folder)) and record.movie_warnings != warnings:
+        write_json(folder.record, asdict(replace(record, movie_warnings=warnings)))
 
 
 def read(folder: ShotFolder) -> ResumeRecord | None:

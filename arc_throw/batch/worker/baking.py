@@ -15,15 +15,18 @@ from .simulations.point_caches import (
     detach_from_source,
     rebase_paint_caches,
 )
-from .throwing import Done, carry_out
+from .throwing import ShotThrows, all_contacts, carry_out
 from .trails import Trail
 
 
 def bake(task: Bake) -> Baked:
     scene = blend_files.open_blend(task.shot.file, task.allow_scripts)
-    apply_options(scene, task.options)
     detach_from_source(scene)
+    # Rendering a part of the scene must not change its throws.
+    first, last = task.options.frames or (scene.frame_start, scene.frame_end)
+    scene.frame_start, scene.frame_end = min(first, scene.frame_start), max(last, scene.frame_end)
     done = carry_out(scene, task.shot)
+    apply_options(scene, task.options)
     dependencies = {*blend_files.dependencies(), *cache_files(scene), *node_bake_files(scene)}
     suffix, format_warnings = frame_suffix(scene, task.options)
     warnings = [
@@ -49,12 +52,13 @@ def bake(task: Bake) -> Baked:
         fps=scene.render.fps,
         fps_base=scene.render.fps_base,
         dependencies=sorted(map(str, dependencies)),
+        contacts=list(all_contacts(scene, done)),
         frame_suffix=suffix,
         pixel_aspect=scene.render.pixel_aspect_x / scene.render.pixel_aspect_y,
     )
 
 
-def _save(scene: Scene, done: Done, folder: ShotFolder) -> list[str]:
+def _save(scene: Scene, done: ShotThrows, folder: ShotFolder) -> list[str]:
     frame = scene.frame_current
     warnings = bake_point_caches(scene, done.moved)
     flying = (done.throws[index] for index in done.pictured)

@@ -54,7 +54,11 @@ def missing_file_warnings() -> list[str]:
         and not getattr(each, "packed_file", None)
         and not files_named_by(absolute_path(each.filepath, each))[0].exists()
     ]
-    return [f"The file refers to {first_few(names)}, which cannot be found."] if names else []
+    return (
+        [f"The file refers to {first_few([*dict.fromkeys(names)])}, which cannot be found."]
+        if names
+        else []
+    )
 
 
 def blocked_script_warnings() -> list[str]:

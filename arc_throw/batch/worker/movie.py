@@ -15,16 +15,16 @@ from ..common.media import is_whole_mp4
 from ..common.ownership import atomically
 from ..common.tasks import EncodeMovie, Rendered
 from .blend_files import open_blend
-from .render_settings import check_png, write_pngs
+from .linear_frames import as_viewed
 from .sequencer import Sequencer
 
 _NO_AUDIO = (
     "The movie has no sound, as this Blender was built without audio: "
-    "give --blender PATH, or install bpy 4.5 or later."
+    "delete it, and give --blender PATH or install bpy 4.5 or later."
 )
 _NO_RAW_VIEW = (
     'The colours of the movie may differ from the frames, as $OCIO has no view named "Raw": '
-    "add one that changes nothing."
+    "delete it, and add a view that changes nothing."
 )
 
 
@@ -35,13 +35,15 @@ def encode_movie(task: EncodeMovie) -> Rendered:
     aspect = shot.render.pixel_aspect_x, shot.render.pixel_aspect_y
     has_sound, build = _has_sound(shot), cast(Any, bpy.app.build_options)
     is_muted = has_sound and not build.audaspace
+    warnings = [_NO_AUDIO] * is_muted
     # Made in scratch space, as Blender reads "#" and braces in a path as placeholders.
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
         sound = _mix_sound(shot, task.frames, scratch) if has_sound and not is_muted else None
         pictures = [task.folder.frame(frame) for frame in task.frames]
         if task.folder.frame_suffix != ".png" and shot.render.image_settings.has_linear_colorspace:
-            pictures = _as_viewed(shot, pictures, scratch)
+            pictures, more = as_viewed(shot, pictures, scratch)
+            warnings += more
         sequencer = _lined_up(pictures)
         render = sequencer.scene.render
         render.fps, render.fps_base = timing
@@ -55,9 +57,7 @@ def encode_movie(task: EncodeMovie) -> Rendered:
             raise ShotError(f"Blender could not write a movie in {scratch}: is the disk full?")
         with atomically(task.folder.movie) as partial:
             shutil.copyfile(encoded, partial)
-    return Rendered(
-        warnings=[_NO_AUDIO] * is_muted + [_NO_RAW_VIEW] * (not sequencer.keeps_colours)
-    )
+    return Rendered(warnings=warnings + [_NO_RAW_VIEW] * (not sequencer.keeps_colours))
 
 
 def _has_sound(scene: Scene) -> bool:
@@ -73,21 +73,6 @@ def _mix_sound(scene: Scene, frames: range, folder: Path) -> Path:
     path = folder / "sound.wav"
     bpy.ops.sound.mixdown(filepath=str(path), container="WAV", codec="PCM", format="S16")
     return path
-
-
-def _as_viewed(scene: Scene, pictures: list[Path], folder: Path) -> list[Path]:
-    """Return PNG copies with the scene's view transform, as its own PNG frames would look."""
-    output: Any = scene.render.image_settings
-    space = output.linear_colorspace_settings.name if output.color_management == "OVERRIDE" else ""
-    write_pngs(scene)
-    copies = [folder / f"{picture.stem}.png" for picture in pictures]
-    for picture, copy in zip(pictures, copies, strict=True):
-        image: Any = bpy.data.images.load(str(picture))
-        image.colorspace_settings.name = space or image.colorspace_settings.name
-        image.save_render(str(copy), scene=scene)
-        bpy.data.images.remove(image)
-        check_png(copy)
-    return copies
 
 
 def _lined_up(pictures: list[Path]) -> Sequencer:

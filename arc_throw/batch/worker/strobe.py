@@ -29,7 +29,10 @@ def render_strobe(task: RenderStrobe) -> Rendered:
     scene = open_blend(task.folder.blend, task.allow_scripts)
     trails = [Trail(find_thing(scene, name), start, end) for name, start, end in task.flights]
     if trails:  # after a clear there are none, and it is a plain still
-        _add_copies(scene, trails)
+        # The file may have been saved on a view layer that leaves them out.
+        layer = max(scene.view_layers, key=lambda v: sum(t.owner.name in v.objects for t in trails))
+        with bpy.context.temp_override(view_layer=layer):
+            _add_copies(scene, trails)
     write_pngs(scene, task.allow_scripts)
     rendered = use_device(scene, task.device)
     scene.render.use_motion_blur = scene.render.use_sequencer = False

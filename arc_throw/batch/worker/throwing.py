@@ -1,5 +1,7 @@
 """Carry out what a shot asks for in the open scene."""
 
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -29,13 +31,13 @@ _MOST_LISTED = 20  # an update of more throws is summed up as a volley is
 
 
 @dataclass(frozen=True)
-class Done:
+class ShotThrows:
     throws: list[Throw]
     names: list[tuple[str, TypedPlace | None]]  # of each throw's object and target
     is_crowd: bool = False
     warnings: list[str] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
-    cleared: list[Object] = field(default_factory=list)
+    changed: list[Object] = field(default_factory=list)  # besides what was thrown
 
     @property
     def summaries(self) -> list[str]:
@@ -49,26 +51,37 @@ class Done:
 
     @property
     def moved(self) -> set[Object]:
-        return {*self.cleared, *(as_subject(throw.object).owner for throw in self.throws)}
+        return {*self.changed, *(as_subject(throw.object).owner for throw in self.throws)}
 
 
-def carry_out(scene: Scene, shot: Shot) -> Done:
-    match shot.instead:
+def all_contacts(scene: Scene, made: ShotThrows) -> Iterator[dict[str, object]]:
+    """Yield the impacts of the new throws, and of those that the file had already."""
+    # Reading a crowd's throws back would take as long as making them.
+    known = [(t.object, t.contacts) for t in made.throws] if made.is_crowd else []
+    for thing in set(api.thrown_in(scene)) - {thing for thing, _ in known}:
+        with suppress(ThrowError):  # damaged, or from a newer Arc Throw
+            known.append((thing, tuple(api.contacts_of(thing))))
+    for thing, contacts in sorted(known, key=lambda each: as_subject(each[0]).name):
+        yield from ({"object": as_subject(thing).name, **c.as_dict()} for c in contacts)
+
+
+def carry_out(scene: Scene, shot: Shot) -> ShotThrows:
+    match shot.command:
         case VolleyRequest():
-            return _volley(scene, shot.instead)
+            return _volley(scene, shot.command)
         case UpdateRequest():
-            return _update(scene, shot.instead)
+            return _update(scene, shot.command)
         case ClearRequest():
-            return _clear(scene, shot.instead)
+            return _clear(scene, shot.command)
     requests = shot.throws
     if shot.skips_missing:
         # With none of them, it is some other file, and the refusal says what it lacks.
         requests = tuple(each for each in requests if each.object in scene.objects) or requests
     throws, warnings = _throw_all(scene, requests)
-    return Done(throws, [(each.object, each.target) for each in requests], warnings=warnings)
+    return ShotThrows(throws, [(each.object, each.target) for each in requests], warnings=warnings)
 
 
-def _volley(scene: Scene, request: VolleyRequest) -> Done:
+def _volley(scene: Scene, request: VolleyRequest) -> ShotThrows:
     objects = (
         [find_thing(scene, name) for name in request.objects]
         if request.collection is None
@@ -76,13 +89,23 @@ def _volley(scene: Scene, request: VolleyRequest) -> Done:
     )
     settings = find_settings(scene, {**request.options, **request.settings})
     throws = api.volley(objects, find_place(scene, request.target), **settings)
-    return Done(throws, [(name_of(throw), request.target) for throw in throws], is_crowd=True)
+    return ShotThrows(throws, [(name_of(throw), request.target) for throw in throws], is_crowd=True)
 
 
-def _update(scene: Scene, request: UpdateRequest) -> Done:
+def _update(scene: Scene, request: UpdateRequest) -> ShotThrows:
     throws = api.update(_with_throws(scene, request), overwrite=request.overwrite)
     names = [(name_of(throw), _stored_target(throw)) for throw in throws]
-    return Done(throws, names, is_crowd=len(throws) > _MOST_LISTED)
+    warnings = _baked_copy_warnings(scene, (name for name, _ in names))
+    # Any of the scene's animation may be what has changed.
+    is_crowd, changed = len(throws) > _MOST_LISTED, list(scene.objects)
+    return ShotThrows(throws, names, is_crowd, warnings, changed=changed)
+
+
+def _baked_copy_warnings(scene: Scene, names: Iterable[str]) -> list[str]:
+    copies = dict.fromkeys(f"{name.rpartition(':')[2]} Baked" for name in names)
+    return [
+        f'"{copy}" is a copy, and keeps its old keys.' for copy in copies if copy in scene.objects
+    ]
 
 
 def _stored_target(throw: Throw) -> TypedPlace | None:
@@ -92,7 +115,7 @@ def _stored_target(throw: Throw) -> TypedPlace | None:
     return None if target is None else triple(np.array(target))
 
 
-def _clear(scene: Scene, request: ClearRequest) -> Done:
+def _clear(scene: Scene, request: ClearRequest) -> ShotThrows:
     things = _with_throws(scene, request)
     names = [as_subject(thing).name for thing in things]
     owners = {as_subject(thing).owner for thing in things}
@@ -102,7 +125,8 @@ def _clear(scene: Scene, request: ClearRequest) -> Done:
         for thing in things:
             api.clear(thing, request.frame)
     cleared = [obj for obj in scene.objects if obj in owners]  # a volley's copies are gone
-    return Done([], [], remarks=[f"Cleared {first_few(names)}."], cleared=cleared)
+    warnings, remarks = _baked_copy_warnings(scene, names), [f"Cleared {first_few(names)}."]
+    return ShotThrows([], [], warnings=warnings, remarks=remarks, changed=cleared)
 
 
 def _with_throws(scene: Scene, request: StoredRequest) -> list[Throwable]:
@@ -152,7 +176,9 @@ def _throw_all(scene: Scene, requests: tuple[ThrowRequest, ...]) -> tuple[list[T
         raise ShotError(" ".join(errors))
     to_bake = (find_thing(scene, r.object) for r in requests if r.hold_and_bake.get("bake"))
     for thing in dict.fromkeys(to_bake):
-        api.bake(thing)
+        copy = api.bake(thing)
+        for obj in copy, *copy.children_recursive:
+            obj.hide_render = True  # it lies where the original does
     return [throws[index] for index in range(len(requests))], warnings
 
 

@@ -129,3 +129,26 @@ def test_a_drop_lists_its_contacts_in_the_movies_time(tmp_path, out):
 @pytest.mark.parametrize("name", ["=1+1", "@SUM(A1)", "-Floor", "007", "Mar 1", "TRUE", "\t=A1"])
 def test_a_spreadsheet_takes_no_name_for_a_formula_or_a_number(tmp_path, out, name):
     assert drop_onto(name, tmp_path, out)[0]["other"] == f"'{name}"
+
+
+def test_the_contacts_include_those_of_throws_that_the_file_had(tmp_path, out):
+    dropped = drop_onto("Floor", tmp_path, tmp_path / "first")
+    flags = ("--object", "Hoop", "--target", "5,5,5", "--out", out)
+    assert run_here("throw", tmp_path / "first/a/a.blend", *flags) == 0
+    assert contacts(out / "a") == dropped
+
+
+def test_rendering_a_part_leaves_a_hold_where_it_was(tmp_path, out):
+    build_court().frame_end = 60
+    hand = add(None, "Hand")
+    for frame in 1, 21:
+        hand.location.z = frame / 10
+        hand.keyframe_insert("location", frame=frame)
+    flags = ("--object", "Ball", "--target", "Hoop", "--holder", "Hand", "--frame", "21", "--bake")
+    assert (
+        run_here("throw", save(tmp_path / "a.blend"), *flags, "--frames", "30", "--out", out) == 0
+    )
+    assert load(out / "a/a.blend").objects["Ball Baked"].hide_render
+    assert position("Ball", 21)[2] == pytest.approx(2)
+    assert run_here("update", out / "a/a.blend", "--out", tmp_path / "again") == 0
+    assert '"Ball Baked" is a copy' in report(tmp_path / "again")["a"]["warnings"][0]

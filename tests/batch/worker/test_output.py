@@ -19,6 +19,7 @@ from tests.batch.commands import (
     load,
     movie_shape,
     pixels,
+    red,
     report,
     run_here,
     save,
@@ -77,12 +78,18 @@ def test_exr_frames_are_linear_and_their_movie_has_the_view(scene, render, out):
 
 def test_the_files_own_multilayer_keeps_its_passes(scene, render, out):
     use_multilayer(scene)
-    render("--format", "file")
+    empty = scene.view_layers.new("Background")  # first by name, and black
+    empty.use_sky = False
+    warnings = render("--format", "file")["warnings"]
     header = (out / "a/frames/0002.exr").read_bytes()
     assert b"ViewLayer.Depth.Z" in header
     assert b"ViewLayer.Normal.X" in header
-    assert sky(out / "a/a.mp4") == pytest.approx(sky(out / "a/strobe.png"), abs=0.02)
     assert movie_shape(out / "a/a.mp4")[2] == 2
+    if bpy.app.version < (4, 4):
+        assert "first layer by name" in warnings[0]
+        return
+    assert warnings == []
+    assert sky(out / "a/a.mp4") == pytest.approx(sky(out / "a/strobe.png"), abs=0.02)
 
 
 @pytest.mark.parametrize(
@@ -167,6 +174,7 @@ def test_the_movie_has_the_scenes_sound_in_time(scene, render, tmp_path, out, st
         speaker.sound = bpy.data.sounds.load(str(tmp_path / "beep.wav"))
         scene.collection.objects.link(bpy.data.objects.new("Beep", speaker))
         assert "built without audio" in render()["warnings"][0]
+        assert "built without audio" in render()["warnings"][0], "the movie is still silent"
         return
     strips.new_sound("Beep", str(tmp_path / "beep.wav"), channel=1, frame_start=104)
     assert render()["warnings"] == []
@@ -217,3 +225,14 @@ def test_a_transparent_frame_of_odd_size_keeps_its_colours(scene, render, out):
     render("--resolution", "97x55", "--frames", "1")
     middle = pixels(out / "a/frames/0001.png")[27, 48, :3]
     assert pixels(out / "a/a.mp4")[27, 48, :3] == pytest.approx(middle, abs=0.03)
+
+
+def test_the_strobe_of_a_file_saved_on_a_layer_without_the_prop(scene, render, out):
+    props = bpy.data.collections.new("Props")
+    scene.collection.children.link(props)
+    props.objects.link(ball := scene.objects["Ball"])
+    scene.collection.objects.unlink(ball)
+    layer = bpy.context.window.view_layer = scene.view_layers.new("Background")
+    layer.layer_collection.children["Props"].exclude = True
+    render()
+    assert len(set(np.nonzero(red(out / "a/strobe.png"))[1])) > 50

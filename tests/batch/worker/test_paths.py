@@ -84,3 +84,20 @@ def test_a_tiled_texture_is_followed_tile_by_tile(tmp_path, out, token, tile):
     texture.unlink()
     assert run_here(*command) == 0
     assert f"wood[2].{token}.png, which cannot be found" in report(out)["a"]["warnings"][0]
+
+
+@needs_links
+def test_other_spellings_of_the_paths_keep_the_frames_and_the_textures(tmp_path):
+    build_court().frame_end = 1
+    source = save(tmp_path / "set/a.blend")
+    use_texture("//wood.png", tmp_path / "set/wood.png")
+    (real := tmp_path / "far/down/out").mkdir(parents=True)
+    (tmp_path / "out").symlink_to(real)
+    (tmp_path / "link").symlink_to(source.parent)
+    assert run_here("throw", save(source), *THROW, "--out", tmp_path / "out", "--render") == 0
+    frames = stamps(real / "a/frames")
+    for file in source, tmp_path / "link/a.blend":
+        assert run_here("throw", file, *THROW, "--out", real) == 0
+        assert stamps(real / "a/frames") == frames
+        load(real / "a/a.blend")
+        assert tuple(bpy.data.images["Wood"].size) == (4, 4)

@@ -216,9 +216,47 @@ def test_a_cape_whose_wearer_is_thrown_is_baked_again(show, on_disk):
     cape.modifiers[0].settings.vertex_group_mass = "Pins"
     cape.modifiers[0].point_cache.use_disk_cache = on_disk
     bake_all()
-    assert show.shoot() == ['The cloth of "Cape" is baked again, as a throw may change it.']
+    assert show.shoot() == ['The cloth of "Cape" is baked again, as its surroundings have changed.']
     assert state("Cape")[0] == pytest.approx(bpy.data.objects["Cape"].data.vertices[0].co, abs=1e-3)
     assert bpy.data.objects["Cape"].matrix_world.translation.x > 7
+
+
+def test_an_update_bakes_again_as_any_animation_may_have_changed(show):
+    show.start()
+    arc_throw.throw(bpy.data.objects["Ball"], (8, 0, 0))
+    cape = cloth()
+    bake_all()
+    cape.location.x += 2
+    assert "baked again" in show.shoot("update")[0]
+    assert state("Cape")[:, 0].mean() == pytest.approx(0, abs=1e-3)
+
+
+def test_cloth_is_baked_again_if_a_throw_may_knock_its_collider_away(show):
+    show.start()
+    cloth()
+    sheet("Crate").modifiers.new("Collision", "COLLISION")
+    for name in "Crate", "Ball":
+        bpy.context.view_layer.objects.active = bpy.data.objects[name]
+        bpy.ops.rigidbody.object_add()
+    bpy.context.scene.rigidbody_world.point_cache.frame_end = LAST
+    bake_all()
+    assert "baked again" in show.shoot()[0]
+
+
+def test_cloth_is_baked_on_the_mesh_that_renders_if_its_cache_is_gone(show):
+    show.start()
+    cape = cloth()
+    cape.modifiers.new("Smooth", "SUBSURF").levels = 2
+    cape.modifiers.move(1, 0)
+    expected = played("Cape")
+    cape.modifiers[0].levels = 0
+    cache = cape.modifiers[1].point_cache
+    cache.use_external, cache.filepath = True, "//gone"
+    assert show.shoot() == ['The cloth of "Cape" is baked here, as //gone has no cache.']
+    smooth = bpy.data.objects["Cape"].modifiers[0]
+    assert smooth.levels == 0
+    smooth.levels = 2
+    assert state("Cape") == pytest.approx(expected, abs=1e-5)
 
 
 @pytest.mark.parametrize("hidden", ["object", "modifier", "collection", "keys"])

@@ -68,6 +68,9 @@ def bake_point_caches(scene: Scene, moved: Collection[Object]) -> list[str]:
     if world and world.enabled and world.collection and world.collection.all_objects:
         world.point_cache.frame_end = max(world.point_cache.frame_end, scene.frame_end)
         _bake(world)
+        bodies = world.collection.all_objects
+        if any(follows(body, moved) for body in bodies):  # it may knock any of them over
+            moved = {*moved, *(b for b in bodies if b.rigid_body and b.rigid_body.type == "ACTIVE")}
     objects = all_objects(scene)
     is_pushed = any(_pushes(obj) and follows(obj, moved) for obj in objects)
     is_painted = any(has_modifier(o, "DYNAMIC_PAINT") and follows(o, moved) for o in objects)
@@ -81,7 +84,9 @@ def bake_point_caches(scene: Scene, moved: Collection[Object]) -> list[str]:
         else:
             unbaked.append(each)
             if _is_kept(each):
-                warnings.append(f"{each} is baked again, as a throw may change it.")
+                warnings.append(f"{each} is baked again, as its surroundings have changed.")
+            elif each.cache.use_external:
+                warnings.append(f"{each} is baked here, as {each.cache.filepath} has no cache.")
     with shown_as_rendered(objects if unbaked else ()):
         for each in unbaked:
             _bake(each.holder)
@@ -97,9 +102,12 @@ def rebase_paint_caches(scene: Scene, blend: Path) -> None:
 
 def cache_files(scene: Scene) -> Iterator[Path]:
     for each in _simulations(scene):
-        if each.cache.use_external:
-            folder = absolute_path(each.cache.filepath, each.obj)
-            yield from folder.glob(f"{glob.escape(each.cache.name)}*.bphys")
+        yield from _external_files(each) if each.cache.use_external else ()
+
+
+def _external_files(simulation: _Simulation) -> Iterator[Path]:
+    folder = absolute_path(simulation.cache.filepath, simulation.obj)
+    return folder.glob(f"{glob.escape(simulation.cache.name)}*.bphys")
 
 
 def _simulations(scene: Scene) -> Iterator[_Simulation]:
@@ -131,7 +139,7 @@ def _is_kept(simulation: _Simulation) -> bool:
     is_found = not (cache.use_disk_cache or simulation.is_paint) or bool(
         obj.library and cache.use_library_path
     )
-    return cache.use_external or (cache.is_baked and is_found)
+    return any(_external_files(simulation)) if cache.use_external else cache.is_baked and is_found
 
 
 def _why_not_baked(simulation: _Simulation) -> str:
@@ -168,7 +176,7 @@ def _empty_cache(holder: _Holder | RigidBodyWorld) -> None:
     """Leave a simulation with an empty cache in memory, which is saved inside the file."""
     old = holder.point_cache
     with bpy.context.temp_override(point_cache=old):
-        if old.use_disk_cache:
+        if old.use_disk_cache or old.use_external:
             bpy.ops.ptcache.add()  # its files belong to the source, and freeing deletes them
         else:
             bpy.ops.ptcache.free_bake()

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
 import bpy
-from bpy.types import Object, Scene
+from bpy.types import MultiresModifier, Object, Scene, SubsurfModifier
 
 from ....scene.data.dependencies import closure
 from ....scene.data.subjects import Subject
@@ -40,12 +40,12 @@ def has_modifier(obj: Object, *kinds: str) -> bool:
 
 @contextmanager
 def shown_as_rendered(objects: Sequence[Object]) -> Iterator[None]:
-    """Show what only the viewport hides, as a bake leaves out whatever the viewport does."""
+    """Set the viewport's switches and subdivisions as the render's, since a bake follows those."""
     with ExitStack() as stack:
 
-        def switch(holder: object, name: str, value: bool) -> None:
-            if getattr(holder, name) != value:
-                stack.callback(setattr, holder, name, not value)
+        def switch(holder: object, name: str, value: int) -> None:
+            if (old := getattr(holder, name)) != value:
+                stack.callback(setattr, holder, name, old)
                 setattr(holder, name, value)
 
         for collection in bpy.data.collections:
@@ -59,7 +59,9 @@ def shown_as_rendered(objects: Sequence[Object]) -> Iterator[None]:
                 if curve.data_path.endswith(_VIEWPORT_SWITCHES):
                     switch(curve, "mute", True)
             switch(obj, "hide_viewport", False)
-            for modifier in obj.modifiers:
-                if modifier.show_render:
-                    switch(modifier, "show_viewport", True)
+            last = max((i for i, m in enumerate(obj.modifiers) if m.type in _PHYSICS), default=-1)
+            for modifier in list(obj.modifiers)[: last + 1]:
+                switch(modifier, "show_viewport", modifier.show_render)
+                if isinstance(modifier, SubsurfModifier | MultiresModifier):
+                    switch(modifier, "levels", modifier.render_levels)
         yield
