@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from .api import (
         add_markers,
         bake,
+        centre_of_mass,
         clear,
         drop,
         find_release_frame,
@@ -37,6 +38,7 @@ __all__ = [
     "ThrowError",
     "add_markers",
     "bake",
+    "centre_of_mass",
     "clear",
     "drop",
     "find_release_frame",

@@ -12,6 +12,7 @@ import bpy
 from bpy.types import Collection, Object, Scene, TimelineMarker
 
 from .core.errors import ThrowError
+from .core.maths.vectors import Triple, triple
 from .core.motion.result import Contact, Throw
 from .core.motion.takes import Landing
 from .core.settings.declarations import SETTINGS, VOLLEY_SETTINGS, Setting
@@ -37,8 +38,8 @@ from .scene.commands.volley_requests import as_subjects, plan_volley
 from .scene.data.blender_types import Target, Throwable, Throwables, not_none
 from .scene.data.change import Change
 from .scene.data.subjects import Subject, as_subject
-from .scene.data.world import scene_of, scene_of_all
-from .scene.read import bvh
+from .scene.data.world import current_frame, scene_of, scene_of_all
+from .scene.read import bvh, figure
 from .scene.store import storage
 from .scene.store.history import read_history
 from .scene.write import preconditions
@@ -51,6 +52,7 @@ __all__ = [
     "StoredThrow",
     "add_markers",
     "bake",
+    "centre_of_mass",
     "clear",
     "clear_hold",
     "contacts_of",
@@ -363,6 +365,16 @@ def add_markers(obj: Throwable) -> list[TimelineMarker]:
     They replace those from an earlier call, but for any that were moved or renamed since.
     """
     return write_markers(scene_of(subject := as_subject(obj)), subject, contacts_of(obj))
+
+
+def centre_of_mass(obj: Throwable, frame: float | None = None) -> Triple:
+    """Return the world point that pivot="BODY" flies, on a frame or on the current one.
+
+    The mass is that of the posed, skinned meshes and of what they carry, or else of the bones.
+    A pose bone stands for its whole character.
+    """
+    scene, given = scene_of(subject := as_subject(obj)), check_values({"frame": frame})
+    return triple(figure.centre_of_mass(subject, scene, given.get("frame", current_frame(scene))))
 
 
 def contacts_of(obj: Throwable) -> list[Contact]:

@@ -73,6 +73,7 @@ READERS: Mapping[Kind, Reader] = {
     Kind.NUMBER: Reader("NUMBER", partial(read_quantity, quantities.PLAIN)),
     Kind.COUNT: Reader("N", partial(read_quantity, quantities.PLAIN)),
     Kind.VELOCITY: Reader("X,Y,Z", partial(_read_vector, quantities.SPEEDS)),
+    Kind.SLOW_MOTION: Reader("START,END,SPEED", partial(_read_vector, quantities.PLAIN)),
     Kind.FLAG: Reader("YES|NO", _read_flag),
     Kind.CHOICE: Reader("CHOICE", _read_choice),
     Kind.PLACE: Reader("NAME|X,Y,Z", read_place),

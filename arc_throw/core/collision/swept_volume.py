@@ -41,7 +41,7 @@ class SweptVolume:
             count = min(int(2 * travel / self.radius + 24 * abs(flight.turns)) + 17, _MOST_SAMPLES)
         self._flight, self.frames = flight, np.linspace(start, end, count)
         turned = flight.turn_matrices(self.frames)
-        self.centres = flight.positions(self.frames) + turned @ (middle - flight.pivot)
+        self.centres = flight.fixed_positions(self.frames) + turned @ (middle - flight.pivot)
         self.axes = axes @ turned.transpose(0, 2, 1)
 
     @property

@@ -6,6 +6,7 @@ from ..maths import rotation_modes
 from ..maths.vectors import Array
 from ..motion.flight import Flight
 from ..motion.spins.spin import NoSpin
+from ..motion.time_warp import NO_WARP
 from .flight_keys import flight_keys
 from .flight_samples import EachFlight
 from .keys import MERGE_GAP, Key
@@ -29,6 +30,8 @@ def stepping_to_quiver(
         spin=NoSpin(),
         blends=(),
         swings=(),
+        warp=NO_WARP,
+        arrival=1,
         pivot=flight.turn_matrices(land) @ flight.pivot,
     )
     shifted = Space(shift @ space.placement, shift[:3, :3] @ space.axes)

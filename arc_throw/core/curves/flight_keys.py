@@ -8,13 +8,15 @@ import numpy as np
 
 from ..maths import quaternions, rotation_modes
 from ..maths.vectors import Array, Indices, dot, lengths, rows
+from ..motion.flight import Flight
 from ..notes import Note
 from .fitting import Misfit, Timeline, fit
-from .flight_samples import ANGLE_STEP, Motions
+from .flight_samples import ANGLE_STEP, EachFlight, Motions
 from .key_tables import KeyTable
 from .spaces import Orientation, Space
 
 POSITION_PROMISE = 1e-3
+BODY_PROMISE = 2e-3  # for the keys; sampling the poses may add 1 mm
 ANGLE_PROMISE = math.radians(0.5)
 # The rest is left for peaks between samples and for Blender's single precision.
 _MARGIN = 0.8
@@ -29,10 +31,11 @@ class FlightKeys:
     rotation: list[KeyTable]
     angle_errors: Array  # for each flight
     position_errors: Array
+    promise: float
 
     def notes(self) -> dict[int, Note]:
         """Return a warning for each flight whose keys miss the promised accuracy."""
-        is_off = (self.angle_errors > ANGLE_PROMISE) | (self.position_errors > POSITION_PROMISE)
+        is_off = (self.angle_errors > ANGLE_PROMISE) | (self.position_errors > self.promise)
         template = (
             "Between frames it is off by up to {degrees}° and {gap:gap:1}; a slower spin or "
             "Quaternion rotation is exact."
@@ -45,23 +48,33 @@ class FlightKeys:
         return notes
 
 
-def flight_keys(motions: Motions, space: Space, orientation: Orientation | None) -> FlightKeys:
+def flight_keys(
+    motions: Motions,
+    space: Space,
+    orientation: Orientation | None,
+    promise: float = POSITION_PROMISE,
+) -> FlightKeys:
     """Fit the flights. Without an orientation, only their locations are keyed."""
     levers = lengths(motions.pivots)
     rotation: list[KeyTable] = []
     angle_errors = np.zeros(len(levers))
     if orientation:
         # An error in angle also moves the pivot, and may take half of its tolerance.
-        tolerances = _MARGIN * np.minimum(ANGLE_PROMISE, POSITION_PROMISE / 2 / (levers + 1e-12))
+        tolerances = _MARGIN * np.minimum(ANGLE_PROMISE, promise / 2 / (levers + 1e-12))
         sample = _rotation_sampler(motions, space, orientation, tolerances)
         rotation, worst = _fit_finely(motions.timeline(turning=True), sample, None)
         angle_errors = worst * tolerances
     swings = angle_errors * levers
-    tolerances = _MARGIN * POSITION_PROMISE - np.minimum(swings, _MARGIN * POSITION_PROMISE / 2)
+    tolerances = _MARGIN * promise - np.minimum(swings, _MARGIN * promise / 2)
     timeline = motions.timeline(turning=bool(orientation) and levers.max() > _NO_LEVER)
     sample = _location_sampler(motions, space, tolerances)
     location, worst = _fit_finely(timeline, sample, motions.tops)
-    return FlightKeys(location, rotation, angle_errors, worst * tolerances + swings)
+    return FlightKeys(location, rotation, angle_errors, worst * tolerances + swings, promise)
+
+
+def keys_for(flight: Flight, space: Space, orientation: Orientation | None) -> FlightKeys:
+    promise = BODY_PROMISE if flight.poses else POSITION_PROMISE
+    return flight_keys(EachFlight([flight]), space, orientation, promise)
 
 
 def _location_sampler(motions: Motions, space: Space, tolerances: Array) -> _Sample:

@@ -74,14 +74,16 @@ class EachFlight:
         # Legs may be too brief for a corner each, and must still be seen.
         per_frame = 16.0 if flight.meets_movers else 4.0  # a push is many small knocks
         densities = np.append(1.0, np.full(len(flight.segments) - 1, per_frame))
+        if flight.warp.changes_time or flight.poses:
+            densities = np.maximum(densities, EASE_SAMPLES)
         bounces = [segment.is_bounce for segment in flight.segments]
         # Where each ease meets the true arc, and whether it lies before that frame.
         eases = [((b.switch + b.span) * self._scale, b.span > 0) for b in flight.blends]
         if turning:
             densities = np.maximum(densities, flight.turn_rates() / self._scale / ANGLE_STEP)
             if isinstance(flight.spin, AlongVelocity):
-                ease = (joints[1] - joints[0]) * flight.spin.ease_time / flight.arc.duration
-                eases.insert(0, (joints[0] + ease, True))
+                eased = float(flight.frames_at(np.asarray(flight.spin.ease_time)))
+                eases.insert(0, (eased * self._scale, True))
         for frame, is_before in eases:
             frame = round(frame, 9)
             index = 1 + int(np.searchsorted(joints[1:-1], frame))
@@ -99,7 +101,7 @@ class EachFlight:
         return np.concatenate([read(self._flights[owner], frames) for owner, frames in parts])
 
     def positions(self, timeline: Timeline) -> Array:
-        return self._gathered(timeline, Flight.positions)
+        return self._gathered(timeline, Flight.fixed_positions)
 
     def rotations(self, timeline: Timeline) -> Array:
         return self._gathered(timeline, Flight.rotations)

@@ -6,6 +6,8 @@ A parabola is one such stretch, and a flight through air is a chain of them.
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from .float_vectors import length, plus
 from .vectors import Numbers, Triple
 
@@ -74,6 +76,12 @@ class Cubic(NamedTuple):
         else:
             return math.inf
         return time if time <= limit else math.inf
+
+
+def smoothstep(x: Numbers) -> Numbers:
+    """Ease from 0 to 1 as x goes from 0 to 1."""
+    x = np.clip(x, 0.0, 1.0)
+    return x**2 * (3 - 2 * x)
 
 
 def hermite(width: Numbers, a: Numbers, b: Numbers, rate_a: Numbers, rate_b: Numbers) -> Polynomial:

@@ -75,6 +75,12 @@ def to_axis_angle(q: Array) -> tuple[Array, Numbers]:
     return unit(vector), 2 * np.arctan2(lengths(vector), np.abs(q[..., 0]))
 
 
+def miss(rotation: Array, wanted: Array) -> Array:
+    """Return the rotation vector that leads from the wanted rotation to the other."""
+    axis, angle = to_axis_angle(multiply(rotation, conjugate(wanted)))
+    return axis * np.asarray(angle)[..., None]
+
+
 def swing(start: Array, end: Array) -> tuple[Array, Numbers]:
     """Return the axis and angle of the least rotation from one unit vector to another."""
     normal = cross(start, end)
@@ -83,6 +89,12 @@ def swing(start: Array, end: Array) -> tuple[Array, Numbers]:
     if cosine.min() < 0 and sine.min() < 1e-9:
         axis = np.where(sine[..., None] < 1e-9, perpendicular(start), axis)
     return axis, np.arctan2(sine, cosine)
+
+
+def continuous(rotations: Array) -> Array:
+    """Flip signs so that each row follows on from the last. It also serves for axes."""
+    flips = np.where(dot(rotations[1:], rotations[:-1]) < 0, -1.0, 1.0)
+    return np.asarray(rotations * np.cumprod(np.r_[1.0, flips])[:, None])
 
 
 def angle_between(a: Array, b: Array) -> Array:

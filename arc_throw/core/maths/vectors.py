@@ -38,6 +38,14 @@ def rows(array: Array, index: Indices) -> Array:
     return array.T.take(index, axis=-1).T
 
 
+def interpolated(times: Numbers, knots: Array, values: Array) -> Array:
+    """Blend linearly between rows of values, one for each knot, and hold the first and last."""
+    place = np.asarray(np.interp(times, knots, np.arange(len(knots))))
+    index = np.minimum(place.astype(np.intp), len(knots) - 2)
+    share = (place - index).reshape(place.shape + (1,) * (values.ndim - 1))
+    return np.asarray(values[index] + share * (values[index + 1] - values[index]))
+
+
 def cross(a: Array, b: Array) -> Array:
     if a.ndim == b.ndim == 1:
         (ax, ay, az), (bx, by, bz) = a.tolist(), b.tolist()

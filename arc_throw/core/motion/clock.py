@@ -17,19 +17,22 @@ class Clock(NamedTuple):
     key_scale: float = 1.0  # curve frames in one frame of the timeline: time remapping
     start: Numbers = 0.0
     snaps: bool = False  # time is stretched so that each bounce falls on a whole frame
+    # A clock of arrivals tells when a flight that truly lasts so long arrives, under a time warp.
+    stretch: float = 1.0
+    delay: float = 0.0  # frames
 
     def starting(self, frame: Numbers, snaps: bool = False) -> "Clock":
         return Clock(self.frame_time, self.key_scale, frame, snaps)
 
     def frames(self, seconds: Numbers) -> Numbers:
-        return self.start + seconds / self.frame_time
+        return self.start + self.delay + seconds * self.stretch / self.frame_time
 
     def seconds(self, frames: Numbers) -> Numbers:
-        return (frames - self.start) * self.frame_time
+        return (frames - self.start - self.delay) * self.frame_time / self.stretch
 
     def whole_duration(self, duration: Numbers) -> Numbers:
         """Return the nearest duration that ends on a whole frame."""
-        earliest = np.ceil(self.start + SHORTEST_FLIGHT)
+        earliest = np.ceil(self.start + max(self.delay, 0.0) + SHORTEST_FLIGHT)
         return self.seconds(np.maximum(np.rint(self.frames(duration)), earliest))
 
     def joints(self, seconds: Array, to_snap: list[int]) -> Array:

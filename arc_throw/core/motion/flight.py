@@ -12,6 +12,7 @@ from ..maths import quaternions
 from ..maths.vectors import Array, Triple, elevation, length, lengths, triple, unit
 from ..notes import POPS, Note
 from .blends import Blend
+from .characters.character import Poses
 from .clock import Clock
 from .forces import Path
 from .result import Contact, Throw
@@ -19,7 +20,9 @@ from .segments import Segment
 from .situation import Release, World
 from .spins.quiver import Swing
 from .spins.spin import Spin
+from .squash import Squash
 from .takes import Landing
+from .time_warp import NO_WARP, TimeWarp, WarpedTime
 
 
 class Obstacle(NamedTuple):
@@ -62,6 +65,9 @@ class Flight:
     contacts: tuple[Contact, ...] = ()
     blends: tuple[Blend, ...] = ()  # offsets of the pivot, by frame, which ease it
     swings: tuple[Blend, ...] = ()  # the same for its rotation, as rotation vectors
+    warp: TimeWarp = NO_WARP
+    poses: Poses | None = None  # of a character, in which they move the pivot
+    squash: Squash | None = None
 
     def extended(self, segments: Iterable[Segment] = (), notes: Iterable[Note] = ()) -> "Flight":
         return replace(self, segments=(*self.segments, *segments), notes=(*self.notes, *notes))
@@ -88,7 +94,7 @@ class Flight:
 
     @cached_property
     def apex_frame(self) -> float:
-        return round(float(np.interp(self.arc.apex_time, self._seconds, self.joints)), 9)
+        return round(float(self.frames_at(np.asarray(self.arc.apex_time))), 9)
 
     @property
     def land_frame(self) -> float:
@@ -99,8 +105,12 @@ class Flight:
         return float(self.joints[-1])
 
     @cached_property
-    def _seconds(self) -> Array:
-        return np.cumsum([0.0, *(segment.path.duration for segment in self.segments)])
+    def _time(self) -> WarpedTime:
+        return WarpedTime(self.warp, self.segments, self.arrival, not self.meets_movers)
+
+    def frames_at(self, times: Array) -> Array:
+        """Return the frames of true seconds since the release."""
+        return np.interp(self._time.played(times)[0], self._time.played_joints, self.joints)
 
     @cached_property
     def joints(self) -> Array:
@@ -109,25 +119,44 @@ class Flight:
         to_snap.append(len(self.segments))
         if self.meets_movers:
             to_snap = [index for index in to_snap if index <= self.arrival]
-        return self.clock.joints(self._seconds, to_snap)
+        return self.clock.joints(self._time.played_joints, to_snap)
 
     def _gather(self, frames: ArrayLike, width: int, part: Callable[[int, Array], Array]) -> Array:
         """Return `part(index of a segment, times into it)` for each frame."""
-        times = np.asarray(np.interp(np.asarray(frames, dtype=float), self.joints, self._seconds))
+        played = np.interp(np.asarray(frames, dtype=float), self.joints, self._time.played_joints)
+        times, starts = np.asarray(self._time.true(played)), self._time.true_joints
         if len(self.segments) == 1 or not times.size:
             return part(0, times)
         flat, values = times.ravel(), np.empty((times.size, width))
-        indices = np.searchsorted(self._seconds[1:-1], flat)
+        indices = np.searchsorted(starts[1:-1], flat)
         order = np.argsort(indices, kind="stable")
         for group in np.split(order, np.flatnonzero(np.diff(indices[order])) + 1):
             index = int(indices[group[0]])
-            values[group] = part(index, flat[group] - self._seconds[index])
+            values[group] = part(index, flat[group] - starts[index])
         return values.reshape(*times.shape, width)
 
     def positions(self, frames: ArrayLike) -> Array:
         """Return where the pivot is."""
         points = self._gather(frames, 3, lambda i, times: self.segments[i].path.position(times))
         return sum((blend.at(frames) for blend in self.blends), points)
+
+    def fixed_positions(self, frames: ArrayLike) -> Array:
+        """Return where the pivot would be, if it stayed in its place in the object."""
+        if self.poses is None:
+            return self.positions(frames)
+        frames = np.clip(np.asarray(frames, dtype=float), self.release_frame, self.land_frame)
+        moved = self.poses.centre_at(frames) - self.pivot
+        return self.positions(frames) - quaternions.rotate(self.rotations(frames), moved)
+
+    def centres(self, frames: Array) -> Array:
+        """Return where the centre of mass is, whatever the pivot."""
+        offset = np.zeros(3) if self.poses else self.release.shape.centre - self.pivot
+        return self.positions(frames) + quaternions.rotate(self.rotations(frames), offset)
+
+    @property
+    def drift(self) -> Array:
+        """The velocity that a character's pose gave the pivot, just before the release."""
+        return self.release.character.drift / self.clock.frame_time if self.poses else np.zeros(3)
 
     def rotations(self, frames: ArrayLike) -> Array:
         """Return the world rotation since the release, as continuous quaternions."""
@@ -157,30 +186,43 @@ class Flight:
         return quaternions.to_matrix(self.rotations(frames))
 
     def matrices(self, frames: ArrayLike) -> Array:
-        """Return the object's world matrices."""
-        return self.release.moved(self.pivot, self.positions(frames), self.turn_matrices(frames))
+        """Return the object's world matrices, without its squash."""
+        positions, turns = self.fixed_positions(frames), self.turn_matrices(frames)
+        return self.release.moved(self.pivot, positions, turns)
 
-    def pace(self, index: int) -> float:
+    def squashed_matrices(self, frames: Array) -> Array:
+        matrices = self.matrices(frames)
+        return self.squash.at(frames).applied_to(matrices) if self.squash else matrices
+
+    def pace(self, index: int, share: float) -> float:
+        """Return how many times faster than true it plays, at a share of a segment."""
+        start, end = self._time.true_joints[index : index + 2]
+        inside = start + (end - start) * min(max(share, 1e-9), 1 - 1e-9)
+        return self._snapped_pace(index) * float(self._time.played(np.asarray(inside))[1])
+
+    def _snapped_pace(self, index: int) -> float:
         """Return how many times faster a segment plays for being snapped to frames."""
         if not self.clock.snaps:
             return 1.0
         played = (self.joints[index + 1] - self.joints[index]) * self.clock.frame_time
-        return float(self.segments[index].path.duration / played)
+        return float(np.diff(self._time.played_joints)[index] / played)
 
     def result(self, *notes: Note) -> Throw:
-        arc, last, pace = self.arc, self.segments[self.arrival - 1].path, self.pace(0)
-        velocity, before = arc.velocity * pace, self.release.velocity_at(self.centre)
+        arc, last = self.arc, self.segments[self.arrival - 1].path
+        velocity = arc.velocity * self.pace(0, 0.0)
+        before = self.release.velocity_at(self.centre) + self.drift
+        impact = last.velocity_at(last.duration) * self.pace(self.arrival - 1, 1.0)
         converted = (note.in_units(self.world.units) for note in (*self.notes, *notes))
         # A pop is a matter of polish, so it comes after any warning of something wrong.
         ordered = sorted(converted, key=lambda note: note.kind in POPS.values())
         return Throw(
             velocity=triple(velocity),
-            impact_velocity=triple(last.velocity_at(last.duration) * self.pace(self.arrival - 1)),
+            impact_velocity=triple(impact),
             velocity_before=triple(before),
             impulse=triple(self.mass * (velocity - before)),
             speed=length(velocity),
             angle=elevation(velocity, arc.up),
-            gravity=float(arc.gravity) * pace**2,
+            gravity=float(arc.gravity) * self._snapped_pace(0) ** 2,
             apex=triple(arc.position(arc.apex_time)),
             release_frame=self.release_frame,
             apex_frame=self.apex_frame,

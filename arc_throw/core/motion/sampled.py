@@ -52,6 +52,7 @@ class SampledSegment:
     turning: Spline  # of quaternions
     fastest_spin: float
     is_bounce: bool
+    is_airborne: bool = False
 
     def rotation(self, times: Array) -> Array:
         return unit(self.turning.position(times))

@@ -26,6 +26,7 @@ class Segment(Protocol):
     """A smooth stretch of motion. Times are seconds from its start."""
 
     is_bounce: bool  # it starts from an impact
+    is_airborne: bool  # all the way
 
     @property
     def path(self) -> Path | Spline: ...
@@ -52,6 +53,7 @@ class SpunArc:
     path: Path
     spin: Spin
     is_bounce: bool = False
+    is_airborne: bool = True
 
     def rotation(self, times: Array) -> Array:
         return self.spin.at(times)
@@ -75,6 +77,7 @@ class Leg:
     spin: Array  # angular velocity at its start
     spin_rate: Array = field(default_factory=lambda: np.zeros(3))
     is_bounce: bool = False
+    is_airborne: bool = False
 
     def final_spin(self) -> Array:
         return self.spin + self.spin_rate * self.path.duration

@@ -180,7 +180,7 @@ def _weigh_all(parts: Sequence[Part], size: float) -> Iterator[tuple[float, Arra
         axes, scale = matrix[:, :3], float(np.linalg.norm(matrix[:, :3])) or 1.0
         key = id(part.vertices), ((axes.T @ axes / scale**2).round(6) + 0.0).tobytes()
         if key not in known:
-            weight = _weigh(Part(part.vertices @ axes.T, part.triangles), size)
+            weight = weigh(Part(part.vertices @ axes.T, part.triangles), size)
             known[key] = axes, scale, *weight
         first_axes, first_scale, volume, dimensions, centre, spread = known[key]
         if axes is not first_axes:
@@ -190,7 +190,7 @@ def _weigh_all(parts: Sequence[Part], size: float) -> Iterator[tuple[float, Arra
         yield volume, centre + matrix[:, 3], spread
 
 
-def _weigh(part: Part, size: float) -> tuple[float, int, Array, Array]:
+def weigh(part: Part, size: float) -> tuple[float, int, Array, Array]:
     """Return a part's volume, its dimensions, its centre and its spread.
 
     A solid has 3 dimensions. An open or flat part counts as a thin shell, with 2.

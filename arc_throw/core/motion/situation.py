@@ -12,6 +12,7 @@ from ..maths.rates import angular_velocity
 from ..maths.vectors import Array, Indices, Numbers, unit
 from ..units import METRIC, Units
 from .axe_edge import Edge, find_edge
+from .characters.character import Character
 from .clock import Clock
 from .shape import Part, Shape, Shapes
 
@@ -45,12 +46,18 @@ class Release:
     read_shape: Callable[[], Shape | Shapes]  # costly, and a plain arc does without it
     holder: object = None  # what carries it, as the scene knows that
     is_in_hand: bool = False  # the holder is a bone, or something animated
+    read_character: Callable[[], Character] | None = None
     _tips: dict[str, tuple[Array, Array]] = field(default_factory=dict, init=False, compare=False)
     _edges: dict[str, Edge | None] = field(default_factory=dict, init=False, compare=False)
 
     @cached_property
     def shapes(self) -> Shape | Shapes:
         return self.read_shape()
+
+    @cached_property
+    def character(self) -> Character:
+        assert self.read_character, "only what is read from a scene has a pose"
+        return self.read_character()
 
     @property
     def shape(self) -> Shape:

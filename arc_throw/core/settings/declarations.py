@@ -33,10 +33,14 @@ class Kind(Enum):
     NUMBER = auto()
     COUNT = auto()
     VELOCITY = auto()  # three speeds
+    SLOW_MOTION = auto()  # two shares of the flight, and a speed
     FLAG = auto()
     CHOICE = auto()
     PLACE = auto()  # an object, a pose bone or a world point
     COLLECTION = auto()
+
+
+TRIPLES = Kind.VELOCITY, Kind.SLOW_MOTION
 
 
 class Section(Enum):
@@ -54,6 +58,7 @@ class Section(Enum):
     SPIN = auto()
     ENDING = auto()
     AIR = auto()
+    STYLE = auto()
     VOLLEY = auto()
     PREVIEW = auto()
 
@@ -248,14 +253,14 @@ class Settings:
     )
     pivot: str = _declare(
         Kind.CHOICE,
-        "The point that flies the arc while the object turns",
+        "The point that flies the arc",
         "MASS",
         choices={
-            "MASS": "The centre of mass, children included",
+            "MASS": "The centre of mass, children included, if it turns; otherwise the origin",
             "ORIGIN": "The object's origin",
+            "BODY": "A character's centre of mass as it is posed, also with no spin",
         },
         section=Section.SPIN,
-        applies=lambda settings: settings.is_turned,
     )
     ending: str = _declare(
         Kind.CHOICE,
@@ -401,6 +406,46 @@ class Settings:
         section=Section.ENDING,
         applies=lambda settings: settings.ending_kind.simulates,
     )
+    carry_on: bool = _declare(
+        Kind.FLAG,
+        "Let its later animation go on from where it lands, and not return to where it was keyed",
+        False,
+        section=Section.ENDING,
+        applies=lambda settings: (
+            not (settings.ending_kind.follows_target or settings.ending_kind.simulates)
+        ),
+        refusal="Carry On (carry_on) needs an ending that leaves the object to its own animation, "
+        "such as STOP.",
+    )
+    hang: float = _declare(
+        Kind.NUMBER,
+        "The share of its speed that it loses at the top of each arc. It still arrives on time",
+        0.0,
+        minimum=0,
+        maximum=0.9,
+        section=Section.STYLE,
+    )
+    delay: float = _declare(
+        Kind.NUMBER,
+        "Frames by which it arrives later on the same path, or earlier if negative",
+        0.0,
+        minimum=-MAX_FRAMES,
+        maximum=MAX_FRAMES,
+        section=Section.STYLE,
+    )
+    squash: float = _declare(
+        Kind.NUMBER,
+        "The most that it stretches in flight and flattens at a contact, as a share of its size",
+        0.0,
+        minimum=0,
+        maximum=0.9,
+        section=Section.STYLE,
+    )
+    slow_motion: tuple[float, float, float] | None = _declare(
+        Kind.SLOW_MOTION,
+        "Start, end and speed: between those shares of the flight, time runs at that speed",
+        section=Section.STYLE,
+    )
     colliders: Any = _declare(
         Kind.COLLECTION,
         "Collection to bounce on and to check clearance against; all visible meshes unless given",
@@ -457,6 +502,10 @@ class Settings:
         return self.spin != "NONE" or self.keeps_grip
 
     @property
+    def is_body(self) -> bool:
+        return self.pivot == "BODY"
+
+    @property
     def lands_like_target(self) -> bool:
         return self.land_rotation == "TARGET" or self.keeps_grip
 
@@ -465,7 +514,7 @@ class Settings:
         if self.keeps_grip:
             return False
         leads = self.spin == "AIM" or self.land_rotation in ("TIP_FIRST", "EDGE_FIRST")
-        is_implied = leads or self.depth is not None
+        is_implied = (leads or self.depth is not None) and not self.is_body
         return self.contact == "TIP" or (self.contact == "AUTO" and is_implied)
 
     @property

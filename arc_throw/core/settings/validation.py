@@ -14,6 +14,7 @@ from ..notes import Note, Suggestion, did_you_mean, listed
 from .declarations import ARC_ROWS, ARC_SETTINGS, SETTINGS, Kind, Section, Setting, Settings
 from .presets import with_preset
 
+_SLOWEST, _FASTEST = np.float32(0.01), 10  # in single precision, as the panel has it
 _REFUSABLE = [setting for setting in SETTINGS.values() if setting.refusal]
 
 
@@ -43,6 +44,8 @@ def combine(checked: Mapping[str, Any], metres: float = 1.0) -> Settings:
         settings = replace(settings, land_rotation="ANY", contact="AUTO")
     _check_arc(settings)
     _check_that_all_apply(settings)
+    if settings.is_body:
+        _check_body(settings)
     if settings.is_trick_shot:
         _check_trick_shot(settings)
     if settings.apex is not None and settings.depth is not None:
@@ -78,13 +81,29 @@ def _check_value(setting: Setting, value: Any) -> object:
             raise _must_be(setting, "True or False", value)
         return bool(value)
     if setting.kind is Kind.VELOCITY:
-        if not hasattr(value, "__len__") or isinstance(value, str | bytes) or len(value) != 3:
-            raise _must_be(setting, "three speeds (x, y, z)", value)
-        return tuple(_check_number(setting, part) for part in value)
+        return _check_three(setting, value, "three speeds (x, y, z)")
+    if setting.kind is Kind.SLOW_MOTION:
+        return _check_slow_motion(setting, value)
     number = _check_number(setting, value)
     if setting.kind is Kind.COUNT and not number.is_integer():
         raise _must_be(setting, "a whole number", number, round(number))
     return int(number) if setting.kind is Kind.COUNT else number
+
+
+def _check_three(setting: Setting, value: Any, wanted: str) -> tuple[float, ...]:
+    if not hasattr(value, "__len__") or isinstance(value, str | bytes) or len(value) != 3:
+        raise _must_be(setting, wanted, value)
+    return tuple(_check_number(setting, part) for part in value)
+
+
+def _check_slow_motion(setting: Setting, value: object) -> tuple[float, ...]:
+    start, end, speed = _check_three(setting, value, "three numbers (start, end, speed)")
+    if not 0 <= start < end <= 1:
+        wanted = "from a start to a later end, as shares of the flight between 0 and 1"
+        raise _must_be(setting, wanted, value)
+    if not _SLOWEST <= np.float32(speed) <= _FASTEST:
+        raise _must_be(setting, f"at a speed between {_SLOWEST:g} and {_FASTEST}", speed)
+    return start, end, speed
 
 
 def _check_choice(setting: Setting, value: object) -> str:
@@ -119,7 +138,7 @@ def _check_number(setting: Setting, value: Any) -> float:
     elif setting.positive and number <= 0:
         raise _must_be(setting, "more than 0", number)
     elif number != nearest:
-        bound = f"at {'least' if number < low else 'most'} {nearest:,.0f}"
+        bound = f"at {'least' if number < low else 'most'} {nearest:,.10g}"
         raise _must_be(setting, bound, number, nearest)
     return float(nearest)
 
@@ -165,18 +184,43 @@ def _asks_for_more(settings: Settings, setting: Setting) -> bool:
 
 
 def _check_trick_shot(settings: Settings) -> None:
-    ending, is_both = settings.ending, settings.bounces and settings.ending_kind.rests_on_target
+    ending, is_both = settings.ending, settings.bounces > 0 and settings.ending_kind.rests_on_target
     shot = "Bounces" if settings.bounces else f"the ending {ending}"
     # Only a hull can settle like the target, and the solver finds out whether it is one.
     lands = ("ANY",) if settings.bounces else ("ANY", "TARGET")
-    for name, label, clashes in (
+    _refuse_clashes(
+        shot,
         ("ending", f"The ending {ending}", is_both),
         ("apex", "Apex", settings.apex is not None),
         ("land_rotation", _named(SETTINGS["land_rotation"]), settings.land_rotation not in lands),
+        *_sticking(settings),
+    )
+
+
+def _check_body(settings: Settings) -> None:
+    """A character lands by its own animation, and has no one shape to bounce or to stick with."""
+    _refuse_clashes(
+        "Pivot BODY",
+        ("ending", f"The ending {settings.ending}", not settings.ending_kind.stays),
+        ("bounces", "Bounces", settings.bounces > 0),
+        *_sticking(settings),
+    )
+    if settings.sets_launch and settings.land_frame is None:
+        text = "With Pivot BODY and no target, give the Land Frame on which the character lands."
+        raise ThrowError(Note("clash", text, settings=("pivot",)))
+
+
+def _sticking(settings: Settings) -> list[tuple[str, str, bool]]:
+    return [
         ("contact", "Contact TIP", settings.contact == "TIP"),
         ("depth", "Depth", settings.depth is not None),
         ("quiver", "Quiver", settings.quiver > 0),
-    ):
+    ]
+
+
+def _refuse_clashes(shot: str, *others: tuple[str, str, bool]) -> None:
+    """Each of the others is a setting's name, words for it, and whether it is given."""
+    for name, label, clashes in others:
         if clashes:
             text = "{label} and {shot} clash: drop one of them."
             drop = Suggestion(name, SETTINGS[name].default)

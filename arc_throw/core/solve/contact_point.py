@@ -4,10 +4,13 @@ import numpy as np
 
 from ..maths import quaternions
 from ..maths.vectors import Array, Numbers
+from ..motion.characters.character import Poses
 from ..motion.shape import Shape
 from ..motion.situation import Release, World
 from ..motion.spins.spin import SpinChooser
+from ..motion.time_warp import TimeWarp
 from ..settings.declarations import Settings
+from .body_spin import BodySpins
 
 
 def touching_part(settings: Settings) -> str:
@@ -43,13 +46,42 @@ class ContactPoint:
         if self.is_hull and settings.ending_kind.rests_on_target:
             self.part, self._touching = "CENTRE", self.pivot  # its landing says where that must be
 
-    def lever(self, rotation: Array) -> Array:
-        """Return the offset from the pivot to the touching point, once the object has turned."""
+    def poses(self, frame: float) -> Poses | None:
+        """Return how its shape changes up to a frame, if that counts."""
+        return None
+
+    def lever(self, rotation: Array, frame: float | None = None) -> Array:
+        """Return the offset from the pivot to the touching point, as it lies on arrival."""
         touching = self._touching
         if self.part == "BOTTOM":
             down = quaternions.rotate(quaternions.conjugate(rotation), -self._up)
             touching = self._release.shapes.bottom(down)
         return quaternions.rotate(rotation, touching - self.pivot)
+
+
+class BodyContact(ContactPoint):
+    """The same for a character, whose pose moves its centre of mass about."""
+
+    def __init__(
+        self, settings: Settings, world: World, release: Release, factor: Numbers, warp: TimeWarp
+    ) -> None:
+        super().__init__(settings, world, release, factor)
+        self.spins = BodySpins(settings, release, world, factor, warp)
+        self.pivot = release.character.centre
+        self.start = release.origin + self.pivot
+
+    def poses(self, frame: float) -> Poses:
+        return self._release.character.until(frame)
+
+    def lever(self, rotation: Array, frame: float | None = None) -> Array:
+        frame = float(self._release.frame) if frame is None else frame
+        poses = self.poses(frame)
+        touching: Array = np.zeros(3)
+        if self.part == "BOTTOM":
+            # Right below the origin, as the lowest point itself may leap from foot to foot.
+            down = quaternions.rotate(quaternions.conjugate(rotation), -self._up)
+            touching = down * self._release.character.masses.reach(poses.links_at(frame), down)
+        return quaternions.rotate(rotation, touching - poses.centre_at(frame))
 
 
 def _tumbles(settings: Settings, shape: Shape) -> bool:

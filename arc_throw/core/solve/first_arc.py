@@ -19,11 +19,12 @@ from ..motion.forces import Force, Path, force_of
 from ..motion.parabola import Arc
 from ..motion.segments import Leg, SpunArc
 from ..motion.situation import Destination, Release, Variation, World, orientation_of
+from ..motion.time_warp import TimeWarp
 from ..notes import Note, Suggestion
 from ..settings.declarations import EARTH_GRAVITY, LAST_FRAME, MAX_FRAMES, Settings
 from . import search
 from .arc_rules import Deadline, Rule, Timing, choose_rule, require_gravity, varies_solved_time
-from .contact_point import ContactPoint
+from .contact_point import BodyContact, ContactPoint
 from .goals import AtPoint, OnTarget, Reach
 from .shooter import InAir, Shooter
 
@@ -46,11 +47,16 @@ class ArcSolver:
     ) -> None:
         self.landings = landings
         self.settings, self.world, self.release = settings, world, release
-        self.contact = ContactPoint(settings, world, release, variation.turns)
+        self.warp = _warp_of(settings, release, world.clock.frame_time)
+        inputs = settings, world, release, variation.turns
+        self.contact = (
+            BodyContact(*inputs, self.warp) if settings.is_body else ContactPoint(*inputs)
+        )
         self.start, self.factor = self.contact.start, variation.arc
         snaps = settings.whole_frames and self.contact.is_ball
         self.clock = world.clock.starting(release.frame, snaps)
-        self.target, self.force = OnTarget(destination, self.clock), force_of(settings, world)
+        self.arrivals = self.clock._replace(stretch=self.warp.stretch, delay=settings.delay)
+        self.target, self.force = OnTarget(destination, self.arrivals), force_of(settings, world)
         self.start_shift = self.end_shift = _NO_SHIFT
         self.colliders = colliders
         self._geometry: Surroundings | None = None
@@ -60,7 +66,7 @@ class ArcSolver:
         """From now on, solve arcs that start and end so far from the release and the target."""
         self.start_shift, self.end_shift = start_shift, end_shift
         self.start = self.contact.start + start_shift
-        self.target = OnTarget(self.target.destination, self.clock, end_shift)
+        self.target = OnTarget(self.target.destination, self.arrivals, end_shift)
 
     def geometry(self, frame: float) -> Surroundings:
         """Return the colliders, as they stand on the frame for which they were first needed."""
@@ -102,6 +108,9 @@ class ArcSolver:
     def flight(self, first: SpunArc, *legs: Leg) -> Flight:
         """Return the flight that arrives at the end of these segments."""
         settings, release = self.settings, self.release
+        arrival = float(self.arrivals.frames(first.path.duration))
+        poses = self.contact.poses(arrival)
+        turns_itself = poses is not None and poses.turns_between(release.frame, arrival)
         return Flight(
             segments=(first, *legs),
             arrival=1 + len(legs),
@@ -112,7 +121,9 @@ class ArcSolver:
             pivot=self.contact.pivot,
             centre=self.centre,
             mass=settings.mass or release.mass,
-            sets_rotation=self.contact.sets_rotation,
+            sets_rotation=self.contact.sets_rotation or turns_itself,
+            poses=poses,
+            warp=self.warp,
         )
 
     def solve(self, goal: OnTarget) -> SpunArc:
@@ -124,7 +135,7 @@ class ArcSolver:
             rule = Deadline(self.force.gravity, found.path.duration * self.factor)
             found = self._onto_target(goal, rule, self.force)
         if self.settings.whole_frames:
-            duration = float(self.clock.whole_duration(found.path.duration))
+            duration = float(self.arrivals.whole_duration(found.path.duration))
             # Playing it faster keeps the path; a given height holds even if the target moves.
             force = self.force.under(found.path.gravity).sped_up(found.path.duration / duration)
             self._shooter = None
@@ -163,7 +174,7 @@ class ArcSolver:
         arc = arc.lasting(arc.time_down_to(float(self.contact.start @ up)) or math.inf)
         self.check_duration(arc.duration)
         if self.settings.whole_frames:
-            duration = float(self.clock.whole_duration(arc.duration))
+            duration = float(self.arrivals.whole_duration(arc.duration))
             pace = arc.duration / duration
             arc = force.sped_up(pace).launch(self.start, arc.velocity * pace, duration)
         travel = across(arc.position(arc.duration) - self.start, up)
@@ -175,8 +186,10 @@ class ArcSolver:
 
         def lever_after(lever: Array) -> Array:
             arc, timing = self._attempt(goal.shifted(-lever), rule, force)
+            if self.settings.is_body and not timing.refusal:  # before all those poses are read
+                self.check_duration(arc.duration)
             tried.append((self.spun(arc, goal.matrix(arc.duration)), timing))
-            return self.contact.lever(tried[-1][0].spin.at(np.asarray(arc.duration)))
+            return self._lever_of(tried[-1][0])
 
         in_air = isinstance(force, Drag)
         is_integrated = in_air or self.settings.spin in ("FREE", "INHERIT")
@@ -199,6 +212,10 @@ class ArcSolver:
             raise ThrowError(Note("too_close", template, name=name, distance=distance))
         return found
 
+    def _lever_of(self, arc: SpunArc) -> Array:
+        end = arc.path.duration
+        return self.contact.lever(arc.rotation(np.asarray(end)), self.arrivals.frames(end))
+
     def _lever_by_sag(self, goal: OnTarget, rule: Rule, near: Path) -> Array:
         """Search the arc's sag (gravity × time²), since arriving near the apex upsets iteration."""
         time, up = near.duration, self.world.up
@@ -209,7 +226,7 @@ class ArcSolver:
             def lever_after(guess: Array) -> Array:
                 nonlocal lever
                 arc = Arc.through(self.start, end - guess, up, math.exp(log_gravity), time)
-                lever = self.contact.lever(self.spun(arc, target).rotation(np.asarray(time)))
+                lever = self._lever_of(self.spun(arc, target))
                 return lever
 
             fixed_point(lever_after, lever, 1e-13)
@@ -260,16 +277,37 @@ class ArcSolver:
                 "object, or give a Max Height above 0 or a later Land Frame."
             )
             raise ThrowError(Note("too_brief", template, frames=frames))
-        if not frames <= MAX_FRAMES * (1 + 1e-9):
+        played = float(self.arrivals.frames(duration) - self.clock.start)
+        if played < SHORTEST_FLIGHT * (1 - 1e-9) and self.settings.delay < 0:
+            template = (
+                "The flight lasts {frames} frames, so it would arrive before it leaves; Delay must "
+                "be at least {least}."
+            )
+            frames = played - self.settings.delay
+            least = min(math.ceil(1 - frames), 0)
+            figures = {"frames": round(frames, 1), "least": least}
+            raise ThrowError(Note("too_early", template, Suggestion("delay", least), **figures))
+        if not (frames := max(frames, played)) <= MAX_FRAMES * (1 + 1e-9):
             template = (
                 f"This throw would last {frames:,.6g} frames and the limit is {MAX_FRAMES:,}; "
                 "give a lower or faster arc, or more gravity."
             )
             raise ThrowError(Note("too_long", template, frames=frames))
-        if self.clock.frames(duration) > LAST_FRAME:
+        if self.arrivals.frames(duration) > LAST_FRAME:
             template = "This throw would end past Blender's last frame; release it by frame {last}."
             last = math.floor(LAST_FRAME - frames)
             raise ThrowError(Note("too_late", template, Suggestion("frame", last), last=last))
+
+
+def _warp_of(settings: Settings, release: Release, frame_time: float) -> TimeWarp:
+    ending = settings.ending_kind
+    return TimeWarp(
+        settings.hang,
+        settings.delay * frame_time,
+        settings.slow_motion,
+        joins_start=release.is_in_hand or settings.ease > 0 or settings.inherit > 0,
+        joins_end=ending.follows_target or ending.simulates,
+    )
 
 
 def _too_far(drag: Drag, fastest: float) -> Note:

@@ -34,6 +34,8 @@ class LetGo:
         self._given = np.array(settings.velocity or (0.0, 0.0, 0.0))
         velocity = self._given * solver.factor
         velocity += settings.inherit * release.velocity_at(solver.centre)
+        if settings.is_body:
+            velocity += settings.inherit * release.character.drift / solver.clock.frame_time
         self._path = solver.force.launch(solver.start, velocity)
 
     def solve(self) -> Flight:
@@ -41,17 +43,17 @@ class LetGo:
         if (deadline := solver.deadline()) is not None:
             return self._flight(deadline, self._spin(deadline))
         bodies = solver.colliders(solver.release.frame)
-        met, spin = self._arrival(bodies, solver.clock)
+        met, spin = self._arrival(bodies, solver.arrivals)
         if met.body is None:
             return self._to_end_of_scene()
         if met.blocked_by or met.time < SHORTEST_FLIGHT * solver.clock.frame_time:
             raise ThrowError(self._blocked(met.body.name, met.blocked_by))
-        whole = float(solver.clock.whole_duration(met.time))
+        whole = float(solver.arrivals.whole_duration(met.time))
         if solver.settings.whole_frames and met.body.motion:
             # Played faster or slower, it finds a moving surface somewhere else.
             for _ in range(_MOST_ROUNDS):
                 frame_time = solver.clock.frame_time * met.time / whole
-                again = self._arrival(bodies, solver.clock._replace(frame_time=frame_time))
+                again = self._arrival(bodies, solver.arrivals._replace(frame_time=frame_time))
                 met, spin = again if again[0].body and again[0].time else (met, spin)
         for name in met.passed:
             template = (
@@ -65,7 +67,7 @@ class LetGo:
         solver, path = self._solver, self._path.lasting(duration)
         solver.check_duration(duration)
         if solver.settings.whole_frames:
-            whole = whole or float(solver.clock.whole_duration(duration))
+            whole = whole or float(solver.arrivals.whole_duration(duration))
             pace = duration / whole
             path = solver.force.sped_up(pace).launch(path.start, path.velocity * pace, whole)
             spin = _fitted(spin, 1.0, whole) or self._spin_on(path)
@@ -77,7 +79,9 @@ class LetGo:
             template = "It meets no surface, and the scene has ended by then; give a Land Frame."
             later = Suggestion("land_frame", math.ceil(frame + 1 / self._solver.clock.frame_time))
             raise ThrowError(Note(NO_SURFACE, template, later))
-        duration = self._solver.clock.seconds(min(last, math.floor(frame + MAX_FRAMES)))
+        clock = self._solver.arrivals
+        duration = clock.seconds(min(last, math.floor(frame + MAX_FRAMES)))
+        duration = max(duration, SHORTEST_FLIGHT * clock.frame_time)
         flight = self._flight(duration, self._spin(duration))
         template = (
             "It meets no surface, and flies on until frame {frame}; put a mesh in its way, or give "

@@ -77,7 +77,7 @@ def _solve(solver: ArcSolver, destination: Destination) -> Flight:
         notes.append(Note("no_edge", template, tip_first, name=release.name))
     if any(ease):
         flight = eased(flight, solver, ease)
-    if not settings.ease:
+    if not (settings.ease or settings.is_body):
         notes += pop_notes(flight, settings, destination)
     return flight.extended(notes=notes) if notes else flight
 

@@ -34,7 +34,7 @@ class TrickShot:
     def __init__(self, solver: ArcSolver) -> None:
         self.solver, self.settings, self.up = solver, solver.settings, solver.world.up
         self.geometry, self.radius = solver.geometry(solver.release.frame), solver.radius
-        self.movers = Movers(self.geometry, solver.clock)
+        self.movers = Movers(self.geometry, solver.arrivals)
         self.target = solver.target.matrix(0.0)
 
     def solve(self) -> Flight:
@@ -95,7 +95,7 @@ class TrickShot:
             flight = self._flight(level, goal)
         for _ in range(4 if self.settings.whole_frames and goal.destination.moves else 0):
             # Snapping changed the arrival time, and with it where the target is.
-            end = goal.point(solver.clock.seconds(flight.land_frame))
+            end = goal.point(solver.arrivals.seconds(flight.land_frame))
             if length(across(flight.positions(flight.land_frame) - end, up)) < 1e-4:
                 break
             flight = self._flight(level, AtPoint(end))
@@ -104,7 +104,7 @@ class TrickShot:
     def _offset_to_be_clear(self, flight: Flight, level: float, goal: Goal) -> Array | None:
         """Return a shift of the goal that keeps the ball out of what it comes down on."""
         settings, frame = self.settings, flight.land_frame
-        aim = goal.point(self.solver.clock.seconds(frame))
+        aim = goal.point(self.solver.arrivals.seconds(frame))
         # What is not going to bounce on is lifted only off the floor, or a cup's bottom on it.
         is_lifted = settings.ending_kind.bounces or (
             settings.ending == "STOP" and aim @ self.up < level

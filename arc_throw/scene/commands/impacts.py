@@ -1,4 +1,4 @@
-"""What a solved flight is told of its landing: its contacts, and whether it is left hanging."""
+"""What a solved flight is told of its landing: its contacts, its squash, and any dead stop."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -6,6 +6,7 @@ from typing import NamedTuple
 from ...core.collision.bodies import Body
 from ...core.collision.touch.contacts import with_contacts
 from ...core.collision.touch.dead_stop import dead_stop_notes
+from ...core.collision.touch.squashing import squashed
 from ...core.errors import ThrowError
 from ...core.motion.flight import Flight
 from ...core.motion.situation import Destination
@@ -21,9 +22,18 @@ class Impacts(NamedTuple):
     destination: Destination
     colliders: Callable[[float], Sequence[Body]]
 
-    def added_to(self, flight: Flight) -> Flight:
+    def added_to(self, flight: Flight, in_full: bool = True) -> Flight:
+        """Unless `in_full`, add only what the keys depend on."""
+        settings = self.request.settings
+        if not settings.squash:
+            return self._with_contacts(flight) if in_full else flight
+        ending, flight = settings.ending_kind, self._with_contacts(flight)
+        lands = not (ending.follows_target or ending.simulates)
+        return squashed(flight, settings.squash, self.colliders(flight.land_frame), lands)
+
+    def _with_contacts(self, flight: Flight) -> Flight:
         request, settings = self.request, self.request.settings
-        needs_geometry = settings.collides or request.place is NOWHERE
+        needs_geometry = settings.collides or request.place is NOWHERE or settings.squash > 0
         if request.member and not needs_geometry:
             return flight  # a volley of plain arcs never looks at the set
         is_at_hand = bool(request.target and request.target.bone)
@@ -31,7 +41,7 @@ class Impacts(NamedTuple):
         try:
             bodies = self.colliders(flight.land_frame) if needs_geometry or not is_at_hand else ()
             flight = with_contacts(flight, bodies, stuck_to)
-            is_meant = settings.depth is not None or settings.quiver > 0
+            is_meant = settings.depth is not None or settings.quiver > 0 or settings.is_body
             stops = settings.ending_kind.stays and not (stuck_to or is_meant)
             if not stops or request.member or is_at_hand or self.destination.moves:
                 return flight

@@ -87,11 +87,15 @@ class Draft:
         self._subject = subject = as_subject(obj)
         self._scene = scene = scene_of(subject)
         frame = current_frame(scene) if frame is None else frame
-        with (
-            _unthrown(subject, scene, frame, instead_of) as (mover, self._landing),
-            Sampler(scene, False) as sampler,
-        ):
-            self.release = release_of(subject, mover, sampler, frame)
+        unthrown = partial(_unthrown, subject, scene, frame, instead_of)
+
+        @contextmanager
+        def stand_in() -> Iterator[Subject]:
+            with unthrown() as (mover, _landing):
+                yield mover
+
+        with unthrown() as (mover, self._landing), Sampler(scene, False) as sampler:
+            self.release = release_of(subject, mover, sampler, frame, stand_in)
 
     def flight(
         self,
@@ -114,7 +118,7 @@ class Draft:
             planner = Planner(self._subject, request, sampler)
             flight = planner.flight(self.release, clearance, quick=quick)
             self._landing = flight.landing or self._landing
-            return planner.impacts.added_to(flight) if clearance else flight
+            return planner.impacts.added_to(flight, in_full=clearance)
 
 
 class MemberDraft:
@@ -135,4 +139,6 @@ class MemberDraft:
     def flight(self) -> Flight:
         request = Request.again(self._record, self._subject, self._scene)
         with Sampler(self._scene, may_step_scene=False) as sampler:
-            return Planner(self._subject, request, sampler).flight(self._release, False, quick=True)
+            planner = Planner(self._subject, request, sampler)
+            flight = planner.flight(self._release, False, quick=True)
+            return planner.impacts.added_to(flight, in_full=False)

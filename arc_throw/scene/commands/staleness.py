@@ -8,14 +8,17 @@ from typing import cast
 import numpy as np
 from bpy.types import ChildOfConstraint, Scene
 
-from ...core.curves.flight_keys import POSITION_PROMISE
+from ...core.curves.flight_keys import BODY_PROMISE, POSITION_PROMISE
 from ...core.curves.splice import STEP_DELAY
+from ...core.curves.squash_keys import IN_THE_AIR
+from ...core.maths.vectors import lengths
 from ...core.motion.flight import Flight
 from ..data import dependencies
 from ..data.channels import Channel
 from ..data.subjects import Subject
 from ..data.world import key_scale
-from ..read.sampling import Sampler
+from ..read.sampling import Sampler, Track
+from ..read.unsquashed import unsquashed
 from ..store.history import EditState, Entry
 from ..store.record import Record
 from ..write.playback_check import frames_to_check, off_flight
@@ -23,6 +26,7 @@ from ..write.restore import without
 from ..write.routes import Router, ViaHelper, is_carried
 from ..write.splice_writer import last_key_frames, reaches_back
 from .hands.hand_easing import hands_keep_pace
+from .request import Request
 
 _MOST_SAMPLES = 24
 _MOST_SAMPLES_ON_MOVERS = 250
@@ -39,7 +43,7 @@ def plays_flight(
         is_carried(subject) or (turns and record.rotation_mode != subject.data.rotation_mode)
     ):
         return False
-    ours = {c.constraint for entry in history for c in entry.record.constraints}
+    ours = {c.constraint for entry in history for c in entry.record.added}
     is_disturbed = dependencies.is_rigged(subject, ours)
     later = [e.record.frame for e in history[index + 1 :] if e.state is not EditState.DETACHED]
     last = flight.land_frame if record.ending.follows_target else flight.end_frame
@@ -53,22 +57,42 @@ def plays_flight(
             return False
         # Its own keys alone are sure to play, and looking is slow among thousands of objects.
         if is_on_helper or is_disturbed:
-            frames, track = frames_to_check(flight, end, _MOST_SAMPLES), sampler.track(subject)
+            frames, track = frames_to_check(flight, end, _MOST_SAMPLES), _rigid(subject, sampler)
             played = np.array([track(frame) for frame in frames.tolist()])
             # An offset may turn the hand, and so the spin that this flight was blended from.
             has_spin = flight.sets_rotation and not record.controls
             if off_flight(flight, frames, played, has_spin, *_fit_errors(record)).any():
                 return False
+        if record.layers and not _layers_fit(subject, sampler, record, flight, end):
+            return False
         if flight.meets_movers and not _takes_same_way(subject, sampler, record, flight, end):
             return False
     return not is_on_helper or _has_same_route(subject, scene, history, index, flight)
+
+
+def _rigid(subject: Subject, sampler: Sampler) -> Track:
+    return unsquashed(subject, sampler.track(subject), sampler)
+
+
+def _layers_fit(
+    subject: Subject, sampler: Sampler, record: Record, flight: Flight, end: float
+) -> bool:
+    """A squash's empties stay behind when keys are slid, and later animation may be moved."""
+    frames, allowance = frames_to_check(flight, end, _MOST_SAMPLES), 4 * POSITION_PROMISE
+    if record.settings.get("carry_on") and end == flight.end_frame:
+        frames = np.append(frames, end + 1e-3)
+    if flight.squash:
+        allowance += 8 * IN_THE_AIR * flight.release.shape.radius
+    played = np.array(list(map(sampler.track(subject), frames.tolist())))
+    misses = lengths((played - flight.squashed_matrices(frames))[:, :3, 3])
+    return bool(misses.max() <= allowance + _fit_errors(record)[0])
 
 
 def _takes_same_way(
     subject: Subject, sampler: Sampler, record: Record, flight: Flight, end: float
 ) -> bool:
     """What moves may now carry it along another way between the same two ends."""
-    frames, track = frames_to_check(flight, end, _MOST_SAMPLES_ON_MOVERS), sampler.track(subject)
+    frames, track = frames_to_check(flight, end, _MOST_SAMPLES_ON_MOVERS), _rigid(subject, sampler)
     played = np.array([track(frame) for frame in frames.tolist()])
     error = max(_fit_errors(record)[0], POSITION_PROMISE)
     return not off_flight(flight, frames, played, False, error).any()
@@ -77,7 +101,7 @@ def _takes_same_way(
 def _fit_errors(record: Record) -> tuple[float, float]:
     """Allow for a spin too fast for keys, of which the throw has warned."""
     is_loose = any(note.kind in ("loose_fit", "stored") for note in record.notes)
-    return (0.02, 0.1) if is_loose else (0.0, 0.0)
+    return (0.02, 0.1) if is_loose else (BODY_PROMISE if record.trace else 0.0, 0.0)
 
 
 def _catch_fits(record: Record, sampler: Sampler) -> bool:
@@ -121,7 +145,7 @@ def _has_same_route(
     record = history[index].record
     earlier = [entry.record for entry in history[:index] if entry.state is not EditState.DETACHED]
     follow = next(filter(record.follows_helper_by, record.constraints))
-    sticks = record.ending.follows_target
+    settings = Request.again(record, subject, scene).settings
     with (
         without(subject, history[index:], record.frame) as (twin, carryover),
         Sampler(scene, False) as sampler,
@@ -131,7 +155,7 @@ def _has_same_route(
             for channel, frame in last_key_frames(subject, earlier).items()
         }
         carryover.needs_helper = True
-        route = Router(twin, flight, sampler, earlier_ends, carryover, sticks).choose()
+        route = Router(twin, flight, sampler, earlier_ends, carryover, settings).choose()
         assert isinstance(route, ViaHelper)
         if any(
             channel in route.resting

@@ -20,6 +20,7 @@ from ..data.dependencies import is_simulated, nla_strips
 from ..data.subjects import NOWHERE, Subject
 from ..data.unkeyed_moves import unkeyed_pose
 from ..data.world import key_scale, scene_of, shown_units
+from ..read.figure import centre_of_mass
 from ..read.sampling import Sampler
 from ..store.history import EditState, Entry
 from ..store.record import Record
@@ -28,12 +29,13 @@ from ..write.routes import is_layered
 from .preview import MemberDraft
 from .request import Request, arguments_of
 from .staleness import plays_flight
-from .throw import Planner, end_poses, release_of, strikes_target
+from .throw import Planner, end_poses, pose_trace, release_of, strikes_target
 from .volleys import is_in_volley
 
 _UNNOTICED = 5e-5  # a change in position, velocity or frames that is not worth new keys
 _UNNOTICED_IF_STRUCK = 0.02  # where such a target would have been can only be estimated
 _UNNOTICED_IF_GIVING = 0.05
+_SAME_POSE = 2e-4
 
 
 @dataclass(frozen=True)
@@ -112,7 +114,7 @@ class StoredThrow:
             planner = Planner(subject, request, sampler)
             release = release_of(subject, mover, sampler, request.frame)
             flight = planner.flight(release, clearance, quick=quick)
-            return planner.impacts.added_to(flight) if clearance else flight
+            return planner.impacts.added_to(flight, in_full=clearance)
 
     def matches(self, flight: Flight) -> bool:
         """Tell whether the keys were made for this very flight, and still play it."""
@@ -131,7 +133,12 @@ class StoredThrow:
             if math.dist(record.result["velocity"], result["velocity"]) > 4 * _UNNOTICED:
                 return False
             slack = _UNNOTICED_IF_GIVING
+        if flight.poses:  # they are read through the throw, in single precision
+            slack = max(slack, 5 * _SAME_POSE)
         if not np.allclose(old, new, rtol=1e-6, atol=slack):
+            return False
+        trace = pose_trace(flight)
+        if len(trace) != len(record.trace) or not np.allclose(trace, record.trace, atol=_SAME_POSE):
             return False
         if self.edited or self.detached or self._strikes_after() is not None:
             return True
@@ -166,6 +173,8 @@ class StoredThrow:
 
 def keyed_result(subject: Subject, record: Record, *more: Note) -> Throw:
     def locate(frame: float) -> Triple:
+        if record.trace:
+            return triple(centre_of_mass(subject, scene_of(subject), frame))
         with Sampler(scene_of(subject), may_step_scene=False) as sampler:
             return triple(sampler.track(subject)(frame)[:3] @ [*record.pivot, 1.0])
 

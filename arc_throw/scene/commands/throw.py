@@ -1,5 +1,6 @@
 """The steps of one throw: check, solve, write, verify and record."""
 
+import math
 import uuid
 from collections.abc import Sequence
 from dataclasses import replace
@@ -22,22 +23,28 @@ from ..data.change import Change
 from ..data.dependencies import closure, is_simulated
 from ..data.subjects import NOWHERE, Place, Subject
 from ..data.world import key_scale, read_world
+from ..read.character import Unthrown, as_it_is
 from ..read.colliders import Colliders
 from ..read.engine.rigid_body_engine import RigidBodyEngine
 from ..read.hands import Grips, holder_of
 from ..read.release import read_destination, read_release
 from ..read.sampling import Sampler
+from ..read.unsquashed import unsquashed
 from ..store.format import RESULT_FIGURES
 from ..store.record import Record
 from ..write import preconditions
 from ..write.carryover import Carryover
 from ..write.flight_writer import FlightWriter
 from ..write.jumps import hand_back_note, jump_notes
+from ..write.layers import Layers, at_hand_back
 from ..write.playback_check import check_target, verify
 from ..write.routes import Router, ViaHelper
 from ..write.splice_writer import last_key_frames
+from ..write.whole_body import WholeBody
 from .impacts import Impacts
 from .request import Request
+
+_MOST_TRACED = 200
 
 
 def strikes_target(ending: EndingKind, place: Place | None, scene: Scene) -> bool:
@@ -47,14 +54,21 @@ def strikes_target(ending: EndingKind, place: Place | None, scene: Scene) -> boo
     return any(is_simulated(source, scene) for source in closure(place))
 
 
-def release_of(subject: Subject, mover: Subject, sampler: Sampler, frame: float) -> Release:
-    """Read the release. `mover` is the subject, or a stand-in that moves as it would unthrown."""
+def release_of(
+    subject: Subject, mover: Subject, sampler: Sampler, frame: float, again: Unthrown | None = None
+) -> Release:
+    """Read the release. `mover` is the subject, or a stand-in that moves as it would unthrown.
+
+    A character's poses are read later. If the stand-in is gone by then, `again` makes another.
+    """
     scene = sampler.scene
     start = frame * key_scale(scene)
     # A catch on this very frame may come on an instant later.
     holder = holder_of(mover, start) or holder_of(mover, start + STEP_DELAY)
     with sampler.temporary_track(mover, frame) as track:
-        return read_release(subject, track, scene, read_world(scene, frame), frame, holder)
+        rigid, world = unsquashed(mover, track, sampler), read_world(scene, frame)
+        unthrown = again or as_it_is(mover)
+        return read_release(subject, rigid, scene, world, frame, holder, unthrown)
 
 
 class Planner:
@@ -121,6 +135,15 @@ def end_poses(flight: Flight) -> list[float]:
     return [*flight.matrices([flight.release_frame, flight.end_frame])[:, :3].ravel().tolist()]
 
 
+def pose_trace(flight: Flight) -> list[float]:
+    """Return where a character's pose has put its origin along the way, to notice a change by."""
+    if flight.poses is None:
+        return []
+    count = min(2 * math.ceil(flight.land_frame - flight.release_frame - 1e-3) + 1, _MOST_TRACED)
+    frames = np.linspace(flight.release_frame, flight.land_frame, count)
+    return [*flight.matrices(frames)[:, :3, 3].round(5).ravel().tolist()]
+
+
 def make_throw(
     change: Change,
     subject: Subject,
@@ -140,7 +163,7 @@ def make_throw(
         destination = planner.destination
         release = release_of(subject, subject, sampler, request.frame)
         flight = planner.impacts.added_to(planner.flight(release, request.member is None))
-        router = Router(subject, flight, sampler, earlier_ends, carryover, sticks)
+        router = Router(subject, flight, sampler, earlier_ends, carryover, request.settings)
         route = router.choose()
         idle = router.idle(route)
         landing = destination.matrix_at(flight.land_frame)
@@ -148,6 +171,9 @@ def make_throw(
         (target, preconditions.catch_inverse(target.name, landing)) if sticks and target else None
     )
 
+    body = WholeBody(subject, scene, flight) if WholeBody.is_in_doubt(subject, flight) else None
+    token = uuid.uuid4().hex[:12]
+    layers = Layers(change, subject, scene, flight, token)
     writer = FlightWriter(change, subject, scene, flight, earlier, earlier_ends, carryover)
     keys = writer.write(route, catch)
     edits, via_helper = writer.splicer.edits, route if isinstance(route, ViaHelper) else None
@@ -157,11 +183,18 @@ def make_throw(
         added = {*earlier_ends, *writer.constraints}
         track, notes = verify(subject, sampler, flight, keys, added, sticks)
         if via_helper and not (last := edits[writer.constraints[0]].own[-1]).value:
-            notes.append(hand_back_note(flight, track, last.frame))
+            if via_helper.carries_on:
+                offset = layers.carry_on(*at_hand_back(flight, track))
+                writer.key_layer(offset, last.frame, via_helper.regrab)
+            else:
+                notes.append(hand_back_note(flight, track, last.frame, via_helper.may_carry_on))
         elif not (via_helper or sticks or flight.hand_over):
             notes += jump_notes(subject, flight, track, {c: e.end for c, e in edits.items()})
+    notes += body.check() if body else []
+    if flight.squash:
+        first, *_, last_frame = (flight.squash.corners * key_scale(scene)).tolist()
+        writer.key_layer(layers.squash(flight.squash), first, last_frame)
 
-    token = uuid.uuid4().hex[:12]
     change.set_throws(subject.owner, [*actions.active_throws(subject.owner), token])
     result = replace(flight.result(*writer.notes, *notes), object=subject.data)
     record = Record(
@@ -179,6 +212,8 @@ def make_throw(
         rotation_mode=subject.data.rotation_mode,
         edits=edits,
         constraints=writer.constraints,
+        layers=layers.digests,
+        trace=pose_trace(flight),
         helper=writer.helper,
         member=request.member,
         landing=flight.landing,

@@ -35,7 +35,7 @@ def read_parts(
     """
     owner = subject.owner
     descendants = owner.children_recursive if descendants is None else descendants
-    carried = list(_carried_objects(subject, descendants, scene, frame))
+    carried = list(carried_objects(subject, descendants, scene, frame))
     if carried == [owner]:
         if owner.type == "EMPTY" and owner.instance_type == "NONE":
             return []
@@ -90,7 +90,7 @@ def _is_skin(obj: Object, subject: Subject) -> bool:
     return bool(subject.bone) and obj.parent_type != "BONE" and subject.owner in rigs
 
 
-def _carried_objects(
+def carried_objects(
     subject: Subject, descendants: Sequence[Object], scene: Scene, frame: float
 ) -> Iterator[Object]:
     """Yield the objects that fly along, parents first."""

@@ -1,6 +1,7 @@
 """Read the thrown object and its destination into the solver's plain data."""
 
 from collections.abc import Set
+from functools import partial
 
 import numpy as np
 from bpy.types import Object, Scene
@@ -13,6 +14,7 @@ from ..data.channels import Channel
 from ..data.dependencies import ancestors, moves
 from ..data.refusals import refusal
 from ..data.subjects import NOWHERE, Place, Subject
+from .character import Unthrown, as_it_is, read_character
 from .meshes import check_matrix
 from .parent_space import translation
 from .parts import read_parts
@@ -27,6 +29,7 @@ def read_release(
     world: World,
     frame: float,
     holder: Subject | None = None,
+    unthrown: Unthrown | None = None,
 ) -> Release:
     matrix = track(frame)
     check_matrix(matrix, subject.name)
@@ -47,6 +50,9 @@ def read_release(
         read_shape=read_shape,
         holder=holder,
         is_in_hand=holder is not None and bool(holder.bone or moves(holder)),
+        read_character=partial(
+            read_character, subject, unthrown or as_it_is(subject), scene, frame, matrix
+        ),
     )
 
 

@@ -69,10 +69,8 @@ class _Played:
         return self.matrices(timeline)[:, :3, 3]
 
     def rotations(self, timeline: Timeline) -> Array:
-        turns = quaternions.from_matrix(turns_and_sizes(self.matrices(timeline))[0])
-        # A quaternion and its negative are one rotation; each must follow on from the last.
-        turns[1:] *= np.cumprod(np.where(dot(turns[1:], turns[:-1]) < 0, -1.0, 1.0))[:, None]
-        return turns
+        turns = turns_and_sizes(self.matrices(timeline))[0]
+        return quaternions.continuous(quaternions.from_matrix(turns))
 
 
 def turns_and_sizes(matrices: Array) -> tuple[Array, Array]:

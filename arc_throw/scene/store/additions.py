@@ -1,6 +1,7 @@
 """Recognise the helpers and constraints that a throw added, and any change made to them."""
 
 import re
+import zlib
 
 import numpy as np
 from bpy.types import ChildOfConstraint, Constraint, Object
@@ -10,7 +11,7 @@ from ...core.maths import quaternions
 from ...core.maths.vectors import Array
 from ..data import versions
 from ..data.blender_types import has_property
-from ..data.channels import Channel, is_muted
+from ..data.channels import Channel, is_muted, read_points
 from ..data.dependencies import has_deltas
 from ..data.subjects import Place, Subject
 
@@ -43,6 +44,30 @@ def sources_of(copy: Object) -> set[Object]:
     tags = (collection.get(COPY_TAG) for collection in copy.users_collection)
     sources = (tag.get("source") for tag in tags if hasattr(tag, "to_dict"))
     return {source for source in sources if isinstance(source, Object)}
+
+
+def squash_empties(constraint: Constraint) -> tuple[Object, Object] | None:
+    """Return the axis and its child that scales, if the constraint is a throw's squash."""
+    axis, scaled = constraint.space_object, getattr(constraint, "target", None)
+    is_ours = axis and scaled and scaled.parent == axis and is_helper(axis)
+    return (axis, scaled) if is_ours and axis and scaled else None
+
+
+def layer_empties(constraint: Constraint) -> list[Object]:
+    """Return the empties that are left of a layer, parents first."""
+    pointed_to = constraint.space_object, getattr(constraint, "target", None)
+    return [obj for obj in pointed_to if obj and is_helper(obj)]
+
+
+def layer_digest(constraint: Constraint) -> int:
+    """Return a number that any edit of a layer changes, but for sliding its keys in time."""
+    numbers = [float(constraint.mute)]
+    for empty in layer_empties(constraint):
+        curves = versions.played_curves(empty.animation_data)
+        numbers += [value for curve in curves for value in read_points(curve, "co")[:, 1]]
+        numbers += [len(empty.constraints), *(is_muted(c) + len(c.modifiers) for c in curves)]
+        numbers += [] if curves else [*empty.location[:], *empty.rotation_quaternion[:]]
+    return zlib.crc32(np.array(numbers, dtype="<f4").tobytes())
 
 
 def is_given_name(name: str) -> bool:

@@ -132,6 +132,7 @@ class _EditDetector:
             record.is_broken
             or any(is_muted(c.fcurve()) or c.modifiers(start, end) for c in record.edits)
             or not all(self._is_constraint_as_made(record, c) for c in record.constraints)
+            or not all(_is_layer_as_made(*layer) for layer in record.layers.items())
             or self._has_keys_over_the_flight(record, start, end)
         )
 
@@ -162,6 +163,11 @@ class _EditDetector:
             for channel, rest in record.idle.items()
             if channel.property.split("_")[0] in keyed
         )
+
+
+def _is_layer_as_made(channel: Channel, digest: int) -> bool:
+    constraint = channel.subject.data.constraints.get(channel.constraint)
+    return constraint is not None and additions.layer_digest(constraint) == digest
 
 
 def _rigged_constraint_paths(owner: Object) -> set[str]:

@@ -84,6 +84,8 @@ def encode(record: Record) -> tuple[str, dict[str, ID]]:
         "shares_catch": record.shares_catch,
         "landing": encode_landing(record.landing),
         "constraints": [channel_data(channel) for channel in record.constraints],
+        "layers": [channel_data(c) | {"digest": digest} for c, digest in record.layers.items()],
+        "trace": record.trace,
         "curves": [channel_data(c) | _encode_edit(edit) for c, edit in record.edits.items()],
         "idle": [channel_data(channel) | {"rest": rest} for channel, rest in record.idle.items()],
     }
@@ -144,6 +146,7 @@ def decode(
         settings=settings | {role: control for role, control in controls.items() if control},
         edits={channel(data): edit for data, edit in parsed.edits if helper or not data.on_helper},
         constraints=[channel(data) for data in parsed.constraints if helper or not data.on_helper],
+        layers={channel(data): digest for data, digest in parsed.layers},
         helper=helper,
         is_broken=bool(parsed.helper) and helper is None,
         idle={channel(data): rest for data, rest in parsed.idle if not data.on_helper},

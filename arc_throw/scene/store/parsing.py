@@ -61,6 +61,7 @@ class ParsedThrow(NamedTuple):
     edits: list[tuple[ChannelData, CurveEdit]]
     constraints: list[ChannelData]
     idle: list[tuple[ChannelData, float]]
+    layers: list[tuple[ChannelData, int]]
 
 
 def parse_throws(text: str) -> list[ParsedThrow]:
@@ -103,13 +104,16 @@ def _parse(data: dict[str, Any], text: str) -> ParsedThrow:
         "catch_inverse": None if inverse is None else numbers(inverse, 16),
         "pushes": {role: triple(numbers(slope, 3)) for role, slope in pushes.items()},
         "is_hold": is_hold,
+        "trace": list(map(number, typed(data.get("trace", []), list))),
         "grip": None if data.get("grip") is None else numbers(data["grip"], 16),
         "shares_catch": typed(data.get("shares_catch", False), bool),
         "landing": decode_landing(typed(data.get("landing", ""), str)),
     }
     edits = [(_channel(entry), _edit(entry)) for entry in data["curves"]]
     constraints = list(map(_channel, data["constraints"]))
-    require(edits and {channel for channel, _ in edits if channel.constraint} >= {*constraints})
+    layers = [(_channel(entry), typed(entry["digest"], int)) for entry in data.get("layers", ())]
+    added = {*constraints, *(channel for channel, _ in layers)}
+    require(edits and {channel for channel, _ in edits if channel.constraint} >= added)
     on_helper = {channel.property for channel, _ in edits if channel.on_helper and not channel.axis}
     is_followed = any(not channel.on_helper for channel in constraints)
     is_keyed = ("influence" if is_hold else "location") in on_helper
@@ -127,6 +131,7 @@ def _parse(data: dict[str, Any], text: str) -> ParsedThrow:
         edits,
         constraints,
         [(_channel(entry), number(entry["rest"])) for entry in data.get("idle", ())],
+        layers,
     )
 
 

@@ -51,6 +51,9 @@ class Record:
     pushes: dict[str, Triple] = field(default_factory=dict)
     is_hold: bool = False
     grip: list[float] | None = None  # of a hold: its matrix in the holder's space
+    # The influences of its squash and its carry-on, with the digests that those had when made.
+    layers: dict[Channel, int] = field(default_factory=dict)
+    trace: list[float] = field(default_factory=list)  # of a character, to notice a new pose by
     shares_catch: bool = False  # its one constraint serves another too, and does not go with it
     # Its JSON and pointers, while those are known to be true. A changed copy has none.
     encoded: tuple[str, dict[str, ID]] | None = field(default=None, init=False, compare=False)
@@ -58,6 +61,11 @@ class Record:
     @property
     def ending(self) -> EndingKind:
         return ending_kind(self.settings.get("ending"))
+
+    @property
+    def added(self) -> list[Channel]:
+        """The influences of all the constraints that it added."""
+        return [*self.constraints, *self.layers]
 
     @property
     def controls(self) -> dict[str, Subject]:

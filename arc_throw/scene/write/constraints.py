@@ -33,6 +33,17 @@ def add_follow(
     return constraint
 
 
+def add_layer(
+    change: Change, holder: Subject, name: str, target: Object, mix: str, space: Object | None
+) -> Constraint:
+    constraint = _add_constraint(change, holder, "COPY_TRANSFORMS", name, Subject(target))
+    constraint.mix_mode = mix
+    if space:
+        constraint.space_object = space
+        constraint.owner_space = constraint.target_space = "CUSTOM"
+    return cast(Constraint, constraint)
+
+
 def add_catch(
     change: Change, holder: Subject, name: str, target: Subject, inverse: Array
 ) -> Constraint:

@@ -7,8 +7,7 @@ from bpy.types import Scene
 
 from ...core.curves.caught_quiver import stepping_to_quiver
 from ...core.curves.fitting import KEY_GAP
-from ...core.curves.flight_keys import FlightKeys, flight_keys
-from ...core.curves.flight_samples import EachFlight
+from ...core.curves.flight_keys import FlightKeys, keys_for
 from ...core.curves.keys import MERGE_GAP, Key
 from ...core.curves.spaces import Space
 from ...core.curves.splice import STEP_DELAY, stepping_to, unwound
@@ -64,6 +63,11 @@ class FlightWriter(Writer):
         self.notes += [*keys.notes().values(), *self.splicer.notes()]
         return keys
 
+    def key_layer(self, channel: Channel, frame: float, until: float | None) -> None:
+        """Switch a layer on between two curve frames, once the flight is written."""
+        self._key_on(channel, None, frame, until)
+        self.splicer.put_back_later_keys(set(), only=channel)
+
     def _stick(self, target: Subject, inverse: Array) -> None:
         frame = self._arrival + (KEY_GAP if self._shared else 0.0)
         if self._rebasing is not None:
@@ -72,7 +76,7 @@ class FlightWriter(Writer):
 
     def _direct(self, route: Direct, catch: tuple[Subject, Array] | None) -> FlightKeys:
         subject, sticks = self._subject, catch is not None
-        keys = flight_keys(EachFlight([self._flight]), route.space, route.orientation)
+        keys = keys_for(self._flight, route.space, route.orientation)
         # Keys that play on after the arrival, as a quiver's do, need the catch to fit them.
         if catch and keys.rotation and self._end < self._arrival + MERGE_GAP:
             landed = np.array([table.rows[-1, 1] for table in (*keys.location, *keys.rotation)])
@@ -97,9 +101,7 @@ class FlightWriter(Writer):
             change, subject, scene, f"{stem} Flight {frame}", pose, self._carryover.helper
         )
         self.helper = self._carrier.owner
-        keys = flight_keys(
-            EachFlight([flight]), Space.world(), orientation if flight.sets_rotation else None
-        )
+        keys = keys_for(flight, Space.world(), orientation if flight.sets_rotation else None)
         self._key_transform(self._carrier, keys, is_held=False, caught_in=None)
         followed = helpers.followed_for(
             change, subject, scene, f"{stem} Grip {frame}", self.helper, pose, route.grip
@@ -108,7 +110,7 @@ class FlightWriter(Writer):
             f"Flight {frame}", followed, route.follow, route.successors, route.hand_back
         )
         if route.hides_keys and route.hand_back is None:
-            self._warn_of_hidden_keys(follow, "the release")
+            self._warn_of_hidden_keys(follow, "the release", route.may_carry_on)
         return keys
 
     def _key_transform(

@@ -28,7 +28,7 @@ def place_helper(
     `helper` is the one that the throw had before, if any.
     """
     if helper is None:
-        helper = _new_empty(change, subject, scene, name)
+        helper = new_empty(change, subject, scene, name)
         helper.rotation_mode = "QUATERNION"
     else:
         _rename(change, helper, name)
@@ -61,7 +61,7 @@ def followed_for(
     if child == helper:
         if np.abs(offset - np.eye(4)).max() < 1e-6:
             return Subject(helper)
-        child = _new_empty(change, subject, scene, name)
+        child = new_empty(change, subject, scene, name)
         child.parent, child.empty_display_size = helper, 0.0
     else:
         _rename(change, child, name)
@@ -69,7 +69,7 @@ def followed_for(
     return Subject(child)
 
 
-def _new_empty(change: Change, subject: Subject, scene: Scene, name: str) -> Object:
+def new_empty(change: Change, subject: Subject, scene: Scene, name: str) -> Object:
     empty = bpy.data.objects.new(name, None)
     change.on_rollback(lambda: change.delete(empty))
     empty.empty_display_size = _SIZE

@@ -10,16 +10,19 @@ from ...core.maths.quaternions import angle_between
 from ...core.maths.vectors import length, lengths
 from ...core.motion.flight import Flight
 from ...core.motion.situation import orientation_of
-from ...core.notes import Note
+from ...core.notes import Note, Suggestion
 from ..data.channels import Channel, pose_channels
 from ..data.subjects import Subject
 from ..read.sampling import Track
+
+CARRY_ON = Suggestion("carry_on", True)
+CARRY_ON_OFFER = "Carry On (carry_on=True) lets that animation go on from where it landed."
 
 _UNSEEN = 0.005  # m
 _SUDDEN_TURN = math.radians(45)  # in a frame
 
 
-def hand_back_note(flight: Flight, track: Track, hand_back: float) -> Note:
+def hand_back_note(flight: Flight, track: Track, hand_back: float, may_carry_on: bool) -> Note:
     """`hand_back` is the curve frame on which the subject stops following its helper."""
     frame = hand_back / flight.world.key_scale
     distance = length((track(frame) - track(frame - KEY_GAP))[:3, 3])
@@ -27,7 +30,9 @@ def hand_back_note(flight: Flight, track: Track, hand_back: float) -> Note:
         ", with a jump of {distance:length:2}" if distance * flight.world.metres > _UNSEEN else ""
     )
     template = f"On frame {{frame}} it returns to your own animation{jump}."
-    return Note("returns", template, frame=float(frame), distance=distance)
+    offer = CARRY_ON if jump and may_carry_on else None
+    template += f" {CARRY_ON_OFFER}" if offer else ""
+    return Note("returns", template, offer, frame=float(frame), distance=distance)
 
 
 def jump_notes(
@@ -55,7 +60,7 @@ def jump_notes(
         return []
     template = (
         f"After landing it {jump} to your key on frame {{frame}}; "
-        "delete its later keys to let it stay."
+        f"delete its later keys to let it stay. {CARRY_ON_OFFER}"
     )
-    degrees = round(math.degrees(angle))
-    return [Note("jumps_back", template, frame=float(frame), distance=distance, degrees=degrees)]
+    figures = {"frame": float(frame), "distance": distance, "degrees": round(math.degrees(angle))}
+    return [Note("jumps_back", template, CARRY_ON, **figures)]

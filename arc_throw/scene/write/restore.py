@@ -23,7 +23,7 @@ from ..read.hands import holder_of
 from ..store import additions, storage
 from ..store.history import EditState, Entry
 from ..store.record import Record
-from . import constraints, helpers
+from . import constraints, helpers, layers
 from .carryover import Carryover, OldConstraint
 
 
@@ -32,19 +32,21 @@ class Restorer:
 
     def __init__(self, change: Change, subject: Subject, history: Sequence[Entry], scene: Scene):
         self._change, self._subject, self._key_scale = change, subject, key_scale(scene)
-        self._added = {c.constraint for entry in history for c in entry.record.constraints}
+        self._added = {c.constraint for entry in history for c in entry.record.added}
         # A shared one stays the user's once the throw that added it is forgotten.
         owners = (entry.record for entry in history if not entry.record.shares_catch)
-        self._owned = {c.constraint for record in owners for c in record.constraints}
+        self._owned = {c.constraint for record in owners for c in record.added}
 
     def remove(self, entry: Entry) -> None:
         """Give back what the throw replaced, for good."""
         record = self._without_helper_if_needed(entry.record, is_final=True)
+        layers.retire(self._change, self._subject, record)
         self._undo(record, entry.state is EditState.DETACHED, None)
 
     def take_out(self, entry: Entry) -> Carryover:
         """Give back what the throw replaced, so that another can be made from the same start."""
         record = self._without_helper_if_needed(entry.record, is_final=False)
+        layers.retire(self._change, self._subject, record)
         carryover = self.take_out_record(record)
         if helper := record.helper:
             carryover.helper = helper
@@ -92,7 +94,7 @@ class Restorer:
                 change.set_value(channel, rest)
         if record.rotation_mode != subject.data.rotation_mode:
             _convert_rest_rotation(change, subject, record)
-        for channel in () if record.shares_catch else reversed(record.constraints):
+        for channel in reversed([*record.layers] if record.shares_catch else record.added):
             for keyed in _curves_beside(channel) if channel.subject != detached else ():
                 change.set_keys(keyed, NO_KEYS)
             if channel.exists():
@@ -110,7 +112,7 @@ class Restorer:
             return False
         is_modified = bool(channel.modifiers(release))
         # Keys on an earlier throw's constraint are for that throw to carry over.
-        is_anothers = channel.constraint in self._added and channel not in record.constraints
+        is_anothers = channel.constraint in self._added and channel not in record.added
         old = channel.keys()
         if carryover and not is_modified and not is_anothers:
             keys = carryover.set_aside(record, channel, old, self._key_scale)
@@ -236,6 +238,7 @@ def _own_part(record: Record, subject: Subject, onto: Subject) -> Record:
         record,
         edits={moved[c]: edit for c, edit in record.edits.items() if c.subject == subject},
         constraints=[moved[c] for c in record.constraints if c.subject == subject],
+        layers={moved[channel]: digest for channel, digest in record.layers.items()},
         idle={moved[channel]: rest for channel, rest in record.idle.items()},
         helper=None,
         is_broken=record.is_broken or record.helper is not None,

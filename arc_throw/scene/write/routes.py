@@ -19,6 +19,7 @@ from ...core.maths import quaternions, rotation_modes
 from ...core.maths.vectors import Array
 from ...core.motion.flight import Flight
 from ...core.motion.spins.spin import NoSpin
+from ...core.settings.declarations import SETTINGS, Settings
 from ..data import dependencies, versions
 from ..data.channels import (
     Channel,
@@ -64,6 +65,9 @@ class ViaHelper:
     resting: set[Channel]  # its own channels into which no later key may reach back
     successors: set[str]  # the user's constraints that must come after the one that follows
     grips: list[Channel]  # influences to key off
+    regrab: float | None  # the curve frame on which a constraint of the user's takes it again
+    may_carry_on: bool  # what it would return to is its own animation
+    carries_on: bool
 
 
 class Router:
@@ -74,11 +78,12 @@ class Router:
         sampler: Sampler,
         earlier_ends: Mapping[Channel, float],
         carryover: Carryover,
-        sticks: bool,
+        settings: Settings,
     ) -> None:
         """`earlier_ends` gives, for each channel of an earlier throw, the frame of its last key."""
         self._subject, self._flight, self._sampler = subject, flight, sampler
-        self._earlier_ends, self._carryover, self._sticks = earlier_ends, carryover, sticks
+        self._earlier_ends, self._carryover = earlier_ends, carryover
+        self._settings, self._sticks = settings, settings.ending_kind.follows_target
         self._start = flight.release_frame * flight.world.key_scale
         self._end = flight.end_frame * flight.world.key_scale
         self._locations = vector_channels(subject, "location")
@@ -87,7 +92,22 @@ class Router:
         self._acting = [c for c in self._constraints if acts_on(subject, c, self._start)]
 
     def choose(self) -> Direct | ViaHelper:
-        return self._direct() or self._via_helper()
+        carries_on = self._settings.carry_on and self._is_animated_later()
+        return (None if carries_on else self._direct()) or self._via_helper(carries_on)
+
+    def _is_animated_later(self) -> bool:
+        """Tell whether the user's animation, from before it was thrown, places it after the end."""
+        subject, carryover, channels = self._subject, self._carryover, self._locations
+        channels = channels + self._rotations * self._flight.sets_rotation
+        was_keyed_on = not carryover.was_direct and any(
+            c in carryover.added_keys() for c in channels
+        )
+        return bool(
+            was_keyed_on
+            or is_carried(subject)
+            or any(c.modifiers(self._start) or c.driver() for c in channels)
+            or any(frame > self._end for c in channels for frame in self._later_frames(c))
+        )
 
     def idle(self, route: Direct | ViaHelper) -> dict[Channel, float]:
         """Return the own channels at rest from the release on, where new keys would matter."""
@@ -185,7 +205,7 @@ class Router:
         frames, ours = channel.key_frames(), self._earlier_ends.get(channel, self._start)
         return list(frames[frames > max(self._start, ours) + MERGE_GAP].tolist())
 
-    def _via_helper(self) -> ViaHelper:
+    def _via_helper(self, carries_on: bool) -> ViaHelper:
         subject, carryover, start = self._subject, self._carryover, self._start
         # A new grip goes before the flight, but all else that the user put after it stays there.
         successors = set(carryover.follow.successors if carryover.follow else ())
@@ -202,11 +222,16 @@ class Router:
             if channel.is_pose and channel.subject == subject
         ]
         # Keys that were set after a flight on its own channels are in its parent's space.
-        returns = [keys[0].frame for keys in added if carryover.was_direct]
+        returns = [keys[0].frame for keys in added if carryover.was_direct and not carries_on]
         grips = self._grips_to_key_off(theirs)
         others = [constraint for constraint in theirs if constraint not in grips]
         follow, grip = ("UNTIL_KEYS", np.eye(4)) if returns else self._way_to_follow(others)
-        hand_back, hides_keys = self._hand_back(theirs, [f for f in returns if f > self._end])
+        regrabs = self._regrabs(theirs)
+        hand_back, hides_keys = self._hand_back([*regrabs, *(f for f in returns if f > self._end)])
+        # A prop's later keys are meant for the hand that it has left.
+        is_prop = self._flight.release.is_in_hand and not (subject.bone or self._settings.is_body)
+        may_carry_on = SETTINGS["carry_on"].applies(self._settings) and not is_prop
+        may_carry_on &= hand_back not in regrabs
         if follow == "ALL":
             is_frozen = not self._flight.sets_rotation and changes_after(subject, "rotation", start)
             hides_keys |= bool(added) or is_frozen or changes_after(subject, "scale", start)
@@ -220,7 +245,18 @@ class Router:
         }
         hides_keys = hides_keys and follow != "ON_TOP"
         influences = [influence(subject, c) for c in grips if follow == "ON_TOP"]
-        return ViaHelper(follow, grip, hand_back, hides_keys, resting, successors, influences)
+        return ViaHelper(
+            follow,
+            grip,
+            self._end if carries_on else hand_back,
+            hides_keys,
+            resting,
+            successors,
+            influences,
+            min(regrabs, default=None),
+            may_carry_on,
+            carries_on,
+        )
 
     def _grips_to_key_off(self, theirs: list[Constraint]) -> list[Constraint]:
         """Return the user's holding constraints, if nothing after the release has need of them."""
@@ -288,9 +324,7 @@ class Router:
             return None
         return grip if np.linalg.cond(grip[:3, :3]) < 1e6 else None
 
-    def _hand_back(
-        self, theirs: list[Constraint], resumes: list[float]
-    ) -> tuple[float | None, bool]:
+    def _hand_back(self, resumes: list[float]) -> tuple[float | None, bool]:
         """Return when the user's animation deliberately starts again, and if any stays hidden."""
         subject, start, end = self._subject, self._start, self._end
         channels = [*self._locations, *self._rotations]
@@ -305,7 +339,14 @@ class Router:
             else:
                 hides_keys |= later[-1] > end
         resumes = resumes + ([] if hides_keys else poses)
-        flight = self._flight
+        strips = dependencies.nla_strips(subject)
+        resumes += [strip.frame_start for strip in strips if strip.frame_start > end + 1]
+        return min(resumes, default=None), hides_keys
+
+    def _regrabs(self, theirs: list[Constraint]) -> list[float]:
+        """Return the curve frames after the flight on which the user's constraints take it."""
+        subject, flight, start, end = self._subject, self._flight, self._start, self._end
+        resumes = []
         arrival = flight.land_frame * flight.world.key_scale if flight.quivers else end
         for constraint in theirs:
             if constraint.type in HOLDING_CONSTRAINTS:
@@ -320,9 +361,7 @@ class Router:
                         for frame in grabs
                         if frame > arrival + MERGE_GAP
                     ]
-        strips = dependencies.nla_strips(subject)
-        resumes += [strip.frame_start for strip in strips if strip.frame_start > end + 1]
-        return min(resumes, default=None), hides_keys
+        return resumes
 
 
 def _switches(subject: Subject, constraint: Constraint) -> list[Channel]:

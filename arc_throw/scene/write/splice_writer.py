@@ -90,13 +90,14 @@ class SpliceWriter:
         """Tell whether the user has keys to put back on a channel."""
         return channel in self._later_keys and bool(self._later_keys[channel].added.before(before))
 
-    def put_back_later_keys(self, resting: Set[Channel]) -> None:
+    def put_back_later_keys(self, resting: Set[Channel], only: Channel | None = None) -> None:
         """Restore what the user had keyed after the throw that this one replaces.
 
         On the `resting` channels, a key at the landing keeps theirs out of the flight and the hand.
         """
         for channel, later in self._later_keys.items():
-            if not (later.added or later.is_reshaped) or not channel.exists():
+            is_due = only in (None, channel) and channel.exists()
+            if not (is_due and (later.added or later.is_reshaped)):
                 continue
             if channel not in self.edits and later.added:
                 if reaches_back(channel, later.added, self._end) and (

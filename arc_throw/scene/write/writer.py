@@ -16,6 +16,7 @@ from ..store import additions
 from ..store.record import Record
 from . import constraints
 from .carryover import Carryover, OldConstraint
+from .jumps import CARRY_ON, CARRY_ON_OFFER
 from .routes import is_layered
 from .shared_catch import SharedCatch
 from .splice_writer import SpliceWriter
@@ -56,13 +57,17 @@ class Writer:
         self._switch_on(channel, old, self._start, until)
         return channel
 
-    def _warn_of_hidden_keys(self, follow: Channel, since: str) -> None:
+    def _warn_of_hidden_keys(
+        self, follow: Channel, since: str, offers_carry_on: bool = False
+    ) -> None:
         if not self.splicer.has_later_keys(follow):
             template = (
                 f"From {since} on, its own keys are kept but do not play; to return to them, "
                 'key the influence of its constraint "{name}" to 0.'
             )
-            self.notes.append(Note("keys_overridden", template, name=follow.constraint))
+            template += f" {CARRY_ON_OFFER}" * offers_carry_on
+            offer = CARRY_ON if offers_carry_on else None
+            self.notes.append(Note("keys_overridden", template, offer, name=follow.constraint))
 
     def _attach(self, name: str, target: Subject, inverse: Array, frame: float) -> None:
         """Make the carrier follow the target from a curve frame on."""
@@ -80,6 +85,12 @@ class Writer:
     def _switch_on(
         self, channel: Channel, old: OldConstraint | None, frame: float, until: float | None
     ) -> None:
+        self.constraints.append(channel)
+        self._key_on(channel, old, frame, until)
+
+    def _key_on(
+        self, channel: Channel, old: OldConstraint | None, frame: float, until: float | None
+    ) -> None:
         on = 1.0
         if is_layered(channel.subject):
             on /= not_none(channel.subject.owner.animation_data).action_influence
@@ -89,7 +100,6 @@ class Writer:
         keys = [Key.step(frame, on)] + ([] if is_left_to_user else [Key.step(until or 0.0, 0.0)])
         if self._is_shared(channel) and frame > self._start:
             keys.insert(0, Key.step(self._start, 0.0))
-        self.constraints.append(channel)
         self.splicer.key(channel, keys)
 
     def _switch_off(self, channel: Channel) -> None:
@@ -102,7 +112,7 @@ class Writer:
 
     def _end_earlier_throws(self) -> None:
         """Switch off their constraints, among them a catch that now never happens."""
-        for channel in dict.fromkeys(c for record in self._earlier for c in record.constraints):
+        for channel in dict.fromkeys(c for record in self._earlier for c in record.added):
             if channel.subject != self._subject or channel in self.splicer.edits:
                 continue
             is_pending = self.splicer.earlier_ends[channel] > self._start + MERGE_GAP

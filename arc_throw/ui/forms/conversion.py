@@ -15,7 +15,15 @@ from bpy.types import ID
 
 from ...core.errors import ThrowError
 from ...core.notes import did_you_mean
-from ...core.settings.declarations import ARC_ROWS, ARC_SETTINGS, SETTINGS, Kind, Setting, Settings
+from ...core.settings.declarations import (
+    ARC_ROWS,
+    ARC_SETTINGS,
+    SETTINGS,
+    TRIPLES,
+    Kind,
+    Setting,
+    Settings,
+)
 from ...core.settings.letting_go import AIMING
 from ...core.settings.presets import PRESET_CONDITIONS, with_preset
 from ...scene.data.subjects import Subject
@@ -198,7 +206,7 @@ def _field(form: Form, setting: Setting) -> object:
     value = getattr(form, setting.name)
     if setting.kind is Kind.COLLECTION and isinstance(value, str):
         return look_up(bpy.data.collections, value, "collection") if value else None
-    if setting.kind is Kind.VELOCITY:
+    if setting.kind in TRIPLES:
         return _rounded(tuple(value))
     return None if setting.default is None and value == NO_CHOICE else _rounded(value)
 

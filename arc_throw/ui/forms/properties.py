@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 from bpy import props
 from bpy.types import Collection, Object
 
-from ...core.settings.declarations import SETTINGS, VOLLEY_SETTINGS, Kind, Section, Setting
+from ...core.settings.declarations import SETTINGS, TRIPLES, VOLLEY_SETTINGS, Kind, Section, Setting
 from .callbacks import updater
 from .context import Form
 
@@ -40,6 +40,7 @@ _NUMBERS: Mapping[Kind, dict[str, Any]] = {
     Kind.NUMBER: {"default": 1.0, "step": 5},
     Kind.COUNT: {"default": 10},
 }
+_IN_FRAMES = ("delay",)
 _LEAST_POSITIVE = 1e-3
 _LABELS = {"AUTO": "Automatic", "MASS": "Center of Mass", "TARGET": "Like Target"}
 _SWITCH_TIPS = {"copies": "Throw copies of the active object, in place of the selected objects"}
@@ -59,7 +60,7 @@ def with_properties(**properties: object) -> Callable[[_Class], _Class]:
 
 def has_switch(setting: Setting) -> bool:
     """Tell whether it needs a checkbox, as no value of its field can mean "not given"."""
-    return setting.default is None and setting.kind in (*_NUMBERS, Kind.VELOCITY)
+    return setting.default is None and setting.kind in (*_NUMBERS, *TRIPLES)
 
 
 def choice_number(identifier: str) -> int:
@@ -97,7 +98,12 @@ def value_property(setting: Setting, *, clamp: bool, **options: Any) -> object:
     if setting.kind is Kind.VELOCITY:
         return props.FloatVectorProperty(subtype="VELOCITY", size=3, step=10, **options)
     low, high = ("min", "max") if clamp else ("soft_min", "soft_max")
+    if setting.kind is Kind.SLOW_MOTION:
+        options = {"default": (0.3, 0.7, 0.25), low: 0, "soft_max": 1, **options}
+        return props.FloatVectorProperty(size=3, step=5, **options)
     least = _LEAST_POSITIVE if setting.positive else setting.minimum
+    if setting.name in _IN_FRAMES:
+        options |= {"step": 100, "precision": 1}
     options = {**_NUMBERS[setting.kind], low: least, high: setting.maximum, **options}
     if setting.kind is Kind.COUNT:
         options |= {low: int(least), high: int(setting.maximum)}

@@ -186,6 +186,7 @@ def _stale_state(tracked: Tracked) -> bytes:
         if listed.preview and (flight := listed.preview.flight):
             frames = [flight.release_frame, flight.apex_frame, flight.end_frame]
             state += _fingerprint(frames) + _fingerprint(flight.matrices(frames))
+            state += _fingerprint(flight.poses.centres) if flight.poses else b""
     return state
 
 

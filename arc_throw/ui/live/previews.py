@@ -1,7 +1,7 @@
 """One solved flight, or the reason that there is none, with the points and figures to show."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from ...core.maths.vectors import Array, lengths
 from ...core.motion.flight import Flight, Obstacle
 from ...core.motion.result import Contact, Throw
+from ...core.motion.time_warp import NO_WARP
 from ...core.notes import Note
 from ..forms.arguments import ThrowArguments
 from ..forms.wording import for_sidebar
@@ -88,13 +89,16 @@ class Preview:
         key = count, radius
         if self.flight and self.result and count and key not in self._ghost_poses:
             frames = _ghost_frames(self.flight, count, self.result.turns, _GHOST_GAP * radius)
-            self._ghost_poses[key] = frames, self.flight.matrices(frames)
+            self._ghost_poses[key] = frames, self.flight.squashed_matrices(frames)
         return self._ghost_poses.get(key, _NO_POSES)
 
     def solved(self, height_from: str) -> dict[str, float]:
         if self.flight is None or self.result is None:
             return {}
-        return settings_that_give(self.result, self.sketch.marks, self.flight.world.up, height_from)
+        # A time warp comes on top of the settings that give the arc.
+        is_warped = self.flight.warp.changes_time
+        result = replace(self.flight, warp=NO_WARP).result() if is_warped else self.result
+        return settings_that_give(result, self.sketch.marks, self.flight.world.up, height_from)
 
 
 def settings_that_give(

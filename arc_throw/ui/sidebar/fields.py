@@ -17,11 +17,12 @@ from ..forms.context import Form, scene_in
 from ..forms.properties import FIELDS, has_switch
 from ..forms.text import scale_of
 
-# The three questions, in the order of the flight.
+# The questions, in the order of the flight and then of the notes on it.
 QUESTIONS = {
     "From": (Section.RELEASE,),
     "Flight": (Section.LAUNCH, Section.SPIN, Section.AIR),
     "Ending": (Section.ENDING,),
+    "Style": (Section.STYLE,),
 }
 _SHORT_LABELS = {"rolling_resistance": "Roll Resistance"}
 _NARROW_LABELS = {"max_height": "Height", "apex_time": "Apex", "land_frame": "Land"}
@@ -84,6 +85,8 @@ def _draw_field(layout: UILayout, context: Context, form: Form, setting: Setting
     name = setting.name
     if setting.kind is Kind.PLACE:
         place(layout, context, form, name)
+    elif setting.kind is Kind.SLOW_MOTION:
+        _slow_motion(layout, form, setting)
     elif has_switch(setting):
         _optional(layout, context, form, setting)
     elif setting.kind is Kind.FLAG:
@@ -94,6 +97,14 @@ def _draw_field(layout: UILayout, context: Context, form: Form, setting: Setting
         value = _vector_row(layout, context, label) if is_vector else labelled(layout, label)
         value.active = not setting.needs or conversion.is_given(form, setting.needs)
         value.prop(form, name, text="")
+
+
+def _slow_motion(layout: UILayout, form: Form, setting: Setting) -> None:
+    labelled(layout, setting.label).prop(form, f"use_{setting.name}", text="")
+    parts = layout.column(align=True)
+    parts.active = conversion.is_given(form, setting.name)
+    for index, label in enumerate(("Start", "End", "Speed")):
+        labelled(parts, label).prop(form, setting.name, index=index, text="")
 
 
 def _vector_row(layout: UILayout, context: Context, label: str) -> UILayout:

@@ -106,6 +106,7 @@ PAGES = {
     "FROM": Page("From", "Who holds it, and when it is let go", _draw_from),
     "FLIGHT": Page("Flight", "Speed, spin and air", partial(_draw_question, label="Flight")),
     "ENDING": Page("Ending", "What happens on arrival", partial(_draw_question, label="Ending")),
+    "STYLE": Page("Style", "Hang, slow motion and squash", partial(_draw_question, label="Style")),
     "VOLLEY": Page("Volley", "Throw many objects at once", _draw_volley),
     SCENE_PAGE: Page("Scene", "All of the scene's throws, and Auto Update", draw_scene),
     "VIEW": Page("View", "The preview and the obstacle check", _draw_view),
@@ -115,9 +116,11 @@ PAGES = {
 def draw(layout: UILayout, context: Context) -> None:
     """Draw the tabs and the open page."""
     opened = group_on(context.window_manager).page
-    tabs = layout.grid_flow(row_major=True, columns=3, even_columns=True, align=True)
+    tabs = layout.column(align=True)
+    of_the_throw, others = tabs.row(align=True), tabs.row(align=True)
     for name, page in PAGES.items():
-        tab = tabs.operator("arc_throw.open_page", text=page.label, depress=name == opened)
+        row = of_the_throw if page.label in fields.QUESTIONS else others
+        tab = row.operator("arc_throw.open_page", text=page.label, depress=name == opened)
         not_none(tab).page = name
     if opened in PAGES:
         PAGES[opened].draw(layout.column(), context)

@@ -14,6 +14,7 @@ from bpy.types import Collection, PropertyGroup, Scene, WindowManager
 from ...core.settings.declarations import (
     LAST_FRAME,
     SETTINGS,
+    TRIPLES,
     VOLLEY_SETTINGS,
     Kind,
     Setting,
@@ -138,7 +139,7 @@ def _on_scene_row_picked(state: Form) -> None:
     **{
         f"shown_{name}": _shown_number(s)
         for name, s in SETTINGS.items()
-        if has_switch(s) and s.kind is not Kind.VELOCITY
+        if has_switch(s) and s.kind not in TRIPLES
     },
     shown_preset=value_property(
         SETTINGS["preset"], clamp=True, options=set(), **accessors(_chosen, _choose, "preset")

@@ -35,7 +35,7 @@ def bounce_on_floor(
         time = _arrival(path, level, end_level, elapsed) if is_last else path.time_down_to(level)
         if time is None:
             return None
-        legs.append(Leg(path.lasting(time), np.array(state.spin), is_bounce=True))
+        legs.append(Leg(path.lasting(time), np.array(state.spin), is_bounce=True, is_airborne=True))
         if is_last:
             return tuple(legs)
         state, elapsed = MotionState(*path.state(time), state.spin), elapsed + time

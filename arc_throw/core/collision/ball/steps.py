@@ -42,7 +42,7 @@ def hop(
     fall = path.time_down_to(min(lowest, dot(state.position, triple(ball.force.up))))
     lost = math.inf if fall is None else fall + _FALL_TIME
     duration = max(flight_time(movers, now, path, ball.radius, min(limit, lost)), SHORTEST_LEG)
-    leg = Leg(path.lasting(duration), np.array(state.spin), is_bounce=is_bounce)
+    leg = Leg(path.lasting(duration), np.array(state.spin), is_bounce=is_bounce, is_airborne=True)
     template = "Nothing is below it to land on; it stops after {seconds} s more."
     note = Note("cut_short", template, seconds=_FALL_TIME) if duration >= lost else None
     return Step(leg, MotionState(*path.state(duration), state.spin), is_bounce, note=note)

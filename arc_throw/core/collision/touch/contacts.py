@@ -41,7 +41,8 @@ class Proximity:
         self._moves = np.array([body.motion is not None for body in bodies], dtype=bool)
 
     def placed(self, frame: float) -> Outline:
-        return self.outline.moved(self._flight.turn_matrices(frame), self._flight.positions(frame))
+        flight = self._flight
+        return self.outline.moved(flight.turn_matrices(frame), flight.fixed_positions(frame))
 
     def surfaces(self, frame: float, limit: float, whence: Array) -> Iterator[NearSurface]:
         """Yield those within the limit. `whence` is the direction that the object came from."""

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from typing import Protocol
 
 import numpy as np
 
@@ -9,7 +10,6 @@ from ...errors import ThrowError
 from ...maths.roots import Broyden
 from ...maths.vectors import Array, Mask, lengths, plane_axes, unit
 from ...notes import Note, Suggestion
-from .free_spin import Inertia
 
 _NEAR = 0.75  # turns from the wanted number that still count as that number
 _MOST_TURNS_TO_AIM = 20
@@ -22,14 +22,23 @@ _TUMBLE = Suggestion("spin", "TUMBLE")
 Miss = Callable[[Array], Array]  # from the rotation over the whole flight, or from rows of them
 
 
+class Turning(Protocol):
+    """Tells how a free spin ends."""
+
+    def final_rotation(self, sweep: Array, /) -> Array: ...
+
+    def rough_final_rotations(self, sweeps: Array, /) -> Array: ...
+
+
 class LandingSearch:
     """Finds the starting spin that lands as wanted, as near as can be to the given one."""
 
-    def __init__(self, inertia: Inertia) -> None:
-        self.inertia = inertia
+    def __init__(self) -> None:
         self._last: Array | None = None
 
-    def sweep(self, miss: Miss, axis: Array, steady_angle: float, turns: float) -> Array:
+    def sweep(
+        self, inertia: Turning, miss: Miss, axis: Array, steady_angle: float, turns: float
+    ) -> Array:
         """Return the starting angular velocity times the duration."""
         if abs(turns) > _MOST_TURNS_TO_AIM:
             template = (
@@ -41,14 +50,16 @@ class LandingSearch:
         wanted = axis * math.tau * turns
 
         def polished(start: Array) -> Array | None:
-            found = Broyden().solve(lambda s: miss(self.inertia.final_rotation(s)), start, 1e-6, 1)
+            found = Broyden().solve(lambda s: miss(inertia.final_rotation(s)), start, 1e-6, 1)
             return found if found is not None and _is_near(found, wanted) else None
 
         if self._last is not None and (found := polished(self._last)) is not None:
             return found
         self._last = polished(axis * steady_angle)
         if self._last is None:
-            rough = self._rough_answers(miss, _fan(axis, steady_angle, math.tau * turns), wanted)
+            rough = self._rough_answers(
+                inertia, miss, _fan(axis, steady_angle, math.tau * turns), wanted
+            )
             answers = (found for found in map(polished, rough) if found is not None)
             self._last = next(answers, None)
         if self._last is None:
@@ -59,12 +70,12 @@ class LandingSearch:
             raise ThrowError(Note("no_spin_fits", template, _TUMBLE, turns=turns))
         return self._last
 
-    def _rough_answers(self, miss: Miss, sweeps: Array, wanted: Array) -> Array:
+    def _rough_answers(self, inertia: Turning, miss: Miss, sweeps: Array, wanted: Array) -> Array:
         """Run Newton's method from all starts at once. Return distinct answers, nearest first."""
         nudges = np.vstack([np.zeros(3), 1e-5 * np.eye(3)])
         for _ in range(_ROUNDS):
             tried = (sweeps[:, None] + nudges).reshape(-1, 3)
-            misses = miss(self.inertia.rough_final_rotations(tried)).reshape(-1, 4, 3)
+            misses = miss(inertia.rough_final_rotations(tried)).reshape(-1, 4, 3)
             slopes = (misses[:, 1:] - misses[:, :1]).transpose(0, 2, 1) / 1e-5
             steps = (np.linalg.pinv(slopes, 1e-4) @ misses[:, 0, :, None])[..., 0]
             sweeps = sweeps - steps / np.maximum(lengths(steps), 1.0)[:, None]

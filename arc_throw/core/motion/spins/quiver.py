@@ -52,7 +52,7 @@ class HingedPath(Arc):
 class Swing:
     """The segment from one extreme of a quiver to the next."""
 
-    is_bounce = False
+    is_bounce = is_airborne = False
 
     def __init__(self, path: HingedPath) -> None:
         self._hinged = path

@@ -12,6 +12,7 @@ import numpy as np
 
 from ...errors import ThrowError
 from ...maths import quaternions as quat
+from ...maths.cubics import smoothstep
 from ...maths.vectors import Array, Numbers, across, cross, dot, lengths, unit
 from ...notes import Note, Suggestion
 from ...settings.declarations import MAX_TURNS, Settings
@@ -111,8 +112,8 @@ class Squared:
         return self.tumble.turns
 
     def at(self, times: Array) -> Array:
-        progress = np.minimum(times / np.minimum(_TWIST_SECONDS, self.tumble.duration / 2), 1.0)
-        twist = quat.about(self.twist_axis, self.twist_angle * progress**2 * (3 - 2 * progress))
+        progress = smoothstep(times / np.minimum(_TWIST_SECONDS, self.tumble.duration / 2))
+        twist = quat.about(self.twist_axis, self.twist_angle * progress)
         return quat.multiply(self.tumble.at(times), twist)
 
 
@@ -138,8 +139,7 @@ class AlongVelocity:
         return cls(heading, tip, turns, ease_time, *ease, quat.conjugate(launch))
 
     def at(self, times: Array) -> Array:
-        progress = np.minimum(times / self.ease_time, 1.0)
-        held = quat.about(self.ease_axis, self.ease_angle * progress**2 * (3 - 2 * progress))
+        held = quat.about(self.ease_axis, self.ease_angle * smoothstep(times / self.ease_time))
         if np.count_nonzero(self.turns):
             roll = math.tau * self.turns * times / self.heading.arc.duration
             held = quat.multiply(held, quat.about(self.tip, roll))
@@ -181,13 +181,16 @@ class SpinChooser:
         """`factor` varies the turns within a volley."""
         self._settings, self._release, self._frame_time = settings, release, world.clock.frame_time
         self._factor, self._turn_length = factor, METRES_PER_TURN / world.metres
-        self.tip = release.axes[..., 1, :]
+        self.tip, self._search = release.axes[..., 1, :], LandingSearch()
+        # A character's longest axis would give a jump straight up an odd axis to turn about.
+        has_tip = settings.spin != "NONE" and not settings.is_body
+        leads = settings.spin == "AIM" or settings.land_rotation == "TIP_FIRST"
         self.edge: Edge | None = None
         if settings.land_rotation == "EDGE_FIRST":
             self.edge = release.edge(settings.tip_axis)
         if self.edge:
             self.tip = self.edge.bite
-        elif settings.spin != "NONE" or settings.touches_with_tip:
+        elif has_tip or leads or settings.touches_with_tip:
             self.tip = release.tip(settings.tip_axis)[0]
 
     def choose(self, arc: Path, travel: Array, target_orientation: Array) -> Spin:
@@ -246,7 +249,7 @@ class SpinChooser:
             )
         if turns < 1e-6:
             return NoSpin()
-        return FreeSpin(self._landing_search.inertia, sweep, sweep, 1.0, duration)
+        return FreeSpin(self._inertia, sweep, sweep, 1.0, duration)
 
     def _landing_like(self, wanted: Tumble, orientation: Array) -> Tumble:
         return wanted.ending_at(
@@ -277,18 +280,16 @@ class SpinChooser:
         def miss(rotation: Array) -> Array:
             if not (self._settings.lands_like_target or self.edge):
                 return quat.rotate(rotation, self.tip) - quat.rotate(landed, self.tip)
-            axis, off = quat.to_axis_angle(quat.multiply(rotation, quat.conjugate(landed)))
-            return axis * np.asarray(off)[..., None]
+            return quat.miss(rotation, landed)
 
         sweep = asked = steady.axis * angle
-        search = self._landing_search
         if self._settings.land_rotation != "ANY" or self._settings.keeps_grip:
-            sweep = search.sweep(miss, steady.axis, angle, turns)
-        return FreeSpin(search.inertia, sweep, asked, math.copysign(1.0, angle), steady.duration)
+            sweep = self._search.sweep(self._inertia, miss, steady.axis, angle, turns)
+        return FreeSpin(self._inertia, sweep, asked, math.copysign(1.0, angle), steady.duration)
 
     @cached_property
-    def _landing_search(self) -> LandingSearch:
-        return LandingSearch(Inertia(self._release.shape.inertia))
+    def _inertia(self) -> Inertia:
+        return Inertia(self._release.shape.inertia)
 
     def _side(self, travel: Array, up: Array) -> Array:
         """Return up × travel. Straight up or down, the object's own pose picks the side."""

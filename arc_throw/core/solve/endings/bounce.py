@@ -29,7 +29,7 @@ class Bounce(Stop):
             return clear_of_surfaces(solver, first)
         goal, target_moves = solver.target, solver.target.destination.moves
         for attempt in range(_MOST_LIFTS):
-            frame = solver.clock.frames(first.path.duration)
+            frame = solver.arrivals.frames(first.path.duration)
             lift = lift_on_arrival(solver, first.path, frame)
             if length(lift) <= (_CLEAR if attempt else 0.0):
                 break

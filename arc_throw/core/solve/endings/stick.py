@@ -65,7 +65,7 @@ def _behind_tip(solver: ArcSolver, arc: SpunArc, distance: float) -> Array:
 
 
 def _surface(solver: ArcSolver, arc: SpunArc) -> Sequence[Part]:
-    return solver.target.destination.surface_at(solver.clock.frames(arc.path.duration))
+    return solver.target.destination.surface_at(solver.arrivals.frames(arc.path.duration))
 
 
 def _first_surface(solver: ArcSolver, arc: SpunArc, depth: float) -> Array | None:
@@ -91,7 +91,7 @@ def _spot_on_target(solver: ArcSolver, point: Array, arc: SpunArc) -> OnTarget:
         matrix[:3, 3] += offset + (matrix[:3, :3] - arrival[:3, :3]) @ local
         return matrix
 
-    return OnTarget(replace(target, matrix_at=matrix_at), solver.clock)
+    return OnTarget(replace(target, matrix_at=matrix_at), solver.arrivals)
 
 
 def _sunk(solver: ArcSolver, entry: OnTarget, arc: SpunArc, depth: float) -> SpunArc:

@@ -44,8 +44,8 @@ class Switch(NamedTuple):
 
 
 def at_release(flight: Flight) -> Switch:
-    release = flight.release
-    return Switch(Motion(release.velocity_at(flight.pivot), release.spin), _flying(flight, 0, 0.0))
+    velocity = flight.release.velocity_at(flight.pivot) + flight.drift
+    return Switch(Motion(velocity, flight.release.spin), _flying(flight, 0, 0.0))
 
 
 def at_catch(flight: Flight, catcher: Destination, pivot: Array) -> Switch:
@@ -61,7 +61,7 @@ def at_catch(flight: Flight, catcher: Destination, pivot: Array) -> Switch:
 
 def _flying(flight: Flight, index: int, share: float) -> Motion:
     """Return the motion at a share of a segment's duration."""
-    segment, pace = flight.segments[index], flight.pace(index)
+    segment, pace = flight.segments[index], flight.pace(index, share)
     velocity = segment.path.velocity_at(share * segment.path.duration)
     return Motion(velocity * pace, _spin(segment, share) * pace)
 

@@ -17,7 +17,7 @@ _MOST_LIFTS = 6
 def clear_of_surfaces(solver: ArcSolver, first: SpunArc) -> SpunArc:
     """Aim again so that it arrives just short of the surface that the target may lie on."""
     lift: Array = np.zeros(3)
-    frame = solver.clock.frames(first.path.duration)
+    frame = solver.arrivals.frames(first.path.duration)
     target = triple(solver.target.point(first.path.duration))
     movers = Movers(solids(solver, frame), solver.clock.starting(frame))
     if is_buried(movers.at(0.0, target, solver.radius), target, solver.radius):
@@ -36,7 +36,7 @@ def clear_of_surfaces(solver: ArcSolver, first: SpunArc) -> SpunArc:
 def _depth_on_arrival(solver: ArcSolver, first: SpunArc, lift: Array) -> tuple[float, Array]:
     """Return how far it lacks of being clear of the nearest surface, and that one's normal."""
     shape, arc, time = solver.release.shape, first.path, first.path.duration
-    velocity, frame = arc.velocity_at(time), solver.clock.frames(time)
+    velocity, frame = arc.velocity_at(time), solver.arrivals.frames(time)
     # Seen from its way in, so that a target on a surface is on the near side of it.
     viewpoint = solver.target.point(time) + lift - unit(velocity) * 0.02 * shape.radius
     reach = shape.radius + length(arc.position(time) - viewpoint)

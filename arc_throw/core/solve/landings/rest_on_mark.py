@@ -84,9 +84,13 @@ class _Search(HullLanding):
 
     def inputs(self, flight: Flight, take: Take) -> Array:
         side = list(SETTINGS["rest_up"].choices).index(self.settings.rest_up)
-        marks = (self.solver.target.point(flight.arc.duration + later) for later in (0, 0.5, 1))
+        marks = (self._mark_at(flight.arc.duration, later) for later in (0, 0.5, 1))
         axes = self._target[:3, :3] * (self.settings.land_rotation == "TARGET")
         return np.hstack([super().inputs(flight, take), side, *marks, *axes])
+
+    def _mark_at(self, arrival: float, later: float) -> Array:
+        """Return the mark some seconds after an arrival, from which on time is not warped."""
+        return self.solver.target.point(arrival + later / self.solver.arrivals.stretch)
 
     def flight(self) -> Flight:
         aimed = self._aimed
@@ -116,7 +120,7 @@ class _Search(HullLanding):
         matrix = self._target.copy()
         matrix[:3, 3] = position
         place = Destination(self.solver.target.destination.name, lambda _frame: matrix, moves=False)
-        first = self.solver.solve(OnTarget(place, self.solver.clock))
+        first = self.solver.solve(OnTarget(place, self.solver.arrivals))
         if rotation is None:
             return first
         return replace(first, spin=arriving_at(first.spin, first.path.duration, rotation))
@@ -166,7 +170,7 @@ class _Search(HullLanding):
             for _ in range(4 if self.solver.target.destination.moves else 1):
                 positions = ground.raised(mark - origin + ways, heights)
                 first = self._arc_to(positions[0], rotations[0])
-                mark = self.solver.target.point(first.path.duration + take.duration)
+                mark = self._mark_at(first.path.duration, take.duration)
         except ThrowError:
             return _Failure("landing_too_far")
         keyed = np.array(end_state(first)[1:])

@@ -87,7 +87,7 @@ class HoldWriter(Writer):
     def _is_rigged(self) -> bool:
         """Tell whether a constraint of the user's acts beneath the hold, then or later."""
         subject, start, old = self._subject, self._start, self._carryover.catch
-        ours = {channel.constraint for record in self._earlier for channel in record.constraints}
+        ours = {channel.constraint for record in self._earlier for channel in record.added}
         ours |= old.successors if old else set()
         return any(
             dependencies.acts_on(subject, constraint, start)

@@ -1,0 +1,157 @@
+"""Share a character's mass among its links, once, so that any pose is weighed from matrices alone.
+
+A link is whatever moves as one piece: a bone, or a loose object.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ...maths.vectors import Array, Indices, cross, dot, lengths
+from ..shape import Part, weigh
+
+_GAUSS_POINTS = 0.5 - 12**-0.5, 0.5 + 12**-0.5
+_BONE_THICKNESS = 0.15  # of its length
+_WEIGHTLESS = 1e-6
+
+
+class Skin(NamedTuple):
+    """A mesh in the rest pose. The other fields have an entry for each vertex and link of it."""
+
+    part: Part
+    vertices: Indices
+    links: Indices
+    weights: Array  # those of a vertex add up to 1
+
+    @classmethod
+    def rigid(cls, part: Part, link: int) -> "Skin":
+        count = len(part.vertices)
+        return cls(part, np.arange(count), np.full(count, link), np.ones(count))
+
+
+class Masses(NamedTuple):
+    links: Indices  # those that have any mass
+    moments: Array  # for each, the sum of m·p·pᵀ over its points (x, y, z, 1); the masses make 1
+    skins: Sequence[Skin]  # whose links count along `links`
+
+    @classmethod
+    def of_skins(cls, skins: Sequence[Skin], link_count: int) -> "Masses | None":
+        """Return None if they weigh nothing."""
+        skins = [skin for skin in skins if len(skin.weights) and len(skin.part.triangles)]
+        clouds = (skin.part.points for skin in skins)
+        size = max((2 * lengths(p - p.mean(axis=0)).max() for p in clouds), default=0.0)
+        moments = sum(
+            (_link_moments(skin, size, link_count) for skin in skins), np.zeros((1, 4, 4))
+        )
+        return cls._of(moments, skins) if moments[:, 3, 3].sum() > 0 else None
+
+    @classmethod
+    def of_bones(cls, links: Indices, ends: Array, link_count: int) -> "Masses":
+        """Weigh bones by their length. `ends` has the head and the tail of each."""
+        along, middles = ends[:, 1] - ends[:, 0], _with_one(ends.mean(axis=1))
+        sizes, own = lengths(along)[:, None, None], _squares(middles)
+        own[:, :3, :3] += _squares(along) / 12 + np.eye(3) * (_BONE_THICKNESS * sizes) ** 2 / 4
+        moments = np.zeros((link_count, 4, 4))
+        moments[links] = own * np.maximum(sizes, 1e-9)
+        points, count = Part(ends.reshape(-1, 3), np.empty((0, 3), dtype=np.intp)), 2 * len(links)
+        return cls._of(moments, [Skin(points, np.arange(count), links.repeat(2), np.ones(count))])
+
+    @classmethod
+    def _of(cls, moments: Array, skins: Sequence[Skin]) -> "Masses":
+        links = np.unique(np.concatenate([skin.links for skin in skins]))
+        skins = [skin._replace(links=np.searchsorted(links, skin.links)) for skin in skins]
+        return cls(links, moments[links] / moments[:, 3, 3].sum(), skins)
+
+    @property
+    def shares(self) -> Array:
+        return self.moments[:, 3, 3]
+
+    def centre(self, matrices: Array) -> Array:
+        """Return the centre of mass for the links' matrices, or for rows of them."""
+        return np.asarray(np.einsum("...lij,lj->...i", matrices[..., :3, :], self.moments[:, 3]))
+
+    def products(self, first: Array, second: Array) -> Array:
+        """Return the sum of m·a·bᵀ, where a and b are offsets from the centre in two poses."""
+        summed = (first @ self.moments @ second.swapaxes(-1, -2)).sum(axis=-3)
+        return np.asarray(
+            summed - self.centre(first)[..., None] * self.centre(second)[..., None, :]
+        )
+
+    def link_centres(self, matrices: Array) -> Array:
+        """Return the centre of each link's own mass; for one with next to none, zeros."""
+        shares = np.where(self.shares > _WEIGHTLESS, self.shares, np.inf)
+        return np.asarray((matrices[:, :3] @ self.moments[:, 3, :, None])[..., 0] / shares[:, None])
+
+    def reach(self, matrices: Array, direction: Array) -> float:
+        """Return how far the posed skins reach along a direction."""
+        along, furthest = direction @ matrices[:, :3], []
+        for part, vertices, links, weights in self.skins:
+            depths = dot(along[links], _with_one(part.points)[vertices]) * weights
+            furthest.append(np.bincount(vertices, depths)[vertices].max())
+        return float(max(furthest))
+
+
+def _link_moments(skin: Skin, size: float, link_count: int) -> Array:
+    part, count = skin.part, len(skin.part.vertices)
+    total, dimensions, *_ = weigh(part, size)
+    corners = part.points[part.triangles]
+    areas = lengths(_normals(corners))
+    if dimensions == 3:
+        moments = _prism_moments(corners, _cores(skin, areas, link_count)[part.triangles])
+    else:
+        moments = _weighted_squares(_edge_middles(corners), np.tile(areas[:, None], 3))
+    moments *= total / (moments[:, 3, 3].sum() or 1.0)
+    at_vertices = _sums(part.triangles.ravel(), moments.repeat(3, axis=0) / 3, count)
+    return _sums(skin.links, at_vertices[skin.vertices] * skin.weights[:, None, None], link_count)
+
+
+def _cores(skin: Skin, areas: Array, link_count: int) -> Array:
+    """Return a point deep inside for each vertex: the middle of the skin that its links move."""
+    part, count = skin.part, len(skin.part.vertices)
+    around = _sums(part.triangles.ravel(), areas.repeat(3), count)
+    weights = (around[skin.vertices] * skin.weights)[:, None]
+    sums = _sums(skin.links, _with_one(part.points)[skin.vertices] * weights, link_count)
+    middles = sums[:, :3] / np.maximum(sums[:, 3:], 1e-300)
+    cores = _sums(skin.vertices, middles[skin.links] * skin.weights[:, None], count)
+    return np.where(np.bincount(skin.vertices, minlength=count)[:, None] > 0, cores, part.points)
+
+
+def _prism_moments(corners: Array, cores: Array) -> Array:
+    """Return the moments of what lies between each triangle and its corners' cores.
+
+    These prisms fill a closed mesh, and each moves much as its triangle does.
+    """
+    depths, moments = _edge_middles(corners - cores), np.zeros((len(corners), 4, 4))
+    for share in _GAUSS_POINTS:
+        layer = cores + share * (corners - cores)
+        moments += _weighted_squares(_edge_middles(layer), dot(depths, _normals(layer)[:, None]))
+    return moments
+
+
+def _normals(corners: Array) -> Array:
+    return cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+
+
+def _edge_middles(corners: Array) -> Array:
+    return (corners + corners[:, [1, 2, 0]]) / 2
+
+
+def _with_one(points: Array) -> Array:
+    return np.concatenate([points, np.ones((*points.shape[:-1], 1))], axis=-1)
+
+
+def _squares(vectors: Array) -> Array:
+    return vectors[:, :, None] * vectors[:, None, :]
+
+
+def _weighted_squares(points: Array, masses: Array) -> Array:
+    points = _with_one(points)
+    return np.asarray((points * masses[..., None]).swapaxes(1, 2) @ points)
+
+
+def _sums(groups: Indices, values: Array, count: int) -> Array:
+    """Add up the rows that are in each group."""
+    columns = values.reshape(len(values), -1).T
+    sums = np.column_stack([np.bincount(groups, column, count) for column in columns])
+    return np.asarray(sums, dtype=float).reshape(count, *values.shape[1:])

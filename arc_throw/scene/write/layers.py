@@ -1,0 +1,121 @@
+"""Squash and carry-on: constraints at the end of the stack, each with empties of its own.
+
+They leave the flight's keys and the user's as they are, so muting one shows the throw without it.
+"""
+
+import math
+
+import bpy
+import numpy as np
+from bpy.types import Object, Scene
+
+from ...core.curves.key_lists import KeyList
+from ...core.curves.key_tables import KeyTable
+from ...core.curves.squash_keys import squash_keys
+from ...core.maths import quaternions
+from ...core.maths.vectors import Array, length
+from ...core.motion.flight import Flight
+from ...core.motion.situation import orientation_of
+from ...core.motion.squash import Squash
+from ...core.notes import figure
+from ..data.change import Change
+from ..data.channels import Channel, influence, vector_channels
+from ..data.subjects import Subject
+from ..data.world import key_scale
+from ..read.sampling import Track
+from ..store import additions
+from ..store.record import Record
+from . import constraints, helpers
+
+_UPRIGHT = math.radians(1)
+_UNTURNED = math.radians(0.1)
+_INSTANT = 2e-3  # frames
+
+
+class Layers:
+    """Adds the layers of one throw. Their influences are left for the caller to key."""
+
+    def __init__(
+        self, change: Change, subject: Subject, scene: Scene, flight: Flight, token: str
+    ) -> None:
+        self._change, self._subject, self._scene = change, subject, scene
+        self._flight, self._token = flight, token
+        self.digests: dict[Channel, int] = {}
+
+    def squash(self, squash: Squash) -> Channel:
+        """In the space of the axis, the scale acts along it however the subject is turned."""
+        keys = squash_keys(squash, key_scale(self._scene))
+        axis, scaled = self._empty("Squash Axis"), self._empty("Squash")
+        scaled.parent, scaled.empty_display_size, axis.empty_display_size = axis, 0.0, 0.0
+        self._key(axis, location=keys.centre, rotation_quaternion=keys.aim)
+        self._key(scaled, location=keys.shift, scale=keys.scale)
+        return self._constrain("Squash", scaled, "BEFORE_FULL", axis)
+
+    def carry_on(self, own: Array, landed: Array) -> Channel:
+        """Move its own animation, which has it at one matrix as it lands, to the other matrix."""
+        turn = quaternions.multiply(
+            orientation_of(landed), quaternions.conjugate(orientation_of(own))
+        )
+        if quaternions.angle_between(turn, quaternions.IDENTITY) < _UNTURNED:
+            turn = quaternions.IDENTITY
+        # Upright, it goes on the way that it now faces. Tilted, that would lead into the floor.
+        up = self._flight.world.up
+        is_upright = length(quaternions.rotate(turn, up) - up) < _UPRIGHT
+        start = quaternions.rotate(turn, own[:3, 3]) if is_upright else own[:3, 3]
+        offset = self._empty("Carry On")
+        offset.location, offset.rotation_quaternion = (
+            (landed[:3, 3] - start).tolist(),
+            turn.tolist(),
+        )
+        offset.empty_display_size = 0.0
+        return self._constrain("Carry On", offset, "BEFORE_FULL" if is_upright else "BEFORE_SPLIT")
+
+    def _name(self, what: str) -> str:
+        return f"{what} {figure(self._flight.release_frame)}"
+
+    def _empty(self, what: str) -> Object:
+        subject = self._subject
+        name = f"{subject.bone or subject.name} {self._name(what)}"
+        empty = helpers.new_empty(self._change, subject, self._scene, name)
+        empty.rotation_mode, empty[additions.HELPER_TAG] = "QUATERNION", self._token
+        return empty
+
+    def _key(self, empty: Object, **properties: list[KeyTable]) -> None:
+        for name, tables in properties.items():
+            for channel, table in zip(vector_channels(Subject(empty), name), tables, strict=True):
+                self._change.set_keys(channel, KeyList.of(table.bezier_keys()))
+
+    def _constrain(
+        self, what: str, target: Object, mix: str, space: Object | None = None
+    ) -> Channel:
+        name, subject = self._name(what), self._subject
+        constraint = constraints.add_layer(self._change, subject, name, target, mix, space)
+        channel = influence(subject, constraint)
+        self.digests[channel] = additions.layer_digest(constraint)
+        return channel
+
+
+def at_hand_back(flight: Flight, track: Track) -> tuple[Array, Array]:
+    """Return its matrix by its own animation as the flight ends, and where the flight leaves it."""
+    end, landed = flight.end_frame, flight.matrices(flight.end_frame)
+    rounding = 4e-7 * abs(end)
+    if not flight.sets_rotation:
+        landed[:3, :3] = track(end - _INSTANT - rounding)[:3, :3]
+    return track(end + rounding), np.asarray(landed)
+
+
+def retire(change: Change, subject: Subject, record: Record) -> None:
+    """Delete the empties of a throw's layers, unless a duplicate or the user has need of them."""
+    for channel in record.layers:
+        if constraint := subject.data.constraints.get(channel.constraint):
+            _retire(change, subject, additions.layer_empties(constraint))
+    if not all(channel.exists() for channel in record.layers):
+        tagged = (o for o in bpy.data.objects if o.get(additions.HELPER_TAG) == record.token)
+        _retire(change, subject, list(tagged))
+
+
+def _retire(change: Change, subject: Subject, empties: list[Object]) -> None:
+    if all(change.users_of(empty) <= {subject.owner, *empties} for empty in empties):
+        for empty in empties:
+            change.set_attribute(empty, "name", f".{empty.name}")  # to free the name for the next
+        change.on_commit(lambda: change.delete(*empties))

@@ -1,0 +1,74 @@
+"""Check that a thrown character's limbs came along. IK controls often stay where they are."""
+
+import numpy as np
+from bpy.types import Scene
+
+from ...core.errors import ThrowError
+from ...core.maths.vectors import Array, length, lengths
+from ...core.motion.flight import Flight
+from ...core.notes import Note, listed
+from ..data.dependencies import ancestors
+from ..data.subjects import Subject
+from ..read.figure import read_figure
+
+_TORN = 0.1  # of the figure's size
+_BULK = 0.2  # a control that moves this share of the bones is meant to move the body
+_NOTICED = 3e-3
+
+
+class WholeBody:
+    """Notes the pose before the flight is written, to compare it with the pose afterwards."""
+
+    def __init__(self, subject: Subject, scene: Scene, flight: Flight) -> None:
+        self._subject, self._scene, self._flight = subject, scene, flight
+        self._figure = read_figure(subject, scene, flight.release_frame, bare=not flight.poses)
+        frames = np.linspace(flight.release_frame, flight.land_frame, 9)[1:-1]
+        away = lengths(flight.positions(frames) - flight.positions(flight.release_frame))
+        self._frame = float(frames[away.argmax()])
+        self._before = self._figure.poses(scene, [self._frame])
+
+    @staticmethod
+    def is_in_doubt(subject: Subject, flight: Flight) -> bool:
+        """Without constraints or a bone above it, all of a rig goes where its root goes."""
+        if not (subject.bone or flight.poses):
+            return False
+        rigs = (obj.pose for obj in (subject.owner, *subject.owner.children) if obj.pose)
+        others = (bone for pose in rigs for bone in pose.bones if bone.name != subject.bone)
+        return bool(flight.poses and subject.bone) or any(bone.constraints for bone in others)
+
+    def check(self) -> list[Note]:
+        """Refuse a BODY throw that tears the body apart, and warn of any other."""
+        masses, ((own,), (links,)) = self._figure.masses, self._before
+        (thrown,), (played,) = self._figure.poses(self._scene, [self._frame])
+        carried = thrown @ np.linalg.pinv(own) @ links
+        before, wanted, found = map(masses.link_centres, (links, carried, played))
+        weighed = before[before.any(axis=1)]
+        limit, lags = _TORN * length(np.ptp(weighed, axis=0)), lengths(found - wanted)
+        is_behind = lags > limit + _NOTICED
+        if self._flight.poses:
+            if is_behind.any():
+                raise ThrowError(self._torn(lags * is_behind))
+            miss = length(masses.centre(played) - masses.centre(carried))
+            template = (
+                "Its pose changes with where it is, which puts its centre of mass {miss:gap:1} off "
+                "the arc; update it, or throw what carries all of its controls."
+            )
+            return [Note("pose_follows_place", template, miss=miss)] if miss > _NOTICED else []
+        is_stretched = is_behind & (lengths(found - before) > limit)
+        is_torn = is_stretched.any() and masses.shares[~is_behind].sum() > _BULK
+        return [self._torn(lags * is_behind)] if is_torn else []
+
+    def _torn(self, lags: Array) -> Note:
+        subject, names = self._subject, self._figure.names
+        behind = listed([f'"{names[index]}"' for index in np.argsort(-lags)[:2] if lags[index]])
+        top = [link.bone for link in ancestors(subject) if link.bone][-1:]
+        remedy = "parent the targets of their constraints to it"
+        if subject.bone:
+            options = (
+                *(f'the bone "{name}"' for name in top),
+                f'the armature "{subject.owner.name}"',
+            )
+            remedy = f"throw {listed(options, 'or')}"
+        template = '"{name}" does not take the whole body along, and leaves {behind}; {remedy}.'
+        name = subject.bone or subject.name
+        return Note("body_left_behind", template, name=name, behind=behind, remedy=remedy)
