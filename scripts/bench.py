@@ -5,7 +5,17 @@ import sys
 
 from environment import ROOT, add_blender_option, prepare, run
 
-BENCHMARKS = ("volley", "rig", "cascade", "growth", "physics", "landing", "preview", "batch")
+BENCHMARKS = (
+    "volley",
+    "rig",
+    "character",
+    "cascade",
+    "growth",
+    "physics",
+    "landing",
+    "preview",
+    "batch",
+)
 
 
 def main() -> int:

@@ -1,8 +1,8 @@
 """All that the solver knows of the scene, as plain data."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from typing import NamedTuple, cast
 
 import numpy as np
@@ -58,6 +58,13 @@ class Release:
     def character(self) -> Character:
         assert self.read_character, "only what is read from a scene has a pose"
         return self.read_character()
+
+    @cached_property
+    def as_character(self) -> "Release":
+        """The same, with the shape of the whole character, which is quick to pose."""
+        character = self.character
+        shape = partial(character.shape, self.frame)
+        return replace(self, read_shape=shape, read_character=lambda: character)
 
     @property
     def shape(self) -> Shape:

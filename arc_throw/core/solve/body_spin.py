@@ -40,6 +40,7 @@ class SampledSpin:
     times: Array
     rotations: Array
     turns: float
+    twist: float  # the most radians by which it tips its axis
 
     def at(self, times: Array) -> Array:
         return unit(interpolated(times, self.times, self.rotations))
@@ -84,7 +85,12 @@ class BodySpins(SpinChooser):
             sweep = inertia.sweep_from(inherited / (len(times) - 1))
         else:
             sweep = self._sweep_to(inertia, posed, times)
-        return SampledSpin(times, inertia.rotations(sweep), turns)
+        rotations, twist = inertia.rotations(sweep), 0.0
+        if spin.turns:
+            axis = unit(spin.at(times[1])[1:])
+            free, steady = (quat.rotate(q, axis) for q in (rotations, posed.at(times)))
+            twist = float(quat.swing(free, steady)[1].max())
+        return SampledSpin(times, rotations, turns, twist)
 
     def _sweep_to(self, inertia: PosedInertia, steady: Spin, times: Array) -> Array:
         rotations = steady.at(times)

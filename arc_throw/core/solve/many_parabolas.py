@@ -45,7 +45,6 @@ def is_plain(settings: Settings) -> bool:
         and settings.spin in ("NONE", "TUMBLE", "AIM")
         and settings.land_rotation != "EDGE_FIRST"
         and settings.ending_kind.stays
-        and not settings.is_body
     )
 
 

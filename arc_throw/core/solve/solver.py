@@ -10,8 +10,10 @@ from ..errors import ThrowError
 from ..motion.flight import Flight
 from ..motion.situation import NO_DESTINATION, UNVARIED, Destination, Release, Variation, World
 from ..motion.spins.free_spin import FreeSpin
+from ..motion.spins.spin import Spin
 from ..notes import Note, Suggestion
 from ..settings.declarations import EARTH_GRAVITY, Settings
+from .body_spin import SampledSpin
 from .endings import ending_of
 from .first_arc import ArcSolver
 from .hands.easing import Ease, eased, make_room
@@ -62,12 +64,7 @@ def _solve(solver: ArcSolver, destination: Destination) -> Flight:
     per_frame = abs(flight.turns) / float(flight.joints[1] - flight.release_frame)
     notes = timing_notes(world, flight.release_frame, flight.end_frame, per_frame)
     notes += gravity_notes(settings, world)
-    if isinstance(flight.spin, FreeSpin) and flight.spin.lean > _NOTICED_LEAN:
-        template = (
-            "To land that way, it starts turning {degrees}° off the Spin Axis; "
-            "other Turns may stay nearer."
-        )
-        notes.append(Note("spin_leans", template, degrees=round(math.degrees(flight.spin.lean))))
+    notes += _free_spin_notes(flight.spin)
     if settings.land_rotation == "EDGE_FIRST" and not solver.contact.spins.edge:
         template = (
             '"{name}" has no head that stands out from a handle, so it lands tip first; Land '
@@ -80,6 +77,23 @@ def _solve(solver: ArcSolver, destination: Destination) -> Flight:
     if not (settings.ease or settings.is_body):
         notes += pop_notes(flight, settings, destination)
     return flight.extended(notes=notes) if notes else flight
+
+
+def _free_spin_notes(spin: Spin) -> list[Note]:
+    if isinstance(spin, FreeSpin) and spin.lean > _NOTICED_LEAN:
+        template = (
+            "To land that way, it starts turning {degrees}° off the Spin Axis; "
+            "other Turns may stay nearer."
+        )
+        return [Note("spin_leans", template, degrees=round(math.degrees(spin.lean)))]
+    if isinstance(spin, SampledSpin) and spin.twist > _NOTICED_LEAN:
+        template = (
+            "A lopsided pose twists it up to {degrees}° off the Spin Axis; "
+            "even the pose out, or set Spin to TUMBLE."
+        )
+        steady = Suggestion("spin", "TUMBLE")
+        return [Note("body_twists", template, steady, degrees=round(math.degrees(spin.twist)))]
+    return []
 
 
 def timing_notes(world: World, start: float, end: float, turns_per_frame: float) -> list[Note]:

@@ -90,9 +90,9 @@ class Draft:
         unthrown = partial(_unthrown, subject, scene, frame, instead_of)
 
         @contextmanager
-        def stand_in() -> Iterator[Subject]:
-            with unthrown() as (mover, _landing):
-                yield mover
+        def stand_in() -> Iterator[tuple[Subject, Sampler]]:
+            with unthrown() as (mover, _landing), Sampler(scene, False) as sampler:
+                yield mover, sampler
 
         with unthrown() as (mover, self._landing), Sampler(scene, False) as sampler:
             self.release = release_of(subject, mover, sampler, frame, stand_in)
@@ -127,7 +127,7 @@ class MemberDraft:
     def __init__(self, subject: Subject, record: Record) -> None:
         self._subject, self._record, self._scene = subject, record, scene_of(subject)
         untouched = None if subject.owner.parent else untouched_among([subject]).get(subject)
-        if untouched is None:
+        if untouched is None or record.trace:
             self._release = Draft(subject.data, record.frame).release
             return
         # A stand-in would make Blender rebuild its graph, which among thousands takes too long.

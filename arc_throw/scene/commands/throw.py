@@ -3,6 +3,7 @@
 import math
 import uuid
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 
@@ -23,7 +24,7 @@ from ..data.change import Change
 from ..data.dependencies import closure, is_simulated
 from ..data.subjects import NOWHERE, Place, Subject
 from ..data.world import key_scale, read_world
-from ..read.character import Unthrown, as_it_is
+from ..read.character import Unthrown
 from ..read.colliders import Colliders
 from ..read.engine.rigid_body_engine import RigidBodyEngine
 from ..read.hands import Grips, holder_of
@@ -40,7 +41,7 @@ from ..write.layers import Layers, at_hand_back
 from ..write.playback_check import check_target, verify
 from ..write.routes import Router, ViaHelper
 from ..write.splice_writer import last_key_frames
-from ..write.whole_body import WholeBody
+from ..write.whole_body import WholeBody, is_in_doubt
 from .impacts import Impacts
 from .request import Request
 
@@ -59,7 +60,7 @@ def release_of(
 ) -> Release:
     """Read the release. `mover` is the subject, or a stand-in that moves as it would unthrown.
 
-    A character's poses are read later. If the stand-in is gone by then, `again` makes another.
+    A character's poses are read later. If those two are gone by then, `again` makes others.
     """
     scene = sampler.scene
     start = frame * key_scale(scene)
@@ -67,7 +68,7 @@ def release_of(
     holder = holder_of(mover, start) or holder_of(mover, start + STEP_DELAY)
     with sampler.temporary_track(mover, frame) as track:
         rigid, world = unsquashed(mover, track, sampler), read_world(scene, frame)
-        unthrown = again or as_it_is(mover)
+        unthrown = again or (lambda: nullcontext((mover, sampler)))
         return read_release(subject, rigid, scene, world, frame, holder, unthrown)
 
 
@@ -119,6 +120,7 @@ class Planner:
     ) -> Flight:
         """A quick one leaves out a hull's landing, unless the stored one still fits."""
         settings = settings or self._settings
+        release = release.as_character if settings.is_body else release
         flight = solve_flight(
             settings,
             self.world,
@@ -167,11 +169,11 @@ def make_throw(
         route = router.choose()
         idle = router.idle(route)
         landing = destination.matrix_at(flight.land_frame)
+        body = WholeBody(subject, sampler, flight) if is_in_doubt(subject, flight) else None
     catch = (
         (target, preconditions.catch_inverse(target.name, landing)) if sticks and target else None
     )
 
-    body = WholeBody(subject, scene, flight) if WholeBody.is_in_doubt(subject, flight) else None
     token = uuid.uuid4().hex[:12]
     layers = Layers(change, subject, scene, flight, token)
     writer = FlightWriter(change, subject, scene, flight, earlier, earlier_ends, carryover)
@@ -182,6 +184,7 @@ def make_throw(
             check_target(subject, target, sampler, flight.land_frame, landing)
         added = {*earlier_ends, *writer.constraints}
         track, notes = verify(subject, sampler, flight, keys, added, sticks)
+        notes += body.check(sampler) if body else []
         if via_helper and not (last := edits[writer.constraints[0]].own[-1]).value:
             if via_helper.carries_on:
                 offset = layers.carry_on(*at_hand_back(flight, track))
@@ -190,7 +193,6 @@ def make_throw(
                 notes.append(hand_back_note(flight, track, last.frame, via_helper.may_carry_on))
         elif not (via_helper or sticks or flight.hand_over):
             notes += jump_notes(subject, flight, track, {c: e.end for c, e in edits.items()})
-    notes += body.check() if body else []
     if flight.squash:
         first, *_, last_frame = (flight.squash.corners * key_scale(scene)).tolist()
         writer.key_layer(layers.squash(flight.squash), first, last_frame)

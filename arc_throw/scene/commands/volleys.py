@@ -45,7 +45,9 @@ def throw_all(
     groups: dict[Hashable, list[int]] = {}
     for index, (subject, request) in enumerate(jobs):
         # These need checks or scene data that only a throw of their own has.
-        is_apart = request.settings.ending_kind.simulates or subject in followers.values()
+        settings = request.settings
+        is_apart = settings.ending_kind.simulates or settings.squash > 0 or settings.is_body
+        is_apart |= subject in followers.values()
         if is_apart or request.place is NOWHERE or (kind := grouper.kind_of(subject)) is None:
             alone.append(index)
         else:

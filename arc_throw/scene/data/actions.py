@@ -78,7 +78,8 @@ def tidy(owner: Object) -> None:
         action.slots.remove(animation.action_slot)
     name, library = str(tag.get("original", "")), str(tag.get("library", ""))
     original = bpy.data.actions.get((name, library or None)) if name else None
-    if original not in (None, action) and _contents(original) == _contents(action):
+    is_alike = original not in (None, action) and throws_in(original) == throws_in(action)
+    if original and is_alike and _contents(original) == _contents(action):
         versions.assign_action(animation, original, slot)
     elif tag.get("made") and not versions.all_curves(action):
         animation.action = None
@@ -88,9 +89,9 @@ def tidy(owner: Object) -> None:
         del action[_TAG]
 
 
-def _contents(action: Action) -> tuple[list[str], list[object]]:
+def _contents(action: Action) -> list[object]:
     curves = versions.all_curves(action)
-    return throws_in(action), [
+    return [
         (
             (curve.data_path, curve.array_index, curve.mute, curve.lock, curve.extrapolation),
             len(curve.modifiers),

@@ -46,7 +46,7 @@ def is_animated(block: ID, paths: str | tuple[str, ...] = "") -> bool:
     animation = getattr(block, "animation_data", None)
     if animation is None:
         return False
-    strips = strips_in(animation.nla_tracks)
+    strips = strips_in(track for track in animation.nla_tracks if not track.mute)
     curves = [curve for user in (animation, *strips) for curve in versions.played_curves(user)]
     return any(curve.data_path.startswith(paths) for curve in (*curves, *animation.drivers))
 

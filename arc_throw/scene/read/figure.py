@@ -37,44 +37,51 @@ class Figure(NamedTuple):
         names = [link.bone or link.name for link in _links(self.rigs, self.loose)]
         return [names[index] for index in self.masses.links]
 
-    def poses(self, scene: Scene, frames: Sequence[float]) -> tuple[Array, Array]:
+    @property
+    def is_whole(self) -> bool:
+        """Whether parenting alone takes all of its mass along with the subject."""
+        links = list(_links(self.rigs, self.loose))
+        if any(link.bone and link != self.subject and link.data.constraints for link in links):
+            return False
+        return all(self.subject in (links[i], *ancestors(links[i])) for i in self.masses.links)
+
+    def poses(self, sampler: Sampler, frames: Sequence[float]) -> tuple[Array, Array]:
         """Return, for each frame, the subject's world matrix and those that pose the masses."""
         owner, bone = self.subject.owner, self.subject.bone
-        with Sampler(scene, may_step_scene=False) as sampler:
-            matrices = _world_matrices(sampler, self.rigs, [*self.loose, owner], frames)
+        matrices = _world_matrices(sampler, self.rigs, [*self.loose, owner], frames)
         own = matrices[:, not_none(owner.pose).bones.find(bone) if bone else -1]
         return own, matrices[:, self.masses.links] @ self.to_links
 
 
 def centre_of_mass(subject: Subject, scene: Scene, frame: float) -> Array:
-    figure = read_figure(subject, scene, frame)
-    return figure.masses.centre(figure.poses(scene, [frame])[1][0])
+    with Sampler(scene, may_step_scene=False) as sampler:
+        figure = read_figure(subject, sampler, frame)
+        return figure.masses.centre(figure.poses(sampler, [frame])[1][0])
 
 
-def read_figure(subject: Subject, scene: Scene, frame: float, bare: bool = False) -> Figure:
+def read_figure(subject: Subject, sampler: Sampler, frame: float, bare: bool = False) -> Figure:
     """Weigh the meshes that belong to it on a frame. With none, or if `bare`, weigh its bones."""
-    owner = subject.owner
+    owner, scene = subject.owner, sampler.scene
     below = owner.children_recursive
     rigs = [obj for obj in (owner, *below) if obj.pose]
     skinned, anchors = ({}, {}) if bare else _belongings(subject, rigs, below, scene, frame)
     loose = [obj for obj, anchor in anchors.items() if not anchor.bone] or [owner]
     links = {link: index for index, link in enumerate(_links(rigs, loose))}
-    with Sampler(scene, may_step_scene=False) as sampler:
-        rest_meshes = {obj: _unposed_copy(obj, sampler) for obj in skinned}
-        objects = list(dict.fromkeys([owner, *rigs, *anchors, *loose]))
-        now = _world_matrices(sampler, rigs, objects, [frame])[0]
-        check_matrix(now, subject.name)
-        # The masses are laid out in the owner's own space, whichever way that is turned.
-        now = np.linalg.pinv(now[-len(objects)]) @ now
-        placed = dict(zip(objects, now[-len(objects) :], strict=True))
-        rests = [placed[rig] @ _rest_matrices(rig) for rig in rigs]
-        rest = np.concatenate([*rests, [placed[obj] for obj in loose]])
-        skins = []
-        for obj, rig in skinned.items():
-            copy = rest_meshes[obj]
-            mesh = mesh_of(copy.evaluated_get(sampler.evaluate(frame)) if copy else obj)
-            within = _matrix_in(rig, obj, sampler, frame)
-            skins.append(_skin(obj, mesh, placed[rig] @ within, rig, links))
+    rest_meshes = {obj: _unposed_copy(obj, sampler) for obj in skinned}
+    objects = list(dict.fromkeys([owner, *rigs, *anchors, *loose]))
+    now = _world_matrices(sampler, rigs, objects, [frame])[0]
+    check_matrix(now, subject.name)
+    # The masses are laid out in the owner's own space, whichever way that is turned.
+    now = np.linalg.pinv(now[-len(objects)]) @ now
+    placed = dict(zip(objects, now[-len(objects) :], strict=True))
+    rests = [placed[rig] @ _rest_matrices(rig) for rig in rigs]
+    rest = np.concatenate([*rests, [placed[obj] for obj in loose]])
+    skins = []
+    for obj, rig in skinned.items():
+        copy = rest_meshes[obj]
+        mesh = mesh_of(copy.evaluated_get(sampler.evaluate(frame)) if copy else obj)
+        within = _matrix_in(rig, obj, sampler, frame)
+        skins.append(_skin(obj, mesh, placed[rig] @ within, rig, links))
     for obj, anchor in anchors.items():
         link = links[anchor]
         matrix = (

@@ -14,7 +14,7 @@ from ..data.channels import Channel
 from ..data.dependencies import ancestors, moves
 from ..data.refusals import refusal
 from ..data.subjects import NOWHERE, Place, Subject
-from .character import Unthrown, as_it_is, read_character
+from .character import Unthrown, read_character
 from .meshes import check_matrix
 from .parent_space import translation
 from .parts import read_parts
@@ -50,9 +50,7 @@ def read_release(
         read_shape=read_shape,
         holder=holder,
         is_in_hand=holder is not None and bool(holder.bone or moves(holder)),
-        read_character=partial(
-            read_character, subject, unthrown or as_it_is(subject), scene, frame, matrix
-        ),
+        read_character=unthrown and partial(read_character, subject, unthrown, frame, matrix),
     )
 
 

@@ -38,6 +38,7 @@ class Sampler(ExitStack):
         self.steps_scene = False  # once true, evaluated meshes may be freed at any sample
         self._scratch: Any = None
         self._temporary: list[ID] = []
+        self._shown: dict[Object, Object] = {}
         self._scratch_frame: float | None = None
         self._home_frame: float | None = None
         self._simulated_to = -math.inf
@@ -112,6 +113,9 @@ class Sampler(ExitStack):
         copies: dict[Object | None, Object] = {}
         originals = {}
         for obj in objects:
+            if obj in self._shown:
+                originals[self._shown[obj]] = obj
+                continue
             instancer = copies.get(obj.parent) if is_instanced_by_parent(obj) else None
             if not (obj.hide_viewport or instancer or is_animated(obj, "hide_viewport")):
                 originals[self.link(obj)] = obj
@@ -124,6 +128,7 @@ class Sampler(ExitStack):
                 # A driver overrules keys and strips.
                 copy.driver_remove("hide_viewport")
                 not_none(cast(FCurve, copy.driver_add("hide_viewport")).driver).expression = "0"
+        self._shown |= {obj: stand_in for stand_in, obj in originals.items()}
         return originals
 
     def evaluate(self, frame: float) -> Depsgraph:

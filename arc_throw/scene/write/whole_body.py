@@ -1,45 +1,44 @@
 """Check that a thrown character's limbs came along. IK controls often stay where they are."""
 
 import numpy as np
-from bpy.types import Scene
 
 from ...core.errors import ThrowError
 from ...core.maths.vectors import Array, length, lengths
 from ...core.motion.flight import Flight
 from ...core.notes import Note, listed
-from ..data.dependencies import ancestors
+from ..data.blender_types import not_none
+from ..data.dependencies import closure
 from ..data.subjects import Subject
 from ..read.figure import read_figure
+from ..read.sampling import Sampler
 
 _TORN = 0.1  # of the figure's size
 _BULK = 0.2  # a control that moves this share of the bones is meant to move the body
 _NOTICED = 3e-3
 
 
+def is_in_doubt(subject: Subject, flight: Flight) -> bool:
+    if flight.poses:
+        return not flight.release.character.is_whole
+    bones = not_none(subject.owner.pose).bones if subject.bone else ()
+    return any(bone.constraints for bone in bones if bone.name != subject.bone)
+
+
 class WholeBody:
     """Notes the pose before the flight is written, to compare it with the pose afterwards."""
 
-    def __init__(self, subject: Subject, scene: Scene, flight: Flight) -> None:
-        self._subject, self._scene, self._flight = subject, scene, flight
-        self._figure = read_figure(subject, scene, flight.release_frame, bare=not flight.poses)
+    def __init__(self, subject: Subject, sampler: Sampler, flight: Flight) -> None:
+        self._subject, self._flight = subject, flight
+        self._figure = read_figure(subject, sampler, flight.release_frame, bare=not flight.poses)
         frames = np.linspace(flight.release_frame, flight.land_frame, 9)[1:-1]
         away = lengths(flight.positions(frames) - flight.positions(flight.release_frame))
         self._frame = float(frames[away.argmax()])
-        self._before = self._figure.poses(scene, [self._frame])
+        self._before = self._figure.poses(sampler, [self._frame])
 
-    @staticmethod
-    def is_in_doubt(subject: Subject, flight: Flight) -> bool:
-        """Without constraints or a bone above it, all of a rig goes where its root goes."""
-        if not (subject.bone or flight.poses):
-            return False
-        rigs = (obj.pose for obj in (subject.owner, *subject.owner.children) if obj.pose)
-        others = (bone for pose in rigs for bone in pose.bones if bone.name != subject.bone)
-        return bool(flight.poses and subject.bone) or any(bone.constraints for bone in others)
-
-    def check(self) -> list[Note]:
+    def check(self, sampler: Sampler) -> list[Note]:
         """Refuse a BODY throw that tears the body apart, and warn of any other."""
         masses, ((own,), (links,)) = self._figure.masses, self._before
-        (thrown,), (played,) = self._figure.poses(self._scene, [self._frame])
+        (thrown,), (played,) = self._figure.poses(sampler, [self._frame])
         carried = thrown @ np.linalg.pinv(own) @ links
         before, wanted, found = map(masses.link_centres, (links, carried, played))
         weighed = before[before.any(axis=1)]
@@ -61,7 +60,9 @@ class WholeBody:
     def _torn(self, lags: Array) -> Note:
         subject, names = self._subject, self._figure.names
         behind = listed([f'"{names[index]}"' for index in np.argsort(-lags)[:2] if lags[index]])
-        top = [link.bone for link in ancestors(subject) if link.bone][-1:]
+        # A rig's root may carry its controls by constraints, and not as their parent.
+        above = (s for s in closure(subject)[1:] if s.bone and s.owner == subject.owner)
+        top = [s.bone for s in above if not (s.rest_bone.parent or s.data.constraints)][:1]
         remedy = "parent the targets of their constraints to it"
         if subject.bone:
             options = (

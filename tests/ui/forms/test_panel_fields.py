@@ -240,7 +240,8 @@ def test_only_the_fields_that_apply_are_shown(panel):
         return [setting.name for setting in fields.showing(panel, *fields.QUESTIONS[question])]
 
     assert names("From") == ["frame", "ease"]
-    assert names("Ending") == ["ending", "contact", "depth", "quiver", "bounces"]
+    assert names("Ending") == ["ending", "contact", "depth", "quiver", "bounces", "carry_on"]
+    assert names("Style") == ["hang", "delay", "squash", "slow_motion"]
     assert "turns" not in names("Flight")
     panel.spin, panel.ending, panel.target = "TUMBLE", "SETTLE", None
     assert {"turns", "apex"} < set(names("Flight"))

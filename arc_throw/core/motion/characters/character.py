@@ -8,6 +8,7 @@ import numpy as np
 
 from ...maths import quaternions
 from ...maths.vectors import Array, Numbers, interpolated, lengths, unit
+from ..shape import Shape
 from .masses import Masses
 
 _STEP = 0.25  # frames between samples, at first
@@ -44,8 +45,11 @@ class Poses(NamedTuple):
 class Character:
     """Reads poses as far as they are asked for, and keeps them."""
 
-    def __init__(self, masses: Masses, read: ReadPoses, frame: float, axes: Array) -> None:
+    def __init__(
+        self, masses: Masses, read: ReadPoses, frame: float, axes: Array, is_whole: bool
+    ) -> None:
         """`axes` is the thrown thing's 3×3 on the frame of release."""
+        self.is_whole = is_whole  # all of its mass is sure to go where the thrown thing goes
         self.masses, self._read, self._frame = masses, read, frame
         self._from_release = np.linalg.inv(axes)
         self._poses: Poses | None = None
@@ -73,6 +77,9 @@ class Character:
     def drift(self) -> Array:
         """How far its pose was moving the centre of mass in a frame, just before the release."""
         return (self.centre - self.until(self._frame).centre_at(self._frame - _STEP)) / _STEP
+
+    def shape(self, frame: float) -> Shape:
+        return self.masses.shape(self.until(frame).links_at(frame))
 
     def _with(self, known: Poses | None, frames: Array) -> Poses:
         own, links = self._read(frames)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...maths.vectors import Array, Indices, cross, dot, lengths
-from ..shape import Part, weigh
+from ..shape import Part, Shape, weigh
 
 _GAUSS_POINTS = 0.5 - 12**-0.5, 0.5 + 12**-0.5
 _BONE_THICKNESS = 0.15  # of its length
@@ -23,11 +23,12 @@ class Skin(NamedTuple):
     vertices: Indices
     links: Indices
     weights: Array  # those of a vertex add up to 1
+    is_rigid: bool = False
 
     @classmethod
     def rigid(cls, part: Part, link: int) -> "Skin":
         count = len(part.vertices)
-        return cls(part, np.arange(count), np.full(count, link), np.ones(count))
+        return cls(part, np.arange(count), np.full(count, link), np.ones(count), is_rigid=True)
 
 
 class Masses(NamedTuple):
@@ -83,13 +84,16 @@ class Masses(NamedTuple):
         shares = np.where(self.shares > _WEIGHTLESS, self.shares, np.inf)
         return np.asarray((matrices[:, :3] @ self.moments[:, 3, :, None])[..., 0] / shares[:, None])
 
-    def reach(self, matrices: Array, direction: Array) -> float:
-        """Return how far the posed skins reach along a direction."""
-        along, furthest = direction @ matrices[:, :3], []
-        for part, vertices, links, weights in self.skins:
-            depths = dot(along[links], _with_one(part.points)[vertices]) * weights
-            furthest.append(np.bincount(vertices, depths)[vertices].max())
-        return float(max(furthest))
+    def shape(self, matrices: Array) -> Shape:
+        """Return the skins as the links' 3×4 matrices pose them."""
+        parts = []
+        for part, vertices, links, weights, _ in self.skins:
+            moved = (matrices[links] @ _with_one(part.points)[vertices, :, None])[..., 0]
+            used, places = np.unique(vertices, return_inverse=True)
+            triangles = part.triangles[np.isin(part.triangles, used).all(axis=1)]
+            points = _sums(places, moved * weights[:, None], len(used))
+            parts.append(Part(points, np.searchsorted(used, triangles)))
+        return Shape(parts, self.centre(matrices), self.products(matrices, matrices))
 
 
 def _link_moments(skin: Skin, size: float, link_count: int) -> Array:
@@ -97,9 +101,12 @@ def _link_moments(skin: Skin, size: float, link_count: int) -> Array:
     total, dimensions, *_ = weigh(part, size)
     corners = part.points[part.triangles]
     areas = lengths(_normals(corners))
-    if dimensions == 3:
-        moments = _prism_moments(corners, _cores(skin, areas, link_count)[part.triangles])
-    else:
+    moments = _prism_moments(corners, _cores(skin, areas, link_count)[part.triangles])
+    if not skin.is_rigid:
+        # A head or a trunk is often open where it meets the next piece, and is solid all the same.
+        total = max(total, volume := abs(moments[:, 3, 3].sum()))
+        dimensions = 3 if total == volume else dimensions
+    if dimensions == 2:
         moments = _weighted_squares(_edge_middles(corners), np.tile(areas[:, None], 3))
     moments *= total / (moments[:, 3, 3].sum() or 1.0)
     at_vertices = _sums(part.triangles.ravel(), moments.repeat(3, axis=0) / 3, count)
@@ -125,7 +132,9 @@ def _prism_moments(corners: Array, cores: Array) -> Array:
     depths, moments = _edge_middles(corners - cores), np.zeros((len(corners), 4, 4))
     for share in _GAUSS_POINTS:
         layer = cores + share * (corners - cores)
-        moments += _weighted_squares(_edge_middles(layer), dot(depths, _normals(layer)[:, None]))
+        moments += _weighted_squares(
+            _edge_middles(layer), dot(depths, _normals(layer)[:, None]) / 12
+        )
     return moments
 
 
