@@ -15,7 +15,7 @@ from pytest import approx  # noqa: PT013
 import arc_throw
 from arc_throw.core.settings.declarations import ARC_ROWS
 from arc_throw.core.settings.presets import PRESETS
-from tests.support import building, hands
+from tests.support import building, figures, hands
 from tests.support.building import add_rigid_body, ball, box, constrain, empty, swinging_rig
 from tests.support.landings import cylinder
 from tests.support.playback import gap, path, place, pose
@@ -84,6 +84,10 @@ def recipe_stage(stage):
     for name, y in ("Ann", 12), ("Bob", 17):
         swinging_rig(name, (0, y, 0)).data.bones["hand"].name = "handslot.r"
     building.knife("Axe")
+    ball("Rubber Ball", 0.25, (0, -10, 0.25))
+    figures.acrobat("Rogue", (15, 0, 0))
+    empty("Ledge", (15, -5, 0))
+    figures.acrobat("Gymnast", (20, 0, 0))
     hands.circle(juggler := hands.two_hands(location=(-10, 10, 0)), 260)
     for name, side in ("Red", "R"), ("Green", "L"), ("Blue", "R"):
         hands.put_in(ball(name, 0.035, (0, 0.05, 0.04)), juggler.pose.bones[f"hand.{side}"])
@@ -94,6 +98,7 @@ def test_every_page_with_examples_is_run():
     # The sidebar's examples are operators, which tests/ui covers.
     assert {Path(page).stem for page in PAGES if examples(page)} - {"sidebar"} == {
         "README",
+        "characters",
         "first-throw",
         "holding",
         "landings",
@@ -102,6 +107,7 @@ def test_every_page_with_examples_is_run():
         "release-and-catch",
         "settings",
         "sticking",
+        "timing-and-squash",
     }
 
 
@@ -137,6 +143,8 @@ def test_recipes(recipe_stage):
         (made.catch, (0, 0, 0), place(made.hand, 34)),
         (made.flip, (0, 0, 0), (1, 4, 0.8)),
         (made.trick, (0, 0, 0), (2, 6, 0.1)),
+        (made.across, (0, 0, 0), (15, -5, 0)),
+        (made.salto, (0, 0, 0), (20, -7, 0)),
         (made.clear, KNIFE_TIP, (6, -4, 0)),
     ):
         assert gap(place(throw.object, throw.land_frame, point), target) < 1e-3
@@ -153,6 +161,17 @@ def test_recipes(recipe_stage):
     bpy.context.scene.frame_set(200)
     tips = [arrow.object.matrix_world @ arrow.object.data.vertices[4].co for arrow in made.arrows]
     assert 5 < gap(tips, (40, 0, 0)) < 6.001
+
+
+def test_timing_and_squash(stage):
+    made = run("docs/timing-and-squash.md")
+    assert made.noted.land_frame == approx(made.true.land_frame + 4)
+
+
+def test_characters(scene):
+    figures.acrobat()
+    made = run("docs/characters.md")
+    assert gap(made.top, made.jump.apex) < 3e-3
 
 
 def test_sticking(stage):

@@ -10,6 +10,7 @@ import numpy as np
 from bpy.types import Object, Scene
 from mathutils import Matrix
 
+from ... import api
 from ...core.maths.vectors import Array
 from ...scene.data import versions
 from ..common.ownership import atomically
@@ -81,6 +82,15 @@ def _frames(trail: Trail, among: int) -> list[float]:
     return [trail.start, *clear, trail.end]
 
 
+def _with_squashes(trail: Trail, frames: list[float]) -> list[float]:
+    """Move the nearest of the frames onto each impact, where a squash lasts only an instant."""
+    results = (each.result for each in api.stored(trail.thing) if each.settings.get("squash"))
+    for contact in reversed([contact for result in results for contact in result.contacts]):
+        if frames[0] < contact.frame < frames[-1] and len(frames) > 2:
+            frames[1 + np.abs(np.subtract(frames[1:-1], contact.frame)).argmin()] = contact.frame
+    return frames
+
+
 def _copies(scene: Scene, trails: list[Trail], last_frame: int) -> list[Object]:
     # Faces that coincide render black, so no copy goes where the original or a copy already is.
     taken: dict[Object, list[Array]] = defaultdict(list)
@@ -95,7 +105,7 @@ def _copies(scene: Scene, trails: list[Trail], last_frame: int) -> list[Object]:
     for _, originals in stills_at(scene, [(trail, last_frame) for trail in trails]):
         for still in originals:
             take(still)
-    moments = [(f, frame) for f in trails for frame in _frames(f, len(trails))]
+    moments = [(f, frame) for f in trails for frame in _with_squashes(f, _frames(f, len(trails)))]
     kept = [
         still
         for trail, stills in stills_at(scene, moments)
@@ -106,6 +116,8 @@ def _copies(scene: Scene, trails: list[Trail], last_frame: int) -> list[Object]:
     for still in kept:
         copy = bpy.data.objects.new("Strobe", still.mesh)
         copy.matrix_world, copy.color = still.matrix, still.source.color
+        # An object's own transform cannot hold the shear of a squash.
+        still.mesh.transform(copy.matrix_basis.inverted_safe() @ still.matrix)
         copies.append(copy)
     return copies
 

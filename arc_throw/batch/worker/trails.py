@@ -14,6 +14,8 @@ from bpy.types import Mesh, Object, PoseBone, Scene
 from mathutils import Matrix
 
 from ...core.maths.vectors import Array
+from ...scene.data.dependencies import carried_bones
+from ...scene.data.subjects import as_subject
 
 SURVEY_STEPS = (8, 60)  # fewest and most; a bouncing flight needs many to find its peaks
 _CROWD = 6  # from this many flights on, they are sampled on shared frames
@@ -78,7 +80,7 @@ def _members(thing: Object | PoseBone) -> dict[Object, set[int] | None]:
     ]
     if isinstance(thing, Object):
         return dict.fromkeys([thing, *thing.children_recursive, *skinned])
-    bones = {thing.name, *(child.name for child in thing.children_recursive)}
+    bones = carried_bones(as_subject(thing))
     members: dict[Object, set[int] | None] = {
         obj: groups
         for obj in skinned

@@ -78,6 +78,31 @@ def ancestors(subject: Subject) -> Iterator[Subject]:
         subject = parent
 
 
+def carried_bones(subject: Subject) -> set[str]:
+    """Return the bone and all below it, with the chains that it carries by a constraint.
+
+    Rigify's root holds the limbs that way.
+    """
+    found = {subject.bone, *(bone.name for bone in subject.rest_bone.children_recursive)}
+    tops = [
+        Subject(subject.owner, b.name) for b in armature_of(subject.owner).bones if not b.parent
+    ]
+    while held := [top for top in tops if top.bone not in found and _is_held_by(top, found)]:
+        found |= {
+            bone.name for top in held for bone in (top.rest_bone, *top.rest_bone.children_recursive)
+        }
+    return found
+
+
+def _is_held_by(subject: Subject, bones: Container[str]) -> bool:
+    grips = (c for c in live_constraints(subject) if c.type in HOLDING_CONSTRAINTS and c.influence)
+    targets = (aimed for grip in grips for aimed in getattr(grip, "targets", [grip]))
+    return any(
+        each.target == subject.owner and each.subtarget in bones and getattr(each, "weight", 1)
+        for each in targets
+    )
+
+
 def closure(*subjects: Subject) -> list[Subject]:
     """Return the subjects and all that their poses are computed from."""
     found, waiting = dict.fromkeys(subjects), list(subjects)

@@ -9,7 +9,7 @@ from bpy.types import ArmatureModifier, Object, Scene
 
 from ...core.motion.shape import Part
 from ..data.blender_types import mesh_of, not_none
-from ..data.dependencies import HOLDING_CONSTRAINTS
+from ..data.dependencies import HOLDING_CONSTRAINTS, carried_bones
 from ..data.subjects import Subject
 from ..data.time_dependence import ShapeChanges, is_animated
 from .meshes import as_array, check_matrix, fingerprint, is_plain_mesh, mesh_instances, read_mesh
@@ -80,9 +80,7 @@ def _evaluated_parts(
 
 
 def _bone_family(subject: Subject) -> set[str]:
-    if not subject.bone:
-        return set()
-    return {subject.bone, *(bone.name for bone in subject.rest_bone.children_recursive)}
+    return carried_bones(subject) if subject.bone else set()
 
 
 def _is_skin(obj: Object, subject: Subject) -> bool:

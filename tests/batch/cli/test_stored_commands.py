@@ -152,3 +152,15 @@ def test_rendering_a_part_leaves_a_hold_where_it_was(tmp_path, out):
     assert position("Ball", 21)[2] == pytest.approx(2)
     assert run_here("update", out / "a/a.blend", "--out", tmp_path / "again") == 0
     assert '"Ball Baked" is a copy' in report(tmp_path / "again")["a"]["warnings"][0]
+
+
+def test_the_directors_notes_are_flags_and_survive_an_update(tmp_path, out):
+    build_court()
+    notes = "--hang", "0.5", "--delay", "-2", "--slow-motion", "0.3,0.7,0.5", "--squash", "0.3"
+    flags = "--object", "Ball", "--target", "Hoop", "--pivot", "body", "--carry-on", *notes
+    assert run_here("throw", save(tmp_path / "a.blend"), *flags, "--out", tmp_path / "first") == 0
+    assert run_here("update", tmp_path / "first/a/a.blend", "--out", out) == 0
+    ball = load(out / "a/a.blend").objects["Ball"]
+    given = {"hang": 0.5, "delay": -2, "slow_motion": [0.3, 0.7, 0.5], "squash": 0.3}
+    assert arc_throw.stored(ball)[0].settings.items() >= given.items()
+    assert ball.constraints.keys() == ["Squash 1"]
