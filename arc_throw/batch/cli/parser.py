@@ -201,7 +201,7 @@ def _add_settings(parser: _Parser, settings: Iterable[Setting], heading: str = "
             add(action=argparse.BooleanOptionalAction)
         else:
             read = partial(read_setting, setting, notation=Notation())
-            is_hand = setting.name in ("holder", *CONTROLS)
+            is_hand = setting.name in ("holder", "bank", *CONTROLS)
             shown = "NAME" if is_hand else READERS[setting.kind].placeholder
             add(type=read, metavar=shown)
 

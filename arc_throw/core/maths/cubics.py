@@ -67,7 +67,7 @@ class Cubic(NamedTuple):
         x, y, z = normal
         speed, square = x * vx + y * vy + z * vz, x * sx + y * sy + z * sz
         if cube := x * cx + y * cy + z * cz:
-            return _first_zero(gap, speed, square, cube, limit)
+            return first_zero(gap, speed, square, cube, limit)
         discriminant = speed * speed - 4 * square * gap
         if speed < -_STILL and discriminant >= 0:
             time = 2 * gap / (math.sqrt(discriminant) - speed)
@@ -97,7 +97,13 @@ def evaluate(polynomial: Polynomial, t: Numbers) -> tuple[Numbers, Numbers]:
     return a + t * (b + t * (c + t * d)), b + t * (2 * c + 3 * t * d)
 
 
-def _first_zero(gap: float, speed: float, square: float, cube: float, limit: float) -> float:
+def turning_point(polynomial: Polynomial) -> float:
+    """Return when a cubic that starts by rising stops doing so."""
+    _, rate, square, cube = polynomial
+    return float(rate / max(math.sqrt(max(square**2 - 3 * cube * rate, 0.0)) - square, 1e-300))
+
+
+def first_zero(gap: float, speed: float, square: float, cube: float, limit: float) -> float:
     """Return when a cubic that starts at a gap of zero or more first falls through zero."""
     ends = [limit]
     discriminant = square * square - 3 * cube * speed

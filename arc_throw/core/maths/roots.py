@@ -18,6 +18,7 @@ def rising_root(
     high: float = inf,
     slope: float = 0.0,
     edge: float = 1e-5,
+    longest_step: float = inf,
 ) -> float:
     """Return where a rising function comes nearest to zero between the limits.
 
@@ -32,7 +33,7 @@ def rising_root(
         step = min(abs(fa) / slope, 8 * step)
     direction = 1.0 if fa < 0 else -1.0
     for _ in range(30):
-        b = min(max(a + direction * step, low), high)
+        b = min(max(a + direction * min(step, longest_step), low), high)
         fb = f(b) if b != a else fa
         if b == a or abs(fb) <= precision:
             return b
@@ -93,6 +94,10 @@ class Broyden:
     answer: Array | None = None
     _slopes: Array | None = None
 
+    def __init__(self, nudge: float = 1e-6, rounds: int = 40) -> None:
+        """Slopes are measured over a `nudge`, which must stand out from the function's noise."""
+        self._nudge, self._rounds = nudge, rounds
+
     def solve(
         self, f: Callable[[Array], Array], guess: Array, precision: float, longest_step: float = inf
     ) -> Array | None:
@@ -107,12 +112,12 @@ class Broyden:
 
     def _descend(self, f: Callable[[Array], Array], x: Array, precision: float) -> Array | None:
         fx = f(x)
-        for _ in range(40):
+        for _ in range(self._rounds):
             if length(fx) <= precision:
                 return x
             is_fresh = self._slopes is None
             if self._slopes is None:
-                nudge = 1e-6 * (1 + length(x))
+                nudge = self._nudge * (1 + length(x))
                 self._slopes = np.array([f(x + nudge * e) - fx for e in np.eye(len(x))]).T / nudge
             if not np.isfinite(self._slopes).all():
                 return None

@@ -1,118 +1,161 @@
-"""The integrator for quadratic drag: Runge-Kutta steps, joined by cubic Hermite curves."""
+"""The integrator for flight through air: Runge-Kutta steps, joined by cubic Hermite curves."""
 
 import math
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 
-from ..maths.cubics import Polynomial, evaluate, hermite
-from ..maths.vectors import Array
+from ..maths.cubics import Cubic, Polynomial, evaluate, first_zero, hermite, turning_point
+from ..maths.float_vectors import ZERO
+from ..maths.vectors import Array, Triple
 
-# A step is a share of the time in which drag would take all of the speed. Its error is that share
-# to the fourth power, times the distance over which drag acts.
-_STEP_ERROR = 0.004  # m
-_LARGEST_SHARE = 0.14
-_LONGEST_STEP = 0.25  # seconds
+_STEADY = 1e-9  # m/s²
+_FOR_EVER = 1e6  # seconds
+
+# From the velocity through the air and the axis of spin, to the rate of change of each.
+Rates = Callable[[float, float, float, float, float, float], tuple[float, ...]]
 
 
-class DragIntegrator:
-    """Motion through still air, which stays in one upright plane. Integrated as far as is asked.
+class Model(NamedTuple):
+    """The forces on one flight, and the steps that they allow."""
 
-    A state is (out, rise, forward speed, upward speed).
+    rates: Rates
+    axis: Triple  # at the launch
+    stride: float  # the distance that one step may cover
+    longest_step: float
+
+
+class AirIntegrator:
+    """Motion from the origin in a steady wind, integrated as far as is asked.
+
+    A state is the position, the velocity and the axis.
     """
 
-    def __init__(self, forward: float, upward: float, gravity: float, terminal: float) -> None:
-        self._gravity, self._terminal = gravity, terminal
+    def __init__(self, model: Model, velocity: Triple, wind: Triple) -> None:
+        self._model, self._wind = model, wind
         self.times = [0.0]
-        self.states = [(0.0, 0.0, forward, upward)]
+        self.states: list[tuple[float, ...]] = [(*ZERO, *velocity, *model.axis)]
 
     def extend(self, until: float) -> None:
-        g, terminal, hypot = self._gravity, self._terminal, math.hypot
-        k = g / terminal**2
-        stride = min((_STEP_ERROR * k) ** 0.25, _LARGEST_SHARE) / k
-        slow = max(terminal, stride / _LONGEST_STEP)  # below this speed, steps grow no longer
-        t, (x, z, u, w) = self.times[-1], self.states[-1]
+        (rates, _, stride, longest), (wx, wy, wz) = self._model, self._wind
+        t, (x, y, z, u, v, w, p, q, r) = self.times[-1], self.states[-1]
+        u, v, w, slow = u - wx, v - wy, w - wz, stride / longest
         while t <= until:
-            speed = hypot(u, w)
-            if u + abs(w + terminal) < 1e-9 * terminal:
-                t, z = t + 1e6, z + 1e6 * w  # at terminal speed, one step covers the rest
+            a1, b1, c1, d1, e1, f1 = rates(u, v, w, p, q, r)
+            if abs(a1) + abs(b1) + abs(c1) + abs(d1) + abs(e1) + abs(f1) < _STEADY:
+                h = _FOR_EVER  # at terminal speed, one step covers the rest
+                x, y, z = x + h * (u + wx), y + h * (v + wy), z + h * (w + wz)
             else:
+                speed = math.hypot(u, v, w)
                 h = stride / (speed if speed > slow else slow)
-                half, drag = h / 2, k * speed
-                a1, b1 = drag * u, drag * w + g
-                u2, w2 = u - half * a1, w - half * b1
-                drag = k * hypot(u2, w2)
-                a2, b2 = drag * u2, drag * w2 + g
-                u3, w3 = u - half * a2, w - half * b2
-                drag = k * hypot(u3, w3)
-                a3, b3 = drag * u3, drag * w3 + g
-                u4, w4 = u - h * a3, w - h * b3
-                drag, sixth = k * hypot(u4, w4), h / 6
-                x += sixth * (u + 2 * (u2 + u3) + u4)
-                z += sixth * (w + 2 * (w2 + w3) + w4)
-                u -= sixth * (a1 + 2 * (a2 + a3) + drag * u4)
-                w -= sixth * (b1 + 2 * (b2 + b3) + drag * w4 + g)
-                t += h
+                s = h / 2
+                a2, b2, c2, d2, e2, f2 = rates(
+                    u + s * a1, v + s * b1, w + s * c1, p + s * d1, q + s * e1, r + s * f1
+                )
+                a3, b3, c3, d3, e3, f3 = rates(
+                    u + s * a2, v + s * b2, w + s * c2, p + s * d2, q + s * e2, r + s * f2
+                )
+                a4, b4, c4, d4, e4, f4 = rates(
+                    u + h * a3, v + h * b3, w + h * c3, p + h * d3, q + h * e3, r + h * f3
+                )
+                s = h / 6
+                x += h * (u + wx + s * (a1 + a2 + a3))
+                y += h * (v + wy + s * (b1 + b2 + b3))
+                z += h * (w + wz + s * (c1 + c2 + c3))
+                u += s * (a1 + 2 * (a2 + a3) + a4)
+                v += s * (b1 + 2 * (b2 + b3) + b4)
+                w += s * (c1 + 2 * (c2 + c3) + c4)
+                if d1 or e1 or f1:
+                    p += s * (d1 + 2 * (d2 + d3) + d4)
+                    q += s * (e1 + 2 * (e2 + e3) + e4)
+                    r += s * (f1 + 2 * (f2 + f3) + f4)
+            t += h
             self.times.append(t)
-            self.states.append((x, z, u, w))
-            if t > 1e6:
-                self.states[-2:] = [(x, state[1], 0.0, w) for state in self.states[-2:]]
+            self.states.append((x, y, z, u + wx, v + wy, w + wz, p, q, r))
 
-    def state(self, time: float) -> tuple[float, float, float, float]:
+    def cubic(self, index: int) -> Cubic:
+        """Return the path in one step, by the time into it."""
+        width, (a, b) = self.times[index + 1] - self.times[index], self.states[index : index + 2]
+        return Cubic(
+            *zip(*(hermite(width, a[i], b[i], a[i + 3], b[i + 3]) for i in range(3)), strict=True)
+        )
+
+    def state(self, time: float) -> tuple[Triple, Triple]:
         if self.times[-1] <= time:
             self.extend(time)
         index = max(bisect_right(self.times, time) - 1, 0)
         start, end = self.times[index : index + 2]
-        (x0, z0, u0, w0), (x1, z1, u1, w1) = self.states[index : index + 2]
-        out, forward = evaluate(hermite(end - start, x0, x1, u0, u1), time - start)
-        rise, upward = evaluate(hermite(end - start, z0, z1, w0, w1), time - start)
-        return out, rise, forward, upward
+        a, b = self.states[index : index + 2]
+        (x, u), (y, v), (z, w) = [
+            evaluate(hermite(end - start, a[i], b[i], a[i + 3], b[i + 3]), time - start)
+            for i in (0, 1, 2)
+        ]
+        return (x, y, z), (u, v, w)
 
-    def polynomials(self, until: float) -> Iterator[tuple[float, float, Polynomial, Polynomial]]:
-        """Yield each step's start and width, and its out and rise by the time into it."""
+    def steps(self, until: float) -> Iterator[int]:
+        """Yield the index of each step that starts before a time."""
         index = 0
-        while (start := self.times[index]) < until:
+        while self.times[index] < until:
             if index + 1 == len(self.times):
-                self.extend(start)
-            width = self.times[index + 1] - start
-            (x0, z0, u0, w0), (x1, z1, u1, w1) = self.states[index : index + 2]
-            yield start, width, hermite(width, x0, x1, u0, u1), hermite(width, z0, z1, w0, w1)
+                self.extend(min(self.times[-1] + 0.15, until))
+            yield index
             index += 1
 
-    def when_falling(self, updraught: float, rise: float | None, latest: float) -> float | None:
-        """Return the time of the apex or, given a rise, of falling through that height."""
-        index = 0
-        while self.times[index] <= latest:
-            if index + 1 == len(self.times):
-                self.extend(self.times[-1] + 0.15)
-            start, end = self.times[index : index + 2]
-            (_, z0, _, w0), (_, z1, _, w1) = self.states[index : index + 2]
-            z0, z1 = z0 + updraught * start, z1 + updraught * end
-            w0, w1 = w0 + updraught, w1 + updraught
-            index += 1
-            if w1 >= 0 or (rise is not None and z1 > rise):
-                continue
-            _, _, square, cube = heights = hermite(end - start, z0, z1, w0, w1)
-            top = w0 / (math.sqrt(max(square**2 - 3 * cube * w0, 0.0)) - square) if w0 > 0 else 0.0
-            if rise is None:
-                return start + top
-            if evaluate(heights, top)[0] < rise - 1e-9:
-                return None
-            # The path curves downward, so from the far end Newton's steps never overshoot.
-            time = step = end - start
-            while step > 1e-9 and time > top:
-                height, climb = evaluate(heights, time)
-                time -= (step := (height - rise) / min(climb, -1e-12))
-            return start + max(time, top)
+    def _along(self, index: int, way: Triple) -> tuple[float, Polynomial]:
+        """Return a step's width, and how far it is along a direction by the time into it."""
+        width, (a, b) = self.times[index + 1] - self.times[index], self.states[index : index + 2]
+        x, y, z = way
+        ends = (x * s[i] + y * s[i + 1] + z * s[i + 2] for i in (0, 3) for s in (a, b))
+        return width, hermite(width, *ends)
+
+    def peaks(self, way: Triple, until: float) -> Iterator[tuple[float, float]]:
+        """Yield the time and the distance of each turn back from a direction."""
+        x, y, z = way
+        before = x * self.states[0][3] + y * self.states[0][4] + z * self.states[0][5]
+        for index in self.steps(until):
+            state = self.states[index + 1]
+            after = x * state[3] + y * state[4] + z * state[5]
+            if before > 0 >= after:
+                curve = self._along(index, way)[1]
+                if (time := self.times[index] + (top := turning_point(curve))) <= until:
+                    yield time, evaluate(curve, top)[0]
+            before = after
+
+    def when_falling(self, way: Triple, level: float, latest: float) -> float | None:
+        """Return when it goes back through a level along a direction; None if it turns short."""
+        x, y, z = way
+        for index in self.steps(latest):
+            end = self.states[index + 1]
+            is_falling = x * end[3] + y * end[4] + z * end[5] < 0
+            if is_falling and x * end[0] + y * end[1] + z * end[2] <= level:
+                width, curve = self._along(index, way)
+                top = turning_point(curve) if curve[1] > 0 else 0.0
+                height, climb = evaluate(curve, top)
+                if height < level - 1e-9:
+                    return None
+                bend = curve[2] + 3 * curve[3] * top
+                fall = first_zero(max(height - level, 0.0), climb, bend, curve[3], width - top)
+                return self.times[index] + min(top + fall, width)
         return None
 
     def sample(self, times: Array) -> tuple[Array, Array]:
-        """Return (out, rise) and their speeds for many times."""
+        """Return the positions and the velocities for many times."""
         self.extend(float(times.max(initial=0.0)))
         known, states = np.array(self.times), np.array(self.states)
         index = np.maximum(np.searchsorted(known, times, side="right") - 1, 0)
         width = (known[index + 1] - known[index])[..., None]
         a, b = states[index], states[index + 1]
-        curves = hermite(width, a[..., :2], b[..., :2], a[..., 2:], b[..., 2:])
+        curves = hermite(width, a[..., :3], b[..., :3], a[..., 3:6], b[..., 3:6])
         return evaluate(curves, (times - known[index])[..., None])
+
+    def axes(self, times: Array) -> Array:
+        self.extend(float(times.max(initial=0.0)))
+        known, states = np.array(self.times), np.array(self.states)
+        inputs = states[:, 3:] - (*self._wind, *ZERO)
+        rates = np.array([self._model.rates(*row)[3:] for row in inputs.tolist()])
+        i = np.maximum(np.searchsorted(known, times, side="right") - 1, 0)
+        width = (known[i + 1] - known[i])[..., None]
+        curves = hermite(width, states[i, 6:], states[i + 1, 6:], rates[i], rates[i + 1])
+        return np.asarray(evaluate(curves, (times - known[i])[..., None])[0])

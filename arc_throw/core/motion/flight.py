@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..maths import quaternions
-from ..maths.vectors import Array, Triple, elevation, length, lengths, triple, unit
+from ..maths.vectors import Array, Triple, cross, elevation, length, lengths, triple, unit
 from ..notes import POPS, Note
 from .blends import Blend
 from .characters.character import Poses
 from .clock import Clock
-from .forces import Path
+from .forces import Path, summit_of
 from .result import Contact, Throw
 from .segments import Segment
 from .situation import Release, World
@@ -80,6 +80,15 @@ class Flight:
         """The path on which it is launched."""
         return cast(Path, self.segments[0].path)
 
+    @cached_property
+    def bow(self) -> tuple[float, Array, Array]:
+        """How far the first arc bows to the left, the middle of its straight line, and left."""
+        arc = self.arc
+        way = arc.position(arc.duration) - arc.start
+        left = unit(cross(arc.up, way))
+        offsets = (arc.position(np.linspace(0, arc.duration, 65)) - arc.start) @ left
+        return float(offsets[np.abs(offsets).argmax()]), arc.start + way / 2, left
+
     @property
     def turns(self) -> float:
         return float(self.spin.turns)
@@ -94,7 +103,12 @@ class Flight:
 
     @cached_property
     def apex_frame(self) -> float:
-        return round(float(self.frames_at(np.asarray(self.arc.apex_time))), 9)
+        return round(float(self.frames_at(np.asarray(self._summit[0]))), 9)
+
+    @cached_property
+    def _summit(self) -> tuple[float, Array]:
+        hops = (part.path for part in self.segments[: min(self.arrival, 2)] if part.is_airborne)
+        return summit_of(cast(list[Path], list(hops)) or [self.arc])
 
     @property
     def land_frame(self) -> float:
@@ -223,7 +237,7 @@ class Flight:
             speed=length(velocity),
             angle=elevation(velocity, arc.up),
             gravity=float(arc.gravity) * self._snapped_pace(0) ** 2,
-            apex=triple(arc.position(arc.apex_time)),
+            apex=triple(self._summit[1]),
             release_frame=self.release_frame,
             apex_frame=self.apex_frame,
             land_frame=self.land_frame,

@@ -22,7 +22,9 @@ class Gravity:
     def acceleration(self, velocity: Array) -> Array:
         return -self.gravity * self.up
 
-    def launch(self, start: Array, velocity: Array, duration: float = math.inf) -> "Arc":
+    def launch(
+        self, start: Array, velocity: Array, duration: float = math.inf, spin: Triple | None = None
+    ) -> "Arc":
         return Arc(start, velocity, self.up, self.gravity, duration)
 
     def under(self, gravity: float) -> "Gravity":
@@ -81,6 +83,8 @@ class Arc:
 
     def time_down_to(self, level: float) -> float | None:
         """Return when it falls through a level, measured along `up`, if it ever does."""
+        if not self.gravity:
+            return None
         up = self.up.tolist()
         climb = dot(self.velocity.tolist(), up)
         square = climb**2 + 2 * self.gravity * (dot(self.start.tolist(), up) - level)

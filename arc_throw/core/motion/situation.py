@@ -95,6 +95,12 @@ class Release:
             self._edges[tip_axis] = find_edge(self.shape, self.axes, tip_axis)
         return self._edges[tip_axis]
 
+    def disc_top(self, up: Array) -> Array:
+        """Return the axis along which it is thinnest, on the side that is nearer to up."""
+        low, high = self.shape.extent(self.axes)
+        axis = self.axes[2 - int((high - low)[::-1].round(6).argmin())]
+        return np.asarray(-axis if axis @ up < 0 else axis)
+
     @property
     def origin(self) -> Array:
         return self.matrix[..., :3, 3]
@@ -156,6 +162,16 @@ class Destination:
 
 # Stands for the destination of a throw that has none. Nothing is aimed at it.
 NO_DESTINATION = Destination("no target", lambda _frame: np.eye(4), moves=False)
+
+
+class Course(NamedTuple):
+    """What a flight must meet on its way."""
+
+    via: Destination | None = None
+    bank: Sequence[str] = ()  # the name of an object, and then those of its parts
+
+
+DIRECT = Course()
 
 
 class Variation(NamedTuple):

@@ -10,6 +10,8 @@ from .ending_kinds import ENDING_KINDS, EndingKind
 
 MAX_FRAMES = 10_000
 MAX_TURNS = 1_000
+MAX_SPIN = 150  # turns a second
+MAX_LIFT = 20
 MAX_BOUNCES = 200
 MAX_OBJECTS = 100_000
 LAST_FRAME = 1_048_574  # Blender's own limit, on both sides of zero
@@ -17,6 +19,8 @@ LARGEST = 1e9
 EARTH_GRAVITY = 9.81  # m/s²
 SHORTEST_EASE = 0.25  # frames; keys cannot hold a much shorter blend
 CONTROLS = THROWER_CONTROL, CATCHER_CONTROL = "thrower_control", "catcher_control"
+WAYPOINTS = "via", "bank"
+SPINNING = "topspin", "sidespin", "curve"  # these give a ball its lift
 _NEEDS_TUMBLE = "Spin {spin} clashes with {labels}: set Spin to TUMBLE, or drop {them}."
 _NEEDS_STAYING = "Only the endings STOP and STICK take {labels}: choose one, or drop {them}."
 
@@ -58,6 +62,7 @@ class Section(Enum):
     SPIN = auto()
     ENDING = auto()
     AIR = auto()
+    PATH = auto()
     STYLE = auto()
     VOLLEY = auto()
     PREVIEW = auto()
@@ -466,6 +471,61 @@ class Settings:
         applies=lambda settings: settings.terminal_speed is not None,
         refusal="Wind needs air to push with: give a Terminal Speed (terminal_speed) too.",
     )
+    bank: Any = _declare(
+        Kind.PLACE,
+        "Object that the ball hits once on its way to the target, such as a backboard or a wall",
+        section=Section.PATH,
+        applies=lambda settings: settings.apex is None and not settings.bounces,
+        refusal="Bank needs a target, and no Bounces: drop one of them.",
+    )
+    via: Any = _declare(
+        Kind.PLACE,
+        "Place that the flight passes through. It sets the height and, in air, the curve",
+        section=Section.PATH,
+        applies=lambda settings: settings.bank is None and not settings.bounces,
+        refusal="Via clashes with Bank and with Bounces: drop one of them.",
+    )
+    curve: float | None = _declare(
+        Kind.LENGTH,
+        "How far the path bows to the left, or if negative to the right. The spin is solved for",
+        section=Section.PATH,
+        needs="terminal_speed",
+        applies=lambda settings: (
+            settings.via is settings.bank is settings.apex is None and not settings.bounces
+        ),
+        refusal="Curve clashes with Via, Bank, Bounces and Apex: drop one, or give Sidespin.",
+    )
+    sidespin: float | None = _declare(
+        Kind.NUMBER,
+        "Turns a second about the vertical, which bend it left if positive; a disc's own spin",
+        minimum=-MAX_SPIN,
+        maximum=MAX_SPIN,
+        initial=5.0,
+        section=Section.PATH,
+        needs="terminal_speed",
+        applies=lambda settings: settings.glides or settings.curve is settings.via is None,
+        refusal="Curve and Via work the Sidespin out: drop one of them.",
+    )
+    topspin: float | None = _declare(
+        Kind.NUMBER,
+        "Turns a second forward, which make it dip and kick. Negative is backspin",
+        minimum=-MAX_SPIN,
+        maximum=MAX_SPIN,
+        initial=5.0,
+        section=Section.PATH,
+        needs="terminal_speed",
+        applies=lambda settings: not settings.glides,
+        refusal="A flying disc takes no Topspin; its Sidespin is its own spin.",
+    )
+    lift: float = _declare(
+        Kind.NUMBER,
+        "Factor on the lift of a spinning ball or a disc",
+        1.0,
+        minimum=0,
+        maximum=MAX_LIFT,
+        section=Section.PATH,
+        applies=lambda settings: settings.lifts,
+    )
     preset: str | None = _declare(
         Kind.CHOICE,
         "Defaults for a kind of object, which given settings override",
@@ -479,6 +539,8 @@ class Settings:
             "TENNIS_BALL": "The weight, drag and bounce of a tennis ball",
             "TABLE_TENNIS_BALL": "The weight, drag and bounce of a table-tennis ball",
             "BASEBALL": "The weight, drag and bounce of a baseball",
+            "FOOTBALL": "The weight, drag and bounce of a football",
+            "FLYING_DISC": "Glides, banks and fades as a real disc does",
             "SHUTTLECOCK": "Heavy drag, with the tip following the flight",
             "DIE": "One turn, and the bounce and grip of a die on a table",
             "COIN": "Three flips, and the bounce and grip of a coin",
@@ -499,7 +561,23 @@ class Settings:
     @property
     def is_turned(self) -> bool:
         """Whether it turns on the way to the target."""
-        return self.spin != "NONE" or self.keeps_grip
+        return self.spin != "NONE" or self.keeps_grip or self.lifts
+
+    @property
+    def glides(self) -> bool:
+        return self.preset == "FLYING_DISC"
+
+    @property
+    def lifts(self) -> bool:
+        """Whether air and spin bend its path. A `via` does that only to what has no other spin."""
+        is_steered = self.via is not None and self.spin == "NONE" and not self.is_body
+        is_spun = any(getattr(self, name) is not None for name in SPINNING)
+        return self.terminal_speed is not None and (self.glides or is_steered or is_spun)
+
+    @property
+    def rebounds_first(self) -> bool:
+        """Whether it bounces as a ball before it flies to the target."""
+        return self.bounces > 0 or self.bank is not None
 
     @property
     def is_body(self) -> bool:
@@ -518,6 +596,10 @@ class Settings:
         return self.contact == "TIP" or (self.contact == "AUTO" and is_implied)
 
     @property
+    def gives_arc(self) -> bool:
+        return any(getattr(self, name) is not None for name in ARC_SETTINGS)
+
+    @property
     def sets_launch(self) -> bool:
         """Whether the launch is given, so that there is no target and no arc to choose."""
         return self.velocity is not None or self.inherit > 0
@@ -525,12 +607,12 @@ class Settings:
     @property
     def collides(self) -> bool:
         """Whether it bounces at all, so that the flight depends on the scene's geometry."""
-        return self.bounces > 0 or self.ending_kind.bounces
+        return self.rebounds_first or self.ending_kind.bounces
 
     @property
     def is_trick_shot(self) -> bool:
         """Whether it bounces on the way to the target."""
-        return self.bounces > 0 or self.ending_kind.rests_on_target
+        return self.rebounds_first or self.ending_kind.rests_on_target
 
 
 @dataclass(frozen=True)
@@ -588,6 +670,7 @@ ARC_ROWS: tuple[tuple[str, ...], ...] = (
     ("speed",),
     ("angle",),
     ("apex",),
+    ("via",),
 )
 ARC_SETTINGS = tuple(dict.fromkeys(name for row in ARC_ROWS for name in row))
 LAUNCH_SETTINGS = "velocity", "inherit"  # these define the arc of a throw with no target

@@ -5,20 +5,28 @@ from typing import Any
 
 from ..errors import ThrowError
 from ..notes import Note, Suggestion
-from .declarations import ARC_SETTINGS, LAUNCH_SETTINGS, SETTINGS, Settings
+from .declarations import ARC_SETTINGS, LAUNCH_SETTINGS, SETTINGS, SPINNING, Settings
 from .validation import combine
 
 DROP_DEFAULTS: Mapping[str, Any] = {"inherit": 1.0, "spin": "INHERIT", "ending": "BOUNCE"}
 # These say how to reach a target.
-AIMING = (*(name for name in ARC_SETTINGS if name != "land_frame"), "height_from", "lob", "bounces")
+AIMING = (
+    *(name for name in ARC_SETTINGS if name != "land_frame"),
+    "height_from",
+    "lob",
+    "bounces",
+    "bank",
+    "curve",
+)
 NEEDING_A_TARGET = (*AIMING, "depth", "absorb")
 
 
 def with_drop_defaults(given: Mapping[str, Any]) -> dict[str, Any]:
     values = {name: value for name, value in given.items() if value is not None}
     defaults = dict(DROP_DEFAULTS)
-    if "turns" in values or values.get("land_rotation", "ANY") != "ANY":
-        del defaults["spin"]  # they imply a tumble, as in any throw
+    has_lift = values.get("preset") == "FLYING_DISC" or not values.keys().isdisjoint(SPINNING)
+    if has_lift or "turns" in values or values.get("land_rotation", "ANY") != "ANY":
+        del defaults["spin"]  # they imply a spin, as in any throw
     return defaults | values
 
 

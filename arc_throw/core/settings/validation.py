@@ -11,8 +11,17 @@ import numpy as np
 
 from ..errors import ThrowError
 from ..notes import Note, Suggestion, did_you_mean, listed
-from .declarations import ARC_ROWS, ARC_SETTINGS, SETTINGS, Kind, Section, Setting, Settings
-from .presets import with_preset
+from .declarations import (
+    ARC_ROWS,
+    ARC_SETTINGS,
+    SETTINGS,
+    SPINNING,
+    Kind,
+    Section,
+    Setting,
+    Settings,
+)
+from .presets import PRESETS, with_preset
 
 _SLOWEST, _FASTEST = np.float32(0.01), 10  # in single precision, as the panel has it
 _REFUSABLE = [setting for setting in SETTINGS.values() if setting.refusal]
@@ -44,6 +53,7 @@ def combine(checked: Mapping[str, Any], metres: float = 1.0) -> Settings:
         settings = replace(settings, land_rotation="ANY", contact="AUTO")
     _check_arc(settings)
     _check_that_all_apply(settings)
+    _check_lift(settings)
     if settings.is_body:
         _check_body(settings)
     if settings.is_trick_shot:
@@ -155,7 +165,7 @@ def _check_arc(settings: Settings) -> None:
 
 
 def _check_grip(settings: Settings) -> None:
-    for name in "depth", "quiver", "bounces":
+    for name in "depth", "quiver", "bounces", "bank":
         if _asks_for_more(settings, setting := SETTINGS[name]):
             text, drop = "{label} and Grip SAME clash: drop one of them.", setting.default
             figures = {"settings": (name, "grip"), "label": setting.label}
@@ -185,9 +195,10 @@ def _asks_for_more(settings: Settings, setting: Setting) -> bool:
 
 def _check_trick_shot(settings: Settings) -> None:
     ending, is_both = settings.ending, settings.bounces > 0 and settings.ending_kind.rests_on_target
-    shot = "Bounces" if settings.bounces else f"the ending {ending}"
+    shot = f"the ending {ending}" if settings.bank is None else "Bank"
+    shot = "Bounces" if settings.bounces else shot
     # Only a hull can settle like the target, and the solver finds out whether it is one.
-    lands = ("ANY",) if settings.bounces else ("ANY", "TARGET")
+    lands = ("ANY",) if settings.rebounds_first else ("ANY", "TARGET")
     _refuse_clashes(
         shot,
         ("ending", f"The ending {ending}", is_both),
@@ -197,12 +208,30 @@ def _check_trick_shot(settings: Settings) -> None:
     )
 
 
+def _check_lift(settings: Settings) -> None:
+    given = [SETTINGS[name].label for name in SPINNING if getattr(settings, name) is not None]
+    if given and settings.terminal_speed is None:
+        text = "{label} needs air: give a Terminal Speed (terminal_speed), or a ball's preset."
+        football = Suggestion("terminal_speed", PRESETS["FOOTBALL"]["terminal_speed"])
+        raise ThrowError(Note("misplaced", text, football, label=given[0]))
+    if settings.lifts and settings.spin != "NONE":
+        text = "{label} sets the spin itself: set Spin to NONE, with no Turns or Land Rotation."
+        label = given[0] if given else "A flying disc"
+        raise ThrowError(
+            Note("clash", text, Suggestion("spin", "NONE"), settings=("spin",), label=label)
+        )
+    if settings.glides and settings.sidespin is not None and abs(settings.sidespin) < 1:
+        raise _must_be(SETTINGS["sidespin"], "at least 1 either way for a disc", settings.sidespin)
+
+
 def _check_body(settings: Settings) -> None:
     """A character lands by its own animation, and has no one shape to bounce or to stick with."""
     _refuse_clashes(
         "Pivot BODY",
         ("ending", f"The ending {settings.ending}", not settings.ending_kind.stays),
         ("bounces", "Bounces", settings.bounces > 0),
+        ("bank", "Bank", settings.bank is not None),
+        ("pivot", "Lift", settings.lifts),
         *_sticking(settings),
     )
     if settings.sets_launch and settings.land_frame is None:

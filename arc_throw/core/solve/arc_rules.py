@@ -74,8 +74,13 @@ class Ceiling(NamedTuple):
 
     def excess(self, shot: Trajectory) -> float:
         # Without a top between its ends, the height would not say which way to search.
-        shortfall = min(shot.climb(), 0.0) - max(shot.climb(shot.arc.duration), 0.0)
-        return shot.top + shortfall * shot.arc.duration - self.base(shot.reach) - self.height
+        time, shortfall = shot.summit[0], 0.0
+        if time <= 0:
+            shortfall = min(shot.climb(), 0.0) * shot.arc.duration
+        elif time >= shot.duration:
+            last = shot.legs[-1].path if shot.legs else shot.arc
+            shortfall = -max(float(last.velocity_at(last.duration) @ last.up), 0.0) * shot.duration
+        return shot.top + shortfall - self.base(shot.reach) - self.height
 
 
 class Rule:
@@ -122,6 +127,10 @@ class Rule:
     def miss(self, shot: Trajectory) -> float:
         """Return how far a flight is from obeying the rule, which rises with its height."""
         raise NotImplementedError
+
+    def misses(self, shot: Trajectory) -> list[float]:
+        """Return `miss` and, if the rule derives gravity, how far off its other half is."""
+        return [self.miss(shot)]
 
     def offer(self, shot: Trajectory, clock: Clock) -> tuple[str, float]:
         """Return the rule's setting, and the value of it that gives this flight."""
@@ -211,6 +220,12 @@ class Height(Rule):
     def miss(self, shot: Trajectory) -> float:
         return self.ceiling.excess(shot)
 
+    def misses(self, shot: Trajectory) -> list[float]:
+        return [
+            self.miss(shot),
+            *([] if self.apex_time is None else [shot.summit[0] - self.apex_time]),
+        ]
+
     def offer(self, shot: Trajectory, clock: Clock) -> tuple[str, float]:
         return "max_height", shot.top - self.ceiling.base(shot.reach)
 
@@ -239,10 +254,10 @@ class ApexTime(Rule):
         return self._result(shooter, shot, is_met)
 
     def miss(self, shot: Trajectory) -> float:
-        return shot.arc.apex_time + min(shot.climb(), 0.0) - self.apex_time
+        return shot.summit[0] + min(shot.climb(), 0.0) - self.apex_time
 
     def offer(self, shot: Trajectory, clock: Clock) -> tuple[str, float]:
-        return "apex_time", float(shot.arc.apex_time)
+        return "apex_time", shot.summit[0]
 
 
 class Deadline(Rule):
@@ -290,6 +305,9 @@ class Deadline(Rule):
     def miss(self, shot: Trajectory) -> float:
         return shot.duration - self.duration
 
+    def misses(self, shot: Trajectory) -> list[float]:
+        return [self.miss(shot), *([self.ceiling.excess(shot)] if self.ceiling else [])]
+
     def offer(self, shot: Trajectory, clock: Clock) -> tuple[str, float]:
         return "land_frame", clock.frames(shot.duration)
 
@@ -319,6 +337,12 @@ class Speed(Rule):
         if shot is None or is_met:
             return SearchResult(shot)
         return SearchResult(shot, self._too_slow(shot.speed, f" {shooter.play.refusal_phrase}"))
+
+    def miss(self, shot: Trajectory) -> float:
+        return shot.speed - self.speed
+
+    def offer(self, shot: Trajectory, clock: Clock) -> tuple[str, float]:
+        return "speed", shot.speed
 
     def _too_slow(self, least: float, how: str = "") -> Note:
         cause = f"The target is out of reach{how} at {{speed:speed}}"
@@ -391,7 +415,8 @@ def choose_rule(
 
 def varies_solved_time(settings: Settings) -> bool:
     """Tell whether a volley varies the solved flight time, as no height or time is given."""
-    return (settings.max_height, settings.apex_time, settings.land_frame) == (None, None, None)
+    given = settings.max_height, settings.apex_time, settings.land_frame, settings.via
+    return all(value is None for value in given)
 
 
 def require_gravity(settings: Settings, gravity: float) -> None:

@@ -86,6 +86,6 @@ class BodyContact(ContactPoint):
 
 def _tumbles(settings: Settings, shape: Shape) -> bool:
     """Tell whether it bounces on its hull. Bounces on the way to a target are always a ball's."""
-    if settings.bounces or settings.shape == "BALL" or not shape.has_area:
+    if settings.rebounds_first or settings.shape == "BALL" or not shape.has_area:
         return False
     return settings.shape == "HULL" or not shape.is_ball

@@ -2,6 +2,9 @@
 
 import math
 from collections.abc import Callable, Sequence
+from copy import copy
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -12,23 +15,29 @@ from ..errors import ThrowError
 from ..maths import quaternions
 from ..maths.roots import fixed_point, rising_root
 from ..maths.vectors import Array, across, length, perpendicular
-from ..motion.air import Drag
+from ..motion.air import AirArc, Drag
 from ..motion.clock import SHORTEST_FLIGHT
 from ..motion.flight import Flight
 from ..motion.forces import Force, Path, force_of
+from ..motion.lift import likely_glide
 from ..motion.parabola import Arc
 from ..motion.segments import Leg, SpunArc
-from ..motion.situation import Destination, Release, Variation, World, orientation_of
+from ..motion.situation import Course, Destination, Release, Variation, World, orientation_of
 from ..motion.time_warp import TimeWarp
 from ..notes import Note, Suggestion
 from ..settings.declarations import EARTH_GRAVITY, LAST_FRAME, MAX_FRAMES, Settings
+from ..settings.presets import ANY_BALL, BALLS
 from . import search
 from .arc_rules import Deadline, Rule, Timing, choose_rule, require_gravity, varies_solved_time
+from .bends import Bend
 from .contact_point import BodyContact, ContactPoint
 from .goals import AtPoint, OnTarget, Reach
 from .shooter import InAir, Shooter
+from .steering import Steering
 
 _SPEED_OF_SOUND = 340.0  # m/s; past this, drag is no longer quadratic
+_DISC_RISE = 0.05  # of the distance
+_BANKED_RISE = 0.6  # of the curve, as a tilted disc carries less of its weight
 _NO_SHIFT: Array = np.zeros(3)
 
 
@@ -44,8 +53,9 @@ class ArcSolver:
         colliders: Callable[[float], Sequence[Body]],
         variation: Variation,
         landings: LandingSource,
+        course: Course,
     ) -> None:
-        self.landings = landings
+        self.landings, self.course = landings, course
         self.settings, self.world, self.release = settings, world, release
         self.warp = _warp_of(settings, release, world.clock.frame_time)
         inputs = settings, world, release, variation.turns
@@ -56,9 +66,14 @@ class ArcSolver:
         snaps = settings.whole_frames and self.contact.is_ball
         self.clock = world.clock.starting(release.frame, snaps)
         self.arrivals = self.clock._replace(stretch=self.warp.stretch, delay=settings.delay)
-        self.target, self.force = OnTarget(destination, self.arrivals), force_of(settings, world)
+        self.target, self.force = (
+            OnTarget(destination, self.arrivals),
+            force_of(settings, world, release),
+        )
         self.start_shift = self.end_shift = _NO_SHIFT
         self.colliders = colliders
+        self.steering = Steering(settings, course.via, self.clock, self.warp, world.metres)
+        self._bend: Bend | None = None
         self._geometry: Surroundings | None = None
         self._shooter: Shooter | None = None  # kept, so that each attempt starts from the last
 
@@ -67,6 +82,12 @@ class ArcSolver:
         self.start_shift, self.end_shift = start_shift, end_shift
         self.start = self.contact.start + start_shift
         self.target = OnTarget(self.target.destination, self.arrivals, end_shift)
+
+    def with_settings(self, settings: Settings) -> "ArcSolver":
+        """Return a solver for another arc in the same set."""
+        other = copy(self)
+        other.settings = settings
+        return other
 
     def geometry(self, frame: float) -> Surroundings:
         """Return the colliders, as they stand on the frame for which they were first needed."""
@@ -85,18 +106,33 @@ class ArcSolver:
 
     def ball(self, force: Force) -> Ball:
         settings = self.settings
-        require_gravity(settings, force.gravity)
+        if settings.bank is None or settings.ending_kind.bounces:  # a bank may be a straight line
+            require_gravity(settings, force.gravity)
         shortest_hop = 0.75 * self.clock.frame_time if settings.whole_frames else 0.0
         surface = settings.bounciness, settings.friction, settings.rolling_resistance
-        return Ball(self.radius, *surface, force, shortest_hop)
+        return Ball(
+            self.radius,
+            *surface,
+            force,
+            shortest_hop,
+            BALLS.get(settings.preset or "", ANY_BALL).inertia,
+        )
 
-    def rule(self) -> Rule:
-        up, gravity = self.world.up, self.force.gravity
+    def rule(self, settings: Settings | None = None) -> Rule:
+        """Return the rule of its settings, or of others with another arc."""
+        up, gravity, settings = self.world.up, self.force.gravity, settings or self.settings
+        if settings.glides and not settings.gives_arc:
+            # The slowest launch of a disc is a lob that stalls.
+            distance = length(self.target.point(0.0) - self.start)
+            height = _DISC_RISE * distance + _BANKED_RISE * abs(settings.curve or 0.0)
+            settings = replace(settings, max_height=height, height_from="HIGHEST")
         level, shifts = (
             float(self.start @ up),
             (float(self.start_shift @ up), float(self.end_shift @ up)),
         )
-        return choose_rule(self.settings, gravity, level, self.deadline(), self.factor, shifts)
+        return choose_rule(
+            settings, gravity, level, self.deadline(settings.land_frame), self.factor, shifts
+        )
 
     def spun(self, arc: Path, target: Array) -> SpunArc:
         """Return an arc with the spin that the settings ask for, given the target's matrix."""
@@ -104,6 +140,14 @@ class ArcSolver:
         orientation = orientation_of(target) if is_matched else quaternions.IDENTITY
         travel = target[:3, 3] - self.release.origin
         return SpunArc(arc, self.contact.spins.choose(arc, travel, orientation))
+
+    def final_spin(self, arc: Path) -> Array:
+        """Return the angular velocity with which an arc comes to its first bounce."""
+        if not self.settings.is_turned:
+            return np.zeros(3)
+        if self.settings.lifts and isinstance(arc, AirArc):
+            return np.array(arc.spin)
+        return self.spun(arc, self.target.matrix(0.0)).final_spin()
 
     def flight(self, first: SpunArc, *legs: Leg) -> Flight:
         """Return the flight that arrives at the end of these segments."""
@@ -129,21 +173,29 @@ class ArcSolver:
     def solve(self, goal: OnTarget) -> SpunArc:
         if self.settings.apex is not None:
             return self._through_apex(goal.point(0.0))
-        rule, self._shooter = self.rule(), None
-        found = self._onto_target(goal, rule, self.force)
+        solve = partial(self._on_time, goal)
+        if self.course.via:
+            end, moves = goal.point(0.0), goal.destination.moves
+            return self.steering.through_via(solve, self.force, self.start, end, moves)
+        return self.steering.curved(solve, self.rule(), self.force)
+
+    def _on_time(self, goal: OnTarget, rule: Rule, force: Force, bend: Bend | None) -> SpunArc:
+        """Solve by the rule, and again for the time that a volley or whole frames make of that."""
+        self._shooter, self._bend = None, bend
+        found = self._onto_target(goal, rule, force)
         if self.factor != 1 and varies_solved_time(self.settings):
-            rule = Deadline(self.force.gravity, found.path.duration * self.factor)
-            found = self._onto_target(goal, rule, self.force)
+            rule = Deadline(force.gravity, found.path.duration * self.factor)
+            found = self._onto_target(goal, rule, force)
         if self.settings.whole_frames:
             duration = float(self.arrivals.whole_duration(found.path.duration))
             # Playing it faster keeps the path; a given height holds even if the target moves.
-            force = self.force.under(found.path.gravity).sped_up(found.path.duration / duration)
+            force = force.under(found.path.gravity).sped_up(found.path.duration / duration)
             self._shooter = None
             found = self._onto_target(goal, Deadline(force.gravity, duration, rule.ceiling), force)
         return found
 
-    def deadline(self) -> float | None:
-        land, frame = self.settings.land_frame, self.release.frame
+    def deadline(self, land: float | None) -> float | None:
+        frame = self.release.frame
         if land is None or frame + SHORTEST_FLIGHT <= land <= frame + MAX_FRAMES:
             return None if land is None else self.clock.seconds(land)
         kind, limit = "too_long", frame + MAX_FRAMES
@@ -254,7 +306,9 @@ class ArcSolver:
         time = min(max(timing.duration, 1e-6), 2 * MAX_FRAMES * frame_time)
         if not isinstance(force, Drag) or not timing.gravity:
             return Arc.through(self.start, goal.point(time), up, timing.gravity, time), timing
-        play = InAir(self.start, self.clock, force, time)
+        if self.settings.glides and rule.duration is None:
+            time = max(time, likely_glide(reach_at(0.0).out * self.world.metres))
+        play = InAir(self.start, self.clock, force, time, self._bend)
         self._shooter = self._shooter or Shooter(play, goal)
         self._shooter.goal = goal
         shot, refusal = rule.shoot(self._shooter, timing.gravity)
@@ -312,6 +366,12 @@ def _warp_of(settings: Settings, release: Release, frame_time: float) -> TimeWar
 
 def _too_far(drag: Drag, fastest: float) -> Note:
     """Return the refusal for a target that no launch reaches."""
+    if drag.lift:
+        text = (
+            "With this lift, no launch reaches the target on that arc; give another Max Height, "
+            "move the target nearer, or give less spin or Wind."
+        )
+        return Note("out_of_reach", text)
     up, still = drag.up, Drag(drag.up, drag.gravity, drag.terminal_speed, np.zeros(3))
     hardest = still.launch(np.zeros(3), fastest * (0.9 * perpendicular(up) + 0.436 * up))
     furthest = length(hardest.position(hardest.time_down_to(0.0) or 0.0))

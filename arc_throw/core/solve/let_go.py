@@ -40,7 +40,7 @@ class LetGo:
 
     def solve(self) -> Flight:
         solver, notes = self._solver, []
-        if (deadline := solver.deadline()) is not None:
+        if (deadline := solver.deadline(solver.settings.land_frame)) is not None:
             return self._flight(deadline, self._spin(deadline))
         bodies = solver.colliders(solver.release.frame)
         met, spin = self._arrival(bodies, solver.arrivals)

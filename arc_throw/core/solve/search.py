@@ -41,7 +41,9 @@ def root(
         return tried.setdefault(parameter, _measured(shooter, parameter, miss))
 
     limits = max(low, shooter.low), min(high, shooter.high)
-    shooter.guess = rising_root(measured, shooter.guess, 0.05, near, *limits, shooter.slope)
+    shooter.guess = rising_root(
+        measured, shooter.guess, 0.05, near, *limits, shooter.slope, *shooter.caution
+    )
     if len(tried) > 1:
         (a, miss_a), (b, miss_b) = list(tried.items())[-2:]
         shooter.slope = (miss_b - miss_a) / (b - a) if math.isfinite(miss_b - miss_a) else 0.0
@@ -65,7 +67,8 @@ def least(shooter: Shooter, measure: Measure = lambda shot: shot.speed) -> Traje
             before, after = (here if math.isinf(side) else side for side in (before, after))
         return math.log(after / before)
 
-    shooter.guess = rising_root(slope, shooter.guess, 0.1, 1e-6, shooter.low, shooter.high)
+    limits = shooter.low, shooter.high
+    shooter.guess = rising_root(slope, shooter.guess, 0.1, 1e-6, *limits, 0.0, *shooter.caution)
     shot = shooter.solve_for(shooter.guess)
     return shot if isinstance(shot, Trajectory) else None
 

@@ -13,16 +13,18 @@ import numpy as np
 from ..collision.ball.dynamics import Ball
 from ..collision.ball.floor_bounces import bounce_on_floor
 from ..maths.roots import Broyden
-from ..maths.vectors import Array, length, plane_axes, triple
-from ..motion.air import Drag
-from ..motion.air_integrator import DragIntegrator
+from ..maths.vectors import Array, across, cross, length, perpendicular, plane_axes, triple, unit
+from ..motion.air import AirArc, Drag
 from ..motion.clock import SHORTEST_FLIGHT, Clock
-from ..motion.forces import Path
+from ..motion.forces import Path, summit_of
+from ..motion.lift import Wing
 from ..motion.segments import Leg, MotionState
 from ..settings.declarations import EARTH_GRAVITY, MAX_FRAMES
+from .bends import Bend
 from .goals import Goal, Reach
 
 _LARGEST_LOG_SPEED = 12.0  # the natural logarithm of a multiple of the terminal speed
+_LONGEST_GLIDE = 4.0  # times the likely one; a disc that stays up longer has stalled
 
 
 class Trajectory(NamedTuple):
@@ -45,9 +47,19 @@ class Trajectory(NamedTuple):
         """Return the upward speed at a time on the arc."""
         return float((self.arc.velocity_at(time) if time else self.arc.velocity) @ self.arc.up)
 
+    def ending_after(self, duration: float) -> "Trajectory":
+        """Take up a search's last microseconds, so that the arrival is right on its frame."""
+        *legs, last = self.legs
+        path = last.path.lasting(max(last.path.duration + duration - self.duration, 0.0))
+        return self._replace(legs=(*legs, replace(last, path=path)), duration=duration)
+
+    @property
+    def summit(self) -> tuple[float, Array]:
+        return summit_of([self.arc, *(leg.path for leg in self.legs[:1])])
+
     @property
     def top(self) -> float:
-        return float((self.arc.position(self.arc.apex_time) - self.arc.start) @ self.arc.up)
+        return float((self.summit[1] - self.arc.start) @ self.arc.up)
 
 
 class Play(Protocol):
@@ -56,6 +68,7 @@ class Play(Protocol):
     clock: Clock
     search_range: tuple[float, float, float]  # the least parameter, a first guess, the greatest
     has_floor: bool  # so downward throws are a family of their own, with negative parameters
+    is_costly: bool  # so a search gives up sooner, and finds the family's ends less closely
     refusal_phrase: str  # follows "The target is out of reach"
 
     def under(self, gravity: float) -> "Play": ...
@@ -68,10 +81,15 @@ class Shooter:
     """Finds the flight for each parameter. Each solve and search starts from the last answer."""
 
     def __init__(self, play: Play, goal: Goal, downward: bool = False) -> None:
-        self.play, self.goal, self._solver = play, goal, Broyden()
+        self.play, self.goal, self._solver = (
+            play,
+            goal,
+            Broyden(rounds=16 if play.is_costly else 40),
+        )
         self._sign = -1 if downward else 1
         self.low, self.guess, self.high = [self._sign * p for p in play.search_range][:: self._sign]
         self.slope = 0.0  # of the last search's function at the guess, where known
+        self.caution = (0.02, 0.2) if play.is_costly else (1e-5, math.inf)  # edge, longest step
         self._solved: dict[float, Trajectory | float] = {}
 
     def under(self, gravity: float) -> "Shooter":
@@ -92,12 +110,13 @@ class Shooter:
 
 @dataclass
 class InAir:
-    """One arc with drag. The parameter is the logarithm of the flight time."""
+    """One arc through air. The parameter is the logarithm of the flight time."""
 
     start: Array
     clock: Clock
     drag: Drag
     likely_time: float
+    bend: Bend | None = None
     has_floor = False
     refusal_phrase = "through this air"
 
@@ -105,42 +124,64 @@ class InAir:
         times = SHORTEST_FLIGHT / 2, 2 * MAX_FRAMES
         low, high = (math.log(frames * self.clock.frame_time) for frames in times)
         self.search_range = low, math.log(self.likely_time), high
+        self.is_costly = self.drag.lift is not None
 
     def under(self, gravity: float) -> "InAir":
-        return InAir(self.start, self.clock, self.drag.under(gravity), self.likely_time)
+        return InAir(self.start, self.clock, self.drag.under(gravity), self.likely_time, self.bend)
 
     def hit(self, parameter: float, goal: Goal, solver: Broyden) -> Trajectory | float:
-        time, drag = math.exp(parameter), self.drag
+        time, drag, end = math.exp(parameter), self.drag, goal.point(math.exp(parameter))
         up, gravity, terminal = drag.up, drag.gravity, drag.terminal_speed
-        drifted = goal.point(time) - self.start - drag.wind * time
-        rise = float(drifted @ up)
-        level = drifted - rise * up
-        out = length(level)
+        drifted = end - self.start - drag.wind * time
+        # Without lift, it stays in one upright plane of the moving air.
+        axes = _upright_axes(drifted, up)[: 3 if drag.lift else 2]
+        arc: AirArc | None = None
 
-        def speeds(log_speed: Array) -> tuple[float, float]:
+        def miss(unknowns: Array) -> Array:
+            nonlocal arc
             # Distance grows with the logarithm of the speed, so in these terms it is nearly linear.
-            forward, upward = log_speed.tolist()
-            size = max(math.hypot(forward, upward), 1e-9)
+            log_speed, bend = unknowns[: len(axes)], float(unknowns[-1]) if self.bend else 0.0
+            size = max(length(log_speed), 1e-9)
             factor = terminal * math.sinh(min(size, _LARGEST_LOG_SPEED)) / size
-            return forward * factor, upward * factor
+            arc = AirArc(self.start, drag.wind + factor * log_speed @ axes, drag, time, bend=bend)
+            misses = axes @ (arc.state(time)[0] - end)
+            return np.append(misses, self.bend.miss(arc)) if self.bend else misses
 
-        def miss(log_speed: Array) -> Array:
-            forward, upward = speeds(log_speed)
-            x, z, _, _ = DragIntegrator(abs(forward), upward, gravity, terminal).state(time)
-            return np.array([math.copysign(x, forward) - out, z - rise])
-
-        guess = np.array([out / time, rise / time + gravity * time / 2]) / terminal
-        guess *= min(1.0, 2 / max(length(guess), 1e-300))
         # Beyond this distance from a steady fall, no launch speed reaches the target.
         steady, furthest = drifted + up * terminal * time, 2 * _LARGEST_LOG_SPEED * terminal**2
-        log_speed = None
-        if min(length(steady), length(drifted)) < furthest / gravity:
-            log_speed = solver.solve(miss, guess, 5e-8 * (1 + length(drifted)), longest_step=2.0)
-        if log_speed is None:
-            return math.copysign(math.inf, steady @ (up * terminal - drag.wind))
-        forward, upward = speeds(log_speed)
-        velocity = drag.wind + level * (forward / (out or 1.0)) + up * upward
-        return Trajectory(drag.launch(self.start, velocity, time), (), time, goal)
+        found, precision = None, 5e-8 * (1 + length(drifted))
+        if isinstance(drag.lift, Wing):
+            guess = np.r_[_gliding_guess(axes @ drifted, time, drag), [0.0] * bool(self.bend)]
+            if time < _LONGEST_GLIDE * self.likely_time:
+                found = solver.solve(miss, guess, 20 * precision, longest_step=0.3)
+            # It fails by stalling, unless it also needs the time to bend in.
+            late = time - self.likely_time * (1.3 if self.bend else 0.3)
+        else:
+            guess = axes @ (drifted / time + up * gravity * time / 2) / terminal
+            guess = np.r_[guess * min(1.0, 2 / max(length(guess), 1e-300)), [0.0] * bool(self.bend)]
+            if min(length(steady), length(drifted)) < furthest / gravity:
+                found = solver.solve(miss, guess, precision, longest_step=0.5 if drag.lift else 2.0)
+            late = steady @ (up * terminal - drag.wind)
+        if found is None or arc is None:
+            return math.copysign(math.inf, late)
+        return Trajectory(arc, (), time, goal)
+
+
+def _upright_axes(way: Array, up: Array) -> Array:
+    """Return forward, up and left for going some way."""
+    level = across(way, up)
+    forward = level / size if (size := length(level)) > 1e-9 else perpendicular(up)
+    return np.array([forward, up, cross(up, forward)])
+
+
+def _gliding_guess(offset: Array, time: float, drag: Drag) -> Array:
+    """A disc is slowed little, and carries about as much of its weight as its speed allows."""
+    (out, rise, _), terminal = offset.tolist(), drag.terminal_speed
+    slowing = min(0.2 * drag.gravity * out / terminal**2, 3.0) + 1e-9
+    forward = out / time * math.expm1(slowing) / slowing
+    sinking = drag.gravity * time / 2 / (1 + (forward / terminal) ** 2 * time)
+    velocity = np.array([forward, rise / time + sinking, 0.0])
+    return unit(velocity) * math.asinh(length(velocity) / terminal)
 
 
 @dataclass
@@ -160,6 +201,7 @@ class OnFloor:
     has_floor = True
 
     def __post_init__(self) -> None:
+        self.is_costly = False
         self._ground, count = plane_axes(self.ball.force.up), self.bounces
         after = f"after {count} bounce{'s' * (count != 1)}"
         self.refusal_phrase = after if count else "for a shot that settles"

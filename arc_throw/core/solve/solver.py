@@ -8,7 +8,16 @@ from ..collision.engine import NO_LANDINGS, LandingSource
 from ..curves.flight_samples import check_spin_rate
 from ..errors import ThrowError
 from ..motion.flight import Flight
-from ..motion.situation import NO_DESTINATION, UNVARIED, Destination, Release, Variation, World
+from ..motion.situation import (
+    DIRECT,
+    NO_DESTINATION,
+    UNVARIED,
+    Course,
+    Destination,
+    Release,
+    Variation,
+    World,
+)
 from ..motion.spins.free_spin import FreeSpin
 from ..motion.spins.spin import Spin
 from ..notes import Note, Suggestion
@@ -20,7 +29,7 @@ from .hands.easing import Ease, eased, make_room
 from .hands.switches import pop_notes
 from .landings.rest_on_mark import rest_on_mark
 from .let_go import NO_SURFACE, LetGo
-from .trick_shots import TrickShot
+from .rebounds import trick_shot
 
 _NOTICED_LEAN = math.radians(30)
 
@@ -33,6 +42,7 @@ def solve_flight(
     colliders: Callable[[float], Sequence[Body]] = lambda _frame: (),
     variation: Variation = UNVARIED,
     landings: LandingSource = NO_LANDINGS,
+    course: Course = DIRECT,
 ) -> Flight:
     """Solve a throw. The destination is the target or, with `settings.apex`, the apex.
 
@@ -40,7 +50,9 @@ def solve_flight(
     """
     try:
         return _solve(
-            ArcSolver(settings, world, release, destination, colliders, variation, landings),
+            ArcSolver(
+                settings, world, release, destination, colliders, variation, landings, course
+            ),
             destination,
         )
     except ThrowError as error:
@@ -53,7 +65,7 @@ def _solve(solver: ArcSolver, destination: Destination) -> Flight:
     if destination is NO_DESTINATION:
         flight = LetGo(solver).solve()
     elif settings.is_trick_shot:
-        flight = rest_on_mark(solver) if solver.contact.is_hull else TrickShot(solver).solve()
+        flight = rest_on_mark(solver) if solver.contact.is_hull else trick_shot(solver)
     else:
         if any(ease):
             make_room(solver, ease)
@@ -63,7 +75,7 @@ def _solve(solver: ArcSolver, destination: Destination) -> Flight:
     check_spin_rate(flight)
     per_frame = abs(flight.turns) / float(flight.joints[1] - flight.release_frame)
     notes = timing_notes(world, flight.release_frame, flight.end_frame, per_frame)
-    notes += gravity_notes(settings, world)
+    notes += [*gravity_notes(settings, world), *solver.steering.notes]
     notes += _free_spin_notes(flight.spin)
     if settings.land_rotation == "EDGE_FIRST" and not solver.contact.spins.edge:
         template = (

@@ -13,10 +13,9 @@ from ..errors import ThrowError
 from ..maths.vectors import Array, Triple, across, length, triple
 from ..motion.air import Drag
 from ..motion.flight import Flight
-from ..motion.forces import Path
 from ..motion.parabola import Gravity
-from ..notes import Note, Suggestion
-from ..settings.declarations import EARTH_GRAVITY, SETTINGS
+from ..notes import Note
+from ..settings.declarations import EARTH_GRAVITY
 from . import search
 from .arc_rules import Rule, varies_solved_time
 from .arrival import lift_on_arrival
@@ -38,13 +37,6 @@ class TrickShot:
         self.target = solver.target.matrix(0.0)
 
     def solve(self) -> Flight:
-        for name in "rest_up", "land_rotation":
-            if getattr(self.settings, name) != "ANY":
-                template = '"{name}" rolls as a ball, with no side to rest on; drop {label}.'
-                figures = {"name": self.solver.release.name, "label": SETTINGS[name].label}
-                raise ThrowError(
-                    Note("ball_has_no_face", template, Suggestion(name, "ANY"), **figures)
-                )
         start, target, up = self.solver.start, self.target[:3, 3], self.up
         above = max(start @ up, target @ up + self.radius)
         spots = [target + up * self.radius]
@@ -63,7 +55,7 @@ class TrickShot:
         if refusals and self.settings.ending_kind.rests_on_target:
             refusals[:0] = self._raised_target(levels[0], line)
         template = (
-            "There is no level floor {where} the target; add a mesh there, or put it in the "
+            "There is no floor {where} the target; add a mesh there, or put it in the "
             "Colliders collection."
         )
         where = "on the way to" if self.settings.bounces else "right under"
@@ -120,7 +112,7 @@ class TrickShot:
         if rule.derives_gravity:
             gravity = rule.timing(Reach(reach.out, min(reach.rise, 0.0))).gravity
         ball = solver.ball(solver.force.under(gravity))
-        play = OnFloor(solver.start, solver.clock, ball, level, bounces, self._final_spin)
+        play = OnFloor(solver.start, solver.clock, ball, level, bounces, solver.final_spin)
         shooter = Shooter(play, goal, rule.is_downward)
         if rule.ceiling:
             # Start the search at the flight that would rise so far without air.
@@ -154,10 +146,7 @@ class TrickShot:
             return next((s for s in shots if not self._off_floor(s)), shot)
         if rule.duration is None:
             return shot
-        # Take up the search's last microseconds, so that the arrival is right on its frame.
-        *legs, last = shot.legs
-        path = last.path.lasting(max(last.path.duration + rule.duration - shot.duration, 0.0))
-        return shot._replace(legs=(*legs, replace(last, path=path)), duration=rule.duration)
+        return shot.ending_after(rule.duration)
 
     def _varied(self, shot: Trajectory, play: OnFloor, goal: Goal) -> Trajectory:
         """Scale the flight time by the volley's factor or, if no shot fits, as far the other way.
@@ -170,11 +159,6 @@ class TrickShot:
             if varied and is_met and not self._off_floor(varied):
                 return varied
         return shot
-
-    def _final_spin(self, arc: Path) -> Array:
-        if self.settings.spin == "NONE":
-            return np.zeros(3)
-        return self.solver.spun(arc, self.target).final_spin()
 
     def _off_floor(self, shot: Trajectory) -> Note | None:
         """Return a refusal if the real geometry is not where the shot touches down."""
@@ -212,7 +196,7 @@ class TrickShot:
                 return 'on "{name}", which moves,', mover.body.name, remedy
         geometry = self.movers.at(time, centre, reach)
         gap = geometry.free_distance(centre, reach) - radius
-        remedy = "change the arc, or give it a clear, level floor"
+        remedy = "change the arc, or give it a clear floor"
         if gap < -_ON_FLOOR:
             return 'into "{name}"', geometry.nearest_name(centre, reach), remedy
         return ("off the floor", "", remedy) if gap > _ON_FLOOR else None

@@ -45,7 +45,9 @@ class Impacts(NamedTuple):
             stops = settings.ending_kind.stays and not (stuck_to or is_meant)
             if not stops or request.member or is_at_hand or self.destination.moves:
                 return flight
-            may_settle = request.place is not NOWHERE and not (request.is_apex or settings.bounces)
+            may_settle = request.place is not NOWHERE and not (
+                request.is_apex or settings.bounces or settings.lifts
+            )
             may_settle &= settings.land_rotation == "ANY"
             tip_leads = touching_part(settings) == "TIP"
             notes = dead_stop_notes(flight, bodies, self.destination.name, may_settle, tip_leads)

@@ -68,6 +68,8 @@ def lowest_free_height(subject: Subject, scene: Scene, request: Request) -> floa
     """Return the least Max Height, from the requested arc upward, that meets no obstacle."""
     if request.is_apex:
         raise refusal("apex_sets_height")
+    if "via" in request.given:
+        raise refusal("via_sets_height")
     if request.place is NOWHERE:
         raise refusal("velocity_sets_height")
     with _planning(subject, scene, request) as (planner, release):

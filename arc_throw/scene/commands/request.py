@@ -8,7 +8,7 @@ from bpy.types import Object, Scene
 
 from ...core.maths.vectors import Triple
 from ...core.motion.takes import Landing
-from ...core.settings.declarations import CONTROLS, LAUNCH_SETTINGS, SETTINGS, Settings
+from ...core.settings.declarations import CONTROLS, LAUNCH_SETTINGS, SETTINGS, WAYPOINTS, Settings
 from ...core.settings.letting_go import combine_for, lets_go
 from ...core.settings.validation import check_values
 from ..data.blender_types import Target
@@ -84,6 +84,10 @@ class Request:
         stored = {k: v for k, v in values.items() if k not in unstored}
         for role in stored.keys() & CONTROLS:
             stored[role] = as_hand(stored[role], f"The {SETTINGS[role].label}")
+        if "via" in stored:
+            stored["via"] = as_place(stored["via"], "via")
+        if "bank" in stored:
+            stored["bank"] = Subject(as_hand(stored["bank"], "The Bank").owner)
         frame = current_frame(scene) if settings.frame is None else settings.frame
         return cls(frame, place, is_apex, stored, settings)
 
@@ -93,6 +97,10 @@ class Request:
             raise refusal(
                 "target_gone", target=record.place_name, name=subject.name, frame=record.frame
             )
+        for role in WAYPOINTS:
+            if isinstance(name := record.settings.get(role), str):
+                figures = {"target": name, "name": subject.name, "frame": record.frame}
+                raise refusal("waypoint_gone", role=SETTINGS[role].label, **figures)
         request = cls.of(scene, *arguments_of(record))
         return replace(request, member=record.member, landing=record.landing, pushes=record.pushes)
 
@@ -103,8 +111,8 @@ Job = tuple[Subject, Request]
 def arguments_of(record: Record) -> tuple[Target | None, dict[str, Any]]:
     """Return the target and the settings with which `throw` would repeat a stored throw."""
     place = record.place.data if isinstance(record.place, Subject) else record.place
-    controls = {role: control.data for role, control in record.controls.items()}
-    settings = {**record.settings, **controls, "frame": record.frame}
+    named = {role: subject.data for role, subject in record.named.items()}
+    settings = {**record.settings, **named, "frame": record.frame}
     if place is NOWHERE:
         return None, settings
     return (None, settings | {"apex": place}) if record.is_apex else (place, settings)

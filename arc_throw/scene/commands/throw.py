@@ -28,7 +28,7 @@ from ..read.character import Unthrown
 from ..read.colliders import Colliders
 from ..read.engine.rigid_body_engine import RigidBodyEngine
 from ..read.hands import Grips, holder_of
-from ..read.release import read_destination, read_release
+from ..read.release import read_course, read_destination, read_release
 from ..read.sampling import Sampler
 from ..read.unsquashed import unsquashed
 from ..store.format import RESULT_FIGURES
@@ -100,6 +100,7 @@ class Planner:
             self.destination = self.destination.held(request.member.volley.frame)
         elif request.strikes_after is not None:
             self.destination = self.destination.undisturbed(request.strikes_after)
+        self._course = read_course(request.given, subject, sampler)
         self._settings, member = request.settings, request.member
         self._landing, self._progress = request.landing, request.progress
         is_aimed = member and request.place is not NOWHERE
@@ -129,6 +130,7 @@ class Planner:
             self._bodies,
             self._variation,
             LandingSource(None if quick else RigidBodyEngine(self._progress), self._landing),
+            self._course,
         )
         return with_obstacles(flight, self._colliders.to_avoid(flight)) if clearance else flight
 

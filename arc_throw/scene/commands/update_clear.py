@@ -7,6 +7,7 @@ from bpy.types import Scene
 
 from ...core.motion.result import Throw
 from ...core.notes import Note
+from ...core.settings.declarations import WAYPOINTS
 from ..data.change import Change
 from ..data.dependencies import closure, nla_strips
 from ..data.subjects import Place, Subject
@@ -111,9 +112,9 @@ class _DependencyOrder:
             for source in reversed(closure(place)):
                 if source in self._waiting:
                     self._waiting.remove(source)
-                    ordered += self.needed_by(
-                        [source, *(r.place for r in storage.readable(source))]
-                    )
+                    records = storage.readable(source)
+                    waypoints = (r.named.get(role) for r in records for role in WAYPOINTS)
+                    ordered += self.needed_by([source, *(r.place for r in records), *waypoints])
                     ordered.append(source)
         return ordered
 

@@ -12,6 +12,7 @@ from ...core.curves.keys import MERGE_GAP
 from ...core.errors import ThrowError
 from ...core.motion.result import Throw
 from ...core.notes import listed
+from ...core.settings.declarations import WAYPOINTS
 from ..data.blender_types import has_property, not_none
 from ..data.change import Change
 from ..data.dependencies import closure
@@ -47,7 +48,7 @@ def throw_all(
         # These need checks or scene data that only a throw of their own has.
         settings = request.settings
         is_apart = settings.ending_kind.simulates or settings.squash > 0 or settings.is_body
-        is_apart |= subject in followers.values()
+        is_apart |= subject in followers.values() or not request.given.keys().isdisjoint(WAYPOINTS)
         if is_apart or request.place is NOWHERE or (kind := grouper.kind_of(subject)) is None:
             alone.append(index)
         else:

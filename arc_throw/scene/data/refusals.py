@@ -14,6 +14,7 @@ _TEMPLATES = {
     "target_is_child": 'The {role} "{target}" is parented to "{name}" and would fly with it; '
     "clear its parent or pick another {role}.",
     "apex_sets_height": "This arc is set by its Apex; raise that to clear the obstacles.",
+    "via_sets_height": "This arc is set by its Via; raise that to clear the obstacles.",
     "velocity_sets_height": "This arc has no target; change its Velocity to clear the obstacles.",
     "no_launch_to_match": "A throw with no target can be let go on any frame; choose one yourself.",
     "not_moving": '"{name}" is not moving between frames {first} and {last}; '
@@ -54,6 +55,8 @@ _TEMPLATES = {
     "hand, and would have to be solved again; first delete it, or use forget() on it.",
     "target_gone": '"{target}", which "{name}" is thrown at on frame {frame}, is gone; '
     "give that throw a new target or delete it.",
+    "waypoint_gone": '"{target}", the {role} of "{name}" on frame {frame}, is gone; '
+    "throw it again with another, or without.",
     "newer_format": 'The throws on "{name}" were stored by a newer Arc Throw (format {found}, '
     "where this one reads {known}); upgrade the add-on to change them.",
     "damaged": 'The throws stored on "{name}" are damaged; forget() drops them, and the keys stay.',

@@ -1,7 +1,8 @@
 """Read the thrown object and its destination into the solver's plain data."""
 
-from collections.abc import Set
+from collections.abc import Mapping, Set
 from functools import partial
+from typing import Any
 
 import numpy as np
 from bpy.types import Object, Scene
@@ -9,7 +10,7 @@ from bpy.types import Object, Scene
 from ...core.maths.rates import rate_before
 from ...core.maths.vectors import Array, lengths
 from ...core.motion.shape import Shape
-from ...core.motion.situation import NO_DESTINATION, Destination, Release, World
+from ...core.motion.situation import NO_DESTINATION, Course, Destination, Release, World
 from ..data.channels import Channel
 from ..data.dependencies import ancestors, moves
 from ..data.refusals import refusal
@@ -85,3 +86,15 @@ def read_destination(
 
     surface = TargetSurface(place, matrix_at, sampler.scene, thrown, volley_objects)
     return Destination(place.name, matrix_at, is_moving, surface.at, bool(place.bone))
+
+
+def read_course(given: Mapping[str, Any], thrown: Subject, sampler: Sampler) -> Course:
+    via, bank = given.get("via"), given.get("bank")
+    if bank == thrown:
+        raise refusal("own_target", name=thrown.name, role="bank")
+    # A backboard's children are its ring and its net, but an empty's are the bank itself.
+    parts = bank.owner.children_recursive if bank and bank.owner.type == "EMPTY" else ()
+    return Course(
+        None if via is None else read_destination(via, thrown, sampler, "via"),
+        [obj.name for obj in (bank.owner, *parts)] if bank else (),
+    )

@@ -8,6 +8,7 @@ from bpy.types import ID, Bone, Object
 
 from ...core.curves.journal import CurveEdit
 from ...core.motion.result import Contact
+from ...core.settings.declarations import WAYPOINTS
 from ..data.blender_types import armature_of
 from ..data.channels import Channel
 from ..data.subjects import NOWHERE, Place, Subject
@@ -50,7 +51,7 @@ def encode(record: Record) -> tuple[str, dict[str, ID]]:
         settings["colliders"] = pointer("colliders", colliders)
     controls = {
         role: {"name": control.name, **encode_subject(control, pointer(role, control.owner))}
-        for role, control in record.controls.items()
+        for role, control in record.named.items()
     }
     place: dict[str, Any] = {"name": record.place_name, "is_apex": record.is_apex}
     if isinstance(record.place, Subject):
@@ -139,6 +140,8 @@ def decode(
     place = decode_place(parsed.place, objects, present)
     controls = {role: decode_place(at, objects, present) for role, at in parsed.controls.items()}
     settings = decode_settings(parsed.settings, objects)
+    # A hand that is gone is only no longer eased, but the name of a waypoint stays, to refuse by.
+    settings |= {role: parsed.controls[role].name for role in WAYPOINTS if role in controls}
     record = Record(
         **parsed.plain,
         place=place,

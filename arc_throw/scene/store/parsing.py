@@ -18,7 +18,7 @@ from ...core.maths.vectors import Triple, triple
 from ...core.motion.result import Contact
 from ...core.motion.situation import Variation
 from ...core.notes import OBSTACLE, Note
-from ...core.settings.declarations import CONTROLS
+from ...core.settings.declarations import CONTROLS, WAYPOINTS
 from .format import CONTACT, KEY, RESULT_FIGURES, VOLLEY
 from .stored_landing import decode_landing
 from .volley_member import Member, Volley
@@ -119,8 +119,13 @@ def _parse(data: dict[str, Any], text: str) -> ParsedThrow:
     is_keyed = ("influence" if is_hold else "location") in on_helper
     require(data["helper"] in (None, "gone") or (is_keyed and is_followed))
     controls = {role: place(at) for role, at in typed(data.get("controls", {}), dict).items()}
-    require(all(role in CONTROLS and at.pointer and not at.point for role, at in controls.items()))
-    require(not controls or number(data["settings"]["ease"]) > 0)
+    require(
+        all(
+            role in (*CONTROLS, *WAYPOINTS) and at.pointer and not at.point
+            for role, at in controls.items()
+        )
+    )
+    require(controls.keys().isdisjoint(CONTROLS) or number(data["settings"]["ease"]) > 0)
     return ParsedThrow(
         text,
         plain,
@@ -170,7 +175,10 @@ def settings(data: Any) -> dict[str, Any]:
     number(typed(data, dict).get("land_frame", 0))
     for name in "colliders", "ending":
         typed(data.get(name, ""), str)
-    return dict(data)
+    # JSON has made lists of them, and a list is no point to the sidebar.
+    return {
+        name: tuple(v) if name == "via" and isinstance(v, list) else v for name, v in data.items()
+    }
 
 
 def volley(values: Any) -> Volley:

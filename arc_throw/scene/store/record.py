@@ -71,6 +71,11 @@ class Record:
     def controls(self) -> dict[str, Subject]:
         return {role: self.settings[role] for role in CONTROLS if role in self.settings}
 
+    @property
+    def named(self) -> dict[str, Subject]:
+        """The objects and bones that its settings name: its controls, its via and its bank."""
+        return {role: value for role, value in self.settings.items() if isinstance(value, Subject)}
+
     def pose(self, index: int) -> Array:
         """Return the world matrix at the release (0) or at the end (1)."""
         return np.vstack([np.reshape(self.poses, (2, 3, 4))[index], (0, 0, 0, 1)])

@@ -9,7 +9,7 @@ from mathutils import Vector
 
 from ...core.errors import ThrowError
 from ...core.maths.vectors import Triple
-from ...core.settings.declarations import LAUNCH_SETTINGS
+from ...core.settings.declarations import LAUNCH_SETTINGS, WAYPOINTS
 from ...core.settings.ending_kinds import ending_kind
 from ...scene.data.subjects import NOWHERE, Place, Subject, as_subject
 
@@ -48,9 +48,9 @@ class ThrowArguments:
 
     @property
     def bounces(self) -> bool:
-        """Whether the flight depends on the scene's geometry."""
+        """Whether the flight depends on other objects than its target."""
         bounces = self.given.get("bounces") or ending_kind(self.given.get("ending")).bounces
-        return bool(bounces) or self.is_let_go
+        return bool(bounces) or self.is_let_go or not self.given.keys().isdisjoint(WAYPOINTS)
 
     def keywords(self, *left_out: str) -> dict[str, Any]:
         """Return the keywords for `api.throw` and its relatives."""

@@ -13,6 +13,7 @@ from ...core.settings.declarations import (
     ARC_SETTINGS,
     LAUNCH_SETTINGS,
     SETTINGS,
+    SPINNING,
     Kind,
     Section,
 )
@@ -33,7 +34,7 @@ IN_PRESETS = {
 }
 # A preset that has one setting of such a group replaces all of it.
 _GROUPS = (
-    {*ARC_SETTINGS, "height_from", "lob"} - {"apex"},
+    {*ARC_SETTINGS, "height_from", "lob"} - {"apex", "via"},
     {name for name, setting in SETTINGS.items() if setting.section is Section.SPIN}
     - {"tip_axis", "pivot"},
 )
@@ -97,6 +98,8 @@ def _let_it_win(
     if (is_place or name != changed) and conversion.is_given(form, name):
         if solved and not is_place and (value := solved(form, name)) is not None:
             setattr(form, name, value)  # so the arc stays as it is
+        if needed := setting.needs:
+            setattr(form, f"use_{needed}", True)
         for other in ["apex"] if name == "target" else conversion.clashing(form, name):
             conversion.fill(form, {other: None})
     if name in ("target", "apex") and conversion.is_given(form, name):
@@ -104,6 +107,8 @@ def _let_it_win(
     asks_for_spin = (changed == "use_turns" and form.use_turns) or (
         changed in ("land_rotation", "spin_axis") and getattr(form, name) != setting.default
     )
+    if name in SPINNING and conversion.is_given(form, name):
+        conversion.fill(form, {"spin": "NONE"})
     if asks_for_spin and form.spin in ("NONE", "INHERIT"):
         form.spin = "TUMBLE"
     asks_for_tip = (changed == "use_depth" and form.use_depth) or (
@@ -121,6 +126,8 @@ def apply_preset(form: Form, preset: str | None) -> None:
     if preset:
         replaced = set(PRESETS[preset])
         replaced.update(*(group for group in _GROUPS if group & replaced))
+        if preset == "FLYING_DISC" or "spin" in replaced:  # its spin and the user's would clash
+            replaced |= {*SPINNING, *_GROUPS[1]}
         own |= {n: v for n, v in _typed_values(form).items() if n not in replaced}
     args = ThrowArguments.of(**own | {"preset": preset, "contact": None})
     # Landing on its bottom goes with a target on the floor, and the target stays.

@@ -19,6 +19,7 @@ from ...core.settings.declarations import (
     ARC_ROWS,
     ARC_SETTINGS,
     SETTINGS,
+    SPINNING,
     TRIPLES,
     Kind,
     Setting,
@@ -49,6 +50,8 @@ def read(form: Form) -> ThrowArguments:
             shown[name] = setting.default
     if settings.sets_launch:
         shown |= {name: _DEFAULTS[name] for name in AIMING}
+    if settings.terminal_speed is None:
+        shown |= {name: _DEFAULTS[name] for name in SPINNING}
     unusual = {name: value for name, value in shown.items() if value != _DEFAULTS[name]}
     from_preset = preset_values(shown["preset"], unusual)
     own = {name: value for name, value in shown.items() if value != from_preset[name]}

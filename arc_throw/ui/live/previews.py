@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...core.maths.vectors import Array, lengths
+from ...core.motion.air import AirArc
 from ...core.motion.flight import Flight, Obstacle
 from ...core.motion.result import Contact, Throw
 from ...core.motion.time_warp import NO_WARP
@@ -98,7 +99,12 @@ class Preview:
         # A time warp comes on top of the settings that give the arc.
         is_warped = self.flight.warp.changes_time
         result = replace(self.flight, warp=NO_WARP).result() if is_warped else self.result
-        return settings_that_give(result, self.sketch.marks, self.flight.world.up, height_from)
+        solved = settings_that_give(result, self.sketch.marks, self.flight.world.up, height_from)
+        if isinstance(arc := self.flight.arc, AirArc):
+            solved["curve"] = round(self.flight.bow[0], 3)
+            sidespin = float(arc.spin @ arc.up) / math.tau
+            solved |= {"sidespin": round(sidespin, 2)} if sidespin else {}
+        return solved
 
 
 def settings_that_give(

@@ -1,4 +1,4 @@
-"""The operators that follow the mouse: what they share, and the two handles.
+"""The operators that follow the mouse: what they share, and the handles.
 
 Each changes the panel's settings or the target as it goes, and keys the outcome at the end, so
 that all of it is one undo step.
@@ -159,15 +159,46 @@ class ARC_THROW_OT_drag_apex(Following):
         # No arc is lower than its higher end, and one that only just gets there is unsteady.
         self._least = self._height - preview.solved("HIGHEST")["max_height"] + 0.01
         self._name = "max_height"
-        if "apex" in preview.args.given:
-            self.take(context, "apex", preview.args.given["apex"])
+        for name in {"apex", "via"} & preview.args.given.keys():
+            self.take(context, name, preview.args.given[name])
 
     def follow(self, context: Context, _event: Event) -> None:
         rise = Pointer(self._region, self._pixel).along(self._apex, self._up) - self._grabbed
-        if self._name == "apex":
+        if self._name != "max_height":
             self.put(context, self._start + rise * self._up)
         else:
             hold(session.form(context), "max_height", max(self._height + rise, self._least))
+
+
+class ARC_THROW_OT_drag_curve(Following):
+    """Drag sideways to bend the path. The spin follows"""
+
+    bl_idname = "arc_throw.drag_curve"
+    bl_label = "Throw Curve"
+    bl_options = {"UNDO", "BLOCKING", "INTERNAL"}
+    hint = "Drag sideways    Shift: Precise    Esc: Cancel"
+
+    def start(self, context: Context) -> None:
+        if session.preview is None or session.preview.flight is None:
+            raise ThrowError("There is no arc to drag; pick a target that is in reach.")
+        self._bow, middle, left = session.preview.flight.bow
+        self._handle, self._left = (
+            Vector((middle + self._bow * left).tolist()),
+            Vector(left.tolist()),
+        )
+        self._grabbed = Pointer(self._region, self._pixel).along(self._handle, self._left)
+
+    def follow(self, context: Context, _event: Event) -> None:
+        moved = Pointer(self._region, self._pixel).along(self._handle, self._left) - self._grabbed
+        hold(session.form(context), "curve", self._bow + moved)
+
+    def _move(self, context: Context, event: Event) -> None:
+        super()._move(context, event)
+        # Stop at the most that it can bend, so that the arc stays under the pointer's control.
+        note = session.preview.note if session.preview else None
+        if note and note.kind == "too_curved" and note.suggestion:
+            hold(session.form(context), *note.suggestion)
+            handlers.refresh(context, budget=0.0)
 
 
 class ARC_THROW_OT_drag_landing(Following):

@@ -1,5 +1,8 @@
 """Lay out settings, for the sidebar and for Adjust Last Operation alike."""
 
+from dataclasses import replace
+from typing import Any
+
 from bpy.types import Armature, Context, UILayout
 
 from ...core.settings.declarations import (
@@ -21,6 +24,7 @@ from ..forms.text import scale_of
 QUESTIONS = {
     "From": (Section.RELEASE,),
     "Flight": (Section.LAUNCH, Section.SPIN, Section.AIR),
+    "Path": (Section.PATH,),
     "Ending": (Section.ENDING,),
     "Style": (Section.STYLE,),
 }
@@ -49,7 +53,7 @@ def labelled(layout: UILayout, text: str) -> UILayout:
 def showing(form: Form, *sections: Section) -> list[Setting]:
     """Return the settings of the sections that apply to the throw in the form, in order."""
     group = VolleySettings if Section.VOLLEY in sections else Settings
-    values = conversion.settings_in(form, group)
+    values: Any = conversion.settings_in(form, group)
     unused: set[str] = set()
     if isinstance(values, Settings) and values.sets_launch:
         unused = set(AIMING)
@@ -61,7 +65,7 @@ def showing(form: Form, *sections: Section) -> list[Setting]:
         for setting in FIELDS.values()
         if setting.section is section
         and setting.name not in unused
-        and (setting.needs or setting.applies(values))
+        and setting.applies(replace(values, **{setting.needs: 1.0}) if setting.needs else values)
     ]
 
 

@@ -105,6 +105,7 @@ def _draw_view(layout: UILayout, context: Context) -> None:
 PAGES = {
     "FROM": Page("From", "Who holds it, and when it is let go", _draw_from),
     "FLIGHT": Page("Flight", "Speed, spin and air", partial(_draw_question, label="Flight")),
+    "PATH": Page("Path", "Banks, curves and spin", partial(_draw_question, label="Path")),
     "ENDING": Page("Ending", "What happens on arrival", partial(_draw_question, label="Ending")),
     "STYLE": Page("Style", "Hang, slow motion and squash", partial(_draw_question, label="Style")),
     "VOLLEY": Page("Volley", "Throw many objects at once", _draw_volley),
@@ -116,11 +117,9 @@ PAGES = {
 def draw(layout: UILayout, context: Context) -> None:
     """Draw the tabs and the open page."""
     opened = group_on(context.window_manager).page
-    tabs = layout.column(align=True)
-    of_the_throw, others = tabs.row(align=True), tabs.row(align=True)
+    tabs = layout.grid_flow(row_major=True, columns=4, even_columns=True, align=True)
     for name, page in PAGES.items():
-        row = of_the_throw if page.label in fields.QUESTIONS else others
-        tab = row.operator("arc_throw.open_page", text=page.label, depress=name == opened)
+        tab = tabs.operator("arc_throw.open_page", text=page.label, depress=name == opened)
         not_none(tab).page = name
     if opened in PAGES:
         PAGES[opened].draw(layout.column(), context)

@@ -40,7 +40,8 @@ class ARC_THROW_MT_presets(bpy.types.Menu):
         layout.prop_enum(form, "shown_preset", NO_CHOICE, text="Defaults")
         layout.separator()
         for name in SETTINGS["preset"].choices:
-            layout.prop_enum(form, "shown_preset", name)
+            if name != "FRISBEE":  # FLYING_DISC takes its place, but scripts may still name it
+                layout.prop_enum(form, "shown_preset", name)
         if any(any(Path(folder).glob("*.py")) for folder in bpy.utils.preset_paths(_FOLDER)):
             layout.separator()
             self.draw_preset(context)

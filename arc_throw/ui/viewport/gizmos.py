@@ -1,4 +1,4 @@
-"""The handles on the apex and the landing. Each starts an operator, which makes the undo step."""
+"""The handles of the apex, the landing and the curve. Each starts an operator, for its undo."""
 
 from typing import Any
 
@@ -15,6 +15,7 @@ _RADIUS = 10
 _HANDLES = (
     ("arc_throw.drag_apex", "EMPTY_SINGLE_ARROW"),
     ("arc_throw.drag_landing", "PIVOT_CURSOR"),
+    ("arc_throw.drag_curve", "ARROW_LEFTRIGHT"),
 )
 
 

@@ -55,7 +55,7 @@ class Pointer:
         return self._as_far_as(point)
 
     def along(self, point: Vector, up: Vector) -> float:
-        """Return how far above the point the pointer is."""
+        """Return how far from the point the pointer is, along a direction such as up."""
         if abs(self.direction.dot(up)) > 1 - _GRAZING:
             # From above, the top of the screen has to stand for up.
             screen_up = self._view.view_rotation @ Vector((0, 1, 0))

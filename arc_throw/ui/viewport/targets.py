@@ -7,6 +7,8 @@ import numpy as np
 from bpy.types import Context, Object, SpaceView3D
 from mathutils import Vector
 
+from ...core.settings.declarations import SETTINGS, Settings
+from ...core.settings.presets import with_preset
 from ...scene.data.blender_types import not_none
 from ...scene.data.dependencies import moves
 from ...scene.data.subjects import Place, Subject
@@ -50,16 +52,33 @@ def is_movable(place: Place | None) -> bool:
     return owner.is_editable and not (is_held or is_keyed or moves(place))
 
 
-def handle_points(preview: Preview | None) -> tuple[Vector | None, Vector | None]:
-    """Return where the apex's and the landing's handles are; None for one that cannot be moved."""
+def handle_points(preview: Preview | None) -> tuple[Vector | None, Vector | None, Vector | None]:
+    """Return where the handles of the apex, the landing and the curve are, if they can be moved."""
     if preview is None:
-        return None, None
-    place, is_apex = preview.args.place, "apex" in preview.args.given
-    can_move = is_movable(place)
-    has_apex = preview.flight is not None and place is not None and (can_move or not is_apex)
+        return None, None, None
+    given, place, flight = preview.args.given, preview.args.place, preview.flight
+    top = given.get("apex", given.get("via"))
+    has_apex = flight is not None and place is not None and (top is None or is_movable(top))
+    curve = None
+    if flight and _may_curve(preview):
+        # Below the arc, where it is clear of the apex's handle and shows the bow from any side.
+        bow, middle, left = flight.bow
+        curve = Vector((middle + bow * left).tolist())
     return (
         Vector(preview.sketch.marks[1].tolist()) if has_apex else None,
-        position(place) if place and can_move and not is_apex else None,
+        position(place) if place and is_movable(place) and "apex" not in given else None,
+        curve,
+    )
+
+
+def _may_curve(preview: Preview) -> bool:
+    settings = Settings(
+        **with_preset({n: v for n, v in preview.args.given.items() if n != "target"})
+    )
+    is_free = settings.spin == "NONE" and not settings.is_body and "target" in preview.args.given
+    is_in_air = settings.terminal_speed is not None
+    return (
+        is_free and is_in_air and SETTINGS["curve"].applies(settings) and not settings.is_trick_shot
     )
 
 

@@ -45,7 +45,7 @@ def test_two_bounces_then_the_cup(level, settings):
 
 def test_trick_shot_refusals():
     obj = ball((0, 0, 1))
-    with pytest.raises(ThrowError, match="no level floor"):
+    with pytest.raises(ThrowError, match="no floor"):
         solve(obj, (4, 0, 0.2), bounces=2)
     with pytest.raises(ThrowError, match="would land off the floor"):
         solve(obj, (4, 0, 0.2), [floor(1, (2, 0, 0))], bounces=2, max_height=1)

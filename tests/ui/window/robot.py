@@ -142,7 +142,7 @@ def open_tab():
 def open_page(name):
     """Click its tab, which closes it if it is open."""
     pages = list(module("ui.sidebar.pages").PAGES)
-    across = (0.17, 0.36, 0.57, 0.77, 0.2, 0.45, 0.72)[pages.index(name)]
+    across = (0.17, 0.36, 0.57, 0.77)[pages.index(name) % 4]
     yield from click(f'page="{name}"', across)
 
 

@@ -26,16 +26,26 @@ class Bounces(NamedTuple):
     meets_movers: bool
 
 
-def bounce_to_rest(ball: Ball, movers: Movers, state: MotionState, time_limit: float) -> Bounces:
-    """Play on from the start of the movers' clock, until nothing moves the ball any more."""
+def bounce_to_rest(
+    ball: Ball,
+    movers: Movers,
+    state: MotionState,
+    time_limit: float,
+    now: float = 0.0,
+    last_bounce: int | None = None,
+) -> Bounces:
+    """Play on from a time of the movers' clock, until nothing moves the ball any more.
+
+    With `last_bounce`, stop after the leg that follows that many bounces.
+    """
     legs: list[Leg] = []
     notes: list[Note] = []
     bounces = contacts = awake = 0
-    now, meets_movers = 0.0, False
+    meets_movers = False
     # The lowest corner of a box along any direction.
     depths = (movers.boxes * ball.force.up).min(axis=1).sum(axis=1)
     lowest = float(depths.min(initial=np.inf)) - ball.radius
-    while not notes:
+    while not notes and bounces != last_bounce:
         left = time_limit - now
         if touches_mover(movers, now, state.position, ball.radius):
             step, meets_movers = step_on_movers(ball, movers, now, state, left, lowest), True

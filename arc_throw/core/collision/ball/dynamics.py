@@ -1,4 +1,4 @@
-"""A solid ball's dynamics against flat surfaces: an impact, and sliding or rolling."""
+"""A ball's dynamics against flat surfaces: an impact, and sliding or rolling."""
 
 import math
 from collections.abc import Sequence
@@ -17,8 +17,6 @@ from ...motion.segments import Leg, MotionState
 from .supports import Support, deflected
 
 POINT_RADIUS = 1e-4  # of an object with no mesh
-INERTIA = 2 / 5  # of a solid ball, over its mass times its radius squared
-_GRIP_SHARE = INERTIA / (1 + INERTIA)  # of the slip, in the impulse that ends it
 _CRAWL = 2e-3  # m/s; anything slower counts as standing still
 _LOWEST_HOP = 3e-4  # m
 _SHORTEST_TURN = 0.01  # seconds for which a force that turns with the motion counts as constant
@@ -62,6 +60,7 @@ class Ball:
     resistance: float  # to rolling
     force: Force
     shortest_hop: float  # seconds
+    inertia: float = 2 / 5  # over its mass times its radius squared
 
     @cached_property
     def weight(self) -> Triple:
@@ -72,8 +71,9 @@ class Ball:
         gravity = self.force.gravity
         return max(math.sqrt(2 * gravity * _LOWEST_HOP), gravity * self.shortest_hop / 2)
 
-    def fly(self, position: Triple, velocity: Triple) -> Path:
-        return self.force.launch(np.array(position), np.array(velocity))
+    def fly(self, state: MotionState) -> Path:
+        position, velocity, spin = state
+        return self.force.launch(np.array(position), np.array(velocity), spin=spin)
 
     def rebounds(self, speed: float) -> bool:
         """Tell whether an impact at this speed gives a hop that is worth having."""
@@ -85,11 +85,12 @@ class Ball:
         speed = -dot(velocity, normal)
         push = speed * (1 + self.restitution * self.rebounds(speed))
         slip = plus(plus(velocity, normal, speed), cross(spin, normal), -self.radius)
-        share = min(self.friction * push / (length(slip) or 1.0), _GRIP_SHARE)
+        grip_share = self.inertia / (1 + self.inertia)  # of the slip, in the impulse that ends it
+        share = min(self.friction * push / (length(slip) or 1.0), grip_share)
         return MotionState(
             position,
             plus(plus(velocity, normal, push), slip, -share),
-            plus(spin, cross(normal, slip), share / (INERTIA * self.radius)),
+            plus(spin, cross(normal, slip), share / (self.inertia * self.radius)),
         )
 
     def roll(
@@ -102,7 +103,7 @@ class Ball:
         position, velocity, spin = state
         pull, walls = support.allowed(self.weight), support.walls(near)
         normal, load, lever = self._rolling_contact(support, minus(pull, self.weight))
-        inertia = INERTIA * (self.radius / lever) ** 2
+        inertia = self.inertia * (self.radius / lever) ** 2
         grip_share, brake = inertia / (1 + inertia), self.resistance * load
 
         slip = support.allowed(plus(velocity, cross(spin, normal), -lever))
@@ -135,7 +136,7 @@ class Ball:
 
         # Spin that does not roll it anywhere, like a top's, dies away by itself.
         if (idling := length(idle)) * self.radius > _CRAWL:
-            fade = brake / (INERTIA * self.radius)
+            fade = brake / (self.inertia * self.radius)
             spin_rate = plus(spin_rate, idle, -fade / idling)
             duration = min(duration, idling / fade)
         if math.isinf(duration) and not any(acceleration) and not any(velocity):

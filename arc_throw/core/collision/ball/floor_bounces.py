@@ -30,7 +30,7 @@ def bounce_on_floor(
         state = ball.impact(state, up)
         if not rebounds:
             return None if bounces else (*legs, *_roll_out(ball, state, Support(1, up)))
-        path = ball.fly(state.position, state.velocity)
+        path = ball.fly(state)
         is_last = count == bounces
         time = _arrival(path, level, end_level, elapsed) if is_last else path.time_down_to(level)
         if time is None:

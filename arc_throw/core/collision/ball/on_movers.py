@@ -17,7 +17,7 @@ from ...motion.parabola import Gravity
 from ...motion.segments import MotionState
 from ...notes import Note, listed
 from ..movers import STANDING, Mover, MoverPose, Movers, Stretch
-from .dynamics import INERTIA, Ball, Roll
+from .dynamics import Ball, Roll
 from .impacts import after_impacts, settled
 from .steps import SHORTEST_LEG, SKIM, Step, hop, skim_speed
 from .supports import support_under
@@ -219,7 +219,7 @@ class _Ride:
             return weight
         # A ball that grips has its spin turned along with the carrier, and resists that.
         twist = plus(cross(first.spin, spin), minus(pose.spin, first.spin), 1 / half)
-        return plus(weight, cross(carrier.normal, twist), INERTIA * self._ball.radius)
+        return plus(weight, cross(carrier.normal, twist), self._ball.inertia * self._ball.radius)
 
     def _grips(self, roll: Roll) -> bool:
         _, velocity, spin = roll.start

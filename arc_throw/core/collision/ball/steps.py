@@ -38,7 +38,7 @@ def hop(
     is_bounce: bool,
 ) -> Step:
     """Fly to the next contact. Below the level `lowest` there is nothing to land on."""
-    path = ball.fly(state.position, state.velocity)
+    path = ball.fly(state)
     fall = path.time_down_to(min(lowest, dot(state.position, triple(ball.force.up))))
     lost = math.inf if fall is None else fall + _FALL_TIME
     duration = max(flight_time(movers, now, path, ball.radius, min(limit, lost)), SHORTEST_LEG)

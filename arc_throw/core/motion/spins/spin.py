@@ -16,6 +16,7 @@ from ...maths.cubics import smoothstep
 from ...maths.vectors import Array, Numbers, across, cross, dot, lengths, unit
 from ...notes import Note, Suggestion
 from ...settings.declarations import MAX_TURNS, Settings
+from ..air import AirArc
 from ..axe_edge import Edge
 from ..forces import Path
 from ..parabola import Arc
@@ -97,6 +98,45 @@ def arriving_at(spin: Spin, duration: float, rotation: Array) -> Spin:
     lacking = quat.multiply(rotation, quat.conjugate(spin.at(np.asarray(duration))))
     axis, angle = quat.to_axis_angle(lacking)
     return Swung(spin, axis, angle / duration)
+
+
+@dataclass(frozen=True)
+class Gathered:
+    """A spin that makes lift, and so is turned into the catcher's grip only at the last moment."""
+
+    spin: Spin
+    axis: Array
+    angle: Numbers
+    duration: float
+
+    @classmethod
+    def of(cls, spin: Spin, duration: float, rotation: Array) -> Spin:
+        lacking = quat.multiply(rotation, quat.conjugate(spin.at(np.asarray(duration))))
+        return cls(spin, *quat.to_axis_angle(lacking), duration)
+
+    @property
+    def turns(self) -> Numbers:
+        return self.spin.turns
+
+    def at(self, times: Array) -> Array:
+        progress = smoothstep(1 - (self.duration - times) / min(_TWIST_SECONDS, self.duration / 2))
+        return quat.multiply(quat.about(self.axis, self.angle * progress), self.spin.at(times))
+
+
+class Gliding:
+    """A disc spins about its top, which turns from the held pose to where the air puts it."""
+
+    def __init__(self, arc: AirArc, held_top: Array) -> None:
+        self._arc, self._held_top, self._first = arc, held_top, arc.axes(np.asarray(0.0))
+        self._rate = float(self._first @ arc.spin)
+        self.turns = self._rate * arc.duration / math.tau
+
+    def at(self, times: Array) -> Array:
+        axis, angle = quat.swing(self._held_top, self._first)
+        progress = smoothstep(times / min(_TWIST_SECONDS / 2, self._arc.duration / 2))
+        spun = quat.about(self._held_top, self._rate * times)
+        launched = quat.multiply(quat.about(axis, angle * progress), spun)
+        return quat.multiply(quat.about(*quat.swing(self._first, self._arc.axes(times))), launched)
 
 
 @dataclass(frozen=True)
@@ -198,11 +238,17 @@ class SpinChooser:
         spin = self._as_asked(arc, travel, target_orientation)
         if self._settings.keeps_grip and self._settings.spin not in ("TUMBLE", "FREE"):
             turn = quat.multiply(target_orientation, quat.conjugate(self._release.orientation))
-            return arriving_at(spin, arc.duration, turn)
+            arriving = Gathered.of if self._settings.lifts else arriving_at
+            return arriving(spin, arc.duration, turn)
         return spin
 
     def _as_asked(self, arc: Path, travel: Array, target_orientation: Array) -> Spin:
         settings = self._settings
+        if settings.lifts and isinstance(arc, AirArc):
+            if settings.glides:
+                return Gliding(arc, self._release.disc_top(arc.up))
+            rate = np.array(arc.spin)
+            return Tumble(unit(rate), float(lengths(rate)) * arc.duration, arc.duration)
         if settings.spin == "NONE":
             return NoSpin()
         if settings.spin == "INHERIT":

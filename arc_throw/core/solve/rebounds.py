@@ -1,0 +1,293 @@
+"""Shots that bounce on the set as it really is: off a bank, or over tables, steps and slopes.
+
+The flight is no smooth function of the launch, as it may meet other surfaces. So a fan of launches
+is tried first, and Newton's method starts from those that come nearest.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from ..collision.ball.bounce_to_rest import bounce_to_rest
+from ..collision.ball.sweep import flight_time
+from ..collision.movers import Movers
+from ..errors import ThrowError
+from ..maths.roots import Broyden
+from ..maths.vectors import Array, length, lengths, plane_axes, triple, unit
+from ..motion.clock import SHORTEST_FLIGHT
+from ..motion.flight import Flight
+from ..motion.parabola import Arc
+from ..motion.segments import MotionState
+from ..notes import Note, Suggestion
+from ..settings.declarations import ARC_SETTINGS, SETTINGS, Settings
+from .arc_rules import Rule
+from .arrival import lift_on_arrival
+from .first_arc import ArcSolver
+from .goals import OnTarget, Reach
+from .shooter import Trajectory
+from .spots import bank_spots, floor_spots
+from .trick_shots import TrickShot
+
+_LONGEST = 60.0  # seconds
+_MOST_STARTS = 4
+_HEIGHTS = 0.25, 0.4, 0.12, 0.7, 1.2  # of the distance, tried in turn when no arc is given
+_PRECISION = 5e-5
+_FLOOR_SLOPE = 0.3  # the least upward share of a bounce that counts as one off the ground
+_LOST = 1e3
+
+
+def trick_shot(solver: ArcSolver) -> Flight:
+    """Solve a shot that bounces as a ball on its way. One level floor is by far the quickest."""
+    for name in "rest_up", "land_rotation":
+        if getattr(solver.settings, name) != "ANY":
+            template = '"{name}" rolls as a ball, with no side to rest on; drop {label}.'
+            figures = {"name": solver.release.name, "label": SETTINGS[name].label}
+            raise ThrowError(Note("ball_has_no_face", template, Suggestion(name, "ANY"), **figures))
+    if solver.course.bank:
+        return Rebounds(solver).solve(None)
+    try:
+        return TrickShot(solver).solve()
+    except ThrowError as error:
+        if error.note.kind in ("never_settles", "no_gravity", "too_brief", "too_long"):
+            raise
+        return Rebounds(solver).solve(error.note)
+
+
+class Rebounds:
+    def __init__(self, solver: ArcSolver) -> None:
+        self._solver, self._settings, self._up = solver, solver.settings, solver.world.up
+        self._bank, self._rests = solver.course.bank, solver.settings.ending_kind.rests_on_target
+        self._geometry = geometry = solver.geometry(solver.release.frame)
+        self._set = self._first = Movers(geometry, solver.clock)
+        if self._bank:
+            # Whatever else is in the way of a bank shot is an obstacle, and is warned of.
+            self._first = Movers(geometry.without(lambda b: b.name not in self._bank), solver.clock)
+            self._set = self._set if self._rests else self._first
+        is_raised = solver.contact.part == "BOTTOM" and not self._rests
+        self._goal = solver.target.shifted(self._up * solver.radius * is_raised)
+
+    def solve(self, refusal: Note | None) -> Flight:
+        """`refusal` is the one to fall back on."""
+        solver, settings = self._solver, self._settings
+        if self._bank:
+            self._check_bank()
+        shot = self._shot_for(settings) if settings.gives_arc else next(self._at_heights(), None)
+        if shot is None:
+            raise ThrowError(self._refusal(refusal))
+        solver.check_duration(shot.duration)
+        flight = solver.flight(solver.spun(shot.arc, solver.target.matrix(0.0)), *shot.legs)
+        if flight.clock.snaps and (self._first.all or solver.target.destination.moves):
+            text = (
+                "It bounces on the way to something that moves, so it is not put on whole frames."
+            )
+            flight = replace(flight, clock=solver.clock.starting(flight.release_frame))
+            flight = flight.extended(notes=[Note("not_snapped", text)])
+        return flight
+
+    def _check_bank(self) -> None:
+        if not len(self._first.boxes):
+            template = (
+                '"{name}" has no surface to bank off; give a visible mesh among the Colliders.'
+            )
+            raise ThrowError(Note("no_bank", template, name=self._bank[0]))
+        for name in ("delay", "slow_motion") if self._first.all else ():
+            if getattr(self._settings, name):
+                template = '{label} would make it miss "{name}", which moves; drop that setting.'
+                drop = Suggestion(name, SETTINGS[name].default)
+                raise ThrowError(
+                    Note("clash", template, drop, label=SETTINGS[name].label, name=self._bank[0])
+                )
+
+    def _with_arc(self, **arc: object) -> Settings:
+        return replace(self._settings, **dict.fromkeys(ARC_SETTINGS) | {"lob": False} | arc)  # type: ignore[arg-type]
+
+    def _at_heights(self) -> Iterator[Trajectory]:
+        distance = length(self._goal.point(0.0) - self._solver.start)
+        distance = max(distance, 1 / self._solver.world.metres)
+        for share in _HEIGHTS if self._solver.force.gravity else ():
+            if shot := self._shot_for(
+                self._with_arc(max_height=share * distance, height_from="HIGHEST")
+            ):
+                yield shot
+
+    def _refusal(self, fallback: Note | None) -> Note:
+        """Offer a value of the given arc that is known to work, if there is one."""
+        settings, rule = self._settings, self._solver.rule()
+        cause = (
+            'No spot on "{name}" sends it to the target'
+            if self._bank
+            else "No shot bounces to the target"
+        )
+        name = self._bank[0] if self._bank else ""
+        if fallback and fallback.suggestion and self._works(fallback.suggestion):
+            return fallback
+        for shot in self._at_heights() if settings.gives_arc else ():
+            setting, value = rule.offer(shot, self._solver.clock)
+            value = round(value, 3)
+            offer = Suggestion(setting, math.radians(value) if setting == "angle" else value)
+            if self._works(offer):
+                unit = {"max_height": ":length", "speed": ":speed"}.get(setting, "")
+                shown = f"{{value{unit}}}" + {"angle": "°", "apex_time": " s"}.get(setting, "")
+                template = f"{cause} on this arc; {SETTINGS[setting].label} {shown} would do."
+                return Note("out_of_reach", template, offer, name=name, value=value)
+        if fallback and not fallback.suggestion:
+            return fallback
+        remedy = "move it or the release, or give another Bounciness"
+        return Note("no_spot", f"{cause}; {remedy}.", name=name)
+
+    def _works(self, offer: Suggestion) -> bool:
+        solver, settings = self._solver, replace(self._settings, **{offer.setting: offer.value})  # type: ignore[arg-type]
+        try:
+            if not self._bank:
+                TrickShot(solver.with_settings(settings)).solve()
+                return True
+        except ThrowError:
+            pass
+        try:
+            return self._shot_for(settings) is not None
+        except ThrowError:
+            return False
+
+    def _shot_for(self, settings: Settings) -> Trajectory | None:
+        rule, goal = self._solver.rule(settings), self._goal
+        starts = sorted(self._fan(rule), key=lambda start: start[0])
+        for _, unknowns in starts[:_MOST_STARTS]:
+            newton = Broyden(nudge=2e-5, rounds=20)
+            shot = self._polished(newton, rule, goal, unknowns)
+            for _ in range(3):
+                if shot is None or length(lift := self._lift(shot)) < 2e-4:
+                    break
+                assert isinstance(shot.goal, OnTarget)
+                shot = self._polished(newton, rule, shot.goal.shifted(lift), unknowns)
+            if shot and self._is_sound(shot) and _has_height(rule, shot):
+                return shot if rule.duration is None else shot.ending_after(rule.duration)
+        return None
+
+    def _fan(self, rule: Rule) -> Iterator[tuple[float, Array]]:
+        """Yield how near each launch comes, and its unknowns."""
+        solver, goal, start = self._solver, self._goal, self._solver.start
+        end = goal.point(rule.duration or 0.0)
+        if self._bank:
+            likely = rule.timing(Reach.of(end - start, self._up)).duration
+            spots = bank_spots(self._first, start, end, solver.radius, likely)
+        else:
+            spots = floor_spots(self._geometry, start, end, solver.radius, self._up)
+        for spot in spots:
+            try:
+                time, gravity, _ = rule.timing(Reach.of(spot - start, self._up))
+            except ThrowError:
+                continue
+            if rule.duration:
+                share = length(spot - start) / (length(spot - start) + 1.5 * length(end - spot))
+                time, gravity = time * share, gravity * (1.5 if rule.derives_gravity else 1.0)
+            time, force = max(time, 1e-3), solver.force.under(gravity)
+            velocity = Arc.through(start, spot, self._up, gravity, time).velocity
+            for _ in range(2 * (self._settings.terminal_speed is not None)):
+                velocity = velocity + (spot - force.launch(start, velocity).position(time)) / time
+            unknowns = np.r_[velocity, [math.log(gravity or 1e-9)] if rule.derives_gravity else []]
+            if (shot := self._play(rule, unknowns, 0.0, goal)) is None:
+                continue
+            if not self._rests:
+                hop = shot.legs[-1].path
+                times = np.linspace(
+                    0, 2 * length(end - hop.start) / (length(hop.velocity) + 1e-3) + 1, 60
+                )[1:]
+                gaps = lengths(hop.position(times) - goal.point(shot.duration + times[20]))
+                rises = hop.velocity_at(times) @ self._up > 0
+                gaps += _LOST * (rises & (not self._bank))
+                unknowns = np.append(unknowns, times[gaps.argmin()])
+                shot = self._play(rule, unknowns, float(unknowns[-1]), goal) or shot
+            yield length(self._misses(rule, shot)), unknowns
+
+    def _play(
+        self, rule: Rule, unknowns: Array, last_hop: float, goal: OnTarget
+    ) -> Trajectory | None:
+        """Return the flight of a launch, with its last hop lasting so long, or until it rests."""
+        solver = self._solver
+        gravity = math.exp(min(unknowns[3], 20.0)) if rule.derives_gravity else rule.gravity
+        ball = solver.ball(solver.force.under(gravity))
+        arc = ball.force.launch(solver.start, unknowns[:3])
+        lowest = float((self._first.boxes * self._up).min(axis=1).sum(axis=1).min(initial=math.inf))
+        fall = arc.time_down_to(min(lowest, float(solver.start @ self._up)) - 2 * ball.radius)
+        limit = _LONGEST if fall is None else min(fall + 1.0 * bool(self._first.all), _LONGEST)
+        time = flight_time(self._first, 0.0, arc, ball.radius, limit)
+        if not SHORTEST_FLIGHT * solver.clock.frame_time < time < limit:
+            return None
+        arc = arc.lasting(time)
+        state = MotionState(*arc.state(time), triple(solver.final_spin(arc)))
+        count = None if self._rests else max(self._settings.bounces, 1)
+        legs, notes, meets_movers = bounce_to_rest(ball, self._set, state, _LONGEST, time, count)
+        if not legs or (meets_movers and not self._bank):
+            return None
+        if self._rests:
+            if notes:
+                return None
+        elif sum(leg.is_bounce for leg in legs) == count and legs[-1].is_airborne:
+            legs[-1] = replace(legs[-1], path=legs[-1].path.lasting(last_hop))
+        else:
+            return None
+        return Trajectory(arc, tuple(legs), time + sum(leg.path.duration for leg in legs), goal)
+
+    def _misses(self, rule: Rule, shot: Trajectory) -> Array:
+        last = shot.legs[-1].path
+        miss = last.position(last.duration) - shot.goal.point(shot.duration)
+        return np.r_[plane_axes(self._up) @ miss if self._rests else miss, rule.misses(shot)]
+
+    def _polished(
+        self, newton: Broyden, rule: Rule, goal: OnTarget, start: Array
+    ) -> Trajectory | None:
+        shot = None
+
+        def misses(unknowns: Array) -> Array:
+            nonlocal shot
+            hop = 0.0 if self._rests else float(unknowns[-1])
+            shot = self._play(rule, unknowns, hop, goal) if 0 <= hop < _LONGEST else None
+            return np.full(len(start), _LOST) if shot is None else self._misses(rule, shot)
+
+        step = 0.25 * length(start[:3])
+        return None if newton.solve(misses, start, _PRECISION + goal.noise, step) is None else shot
+
+    def _lift(self, shot: Trajectory) -> Array:
+        """Return the shift of the goal that keeps the ball out of what it comes down on."""
+        solver, last = self._solver, shot.legs[-1].path
+        end, radius = triple(last.position(last.duration)), solver.radius
+        others = self._geometry.without(lambda body: body.is_target)
+        is_sunk = others.free_distance(end, radius) < radius
+        if self._rests or not (is_sunk or self._settings.ending_kind.bounces):
+            return np.zeros(3)
+        return lift_on_arrival(solver, last, float(solver.arrivals.frames(shot.duration)))
+
+    def _is_sound(self, shot: Trajectory) -> bool:
+        """Tell whether it bounces only off the ground or the bank, and ends as it should."""
+        solver, up, last = self._solver, self._up, shot.legs[-1].path
+        befores = (
+            path.velocity_at(path.duration) for path in (shot.arc, *(leg.path for leg in shot.legs))
+        )
+        kicks = [
+            unit(leg.path.velocity - v)
+            for leg, v in zip(shot.legs, befores, strict=False)
+            if leg.is_bounce
+        ]
+        if any(kick @ up < _FLOOR_SLOPE for kick in kicks[bool(self._bank) :]):
+            return False
+        if self._rests:
+            height = (last.position(last.duration) - shot.goal.point(shot.duration)) @ up
+            return bool(
+                -solver.radius - 0.05 < height < 2 * solver.radius + 0.05 / solver.world.metres
+            )
+        if not self._bank and last.velocity_at(last.duration) @ up > 0:
+            return False
+        solid = (
+            self._set
+            if self._bank
+            else Movers(self._geometry.without(lambda b: b.is_target), solver.clock)
+        )
+        free = flight_time(solid, shot.duration - last.duration, last, solver.radius, last.duration)
+        return bool(length(last.position(free) - last.position(last.duration)) < 2e-3)
+
+
+def _has_height(rule: Rule, shot: Trajectory) -> bool:
+    """A flight with no top between its ends may also answer a Max Height's equation."""
+    return rule.ceiling is None or 0 < shot.summit[0] < shot.duration

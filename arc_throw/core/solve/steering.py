@@ -1,0 +1,176 @@
+"""Steer the first arc by its `curve` or through its `via`, and refuse a bend that no spin gives."""
+
+import math
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import cast
+
+import numpy as np
+
+from ..errors import ThrowError
+from ..maths.roots import bisect, fixed_point
+from ..maths.vectors import Array, cross, length, triple, unit
+from ..motion.air import AirArc, Drag
+from ..motion.clock import Clock
+from ..motion.forces import Force, Path
+from ..motion.segments import SpunArc
+from ..motion.situation import Destination
+from ..motion.time_warp import TimeWarp, WarpedTime
+from ..notes import Note, Suggestion
+from ..settings.declarations import MAX_LIFT, Settings
+from .arc_rules import Rule, require_gravity
+from .bends import Bend, Bent, Bow, Past
+from .via import Via, time_abreast
+
+_MET = 5e-4
+_SHARES = 0.999, 0.7, 0.45, 0.25  # of the most spin or tilt
+_STRAIGHT = Suggestion("curve", None)
+_NEAR_THE_LINE = 0.05  # m; with no lift, a via this far off is still passed, with a warning
+
+Solve = Callable[[Rule, Force, Bend | None], SpunArc]
+
+
+class Steering:
+    """Afterwards, `notes` has any warning about the last arc."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        via: Destination | None,
+        clock: Clock,
+        warp: TimeWarp,
+        metres: float,
+    ) -> None:
+        self._settings, self._via, self._clock, self._warp = settings, via, clock, warp
+        self._metres = metres
+        self.notes: list[Note] = []
+
+    def curved(self, solve: Solve, rule: Rule, force: Force) -> SpunArc:
+        if (curve := self._settings.curve) is None or not force.gravity:
+            return solve(rule, force, None)
+
+        def bowed(curve: float, force: Force) -> SpunArc | None:
+            return _if_real(lambda: solve(rule, force, Bow(curve)))
+
+        if found := bowed(curve, force):
+            return found
+        for arc in _hardest(partial(solve, rule, force), curve, self._settings.glides):
+            most = round(curve + Bow(curve).miss(arc), 3) - math.copysign(0.001, curve)
+            if abs(most - curve) > _MET and bowed(most := round(most, 3), force):
+                break
+        else:
+            raise ThrowError(Note("too_curved", "No such curve reaches it; drop Curve.", _STRAIGHT))
+        lift = self._lift_for(partial(bowed, curve), force)
+        template = "No {means} bends it {curve:length}; the nearest Curve is {most:length}{remedy}."
+        means = "tilt" if self._settings.glides else "spin"
+        figures = {"means": means, "curve": curve, "most": most, "lift": lift}
+        raise ThrowError(
+            Note("too_curved", template, Suggestion("curve", most), **figures, remedy=_or(lift))
+        )
+
+    def through_via(
+        self, solve: Solve, force: Force, start: Array, end: Array, moves: bool
+    ) -> SpunArc:
+        """`end` is a guess at the arrival. If that `moves`, or the via does, it iterates."""
+        via, tried = self._via, []
+        assert via
+        require_gravity(self._settings, force.gravity)
+
+        def through(places: Array, force: Force, bend: Bend | None) -> SpunArc:
+            point, arrival = places.reshape(2, 3)
+            return solve(Via(force.gravity, point - start, arrival - start, force.up), force, bend)
+
+        def places_after(places: Array) -> Array:
+            arc = self._past(partial(through, places), force, places[:3], start, places[3:])
+            tried.append(arc)
+            time = np.asarray(time_abreast(arc.path, places[:3]))
+            frame = self._clock.frames(WarpedTime(self._warp, [arc], 1).played(time)[0])
+            return np.r_[via.matrix_at(float(frame))[:3, 3], arc.path.position(arc.path.duration)]
+
+        first = np.r_[via.matrix_at(float(self._clock.start))[:3, 3], end]
+        places, is_met = fixed_point(places_after, first, 1e-4 if moves or via.moves else math.inf)
+        if not is_met:
+            template = '"{name}" moves so that no flight passes it on the way; give a fixed Via.'
+            raise ThrowError(Note("via_out_of_reach", template, name=via.name))
+        self.notes = self._beside(tried[-1].path, places[:3])
+        return tried[-1]
+
+    def _past(
+        self,
+        solve: Callable[[Force, Bend | None], SpunArc],
+        force: Force,
+        point: Array,
+        start: Array,
+        end: Array,
+    ) -> SpunArc:
+        """Return the arc that passes the point or, with no lift, abreast of it."""
+        if not self._settings.lifts:
+            return solve(force, None)
+        if found := _if_real(lambda: solve(force, Past(point))):
+            return found
+        side = float((point - start) @ cross(force.up, end - start))
+        hardest = next(_hardest(partial(solve, force), side, self._settings.glides))
+        passed = hardest.position(time_abreast(hardest, point))
+        nearer = passed + 0.02 * unit(passed - point) / self._metres
+        lift = self._lift_for(lambda lifted: _if_real(lambda: solve(lifted, Past(point))), force)
+        way_out = Suggestion("lift", lift) if lift else Suggestion("via", triple(nearer))
+        template = "No bend reaches Via; move it {gap:length:2} nearer to the line{remedy}."
+        figures = {"gap": length(nearer - point), "lift": lift, "remedy": _or(lift)}
+        raise ThrowError(Note("too_curved", template, way_out, **figures))
+
+    def _beside(self, arc: Path, point: Array) -> list[Note]:
+        """Return a warning if it just misses the via, and refuse if it misses by more."""
+        passed = arc.position(time_abreast(arc, point))
+        if (gap := length(passed - point)) <= _MET:
+            return []
+        template = (
+            "It passes {gap:length:3} beside Via; move that onto the line or, so that spin can "
+            "bend it, give a Terminal Speed and no other Spin."
+        )
+        note = Note("via_off_line", template, Suggestion("via", triple(passed)), gap=gap)
+        if gap * self._metres > _NEAR_THE_LINE:
+            raise ThrowError(note)
+        return [note]
+
+    def _lift_for(self, solve: Callable[[Force], SpunArc | None], force: Force) -> float | None:
+        """Return about the least factor on the lift that allows a bend, if any does."""
+        assert isinstance(force, Drag)
+        lift = force.lift
+        assert lift
+
+        def allows(factor: float) -> bool:
+            return solve(replace(force, lift=lift.times(factor))) is not None
+
+        low = max(self._settings.lift, 0.5)
+        while low < MAX_LIFT and not allows(high := min(2 * low, MAX_LIFT)):
+            low = high if not self._settings.glides else MAX_LIFT  # more only makes a disc soar
+        if low >= MAX_LIFT:
+            return None
+        least = math.ceil(10 * bisect(allows, low, high, 0.05 * low)) / 10
+        return least if allows(least) else high
+
+
+def _if_real(solve: Callable[[], SpunArc]) -> SpunArc | None:
+    """Return the arc, unless it is refused or takes more than the most spin or tilt."""
+    with suppress(ThrowError):
+        found = solve()
+        if not isinstance(found.path, AirArc) or abs(found.path.bend) <= 1:
+            return found
+    return None
+
+
+def _hardest(
+    solve: Callable[[Bend | None], SpunArc], side: float, glides: bool
+) -> Iterator[AirArc]:
+    """Yield arcs that bow to one side, the furthest first, and last the unbent one."""
+    tries = (_if_real(partial(solve, Bent(math.copysign(share, side)))) for share in _SHARES)
+    arcs = (cast(AirArc, found.path) for found in tries if found)
+    # At one height, a steeper disc must be thrown harder, and may well bow less.
+    yield from sorted(arcs, key=lambda arc: -side * Bow(0.0).miss(arc)) if glides else arcs
+    yield cast(AirArc, solve(None).path)
+
+
+def _or(lift: float | None) -> str:
+    return f", or give a Lift of {lift:g} (lift={lift:g})" if lift else ""
