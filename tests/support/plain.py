@@ -12,7 +12,7 @@ from arc_throw.core.collision.bodies import Body
 from arc_throw.core.collision.triangles import offset_from
 from arc_throw.core.motion.clock import Clock
 from arc_throw.core.motion.shape import Part, Shape
-from arc_throw.core.motion.situation import UNVARIED, Destination, Release, World
+from arc_throw.core.motion.situation import UNVARIED, Course, Destination, Release, World
 from arc_throw.core.settings.validation import check_settings
 from arc_throw.core.solve.solver import solve_flight
 
@@ -112,7 +112,10 @@ def target(location, euler=(0, 0, 0), velocity=(0, 0, 0)):
 def fly(release, to, bodies=(), world=EARTH, variation=UNVARIED, **settings):
     """Return the flight to a point or a `target`."""
     to = to if isinstance(to, Destination) else target(to)
-    return solve_flight(check_settings(settings), world, release, to, lambda _: bodies, variation)
+    via, bank = settings.get("via"), settings.get("bank")
+    via = via if via is None or isinstance(via, Destination) else target(via)
+    inputs = check_settings(settings), world, release, to, lambda _: bodies, variation
+    return solve_flight(*inputs, course=Course(via, [bank] if bank else ()))
 
 
 def solve(*arguments, **settings):

@@ -27,7 +27,7 @@ class Trail:
     def __init__(self, thing: Object | PoseBone, start: float, end: float) -> None:
         self.thing, self.start, self.end = thing, start, end
         self.owner = cast(Object, thing.id_data)
-        self.members = _members(thing)
+        self.members = _members(thing, start)
         # Filled in by survey():
         self.path: list[Array] = []  # the centre of its bounds, at even times
         self.size = 0.0
@@ -67,7 +67,7 @@ class Still:
         return world
 
 
-def _members(thing: Object | PoseBone) -> dict[Object, set[int] | None]:
+def _members(thing: Object | PoseBone, frame: float) -> dict[Object, set[int] | None]:
     """Return each object that flies, with the vertex groups that do if it is only a part."""
     owner = thing.id_data
     skinned = [
@@ -80,7 +80,7 @@ def _members(thing: Object | PoseBone) -> dict[Object, set[int] | None]:
     ]
     if isinstance(thing, Object):
         return dict.fromkeys([thing, *thing.children_recursive, *skinned])
-    bones = carried_bones(as_subject(thing))
+    bones = carried_bones(as_subject(thing), frame)
     members: dict[Object, set[int] | None] = {
         obj: groups
         for obj in skinned

@@ -16,7 +16,7 @@ from .key_tables import KeyTable
 from .spaces import Orientation, Space
 
 POSITION_PROMISE = 1e-3
-BODY_PROMISE = 2e-3  # for the keys; sampling the poses may add 1 mm
+_BODY_PROMISE = 2e-3  # for the keys; sampling the poses may add 1 mm
 ANGLE_PROMISE = math.radians(0.5)
 # The rest is left for peaks between samples and for Blender's single precision.
 _MARGIN = 0.8
@@ -40,6 +40,8 @@ class FlightKeys:
             "Between frames it is off by up to {degrees}° and {gap:gap:1}; a slower spin or "
             "Quaternion rotation is exact."
         )
+        if self.promise != POSITION_PROMISE:
+            template = "A sudden change of pose puts it up to {gap:gap:1} off between frames."
         notes = {}
         for index in np.flatnonzero(is_off).tolist():
             degrees = round(math.degrees(self.angle_errors[index]), 2)
@@ -73,8 +75,11 @@ def flight_keys(
 
 
 def keys_for(flight: Flight, space: Space, orientation: Orientation | None) -> FlightKeys:
-    promise = BODY_PROMISE if flight.poses else POSITION_PROMISE
-    return flight_keys(EachFlight([flight]), space, orientation, promise)
+    return flight_keys(EachFlight([flight]), space, orientation, promise_for(flight))
+
+
+def promise_for(flight: Flight) -> float:
+    return _BODY_PROMISE / min(flight.world.metres, 1.0) if flight.poses else POSITION_PROMISE
 
 
 def _location_sampler(motions: Motions, space: Space, tolerances: Array) -> _Sample:

@@ -17,6 +17,7 @@ from .clock import Clock
 from .forces import Path, summit_of
 from .result import Contact, Throw
 from .segments import Segment
+from .shape import Shape
 from .situation import Release, World
 from .spins.quiver import Swing
 from .spins.spin import Spin
@@ -161,6 +162,10 @@ class Flight:
         frames = np.clip(np.asarray(frames, dtype=float), self.release_frame, self.land_frame)
         moved = self.poses.centre_at(frames) - self.pivot
         return self.positions(frames) - quaternions.rotate(self.rotations(frames), moved)
+
+    @cached_property
+    def landing_shape(self) -> Shape:
+        return self.release.character.body(self.land_frame) if self.poses else self.release.shape
 
     def centres(self, frames: Array) -> Array:
         """Return where the centre of mass is, whatever the pivot."""

@@ -13,6 +13,7 @@ import numpy as np
 
 from ..maths.cubics import smoothstep
 from ..maths.vectors import Array, dot, lengths, unit
+from .shape import Shape
 from .situation import Release
 
 _INSTANT = 1e-3  # frames
@@ -66,6 +67,7 @@ class Deformation(NamedTuple):
 class Squash:
     amount: float
     release: Release
+    shape: Shape  # as it lands
     matrices: Callable[[Array], Array]  # of the rigid flight, by frame
     centres: Callable[[Array], Array]
     hops: Array  # the first and the last frame of each stretch in the air
@@ -121,12 +123,15 @@ class Squash:
             spots = plane.spot + np.outer(frames - each.frame, plane.velocity)
             gap, rigid_gap = (self._gaps(m, spots, plane.normal) for m in (deformed, rigid))
             gap += shifts @ plane.normal - np.minimum(rigid_gap, 0.0)
-            pull = each.weight(frames) if plane is each.planes[0] else 0.0
-            shifts += np.outer((1 - pull) * np.maximum(gap, 0.0) - gap, plane.normal)
+            wanted = gap
+            if plane is each.planes[0]:  # flattening itself must not lift it off
+                wanted = np.where(deformation.factors < 1, np.minimum(gap, rigid_gap), gap)
+                wanted *= 1 - each.weight(frames)
+            shifts += np.outer(np.maximum(wanted, 0.0) - gap, plane.normal)
         return shifts
 
     def _gaps(self, matrices: Array, spots: Array, normal: Array) -> Array:
         """Return how far it is in front of a plane."""
         normals = normal @ matrices[:, :3, :3] @ np.linalg.inv(self.release.matrix[:3, :3])
-        lowest = [(part.points @ normals.T).min(axis=0) for part in self.release.shape.parts]
+        lowest = [(part.points @ normals.T).min(axis=0) for part in self.shape.parts]
         return np.asarray(np.min(lowest, axis=0) + dot(matrices[:, :3, 3] - spots, normal))

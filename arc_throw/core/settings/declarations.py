@@ -19,6 +19,7 @@ LARGEST = 1e9
 EARTH_GRAVITY = 9.81  # m/s²
 SHORTEST_EASE = 0.25  # frames; keys cannot hold a much shorter blend
 CONTROLS = THROWER_CONTROL, CATCHER_CONTROL = "thrower_control", "catcher_control"
+WARPS = "hang", "delay", "slow_motion"
 WAYPOINTS = "via", "bank"
 SPINNING = "topspin", "sidespin", "curve"  # these give a ball its lift
 _NEEDS_TUMBLE = "Spin {spin} clashes with {labels}: set Spin to TUMBLE, or drop {them}."
@@ -340,7 +341,7 @@ class Settings:
         minimum=0,
         initial=0.03,
         section=Section.ENDING,
-        applies=lambda settings: settings.ending_kind.stays,
+        applies=lambda settings: settings.ending_kind.stays and not settings.is_body,
         refusal=_NEEDS_STAYING,
     )
     quiver: float = _declare(
@@ -350,7 +351,7 @@ class Settings:
         minimum=0,
         maximum=math.pi / 4,
         section=Section.ENDING,
-        applies=lambda settings: settings.ending_kind.stays,
+        applies=lambda settings: settings.ending_kind.stays and not settings.is_body,
         refusal=_NEEDS_STAYING,
     )
     bounces: int = _declare(
@@ -362,7 +363,7 @@ class Settings:
         section=Section.ENDING,
         applies=lambda settings: (
             settings.bounces > 0
-            or not (settings.ending_kind.rests_on_target or settings.keeps_grip)
+            or not (settings.ending_kind.rests_on_target or settings.keeps_grip or settings.is_body)
         ),
     )
     bounciness: float = _declare(

@@ -52,10 +52,10 @@ def combine(checked: Mapping[str, Any], metres: float = 1.0) -> Settings:
         _check_grip(settings)
         settings = replace(settings, land_rotation="ANY", contact="AUTO")
     _check_arc(settings)
-    _check_that_all_apply(settings)
-    _check_lift(settings)
     if settings.is_body:
         _check_body(settings)
+    _check_that_all_apply(settings)
+    _check_lift(settings)
     if settings.is_trick_shot:
         _check_trick_shot(settings)
     if settings.apex is not None and settings.depth is not None:

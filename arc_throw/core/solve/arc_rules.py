@@ -140,6 +140,9 @@ class Rule:
         if shot is None or is_met:
             return SearchResult(shot)
         side, play = "least" if self.miss(shot) > 0 else "most", shooter.play
+        if play.is_costly:  # the end of its family is ragged, so offer a flight well inside
+            inside = shooter.solve_for(shooter.guess + (0.08 if side == "least" else -0.08))
+            shot = inside if isinstance(inside, Trajectory) else shot
         cause, offer = "The target is out of reach {how}", self.offer(shot, play.clock)
         return SearchResult(shot, _limit(cause, *offer, side, how=play.refusal_phrase))
 
@@ -254,7 +257,7 @@ class ApexTime(Rule):
         return self._result(shooter, shot, is_met)
 
     def miss(self, shot: Trajectory) -> float:
-        return shot.summit[0] + min(shot.climb(), 0.0) - self.apex_time
+        return (shot.summit[0] or min(shot.climb(), 0.0)) - self.apex_time
 
     def offer(self, shot: Trajectory, clock: Clock) -> tuple[str, float]:
         return "apex_time", shot.summit[0]

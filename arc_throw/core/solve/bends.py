@@ -20,8 +20,7 @@ class Bow:
     curve: float
 
     def miss(self, arc: AirArc) -> float:
-        left = _line_of(arc)[1]
-        most_left, most_right = arc.furthest(left)[1], arc.furthest(scaled(left, -1.0))[1]
+        most_left, most_right = bows(arc)
         lean = most_left - most_right
         if not self.curve:
             return lean
@@ -50,6 +49,12 @@ class Bent:
 
     def miss(self, arc: AirArc) -> float:
         return arc.bend - self.bend
+
+
+def bows(arc: AirArc) -> tuple[float, float]:
+    """Return how far it goes to the left of its straight line, and how far to the right."""
+    left = _line_of(arc)[1]
+    return arc.furthest(left)[1], arc.furthest(scaled(left, -1.0))[1]
 
 
 def _line_of(arc: AirArc) -> tuple[Triple, Triple]:

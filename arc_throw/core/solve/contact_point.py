@@ -80,7 +80,7 @@ class BodyContact(ContactPoint):
         if self.part == "BOTTOM":
             # Right below the origin, as the lowest point itself may leap from foot to foot.
             down = quaternions.rotate(quaternions.conjugate(rotation), -self._up)
-            touching = down * (self._release.character.shape(frame).far_end(down) @ down)
+            touching = down * (self._release.character.body(frame).far_end(down) @ down)
         return quaternions.rotate(rotation, touching - poses.centre_at(frame))
 
 

@@ -77,6 +77,12 @@ def _solve(solver: ArcSolver, destination: Destination) -> Flight:
     notes = timing_notes(world, flight.release_frame, flight.end_frame, per_frame)
     notes += [*gravity_notes(settings, world), *solver.steering.notes]
     notes += _free_spin_notes(flight.spin)
+    if (
+        flight.poses
+        and abs(late := flight.land_frame - solver.clock.frames(flight.arc.duration)) >= 1
+    ):
+        template = "Its own poses are not retimed: move the keys of its landing by {frames} frames."
+        notes.append(Note("poses_not_retimed", template, frames=round(late)))
     if settings.land_rotation == "EDGE_FIRST" and not solver.contact.spins.edge:
         template = (
             '"{name}" has no head that stands out from a handle, so it lands tip first; Land '

@@ -21,7 +21,7 @@ from ..motion.time_warp import TimeWarp, WarpedTime
 from ..notes import Note, Suggestion
 from ..settings.declarations import MAX_LIFT, Settings
 from .arc_rules import Rule, require_gravity
-from .bends import Bend, Bent, Bow, Past
+from .bends import Bend, Bent, Bow, Past, bows
 from .via import Via, time_abreast
 
 _MET = 5e-4
@@ -55,6 +55,7 @@ class Steering:
             return _if_real(lambda: solve(rule, force, Bow(curve)))
 
         if found := bowed(curve, force):
+            self.notes = _snaking(cast(AirArc, found.path), curve)
             return found
         for arc in _hardest(partial(solve, rule, force), curve, self._settings.glides):
             most = round(curve + Bow(curve).miss(arc), 3) - math.copysign(0.001, curve)
@@ -78,8 +79,10 @@ class Steering:
         assert via
         require_gravity(self._settings, force.gravity)
 
-        def through(places: Array, force: Force, bend: Bend | None) -> SpunArc:
-            point, arrival = places.reshape(2, 3)
+        def through(
+            places: Array, force: Force, bend: Bend | None, point: Array | None = None
+        ) -> SpunArc:
+            point, arrival = places[:3] if point is None else point, places[3:]
             return solve(Via(force.gravity, point - start, arrival - start, force.up), force, bend)
 
         def places_after(places: Array) -> Array:
@@ -99,7 +102,7 @@ class Steering:
 
     def _past(
         self,
-        solve: Callable[[Force, Bend | None], SpunArc],
+        solve: Callable[..., SpunArc],
         force: Force,
         point: Array,
         start: Array,
@@ -113,7 +116,10 @@ class Steering:
         side = float((point - start) @ cross(force.up, end - start))
         hardest = next(_hardest(partial(solve, force), side, self._settings.glides))
         passed = hardest.position(time_abreast(hardest, point))
-        nearer = passed + 0.02 * unit(passed - point) / self._metres
+        # A nearer point makes another arc, which may in turn bend a little less.
+        spares = (0.02 / self._metres + share * length(passed - point) for share in (0, 0.1, 0.3))
+        points = [passed + spare * unit(passed - point) for spare in spares]
+        nearer = next((p for p in points if _if_real(partial(solve, force, Past(p), p))), points[0])
         lift = self._lift_for(lambda lifted: _if_real(lambda: solve(lifted, Past(point))), force)
         way_out = Suggestion("lift", lift) if lift else Suggestion("via", triple(nearer))
         template = "No bend reaches Via; move it {gap:length:2} nearer to the line{remedy}."
@@ -150,6 +156,17 @@ class Steering:
             return None
         least = math.ceil(10 * bisect(allows, low, high, 0.05 * low)) / 10
         return least if allows(least) else high
+
+
+def _snaking(arc: AirArc, curve: float) -> list[Note]:
+    """Warn if a disc's own turn and fade, or the wind, bow it further than was asked."""
+    left, right = bows(arc)
+    if max(left, right) <= abs(curve) + 10 * _MET:
+        return []
+    template = (
+        "It cannot fly so straight, and bows {left:length:2} left and {right:length:2} right."
+    )
+    return [Note("snakes", template, left=left, right=right)]
 
 
 def _if_real(solve: Callable[[], SpunArc]) -> SpunArc | None:

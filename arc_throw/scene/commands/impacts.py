@@ -27,9 +27,7 @@ class Impacts(NamedTuple):
         settings = self.request.settings
         if not settings.squash:
             return self._with_contacts(flight) if in_full else flight
-        ending, flight = settings.ending_kind, self._with_contacts(flight)
-        lands = not (ending.follows_target or ending.simulates)
-        return squashed(flight, settings.squash, self.colliders(flight.land_frame), lands)
+        return squashed(self._with_contacts(flight), settings, self.colliders(flight.land_frame))
 
     def _with_contacts(self, flight: Flight) -> Flight:
         request, settings = self.request, self.request.settings

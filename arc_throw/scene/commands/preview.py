@@ -129,7 +129,7 @@ class MemberDraft:
     def __init__(self, subject: Subject, record: Record) -> None:
         self._subject, self._record, self._scene = subject, record, scene_of(subject)
         untouched = None if subject.owner.parent else untouched_among([subject]).get(subject)
-        if untouched is None or record.trace:
+        if untouched is None or record.is_body:
             self._release = Draft(subject.data, record.frame).release
             return
         # A stand-in would make Blender rebuild its graph, which among thousands takes too long.

@@ -8,7 +8,7 @@ from typing import cast
 import numpy as np
 from bpy.types import ChildOfConstraint, Scene
 
-from ...core.curves.flight_keys import BODY_PROMISE, POSITION_PROMISE
+from ...core.curves.flight_keys import POSITION_PROMISE, promise_for
 from ...core.curves.splice import STEP_DELAY
 from ...core.curves.squash_keys import IN_THE_AIR
 from ...core.maths.vectors import lengths
@@ -61,9 +61,9 @@ def plays_flight(
             played = np.array([track(frame) for frame in frames.tolist()])
             # An offset may turn the hand, and so the spin that this flight was blended from.
             has_spin = flight.sets_rotation and not record.controls
-            if off_flight(flight, frames, played, has_spin, *_fit_errors(record)).any():
+            if off_flight(flight, frames, played, has_spin, *_fit_errors(record, flight)).any():
                 return False
-        if record.layers and not _layers_fit(subject, sampler, record, flight, end):
+        if record.layers and not _layers_still_play(subject, sampler, record, flight, end):
             return False
         if flight.meets_movers and not _takes_same_way(subject, sampler, record, flight, end):
             return False
@@ -74,18 +74,20 @@ def _rigid(subject: Subject, sampler: Sampler) -> Track:
     return unsquashed(subject, sampler.track(subject), sampler)
 
 
-def _layers_fit(
+def _layers_still_play(
     subject: Subject, sampler: Sampler, record: Record, flight: Flight, end: float
 ) -> bool:
     """A squash's empties stay behind when keys are slid, and later animation may be moved."""
+    track = sampler.track(subject)
     frames, allowance = frames_to_check(flight, end, _MOST_SAMPLES), 4 * POSITION_PROMISE
     if record.settings.get("carry_on") and end == flight.end_frame:
-        frames = np.append(frames, end + 1e-3)
+        frames = np.append(frames, end + (instant := 1e-3 + 4e-7 * abs(end)))
+        allowance += 2 * instant * float(lengths((track(end + 1) - track(end + instant))[:3, 3]))
     if flight.squash:
         allowance += 8 * IN_THE_AIR * flight.release.shape.radius
-    played = np.array(list(map(sampler.track(subject), frames.tolist())))
+    played = np.array(list(map(track, frames.tolist())))
     misses = lengths((played - flight.squashed_matrices(frames))[:, :3, 3])
-    return bool(misses.max() <= allowance + _fit_errors(record)[0])
+    return bool(misses.max() <= allowance + _fit_errors(record, flight)[0])
 
 
 def _takes_same_way(
@@ -94,14 +96,14 @@ def _takes_same_way(
     """What moves may now carry it along another way between the same two ends."""
     frames, track = frames_to_check(flight, end, _MOST_SAMPLES_ON_MOVERS), _rigid(subject, sampler)
     played = np.array([track(frame) for frame in frames.tolist()])
-    error = max(_fit_errors(record)[0], POSITION_PROMISE)
+    error = max(_fit_errors(record, flight)[0], POSITION_PROMISE)
     return not off_flight(flight, frames, played, False, error).any()
 
 
-def _fit_errors(record: Record) -> tuple[float, float]:
+def _fit_errors(record: Record, flight: Flight) -> tuple[float, float]:
     """Allow for a spin too fast for keys, of which the throw has warned."""
     is_loose = any(note.kind in ("loose_fit", "stored") for note in record.notes)
-    return (0.02, 0.1) if is_loose else (BODY_PROMISE if record.trace else 0.0, 0.0)
+    return (0.02, 0.1) if is_loose else (promise_for(flight) if flight.poses else 0.0, 0.0)
 
 
 def _catch_fits(record: Record, sampler: Sampler) -> bool:

@@ -173,7 +173,7 @@ class StoredThrow:
 
 def keyed_result(subject: Subject, record: Record, *more: Note) -> Throw:
     def locate(frame: float) -> Triple:
-        if record.trace:
+        if record.is_body:
             return triple(centre_of_mass(subject, scene_of(subject), frame))
         with Sampler(scene_of(subject), may_step_scene=False) as sampler:
             return triple(sampler.track(subject)(frame)[:3] @ [*record.pivot, 1.0])

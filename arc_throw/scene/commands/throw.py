@@ -16,6 +16,7 @@ from ...core.curves.splice import STEP_DELAY
 from ...core.motion.flight import Flight
 from ...core.motion.result import Throw
 from ...core.motion.situation import UNVARIED, Release
+from ...core.notes import Note
 from ...core.settings.declarations import Settings
 from ...core.settings.ending_kinds import EndingKind
 from ...core.solve.solver import solve_flight
@@ -41,7 +42,7 @@ from ..write.layers import Layers, at_hand_back
 from ..write.playback_check import check_target, verify
 from ..write.routes import Router, ViaHelper
 from ..write.splice_writer import last_key_frames
-from ..write.whole_body import WholeBody, is_in_doubt
+from ..write.whole_body import WholeBody, may_come_apart
 from .impacts import Impacts
 from .request import Request
 
@@ -171,7 +172,7 @@ def make_throw(
         route = router.choose()
         idle = router.idle(route)
         landing = destination.matrix_at(flight.land_frame)
-        body = WholeBody(subject, sampler, flight) if is_in_doubt(subject, flight) else None
+        body = WholeBody(subject, sampler, flight) if may_come_apart(subject, flight) else None
     catch = (
         (target, preconditions.catch_inverse(target.name, landing)) if sticks and target else None
     )
@@ -195,6 +196,11 @@ def make_throw(
                 notes.append(hand_back_note(flight, track, last.frame, via_helper.may_carry_on))
         elif not (via_helper or sticks or flight.hand_over):
             notes += jump_notes(subject, flight, track, {c: e.end for c, e in edits.items()})
+    if flight.squash and body and subject.bone and flight.poses:
+        template = (
+            'The constraints of its rig may take up the squash; throw "{rig}" itself for all.'
+        )
+        notes.append(Note("squash_on_rig", template, rig=subject.owner.name))
     if flight.squash:
         first, *_, last_frame = (flight.squash.corners * key_scale(scene)).tolist()
         writer.key_layer(layers.squash(flight.squash), first, last_frame)

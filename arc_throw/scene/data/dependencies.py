@@ -78,29 +78,32 @@ def ancestors(subject: Subject) -> Iterator[Subject]:
         subject = parent
 
 
-def carried_bones(subject: Subject) -> set[str]:
-    """Return the bone and all below it, with the chains that it carries by a constraint.
+def carried_bones(subject: Subject, frame: float) -> set[str]:
+    """Return the bone and all below it. A root also has the chains that it holds on a curve frame.
 
-    Rigify's root holds the limbs that way.
+    Rigify's root holds the limbs that way, by constraints.
     """
     found = {subject.bone, *(bone.name for bone in subject.rest_bone.children_recursive)}
-    tops = [
-        Subject(subject.owner, b.name) for b in armature_of(subject.owner).bones if not b.parent
-    ]
-    while held := [top for top in tops if top.bone not in found and _is_held_by(top, found)]:
+    bones = () if subject.rest_bone.parent else armature_of(subject.owner).bones
+    tops = [Subject(subject.owner, bone.name) for bone in bones if not bone.parent]
+    is_root = not any(_holders(subject, frame))
+    while is_root and (
+        held := [
+            t for t in tops if t.bone not in found and not found.isdisjoint(_holders(t, frame))
+        ]
+    ):
         found |= {
-            bone.name for top in held for bone in (top.rest_bone, *top.rest_bone.children_recursive)
+            b.name for top in held for b in (top.rest_bone, *top.rest_bone.children_recursive)
         }
     return found
 
 
-def _is_held_by(subject: Subject, bones: Container[str]) -> bool:
-    grips = (c for c in live_constraints(subject) if c.type in HOLDING_CONSTRAINTS and c.influence)
-    targets = (aimed for grip in grips for aimed in getattr(grip, "targets", [grip]))
-    return any(
-        each.target == subject.owner and each.subtarget in bones and getattr(each, "weight", 1)
-        for each in targets
-    )
+def _holders(bone: Subject, frame: float) -> Iterator[str]:
+    """Name the bones of its own rig that may hold it by a constraint."""
+    for grip in live_constraints(bone):
+        if grip.type in HOLDING_CONSTRAINTS and acts_on(bone, grip, frame):
+            aimed = getattr(grip, "targets", [grip])
+            yield from (each.subtarget for each in aimed if each.target == bone.owner)
 
 
 def closure(*subjects: Subject) -> list[Subject]:

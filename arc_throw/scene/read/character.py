@@ -34,4 +34,4 @@ def read_character(subject: Subject, unthrown: Unthrown, frame: float, matrix: A
         check_matrix(links, subject.name)
         return own[:, :3, :3], (np.linalg.pinv(played)[:, None] @ links)[..., :3, :]
 
-    return Character(figure.masses, read, frame, matrix[:3, :3], figure.is_whole)
+    return Character(figure.masses, read, frame, matrix[:3, :3], figure.follows_by_parenting)

@@ -17,6 +17,7 @@ from .hands import holder_of
 from .meshes import as_array, check_matrix, read_mesh
 from .parts import carried_objects, read_parts
 from .sampling import Sampler
+from .visibility import rendered_on
 
 # These add to a skin. Others only smooth or pose it, and are left out of its weight.
 _BUILDING_MODIFIERS = {"ARRAY", "MIRROR", "NODES", "SCREW", "SKIN", "SOLIDIFY"}
@@ -38,7 +39,7 @@ class Figure(NamedTuple):
         return [names[index] for index in self.masses.links]
 
     @property
-    def is_whole(self) -> bool:
+    def follows_by_parenting(self) -> bool:
         """Whether parenting alone takes all of its mass along with the subject."""
         links = list(_links(self.rigs, self.loose))
         if any(link.bone and link != self.subject and link.data.constraints for link in links):
@@ -100,9 +101,11 @@ def _belongings(
     start, skinned, anchors = frame * key_scale(scene), {}, {}
     carried = set(carried_objects(Subject(subject.owner), below, scene, frame))
     family = {subject.owner, *below}
-    for obj in scene.objects:
-        if obj.pose or not (obj in carried or obj.constraints or obj.modifiers) or obj.hide_render:
-            continue
+    candidates = [
+        o for o in scene.objects if not o.pose and (o in carried or o.constraints or o.modifiers)
+    ]
+    rendered = rendered_on(scene, candidates, frame)
+    for obj in filter(rendered.__contains__, candidates):
         if rig := _rig_of(obj, rigs):
             if obj in carried or obj not in family:
                 skinned[obj] = rig

@@ -12,6 +12,7 @@ from ..data.blender_types import mesh_of, not_none
 from ..data.dependencies import HOLDING_CONSTRAINTS, carried_bones
 from ..data.subjects import Subject
 from ..data.time_dependence import ShapeChanges, is_animated
+from ..data.world import key_scale
 from .meshes import as_array, check_matrix, fingerprint, is_plain_mesh, mesh_instances, read_mesh
 from .sampling import Sampler
 from .visibility import read_on_frames
@@ -59,7 +60,7 @@ def parts_vary(owner: Object, descendants: Sequence[Object], changes: ShapeChang
 def _evaluated_parts(
     subject: Subject, carried: list[Object], scene: Scene, frame: float
 ) -> list[Part]:
-    family, parts = _bone_family(subject), []
+    family, parts = _bone_family(subject, scene, frame), []
     meshes: dict[Hashable, Part] = {}
     with Sampler(scene, may_step_scene=False) as sampler:
         track = sampler.track(subject)
@@ -79,8 +80,8 @@ def _evaluated_parts(
     return parts
 
 
-def _bone_family(subject: Subject) -> set[str]:
-    return carried_bones(subject) if subject.bone else set()
+def _bone_family(subject: Subject, scene: Scene, frame: float) -> set[str]:
+    return carried_bones(subject, frame * key_scale(scene)) if subject.bone else set()
 
 
 def _is_skin(obj: Object, subject: Subject) -> bool:
@@ -97,7 +98,7 @@ def carried_objects(
         children[obj.parent].append(obj)
     waiting = children[subject.owner]
     if subject.bone:
-        family = _bone_family(subject)
+        family = _bone_family(subject, scene, frame)
         waiting = [child for child in waiting if _follows_bones(child, subject, family)]
     else:
         yield subject.owner

@@ -1,10 +1,11 @@
 """A subject's matrices without the squash of its throws, which must not pass into the next one."""
 
+from functools import cache
+
 import numpy as np
 
 from ...core.maths.vectors import Array
-from ..data.channels import influence
-from ..data.dependencies import live_constraints
+from ..data.dependencies import acts_on, live_constraints
 from ..data.subjects import Subject
 from ..data.world import key_scale
 from ..store.additions import squash_empties
@@ -12,21 +13,22 @@ from .sampling import Sampler, Track
 
 
 def unsquashed(subject: Subject, track: Track, sampler: Sampler) -> Track:
-    squashes = [
-        (influence(subject, constraint), empties)
-        for constraint in live_constraints(subject)
-        if (empties := squash_empties(constraint))
-    ]
-    tracks: dict[object, list[Track]] = {}
+    stack = [(c, squash_empties(c)) for c in reversed(live_constraints(subject))]
+    track_of = cache(lambda empty: sampler.track(Subject(empty)))
 
     def rigid(frame: float) -> Array:
         matrix = track(frame)
-        for channel, empties in squashes:
-            if channel.value_at(frame * key_scale(sampler.scene)) > 0:
-                if channel not in tracks:
-                    tracks[channel] = [sampler.track(Subject(empty)) for empty in empties]
-                axis, scaled = (each(frame) for each in tracks[channel])
+        for constraint, empties in stack:
+            if not acts_on(subject, constraint, frame * key_scale(sampler.scene)):
+                continue
+            if empties:
+                axis, scaled = (track_of(empty)(frame) for empty in empties)
                 matrix = axis @ np.linalg.pinv(scaled) @ matrix
+            elif (
+                constraint.type == "COPY_TRANSFORMS"
+                and getattr(constraint, "mix_mode", "") == "REPLACE"
+            ):
+                break  # all before it is overridden
         return matrix
 
-    return rigid if squashes else track
+    return rigid if any(empties for _, empties in stack) else track

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
 import numpy as np
-from bpy.types import LayerCollection, Object, Scene, ViewLayer
+from bpy.types import Collection, LayerCollection, Object, Scene, ViewLayer
 
 from ...core.maths.vectors import Mask
 from ..data.channels import Channel, is_playing
@@ -63,3 +63,17 @@ def read_on_frames(
             for obj, copy in zip(objects, copies, strict=True):
                 values[obj].append(read(copy.evaluated_get(sampler.evaluate(frame))))
     return values
+
+
+def rendered_on(scene: Scene, objects: Iterable[Object], frame: float) -> set[Object]:
+    """Return the objects that neither their own keys nor their collections hide from renders."""
+    shown, key_frame = set(_in_rendered_collections(scene.collection)), frame * key_scale(scene)
+    switches = ((obj, Channel(Subject(obj), "hide_render")) for obj in objects if obj in shown)
+    return {obj for obj, switch in switches if switch.value_at(key_frame) < 1}
+
+
+def _in_rendered_collections(collection: Collection) -> Iterator[Object]:
+    if not collection.hide_render:
+        yield from collection.objects
+        for child in collection.children:
+            yield from _in_rendered_collections(child)

@@ -71,6 +71,7 @@ def encode(record: Record) -> tuple[str, dict[str, ID]]:
         "pushes": record.pushes,
         "result": record.result | {"warnings": list(map(str, record.notes))},
         "kinds": [note.kind for note in record.notes],
+        "suggestions": [note.suggestion for note in record.notes],
         "contacts": encode_contacts(record.contacts),
         "poses": record.poses,
         "pivot": record.pivot,

@@ -17,8 +17,8 @@ from ...core.curves.keys import Key
 from ...core.maths.vectors import Triple, triple
 from ...core.motion.result import Contact
 from ...core.motion.situation import Variation
-from ...core.notes import OBSTACLE, Note
-from ...core.settings.declarations import CONTROLS, WAYPOINTS
+from ...core.notes import OBSTACLE, Note, Suggestion
+from ...core.settings.declarations import CONTROLS, SETTINGS, WAYPOINTS
 from .format import CONTACT, KEY, RESULT_FIGURES, VOLLEY
 from .stored_landing import decode_landing
 from .volley_member import Member, Volley
@@ -94,7 +94,7 @@ def _parse(data: dict[str, Any], text: str) -> ParsedThrow:
         "frame": number(data["frame"]),
         "is_apex": typed(data["place"]["is_apex"], bool),
         "result": _result(data["result"], is_hold),
-        "notes": notes(data["result"]["warnings"], data.get("kinds")),
+        "notes": notes(data["result"]["warnings"], data.get("kinds"), data.get("suggestions")),
         "contacts": contacts(data.get("contacts", [])),
         "poses": numbers(data["poses"], 24),
         "pivot": numbers(data["pivot"], 3),
@@ -225,12 +225,21 @@ def _result(data: dict[str, Any], is_hold: bool) -> dict[str, Any]:
     return result
 
 
-def notes(texts: Any, kinds: Any = None) -> list[Note]:
-    """Return stored warnings, which keep their text and their kind but not their figures."""
+def notes(texts: Any, kinds: Any = None, suggestions: Any = None) -> list[Note]:
+    """Return stored warnings, which keep their text, kind and suggestion, but not their figures."""
     texts = [typed(text, str) for text in typed(texts, list)]
     # Older files and the packed form have no kinds.
     kinds = kinds or [OBSTACLE if text.startswith("It passes") else "stored" for text in texts]
-    return [Note(typed(k, str), "{text}", text=text) for k, text in zip(kinds, texts, strict=True)]
+    offers = [each and _suggestion(*each) for each in suggestions or [None] * len(texts)]
+    return [
+        Note(typed(kind, str), "{text}", offer, text=text)
+        for kind, offer, text in zip(kinds, offers, texts, strict=True)
+    ]
+
+
+def _suggestion(setting: Any, value: Any) -> Suggestion:
+    require(setting in SETTINGS)
+    return Suggestion(setting, tuple(value) if isinstance(value, list) else value)
 
 
 def _channel(data: dict[str, Any]) -> ChannelData:

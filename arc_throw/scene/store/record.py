@@ -63,6 +63,10 @@ class Record:
         return ending_kind(self.settings.get("ending"))
 
     @property
+    def is_body(self) -> bool:
+        return self.settings.get("pivot") == "BODY"
+
+    @property
     def added(self) -> list[Channel]:
         """The influences of all the constraints that it added."""
         return [*self.constraints, *self.layers]

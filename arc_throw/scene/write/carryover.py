@@ -32,6 +32,7 @@ class Carryover:
     release: float = 0.0  # the curve frame on which the old throw began
     follow: OldConstraint | None = None
     catch: OldConstraint | None = None
+    after_layers: Set[str] = frozenset()  # the user's constraints that came after those
     helper: Object | None = None
     needs_helper: bool = False  # something of the user's points to it
     was_direct: bool = False  # the keys were set after a flight on the subject's own channels

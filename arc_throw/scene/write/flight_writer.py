@@ -21,6 +21,7 @@ from ..data.subjects import Subject
 from ..store.record import Record
 from . import helpers, rigid_body
 from .carryover import Carryover
+from .constraints import move_before
 from .routes import Direct, ViaHelper
 from .shared_catch import find_shared_catch
 from .writer import Writer
@@ -65,6 +66,7 @@ class FlightWriter(Writer):
 
     def key_layer(self, channel: Channel, frame: float, until: float | None) -> None:
         """Switch a layer on between two curve frames, once the flight is written."""
+        move_before(self._subject, channel.constraint, self._carryover.after_layers)
         self._key_on(channel, None, frame, until)
         self.splicer.put_back_later_keys(set(), only=channel)
 

@@ -60,7 +60,7 @@ def jump_notes(
         return []
     template = (
         f"After landing it {jump} to your key on frame {{frame}}; "
-        f"delete its later keys to let it stay. {CARRY_ON_OFFER}"
+        "give Carry On (carry_on=True), or delete its later keys."
     )
     figures = {"frame": float(frame), "distance": distance, "degrees": round(math.degrees(angle))}
     return [Note("jumps_back", template, CARRY_ON, **figures)]

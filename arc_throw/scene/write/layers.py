@@ -4,16 +4,19 @@ They leave the flight's keys and the user's as they are, so muting one shows the
 """
 
 import math
+from collections.abc import Iterable
 
 import bpy
 import numpy as np
-from bpy.types import Object, Scene
+from bpy.types import ID, Object, Scene
 
+from ...core.curves.fitting import Timeline, fit
 from ...core.curves.key_lists import KeyList
 from ...core.curves.key_tables import KeyTable
 from ...core.curves.squash_keys import squash_keys
 from ...core.maths import quaternions
-from ...core.maths.vectors import Array, length
+from ...core.maths.cubics import smoothstep
+from ...core.maths.vectors import Array, dot, length, unit
 from ...core.motion.flight import Flight
 from ...core.motion.situation import orientation_of
 from ...core.motion.squash import Squash
@@ -29,6 +32,7 @@ from . import constraints, helpers
 
 _UPRIGHT = math.radians(1)
 _UNTURNED = math.radians(0.1)
+_STRAIGHTENING = 6  # frames
 _INSTANT = 2e-3  # frames
 
 
@@ -53,21 +57,35 @@ class Layers:
 
     def carry_on(self, own: Array, landed: Array) -> Channel:
         """Move its own animation, which has it at one matrix as it lands, to the other matrix."""
-        turn = quaternions.multiply(
-            orientation_of(landed), quaternions.conjugate(orientation_of(own))
-        )
-        if quaternions.angle_between(turn, quaternions.IDENTITY) < _UNTURNED:
-            turn = quaternions.IDENTITY
+        flight, offset = self._flight, self._empty("Carry On")
+        turn, up = _turn_between(own, landed), flight.world.up
         # Upright, it goes on the way that it now faces. Tilted, that would lead into the floor.
-        up = self._flight.world.up
-        is_upright = length(quaternions.rotate(turn, up) - up) < _UPRIGHT
-        start = quaternions.rotate(turn, own[:3, 3]) if is_upright else own[:3, 3]
-        offset = self._empty("Carry On")
-        offset.location, offset.rotation_quaternion = (
-            (landed[:3, 3] - start).tolist(),
-            turn.tolist(),
+        top = int(np.abs(flight.release.axes @ up).argmax())
+        stands = (
+            abs(unit(landed[:3, top]) @ up) > math.cos(_UPRIGHT)
+            and landed[:3, top] @ flight.release.axes[top] > 0
         )
+        is_upright = stands or _is_about(up, turn)
+        turns = turn[None]
+        if is_upright and not _is_about(up, turn):
+            # Its own animation leans as it lands, and takes that lean back over a few frames.
+            heading = unit(np.r_[turn[0], (turn[1:] @ up) * up])
+            turns = unit(
+                turn
+                + smoothstep(np.linspace(0, 1, 4 * _STRAIGHTENING + 1))[:, None] * (heading - turn)
+            )
+        places = landed[:3, 3] - (
+            quaternions.rotate(turns, own[:3, 3]) if is_upright else own[None, :3, 3]
+        )
+        offset.location, offset.rotation_quaternion = places[-1].tolist(), turns[-1].tolist()
         offset.empty_display_size = 0.0
+        if len(turns) > 1:
+            frames = (flight.end_frame + np.arange(len(turns)) / 4) * flight.world.key_scale
+            samples = Timeline(frames, np.zeros(len(frames), dtype=np.intp))
+            tables = fit(
+                samples, np.hstack([places, turns]), lambda e, _: dot(e.T, e.T) / 1e-8
+            ).tables
+            self._key(offset, location=tables[:3], rotation_quaternion=tables[3:])
         return self._constrain("Carry On", offset, "BEFORE_FULL" if is_upright else "BEFORE_SPLIT")
 
     def _name(self, what: str) -> str:
@@ -115,7 +133,31 @@ def retire(change: Change, subject: Subject, record: Record) -> None:
 
 
 def _retire(change: Change, subject: Subject, empties: list[Object]) -> None:
-    if all(change.users_of(empty) <= {subject.owner, *empties} for empty in empties):
-        for empty in empties:
-            change.set_attribute(empty, "name", f".{empty.name}")  # to free the name for the next
-        change.on_commit(lambda: change.delete(*empties))
+    others = {user for empty in empties for user in change.users_of(empty)}
+    others -= {subject.owner, *empties}
+    for empty in () if others else empties:
+        change.set_attribute(empty, "name", f".{empty.name}")  # to free the name for the next
+
+    def delete_if_unused() -> None:
+        # A duplicate may have let go of them in the same change.
+        if not others or all(users <= {*empties, *containers} for users in _users_now(empties)):
+            change.delete(*empties)
+
+    containers = {*bpy.data.collections, *bpy.data.scenes} if others else set()
+    change.on_commit(delete_if_unused)
+
+
+def _users_now(empties: list[Object]) -> Iterable[set[ID]]:
+    return dict(bpy.data.user_map(subset=empties)).values()
+
+
+def _turn_between(first: Array, second: Array) -> Array:
+    turn = quaternions.multiply(
+        orientation_of(second), quaternions.conjugate(orientation_of(first))
+    )
+    is_turned = quaternions.angle_between(turn, quaternions.IDENTITY) >= _UNTURNED
+    return turn if is_turned else quaternions.IDENTITY
+
+
+def _is_about(up: Array, turn: Array) -> bool:
+    return length(quaternions.rotate(turn, up) - up) < _UPRIGHT

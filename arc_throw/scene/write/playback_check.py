@@ -58,7 +58,11 @@ def verify(
     size, first_size = (
         lengths(m[..., :3, :3].swapaxes(-1, -2)) for m in (played, flight.release.matrix)
     )
-    if flight.sets_rotation and not np.allclose(size, first_size, rtol=0.01, atol=0):
+    if (
+        flight.sets_rotation
+        and not flight.poses
+        and not np.allclose(size, first_size, rtol=0.01, atol=0)
+    ):
         text = (
             "Its scale changes in flight, but its centre, tip and radius are those at the release."
         )
@@ -71,7 +75,7 @@ def frames_to_check(flight: Flight, end: float, most: int) -> Array:
     # A key just before the release blurs its first instant, and a catch takes over its last.
     margin = min(2 * KEY_GAP / flight.world.key_scale, (end - start) / 4)
     count = min(math.ceil(2 * (end - start)) + 2, most)
-    return np.linspace(start + margin, end - margin / 8, count)
+    return np.linspace(start + margin, end - max(margin / 8, 4 * _EPSILON * abs(end)), count)
 
 
 def off_flight(

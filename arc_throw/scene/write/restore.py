@@ -68,6 +68,11 @@ class Restorer:
                 carryover.follow = old
             else:
                 carryover.catch = old
+        names = self._subject.data.constraints.keys()
+        first = min(
+            (names.index(c.constraint) for c in record.layers if c.exists()), default=len(names)
+        )
+        carryover.after_layers = set(names[first:]) - self._owned
         leaves_grip = self._leaves_grip(record)
         self._undo(record, False, carryover)
         if leaves_grip:  # a key in the hand is a new grip, and the release follows it

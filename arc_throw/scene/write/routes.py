@@ -96,7 +96,7 @@ class Router:
         return (None if carries_on else self._direct()) or self._via_helper(carries_on)
 
     def _is_animated_later(self) -> bool:
-        """Tell whether the user's animation, from before it was thrown, places it after the end."""
+        """Tell whether animation that the user made before throwing it goes on after the release."""
         subject, carryover, channels = self._subject, self._carryover, self._locations
         channels = channels + self._rotations * self._flight.sets_rotation
         was_keyed_on = not carryover.was_direct and any(
@@ -106,7 +106,7 @@ class Router:
             was_keyed_on
             or is_carried(subject)
             or any(c.modifiers(self._start) or c.driver() for c in channels)
-            or any(frame > self._end for c in channels for frame in self._later_frames(c))
+            or any(map(self._later_frames, channels))
         )
 
     def idle(self, route: Direct | ViaHelper) -> dict[Channel, float]:
@@ -246,16 +246,16 @@ class Router:
         hides_keys = hides_keys and follow != "ON_TOP"
         influences = [influence(subject, c) for c in grips if follow == "ON_TOP"]
         return ViaHelper(
-            follow,
-            grip,
-            self._end if carries_on else hand_back,
-            hides_keys,
-            resting,
-            successors,
-            influences,
-            min(regrabs, default=None),
-            may_carry_on,
-            carries_on,
+            follow=follow,
+            grip=grip,
+            hand_back=self._end if carries_on else hand_back,
+            hides_keys=hides_keys,
+            resting=resting,
+            successors=successors,
+            grips=influences,
+            regrab=min(regrabs, default=None),
+            may_carry_on=may_carry_on,
+            carries_on=carries_on,
         )
 
     def _grips_to_key_off(self, theirs: list[Constraint]) -> list[Constraint]:

@@ -17,9 +17,9 @@ _BULK = 0.2  # a control that moves this share of the bones is meant to move the
 _NOTICED = 3e-3
 
 
-def is_in_doubt(subject: Subject, flight: Flight) -> bool:
+def may_come_apart(subject: Subject, flight: Flight) -> bool:
     if flight.poses:
-        return not flight.release.character.is_whole
+        return not flight.release.character.follows_by_parenting
     bones = not_none(subject.owner.pose).bones if subject.bone else ()
     return any(bone.constraints for bone in bones if bone.name != subject.bone)
 

@@ -107,6 +107,10 @@ def _let_it_win(
     asks_for_spin = (changed == "use_turns" and form.use_turns) or (
         changed in ("land_rotation", "spin_axis") and getattr(form, name) != setting.default
     )
+    if changed == "slow_motion":  # a drag must not take the start past the end
+        start, end, speed = form.slow_motion
+        start = min(start, 0.99)
+        form.slow_motion = start, min(max(end, start + 0.01), 1.0), min(max(speed, 0.01), 10.0)
     if name in SPINNING and conversion.is_given(form, name):
         conversion.fill(form, {"spin": "NONE"})
     if asks_for_spin and form.spin in ("NONE", "INHERIT"):

@@ -40,7 +40,7 @@ _NUMBERS: Mapping[Kind, dict[str, Any]] = {
     Kind.NUMBER: {"default": 1.0, "step": 5},
     Kind.COUNT: {"default": 10},
 }
-_IN_FRAMES = ("delay",)
+_DRAG_STEPS = {"delay": {"step": 100, "precision": 1}, "hang": {"step": 1}, "squash": {"step": 1}}
 _LEAST_POSITIVE = 1e-3
 _LABELS = {"AUTO": "Automatic", "MASS": "Center of Mass", "TARGET": "Like Target"}
 _SWITCH_TIPS = {"copies": "Throw copies of the active object, in place of the selected objects"}
@@ -102,8 +102,7 @@ def value_property(setting: Setting, *, clamp: bool, **options: Any) -> object:
         options = {"default": (0.3, 0.7, 0.25), low: 0, "soft_max": 1, **options}
         return props.FloatVectorProperty(size=3, step=5, **options)
     least = _LEAST_POSITIVE if setting.positive else setting.minimum
-    if setting.name in _IN_FRAMES:
-        options |= {"step": 100, "precision": 1}
+    options |= _DRAG_STEPS.get(setting.name, {})
     options = {**_NUMBERS[setting.kind], low: least, high: setting.maximum, **options}
     if setting.kind is Kind.COUNT:
         options |= {low: int(least), high: int(setting.maximum)}

@@ -11,6 +11,7 @@ from bpy.app.handlers import persistent
 from bpy.types import Context, Depsgraph, Scene
 
 from ... import api
+from ...scene.data.actions import active_action
 from ...scene.data.blender_types import not_none
 from ..forms import conversion
 from ..forms.context import group_on, layer_in, manager_in, scene_in
@@ -195,6 +196,11 @@ def _on_update(scene: Scene, depsgraph: Depsgraph | None) -> None:
             if (update.is_updated_transform or update.is_updated_geometry)
             and isinstance(update.id, bpy.types.Object)
         )
+        # Keying a pose that is already showing changes only the action.
+        if depsgraph.id_type_updated("ACTION"):
+            keyed = {update.id.original for update in depsgraph.updates if update.id}
+            rigs = (obj for obj in scene.objects if obj.pose)
+            watcher.note_changed(rig for rig in rigs if active_action(rig) in keyed)
     wake()
 
 

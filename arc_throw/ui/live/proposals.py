@@ -18,6 +18,8 @@ from ...core.motion.flight import Flight
 from ...core.motion.spins.spin import METRES_PER_TURN
 from ...core.settings.declarations import ARC_SETTINGS, SETTINGS
 from ...core.solve.hands.switches import USUAL_EASE
+from ...scene.data.dependencies import carried_bones
+from ...scene.data.subjects import Subject
 from ..forms import consistency, conversion
 from ..forms.context import Form, group_on
 
@@ -27,6 +29,7 @@ FLOOR = 0.7  # how level a surface must be for an object to rest on it
 _BLADE = 1.5, 4.0  # more than this many times as long as it is wide, and as it is thick
 _BITE = 0.1  # of a blade's length
 _QUIVER = round(math.radians(4), 4)
+_FEWEST_BONES = 5  # of a character; a prop may have a rig too
 _LOB = 0.2  # of the distance: the height for a ball, whose gentlest throw is a roll
 
 
@@ -39,6 +42,7 @@ class Occasion(NamedTuple):
     distance: float = 0.0
     is_ball: bool = False
     leads_with: str = ""  # a blade's Land Rotation
+    lands_by: str = ""  # a character's Contact
 
     @classmethod
     def of(cls, target: str, is_held: bool, flight: Flight | None) -> "Occasion":
@@ -58,6 +62,8 @@ def endings(form: Form, occasion: Occasion) -> list[Proposal]:
         catch = {"ending": "STICK"} | ({"spin": "TUMBLE"} if occasion.leads_with else {})
         same = catch | {"grip": "SAME"}
         return [same | {"ease": USUAL_EASE}, same, catch, {}] if occasion.is_held else [catch, {}]
+    if occasion.target and occasion.lands_by:
+        return [{"pivot": "BODY", "carry_on": True, "contact": occasion.lands_by}, {}]
     if not (occasion.target and occasion.size):
         return [{}]
     bite = {"depth": _rounded(_BITE * occasion.size), "quiver": _QUIVER}
@@ -71,6 +77,16 @@ def endings(form: Form, occasion: Occasion) -> list[Proposal]:
     has_arc = any(conversion.is_given(form, name) for name in ARC_SETTINGS)
     lob = settle | {"max_height": _rounded(_LOB * occasion.distance)}
     return [*[lob] * (occasion.is_ball and not has_arc), settle, bounce, {"contact": "BOTTOM"}]
+
+
+def character_contact(subject: Subject, frame: float) -> str:
+    """Return the Contact by which it lands if it is a rig, or a bone that carries most of one."""
+    pose = subject.owner.pose
+    if pose is None or len(pose.bones) < _FEWEST_BONES:
+        return ""
+    if subject.bone and 2 * len(carried_bones(subject, frame)) <= len(pose.bones):
+        return ""
+    return "BOTTOM" if subject.bone and subject.rest_bone.parent else "AUTO"
 
 
 def is_ending_chosen(form: Form) -> bool:
@@ -114,7 +130,7 @@ def renewed(form: Form) -> Iterator[None]:
 
 def suit_turns(form: Form, flight: Flight | None) -> None:
     """Turn something large about as often as it would roll, and not as often as a knife."""
-    if flight is None or form.spin not in ("TUMBLE", "FREE") or form.use_turns:
+    if flight is None or form.spin not in ("TUMBLE", "FREE") or form.use_turns or flight.poses:
         return
     girth = math.tau * flight.release.shape.radius
     if girth * flight.world.metres > METRES_PER_TURN:

@@ -122,7 +122,7 @@ class Following(Polling):
         self._ignored = {obj for mover in movers for obj in (mover, *mover.children_recursive)}
         is_marker = self._object is None or self._object.type == "EMPTY"
         may_rest = conversion.may_rest(session.args(context))
-        self._may_rest = is_marker and may_rest and not thrown().bone
+        self._may_rest = is_marker and may_rest and not thrown().owner.pose
 
     def put(self, context: Context, point: Vector) -> None:
         if self._object:

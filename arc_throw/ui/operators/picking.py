@@ -75,7 +75,8 @@ class ARC_THROW_OT_pick_target(Following):
         if self._hit and not self._hand:
             target = "FLOOR" if self._hit[1].dot(self._up) > proposals.FLOOR else "WALL"
         flight = session.preview.flight if session.preview else None
-        return proposals.Occasion.of(target, is_held(thrown()), flight)
+        lands_by = proposals.character_contact(thrown(), flight.release_frame if flight else 0.0)
+        return proposals.Occasion.of(target, is_held(thrown()), flight)._replace(lands_by=lands_by)
 
     def _put_back_empty(self) -> None:
         if self._object and self._is_new:

@@ -1,5 +1,7 @@
 """The Throw operator, and what Throw Volley shares with it."""
 
+from contextlib import suppress
+
 from bpy.props import BoolProperty
 from bpy.types import Context, Event, Operator
 
@@ -8,7 +10,7 @@ from ...core.curves.keys import MERGE_GAP
 from ...core.errors import ThrowError
 from ...core.motion.result import Throw
 from ...core.notes import figure
-from ...core.settings.declarations import VOLLEY_SETTINGS
+from ...core.settings.declarations import VOLLEY_SETTINGS, WARPS
 from ...scene.data.subjects import Subject
 from ...scene.data.world import current_frame, read_world
 from ..forms import consistency, conversion
@@ -98,6 +100,10 @@ class Throwing(Refusing):
         frames = result.release_frame, result.apex_frame, result.land_frame
         marks, up = list(map(result.position, frames)), read_world(scene_in(context)).up
         form.is_filled, form.use_panel = True, False
+        if any(values[name] for name in WARPS):  # which come on top of the arc's settings
+            true = args.changed(**dict.fromkeys(WARPS))
+            with suppress(ThrowError):
+                result = api.solve(result.object, **true.keywords())
         conversion.fill(form, values, settings_that_give(result, marks, up, values["height_from"]))
 
     def draw(self, context: Context) -> None:

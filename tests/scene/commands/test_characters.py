@@ -254,3 +254,25 @@ def test_the_rogue_jumps_a_gap_and_stays_across(scene):
     assert throw.warnings == []
     assert gap(path(root, np.arange(42, 70, 0.5)), ACROSS) < 1e-4
     assert off_the_arc(throw, lambda frame: arc_throw.centre_of_mass(rig, frame), 2.3) < 3e-3
+
+
+def test_what_is_weighed_does_not_depend_on_the_playhead_or_the_viewport(scene):
+    rig = acrobat()
+    alone = arc_throw.centre_of_mass(rig, 5)
+    key(box("Later", (1, 1, 1), (3, 0, 0), parent=rig), "hide_render", {1: True, 60: False})
+    scene.collection.children.link(proxies := bpy.data.collections.new("Proxies"))
+    proxies.objects.link(proxy := box("Proxy", (1, 1, 1), (3, 0, 0), parent=rig))
+    scene.collection.objects.unlink(proxy)
+    proxies.hide_render = True
+    scene.frame_set(70)
+    assert arc_throw.centre_of_mass(rig, 5) == approx(alone)
+
+
+def test_she_lands_on_her_feet_and_not_on_what_she_carries(scene):
+    rig, pole = acrobat(), box("Pole", (0.02, 0.02, 4))
+    pole.parent, pole.parent_type, pole.parent_bone = rig, "BONE", "arm"
+    assert gap(place(jump(rig, contact="BOTTOM").object, 33), ACROSS) < 1e-3
+
+
+def test_a_later_arrival_says_that_her_poses_stay(scene):
+    assert "move the keys of its landing by 8 frames" in jump(acrobat(), delay=8).warnings[0]

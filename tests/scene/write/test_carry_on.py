@@ -67,6 +67,7 @@ def test_the_warnings_offer_it(scene, kind):
     (note,) = jump(thing, carry_on=False).notes
     assert note.suggestion == ("carry_on", True)
     assert "Carry On" in str(note)
+    assert arc_throw.stored(thing)[0].result.notes[0].suggestion == note.suggestion
 
 
 def test_landed_facing_another_way_she_walks_that_way(scene):
@@ -123,3 +124,30 @@ def test_it_ends_where_a_constraint_of_the_users_takes_over(scene):
 def test_a_catch_has_no_animation_to_carry_on(scene):
     with pytest.raises(arc_throw.ThrowError, match="Carry On"):
         jump(walker(), empty(location=LEDGE), ending="STICK")
+
+
+def test_a_lean_of_her_own_at_the_landing_does_not_stay(scene):
+    thing, mark = walker(), empty("Mark", LEDGE, rotation_euler=(0, 0, np.pi / 2))
+    key(thing, "rotation_euler", {1: (0.2, 0, 0), 30: (0.2, 0, 0), 40: (0, 0, 0), 60: (0, 0, 0)})
+    jump(thing, mark, turns=0, land_rotation="TARGET")
+    assert degrees_apart(pose(thing, 30), pose(mark, 1)) < 0.1
+    assert degrees_apart(pose(thing, 50), pose(mark, 1)) < 0.1
+    assert gap(place(thing, 50), (4, -4, 1)) < 1e-3
+
+
+def test_a_later_constraint_of_the_users_stays_after_it(scene):
+    jump(thing := walker(), squash=0.2)
+    limit = thing.constraints.new("LIMIT_LOCATION")
+    limit.use_min_y, limit.min_y = True, -5
+    arc_throw.update(thing)
+    assert thing.constraints[-1].type == "LIMIT_LOCATION"
+    assert place(thing, 80)[1] == approx(-5)
+
+
+@pytest.mark.parametrize("start", [0, 86_400])
+def test_a_fast_walk_late_in_the_timeline_does_not_pause_for_a_squash(scene, start):
+    floor()
+    key(thing := box(), "location", {start: (0, 0, 0.1), start + 80: (0, -400, 0.1)}, "LINEAR")
+    jump(thing, (3, -9, 0.1), frame=start + 10, land_frame=start + 30, squash=0.2)
+    assert place(thing, start + 34)[1] == approx(-29, abs=0.2)
+    assert not arc_throw.stored(thing)[0].is_stale()

@@ -206,3 +206,35 @@ def test_a_baked_copy_keeps_a_squash_along_its_own_axes(rubber):
     throw = bounce(rubber, (0, 0, 0))
     copy, frames = arc_throw.bake(rubber), [5, round(throw.land_frame)]
     assert poses(copy, frames) == approx(poses(rubber, frames), abs=3e-3)
+
+
+def test_it_stays_on_the_floor_while_it_recovers(scene):
+    floor()
+    crate = box(size=(1, 1, 1), location=(0, 0, 0.5))
+    throw = bounce(crate, (4, 0, 0.5), ending="STOP")
+    frames = np.linspace(throw.land_frame, throw.end_frame, 20)
+    assert vertices(crate, frames)[:, 2].min(axis=1) == approx(0, abs=1e-3)
+
+
+@pytest.mark.parametrize(("frame", "land_frame"), [(2, 19), (18, 40)])
+def test_a_character_is_flattened_in_the_pose_that_she_lands_in(scene, frame, land_frame):
+    floor()
+    rig = figures.acrobat()
+    timing = {"frame": frame, "land_frame": land_frame, "contact": "BOTTOM"}
+    assert arc_throw.throw(rig, SPOT, pivot="BODY", squash=0.3, **timing).contacts
+    assert sizes(pose(rig, land_frame))[2] == approx(0.7, abs=2e-3)
+    skin = rig.children[0].evaluated_get(bpy.context.evaluated_depsgraph_get())
+    assert min((skin.matrix_world @ v.co).z for v in skin.data.vertices) == approx(0, abs=1e-3)
+
+
+def test_a_throw_over_a_forgotten_squash_is_not_stale(rubber):
+    bounce(rubber)
+    arc_throw.forget(rubber)
+    bounce(rubber, (0, 3, 0), squash=0)
+    assert not arc_throw.stored(rubber)[0].is_stale()
+
+
+def test_clearing_it_together_with_its_duplicate_leaves_no_empty(rubber):
+    bounce(rubber)
+    arc_throw.clear([rubber, duplicate(rubber)])
+    assert len(bpy.data.objects) == 3

@@ -241,6 +241,7 @@ def test_only_the_fields_that_apply_are_shown(panel):
 
     assert names("From") == ["frame", "ease"]
     assert names("Ending") == ["ending", "contact", "depth", "quiver", "bounces", "carry_on"]
+    assert names("Path") == ["bank", "via", "curve", "sidespin", "topspin"]
     assert names("Style") == ["hang", "delay", "squash", "slow_motion"]
     assert "turns" not in names("Flight")
     panel.spin, panel.ending, panel.target = "TUMBLE", "SETTLE", None

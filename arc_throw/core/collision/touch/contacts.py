@@ -34,7 +34,7 @@ class Proximity:
     """Tells which surfaces a flight's object is near on any frame."""
 
     def __init__(self, flight: Flight, bodies: Sequence[Body], as_ball: bool = False) -> None:
-        shape = flight.release.shape
+        shape = flight.landing_shape
         self._flight, self._bodies = flight, bodies
         self.outline = Outline.of(shape, flight.pivot, as_ball or shape.is_ball)
         self._boxes = np.array([body.box for body in bodies]).reshape(-1, 2, 3)

@@ -12,6 +12,7 @@ from ...motion.parabola import Arc
 from ...motion.result import Contact
 from ...motion.segments import Leg
 from ...motion.squash import Flattening, Plane, Squash
+from ...settings.declarations import Settings
 from ..bodies import Body
 from .contacts import Proximity
 
@@ -22,11 +23,11 @@ _SHORTEST_STAGE = 0.25  # frames
 _FULL_IMPACT = 0.5  # of the greatest speed; a flight that only grazes is not flattened in full
 
 
-def squashed(flight: Flight, amount: float, bodies: Sequence[Body], lands: bool) -> Flight:
-    """Return a flight that has its contacts, with squash and stretch.
-
-    Without `lands`, something else moves it from the arrival on, at its own size.
-    """
+def squashed(flight: Flight, settings: Settings, bodies: Sequence[Body]) -> Flight:
+    """Return a flight that has its contacts, with squash and stretch."""
+    # A catcher or a simulation takes it over at its own size.
+    lands = not (settings.ending_kind.follows_target or settings.ending_kind.simulates)
+    amount = settings.squash
     if not flight.release.shape.radius:
         return flight
     frame_time = flight.clock.frame_time
@@ -36,7 +37,16 @@ def squashed(flight: Flight, amount: float, bodies: Sequence[Body], lands: bool)
         last = min(last, flight.hand_over.frame - 1)
     if not len(hops := _hops(flight, last)):
         return flight
-    squash = Squash(amount, flight.release, flight.matrices, flight.centres, hops, (), beat)
+    squash = Squash(
+        amount,
+        flight.release,
+        flight.landing_shape,
+        flight.matrices,
+        flight.centres,
+        hops,
+        (),
+        beat,
+    )
     hits = [each for each in flight.contacts if lands or each.frame < last - 1.5 * beat]
     hardest = max([_FULL_IMPACT * squash.fastest / frame_time, *(each.speed for each in hits)])
     near, chosen = Proximity(flight, bodies), list[Flattening]()
@@ -49,7 +59,9 @@ def squashed(flight: Flight, amount: float, bodies: Sequence[Body], lands: bool)
             planes = _planes(near, contact, bulge, frame_time)
             chosen.append(Flattening(contact.frame, stages, share, planes))
     squash = replace(squash, flattenings=tuple(chosen))
-    return replace(_resting_until(flight, float(squash.corners[-1])), squash=squash)
+    if not (settings.carry_on or settings.is_body):  # her own animation must not wait
+        flight = _resting_until(flight, float(squash.corners[-1]))
+    return replace(flight, squash=squash)
 
 
 def _hops(flight: Flight, last: float) -> Array:

@@ -46,10 +46,10 @@ class Character:
     """Reads poses as far as they are asked for, and keeps them."""
 
     def __init__(
-        self, masses: Masses, read: ReadPoses, frame: float, axes: Array, is_whole: bool
+        self, masses: Masses, read: ReadPoses, frame: float, axes: Array, follows_by_parenting: bool
     ) -> None:
         """`axes` is the thrown thing's 3×3 on the frame of release."""
-        self.is_whole = is_whole  # all of its mass is sure to go where the thrown thing goes
+        self.follows_by_parenting = follows_by_parenting  # all of it, so none can be left behind
         self.masses, self._read, self._frame = masses, read, frame
         self._from_release = np.linalg.inv(axes)
         self._poses: Poses | None = None
@@ -80,6 +80,11 @@ class Character:
 
     def shape(self, frame: float) -> Shape:
         return self.masses.shape(self.until(frame).links_at(frame))
+
+    def body(self, frame: float) -> Shape:
+        """Return its shape without what it carries, as nobody lands on a sword's point."""
+        skins = [skin for skin in self.masses.skins if not skin.is_rigid] or self.masses.skins
+        return self.masses._replace(skins=skins).shape(self.until(frame).links_at(frame))
 
     def _with(self, known: Poses | None, frames: Array) -> Poses:
         own, links = self._read(frames)
