@@ -106,6 +106,7 @@ def test_every_page_with_examples_is_run():
         "recipes",
         "release-and-catch",
         "settings",
+        "sport",
         "sticking",
         "timing-and-squash",
     }
@@ -166,6 +167,12 @@ def test_recipes(recipe_stage):
 def test_timing_and_squash(stage):
     made = run("docs/timing-and-squash.md")
     assert made.noted.land_frame == approx(made.true.land_frame + 4)
+
+
+def test_sport(stage):
+    made = run("docs/sport.md")
+    assert made.off_the_board.contacts[0].other == "Board"
+    assert made.free_kick.velocity[1] > 1
 
 
 def test_characters(scene):

@@ -36,6 +36,26 @@ ON_THE_LEVEL: Cases = {
     "Two bounces in air": {"max_height": 1, "bounces": 2, "preset": "TABLE_TENNIS_BALL"},
     "Settling on the target": {"max_height": 1, "ending": "SETTLE"},
 }
+FOOTBALL = {"preset": "FOOTBALL"}
+DISC = {"preset": "FLYING_DISC"}
+ON_A_PITCH: Cases = {
+    "Sidespin and topspin": FOOTBALL | {"sidespin": 7, "topspin": 3, "max_height": 3},
+    "Topspin at a speed": FOOTBALL | {"topspin": 5, "speed": 26},
+    "A curve": FOOTBALL | {"curve": 1.2, "max_height": 2},
+    "A curve, the gentlest": FOOTBALL | {"curve": 1.2},
+    "Via": FOOTBALL | {"via": (9, 1, 2.6)},
+    "A disc": DISC,
+    "A disc with a curve": DISC | {"curve": 3},
+}
+OFF_A_BOARD: Cases = {
+    "A bank shot": {"preset": "BASKETBALL", "max_height": 3},
+    "With backspin, into a net": {
+        "preset": "BASKETBALL",
+        "topspin": -2,
+        "ending": "BOUNCE",
+        "absorb": 0.9,
+    },
+}
 
 
 def level_floor() -> None:
@@ -60,13 +80,21 @@ def crowded_floor() -> None:
         add("Monkey", context.object.data.copy(), spot)
 
 
-def measure(build: Callable[[], None], cases: Cases) -> None:
+def court() -> None:
+    bpy.ops.mesh.primitive_plane_add(size=60)
+    bpy.ops.mesh.primitive_cube_add(size=1, location=(4.4, 3, 3.45), scale=(0.05, 1.8, 1.05))
+    context.object.name = "Board"
+
+
+def measure(build: Callable[[], None], cases: Cases, aim: Any = (4, 0, 0.1)) -> None:
     scene = fresh_scene()
     build()
     faces = sum(len(obj.data.polygons) for obj in scene.objects)
     print(f"{build.__name__.replace('_', ' ').capitalize()}, {faces:,} faces")
     bpy.ops.mesh.primitive_uv_sphere_add(radius=0.1, location=(0, 0, 1))
-    draft, target = api.Draft(context.object), add("Target", None, (4, 0, 0.1))
+    draft, target = api.Draft(context.object), add("Target", None, aim)
+    if board := scene.objects.get("Board"):
+        cases = {name: settings | {"bank": board} for name, settings in cases.items()}
 
     def drag(settings: dict[str, Any]) -> float:
         target.location.y += 0.002
@@ -89,6 +117,8 @@ def measure(build: Callable[[], None], cases: Cases) -> None:
 def main() -> None:
     print(f"Blender {bpy.app.version_string}, solves while a target is dragged, medians")
     measure(level_floor, ON_THE_LEVEL)
+    measure(level_floor, ON_A_PITCH, (25, 0, 1))
+    measure(court, OFF_A_BOARD, (4, 3, 3.05))
     measure(hills, ANYWHERE)
     measure(crowded_floor, ANYWHERE)
 

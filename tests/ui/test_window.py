@@ -15,6 +15,7 @@ SCENARIOS = {
     "looks": ["one_screen", "narrow_and_light", "pin_and_lists"],
     "scenarios": [
         "dragging",
+        "bending",
         "holding",
         "letting_go",
         "landing",

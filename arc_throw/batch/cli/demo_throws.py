@@ -10,8 +10,9 @@ DEMO_THROWS = (
         "Hoop",
         {
             "frame": 4,
-            "land_frame": 35,
+            "land_frame": 39,
             "turns": -1.5,
+            "bank": "Hoop Stand",
             "ending": "BOUNCE",
             "absorb": 0.96,
             "bounciness": 0.6,
@@ -79,8 +80,29 @@ DEMO_THROWS = (
             "max_height": 0.4,
             "bounces": 2,
             "ending": "BOUNCE",
+            "bounciness": 0.9,
             "absorb": 0.9,
         },
+    ),
+    ThrowRequest(
+        "Football",
+        "Goal",
+        {
+            "frame": 30,
+            "preset": "FOOTBALL",
+            "max_height": 0.9,
+            "curve": 0.75,
+            "lift": 10,  # a real ball needs a full-size pitch to bend so far
+            "ending": "BOUNCE",
+            "absorb": 0.97,
+            "bounciness": 0.5,
+            "rolling_resistance": 0.5,
+        },
+    ),
+    ThrowRequest(
+        "Disc",
+        "Basket Mark",
+        {"frame": 34, "preset": "FLYING_DISC", "curve": -0.4, "ending": "BOUNCE", "absorb": 0.9},
     ),
     ThrowRequest(
         "Shuttlecock",

@@ -87,8 +87,9 @@ class Flight:
         arc = self.arc
         way = arc.position(arc.duration) - arc.start
         left = unit(cross(arc.up, way))
-        offsets = (arc.position(np.linspace(0, arc.duration, 65)) - arc.start) @ left
-        return float(offsets[np.abs(offsets).argmax()]), arc.start + way / 2, left
+        offsets = arc.position(np.linspace(0, arc.duration, 65)) - arc.start
+        furthest = np.abs(offsets @ left).argmax()
+        return float(offsets[furthest] @ left), arc.start + way / 2, left
 
     @property
     def turns(self) -> float:

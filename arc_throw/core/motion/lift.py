@@ -17,6 +17,7 @@ import numpy as np
 
 from ..maths.float_vectors import ZERO, across, cross, dot, length, plus, scaled
 from ..maths.vectors import Triple
+from ..settings.declarations import MAX_SPIN
 from ..settings.presets import DISC_FLAT_DRAG, BallFigures
 from .air_integrator import Model
 
@@ -100,7 +101,8 @@ class Magnus:
     def launched(self, air: Air, bend: float) -> tuple[Model, Triple]:
         # The bend is a share of the most lift, so that the bow is nearly in proportion to it.
         share, onset = min(abs(bend), 1.0), self.ball.lift_onset
-        ratio = share * onset * _MOST_SPIN_RATIO / (onset + 2 * _MOST_SPIN_RATIO * (1 - share))
+        most = min(_MOST_SPIN_RATIO, math.tau * MAX_SPIN * self.ball.radius / (air.airspeed or 1.0))
+        ratio = share * onset * most / (onset + 2 * most * (1 - share))
         sidespin = self.sidespin - math.copysign(ratio, bend) * air.airspeed / self.ball.radius
         spin = plus(scaled(air.left, self.topspin), air.up, sidespin)
         return self.times(self.factor * max(abs(bend), 1.0)).rebounding(air, spin), spin

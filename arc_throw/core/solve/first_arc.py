@@ -37,7 +37,6 @@ from .steering import Steering
 
 _SPEED_OF_SOUND = 340.0  # m/s; past this, drag is no longer quadratic
 _DISC_RISE = 0.05  # of the distance
-_BANKED_RISE = 0.6  # of the curve, as a tilted disc carries less of its weight
 _NO_SHIFT: Array = np.zeros(3)
 
 
@@ -124,7 +123,9 @@ class ArcSolver:
         if settings.glides and not settings.gives_arc:
             # The slowest launch of a disc is a lob that stalls.
             distance = length(self.target.point(0.0) - self.start)
-            height = _DISC_RISE * distance + _BANKED_RISE * abs(settings.curve or 0.0)
+            # Tilted, it carries less of its weight, and the more so in a short and slow pass.
+            banked = abs(settings.curve or 0.0) * (0.6 + 3 / max(distance * self.world.metres, 3))
+            height = _DISC_RISE * distance + banked
             settings = replace(settings, max_height=height, height_from="HIGHEST")
         level, shifts = (
             float(self.start @ up),
@@ -177,7 +178,7 @@ class ArcSolver:
         if self.course.via:
             end, moves = goal.point(0.0), goal.destination.moves
             return self.steering.through_via(solve, self.force, self.start, end, moves)
-        return self.steering.curved(solve, self.rule(), self.force)
+        return self.steering.curved(solve, self.rule, self.force)
 
     def _on_time(self, goal: OnTarget, rule: Rule, force: Force, bend: Bend | None) -> SpunArc:
         """Solve by the rule, and again for the time that a volley or whole frames make of that."""

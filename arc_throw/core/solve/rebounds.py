@@ -6,7 +6,9 @@ is tried first, and Newton's method starts from those that come nearest.
 
 import math
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
+from typing import cast
 
 import numpy as np
 
@@ -15,9 +17,10 @@ from ..collision.ball.sweep import flight_time
 from ..collision.movers import Movers
 from ..errors import ThrowError
 from ..maths.roots import Broyden
-from ..maths.vectors import Array, length, lengths, plane_axes, triple, unit
+from ..maths.vectors import Array, Triple, length, lengths, plane_axes, triple, unit
 from ..motion.clock import SHORTEST_FLIGHT
 from ..motion.flight import Flight
+from ..motion.forces import Path
 from ..motion.parabola import Arc
 from ..motion.segments import MotionState
 from ..notes import Note, Suggestion
@@ -31,10 +34,13 @@ from .spots import bank_spots, floor_spots
 from .trick_shots import TrickShot
 
 _LONGEST = 60.0  # seconds
+_MOST_LEGS = 8000  # simulated in all, so that a refusal does not hold the sidebar up for long
 _MOST_STARTS = 4
 _HEIGHTS = 0.25, 0.4, 0.12, 0.7, 1.2  # of the distance, tried in turn when no arc is given
 _PRECISION = 5e-5
 _FLOOR_SLOPE = 0.3  # the least upward share of a bounce that counts as one off the ground
+_ROUNDED = math.cos(math.radians(25))  # two faces this near to a contact's normal make no edge
+_MOST_HOPS = 6
 _LOST = 1e3
 
 
@@ -48,11 +54,26 @@ def trick_shot(solver: ArcSolver) -> Flight:
     if solver.course.bank:
         return Rebounds(solver).solve(None)
     try:
-        return TrickShot(solver).solve()
+        level = TrickShot(solver).solve()
     except ThrowError as error:
         if error.note.kind in ("never_settles", "no_gravity", "too_brief", "too_long"):
             raise
         return Rebounds(solver).solve(error.note)
+    if _falls_through(level, solver):
+        with suppress(ThrowError):  # it is then warned of, like any obstacle
+            return Rebounds(solver).solve(None, offers=False)
+    return level
+
+
+def _falls_through(flight: Flight, solver: ArcSolver) -> bool:
+    """Tell whether a hop over the floor comes down on something higher, such as a table."""
+    others = solver.geometry(flight.release_frame).without(lambda b: b.is_target or bool(b.motion))
+    still, reach = Movers(others, solver.clock), solver.radius + 1e-3
+    for hop in (part.path for part in flight.segments[:_MOST_HOPS] if part.is_airborne):
+        time = flight_time(still, 0.0, cast(Path, hop), solver.radius, hop.duration)
+        if time < hop.duration - 0.01 and (near := others.around(hop.state(time)[0], reach)):
+            return bool(unit(np.array(near[0][1])) @ solver.world.up > _FLOOR_SLOPE)
+    return False
 
 
 class Rebounds:
@@ -65,17 +86,18 @@ class Rebounds:
             # Whatever else is in the way of a bank shot is an obstacle, and is warned of.
             self._first = Movers(geometry.without(lambda b: b.name not in self._bank), solver.clock)
             self._set = self._set if self._rests else self._first
+        self._legs_left = _MOST_LEGS
         is_raised = solver.contact.part == "BOTTOM" and not self._rests
         self._goal = solver.target.shifted(self._up * solver.radius * is_raised)
 
-    def solve(self, refusal: Note | None) -> Flight:
-        """`refusal` is the one to fall back on."""
+    def solve(self, refusal: Note | None, offers: bool = True) -> Flight:
+        """`refusal` is the one to fall back on. With `offers`, it looks for an arc that works."""
         solver, settings = self._solver, self._settings
         if self._bank:
             self._check_bank()
         shot = self._shot_for(settings) if settings.gives_arc else next(self._at_heights(), None)
         if shot is None:
-            raise ThrowError(self._refusal(refusal))
+            raise ThrowError(self._refusal(refusal) if offers else "There is no such shot.")
         solver.check_duration(shot.duration)
         flight = solver.flight(solver.spun(shot.arc, solver.target.matrix(0.0)), *shot.legs)
         if flight.clock.snaps and (self._first.all or solver.target.destination.moves):
@@ -205,6 +227,8 @@ class Rebounds:
         self, rule: Rule, unknowns: Array, last_hop: float, goal: OnTarget
     ) -> Trajectory | None:
         """Return the flight of a launch, with its last hop lasting so long, or until it rests."""
+        if self._legs_left < 0:
+            return None
         solver = self._solver
         gravity = math.exp(min(unknowns[3], 20.0)) if rule.derives_gravity else rule.gravity
         ball = solver.ball(solver.force.under(gravity))
@@ -219,6 +243,7 @@ class Rebounds:
         state = MotionState(*arc.state(time), triple(solver.final_spin(arc)))
         count = None if self._rests else max(self._settings.bounces, 1)
         legs, notes, meets_movers = bounce_to_rest(ball, self._set, state, _LONGEST, time, count)
+        self._legs_left -= len(legs) + 1
         if not legs or (meets_movers and not self._bank):
             return None
         if self._rests:
@@ -259,6 +284,22 @@ class Rebounds:
             return np.zeros(3)
         return lift_on_arrival(solver, last, float(solver.arrivals.frames(shot.duration)))
 
+    def _impacts(self, shot: Trajectory) -> Iterator[tuple[float, Triple]]:
+        time = shot.arc.duration
+        for leg in shot.legs:
+            if leg.is_bounce:
+                yield time, triple(leg.path.start)
+            time += leg.path.duration
+
+    def _is_on_an_edge(self, impact: tuple[float, Triple]) -> bool:
+        """A bounce off a sharp edge is true, but looks like a fluke."""
+        (time, centre), reach = impact, self._solver.radius + 1e-3
+        if not (near := self._set.at(time, centre, reach).around(centre, reach)):
+            return False
+        normal = unit(np.array(near[0][1]))
+        cosines = np.abs(unit(np.array([facet[3] for _, _, facet in near])) @ normal).round(7)
+        return bool(cosines.max() < 1 - 1e-6 and len(set(cosines[cosines > _ROUNDED])) < 2)
+
     def _is_sound(self, shot: Trajectory) -> bool:
         """Tell whether it bounces only off the ground or the bank, and ends as it should."""
         solver, up, last = self._solver, self._up, shot.legs[-1].path
@@ -271,6 +312,8 @@ class Rebounds:
             if leg.is_bounce
         ]
         if any(kick @ up < _FLOOR_SLOPE for kick in kicks[bool(self._bank) :]):
+            return False
+        if any(map(self._is_on_an_edge, self._impacts(shot))):
             return False
         if self._rests:
             height = (last.position(last.duration) - shot.goal.point(shot.duration)) @ up

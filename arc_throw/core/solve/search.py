@@ -67,8 +67,10 @@ def least(shooter: Shooter, measure: Measure = lambda shot: shot.speed) -> Traje
             before, after = (here if math.isinf(side) else side for side in (before, after))
         return math.log(after / before)
 
-    limits = shooter.low, shooter.high
-    shooter.guess = rising_root(slope, shooter.guess, 0.1, 1e-6, *limits, 0.0, *shooter.caution)
+    limits, precision = (shooter.low, shooter.high), 2e-5 if shooter.play.is_costly else 1e-6
+    shooter.guess = rising_root(
+        slope, shooter.guess, 0.1, precision, *limits, 0.0, *shooter.caution
+    )
     shot = shooter.solve_for(shooter.guess)
     return shot if isinstance(shot, Trajectory) else None
 
@@ -101,7 +103,7 @@ def at_speed(shooter: Shooter, speed: float, lob: bool) -> tuple[Trajectory | No
     slow_enough: list[tuple[Shooter, float]] = []
     too_fast: list[Trajectory] = []
     for side in [shooter] if lob else shooter.families():
-        slow = side.solve_for(side.guess)
+        slow = _slower(side, speed) if side.play.is_costly else side.solve_for(side.guess)
         if not isinstance(slow, Trajectory) or slow.speed >= speed:
             slowest = least(side)
             if slowest is None or spare(slowest) < -ACCEPTED / 2:
@@ -114,6 +116,17 @@ def at_speed(shooter: Shooter, speed: float, lob: bool) -> tuple[Trajectory | No
         if (high := root(side, lambda shot: -spare(shot), low=middle))[1]:
             return high
     return None if slow_enough else max(too_fast, key=spare, default=None), False
+
+
+def _slower(shooter: Shooter, speed: float) -> Trajectory | float:
+    """Step toward longer flights while that slows the launch, which saves finding the slowest."""
+    shot = shooter.solve_for(shooter.guess)
+    while isinstance(shot, Trajectory) and shot.speed >= speed:
+        longer = shooter.solve_for(shooter.guess + 0.15)
+        if not isinstance(longer, Trajectory) or longer.speed >= shot.speed:
+            break
+        shooter.guess, shot = shooter.guess + 0.15, longer
+    return shot
 
 
 def for_gravity(

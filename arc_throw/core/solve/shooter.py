@@ -160,7 +160,12 @@ class InAir:
             guess = axes @ (drifted / time + up * gravity * time / 2) / terminal
             guess = np.r_[guess * min(1.0, 2 / max(length(guess), 1e-300)), [0.0] * bool(self.bend)]
             if min(length(steady), length(drifted)) < furthest / gravity:
-                found = solver.solve(miss, guess, precision, longest_step=0.5 if drag.lift else 2.0)
+                found = solver.solve(
+                    miss,
+                    guess,
+                    precision * (5 if drag.lift else 1),
+                    longest_step=0.5 if drag.lift else 2.0,
+                )
             late = steady @ (up * terminal - drag.wind)
         if found is None or arc is None:
             return math.copysign(math.inf, late)

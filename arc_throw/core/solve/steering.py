@@ -47,21 +47,24 @@ class Steering:
         self._metres = metres
         self.notes: list[Note] = []
 
-    def curved(self, solve: Solve, rule: Rule, force: Force) -> SpunArc:
+    def curved(self, solve: Solve, rule_of: Callable[[Settings], Rule], force: Force) -> SpunArc:
+        rule = rule_of(self._settings)
         if (curve := self._settings.curve) is None or not force.gravity:
             return solve(rule, force, None)
 
         def bowed(curve: float, force: Force) -> SpunArc | None:
-            return _if_real(lambda: solve(rule, force, Bow(curve)))
+            own = rule_of(replace(self._settings, curve=curve))
+            return _if_real(lambda: solve(own, force, Bow(curve)))
 
         if found := bowed(curve, force):
             self.notes = _snaking(cast(AirArc, found.path), curve)
             return found
-        for arc in _hardest(partial(solve, rule, force), curve, self._settings.glides):
-            most = round(curve + Bow(curve).miss(arc), 3) - math.copysign(0.001, curve)
-            if abs(most - curve) > _MET and bowed(most := round(most, 3), force):
-                break
-        else:
+        arcs = _hardest(partial(solve, rule, force), curve, self._settings.glides)
+        furthest = (curve + Bow(curve).miss(arc) for arc in arcs)
+        offers = (
+            math.trunc(1000 * share * bow) / 1000 for bow in furthest for share in (0.999, 0.8)
+        )
+        if (most := next((each for each in offers if bowed(each, force)), None)) is None:
             raise ThrowError(Note("too_curved", "No such curve reaches it; drop Curve.", _STRAIGHT))
         lift = self._lift_for(partial(bowed, curve), force)
         template = "No {means} bends it {curve:length}; the nearest Curve is {most:length}{remedy}."

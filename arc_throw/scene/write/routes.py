@@ -96,7 +96,7 @@ class Router:
         return (None if carries_on else self._direct()) or self._via_helper(carries_on)
 
     def _is_animated_later(self) -> bool:
-        """Tell whether animation that the user made before throwing it goes on after the release."""
+        """Tell whether the user's earlier animation goes on after the release."""
         subject, carryover, channels = self._subject, self._carryover, self._locations
         channels = channels + self._rotations * self._flight.sets_rotation
         was_keyed_on = not carryover.was_direct and any(

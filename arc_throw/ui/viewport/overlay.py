@@ -11,6 +11,7 @@ from mathutils import Vector
 from numpy.typing import ArrayLike
 
 from ...core.maths.vectors import Array, lengths
+from ...core.motion.flight import Flight
 from ...scene.data.blender_types import not_none
 from ...scene.data.world import current_frame
 from ..forms import text, units
@@ -95,6 +96,23 @@ def draw_paths(context: Context, previews: list[Preview], ghost: Ghost | None) -
         for depth_test, alpha in ("NONE", 0.35), ("LESS_EQUAL", 1.0 if is_main else 0.5):
             with painter.blending(depth_test):
                 painter.lines(pairs, (*colour, alpha), width)
+
+    if (
+        main
+        and main.flight
+        and targets.handle_points(main)[2]
+        and group_on(context.scene).show_handles
+    ):
+        with painter.blending("NONE"):
+            painter.lines(_bow_line(main.flight), (*palette.pick(main), 0.45), scale)
+
+
+def _bow_line(flight: Flight) -> Array:
+    """Return dashes along the first arc as if it had no height, on which the curve's handle lies."""
+    points = flight.positions(np.linspace(flight.release_frame, flight.joints[1], 48))
+    up, shares = flight.world.up, np.linspace(0, 1, len(points))
+    heights = points @ up
+    return np.asarray(points + np.outer(np.interp(shares, (0, 1), heights[[0, -1]]) - heights, up))
 
 
 def ghost_poses(context: Context, preview: Preview, ghost: Ghost) -> Array:

@@ -56,7 +56,11 @@ def test_the_demo_lands_every_throw(out):
         # Rendering one frame narrows the scene's range, which the whole demo does not.
         assert [text for text in throw["warnings"] if "scene's range" not in text] == []
 
-    assert position("Ball", 35) == pytest.approx(position("Hoop", 35), abs=1e-3)
+    assert position("Ball", 39) == pytest.approx(position("Hoop", 39), abs=1e-3)
+    assert throws["Ball"]["contacts"][0]["other"] == "Hoop Stand"
+    assert min(position("Football", frame)[0] for frame in range(30, 46)) < -5.95
+    assert position("Football", LAST)[1] > 1.2
+    assert math.dist(position("Disc", LAST), position("Basket Mark", LAST)) < 0.3
     assert position("Ball", LAST)[2] == pytest.approx(0.17, abs=0.01)
     in_cup = np.subtract(position("Ping-Pong Ball", LAST), position("Cup", LAST))
     assert np.hypot(*in_cup[:2]) < 0.05
@@ -89,4 +93,4 @@ def test_a_scene_from_an_earlier_version_is_thrown_with_what_it_has(out):
         bpy.data.objects.remove(bpy.data.objects[name])
     bpy.ops.wm.save_as_mainfile(filepath=str(out / "demo_scene.blend"))
     assert run("demo", "--out", out, "--frames", "1", "--resolution", "32x18") == 0
-    assert len(report(out)["demo"]["throws"]) == 5
+    assert len(report(out)["demo"]["throws"]) == 7

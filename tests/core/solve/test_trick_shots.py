@@ -48,7 +48,13 @@ def test_trick_shot_refusals():
     with pytest.raises(ThrowError, match="no floor"):
         solve(obj, (4, 0, 0.2), bounces=2)
     with pytest.raises(ThrowError, match="would land off the floor"):
-        solve(obj, (4, 0, 0.2), [floor(1, (2, 0, 0))], bounces=2, max_height=1)
+        solve(
+            obj,
+            (4, 0, 0.2),
+            [floor(1, (0.7, 3, 0)), floor(0.01, (2, 0, 0))],
+            bounces=2,
+            max_height=1,
+        )
     # Two bounces at 0.6 keep 0.6⁴ of the height: 0.9 / 0.1296 - 0.9 m above the release.
     with pytest.raises(ThrowError, match=r"Max Height must be at least 6.04[5-7] m"):
         solve(obj, (4, 0, 1), [floor()], bounces=2, max_height=1)

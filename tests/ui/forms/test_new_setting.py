@@ -8,12 +8,12 @@ from pathlib import Path
 import arc_throw
 
 DECLARATION = """\
-    lift: float | None = _declare(
+    thrust: float | None = _declare(
         Kind.NUMBER,
         "Upward push",
         section=Section.AIR,
         applies=lambda settings: settings.terminal_speed is not None,
-        refusal="Lift needs air.",
+        refusal="Thrust needs air.",
     )
 """
 
@@ -27,17 +27,17 @@ from arc_throw.ui.sidebar import fields
 
 arc_throw.register()
 panel, cube = bpy.context.scene.arc_throw.settings, bpy.data.objects["Cube"]
-panel.target, panel.shown_lift = bpy.data.objects["Camera"], 2
+panel.target, panel.shown_thrust = bpy.data.objects["Camera"], 2
 bpy.ops.arc_throw.throw(use_panel=True)
-assert "lift" not in arc_throw.stored(cube)[0].settings
-assert fields.showing(panel, *fields.QUESTIONS["Flight"])[-2].name != "lift"
+assert "thrust" not in arc_throw.stored(cube)[0].settings
+assert fields.showing(panel, *fields.QUESTIONS["Flight"])[-2].name != "thrust"
 panel.shown_terminal_speed = 30
-assert fields.showing(panel, *fields.QUESTIONS["Flight"])[-2].name == "lift"
+assert fields.showing(panel, *fields.QUESTIONS["Flight"])[-2].name == "thrust"
 bpy.ops.arc_throw.throw(use_panel=True)
-assert arc_throw.stored(cube)[0].settings["lift"] == 2
-with pytest.raises(RuntimeError, match="Lift needs air"):
-    bpy.ops.arc_throw.volley(lift=1)
-assert parse(["throw", "a.blend", "--object", "A", "--lift", "3", "--dry-run"], "").lift == 3
+assert arc_throw.stored(cube)[0].settings["thrust"] == 2
+with pytest.raises(RuntimeError, match="Thrust needs air"):
+    bpy.ops.arc_throw.volley(thrust=1)
+assert parse(["throw", "a.blend", "--object", "A", "--thrust", "3", "--dry-run"], "").thrust == 3
 arc_throw.unregister()
 """
 

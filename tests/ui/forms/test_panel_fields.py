@@ -200,7 +200,7 @@ def test_a_preset_keeps_what_it_has_no_say_in(panel, preset):
     assert (settings.bounces, settings.ending, settings.wind) == (2, "BOUNCE", (1, 0, 0))
     assert (settings.ease, settings.terminal_speed) == (3, own.get("terminal_speed", 10))
     assert (settings.max_height == 1.5) == own.keys().isdisjoint({"speed", "max_height"})
-    assert (settings.turns == 4) == ("spin" not in own)
+    assert (settings.turns == 4) == ("spin" not in own and preset != "FLYING_DISC")
 
 
 def test_a_typed_value_counts(panel):

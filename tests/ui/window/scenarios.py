@@ -91,6 +91,22 @@ def dragging():
     assert thing("Cube").animation_data is None
 
 
+def bending():
+    yield from stage()
+    robot.module().throw(thing("Cube"), (8, 0, 0.5), preset="TABLE_TENNIS_BALL", max_height=1.5)
+    yield from select("Cube")
+    yield from robot.open_page("PATH")
+    yield from robot.drag(handles()[2], robot.pixel((4, -0.4, 0.75)))
+    yield from one_step(
+        lambda: "curve" not in keyed().settings,
+        lambda: abs(keyed().settings["curve"] + 0.4) < 0.03,
+    )
+    yield from robot.drag(handles()[2], robot.pixel((4, -3, 0.75)))
+    yield from robot.rest()
+    assert -2.5 < keyed().settings["curve"] < -0.5, "It stops at the most that spin gives"
+    yield from robot.screenshot("curve")
+
+
 def live_changes():
     yield from stage()
     add_box("Wall", (0.2, 3, 2.2), (3, 0, 1.1))

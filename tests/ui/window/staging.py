@@ -66,8 +66,8 @@ def stage():
 
 
 def handles():
-    apex, landing = robot.module("ui.viewport.targets").handle_points(robot.session().preview)
-    return robot.pixel(apex), robot.pixel(landing)
+    points = robot.module("ui.viewport.targets").handle_points(robot.session().preview)
+    return [robot.pixel(point) for point in points if point is not None]
 
 
 def one_step(check_before, check_after):

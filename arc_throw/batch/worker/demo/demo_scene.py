@@ -9,7 +9,7 @@ from .studio import set_up_render
 
 def build_demo(task: BuildDemo) -> None:
     scene = empty_scene()
-    furniture.add_floor((0.2, -1.35, 0), width=9.4, depth=6.7)
+    furniture.add_floor((0.2, -1.35, 0), width=14.2, depth=6.7)
 
     props.add_ball(add_table("Ball Stand", (-3.65, 1.3, 0), height=1.35, radius=0.2))
     furniture.add_hoop((3.0, 1.0, 0), height=2.35)
@@ -35,6 +35,15 @@ def build_demo(task: BuildDemo) -> None:
     top = add_baize("Dice Table", (2.4, -3.85, 0), width=4.4, depth=1.3)
     props.add_die(add_table("Die Stand", (0.55, -3.85, top), height=0.2, radius=0.2))
     add_object("Die Mark", None, (3.9, -3.85, top))
+
+    # These two fly away from the camera, from where their curves show best.
+    top = add_baize("Pitch", (-5.7, -1.35, 0), width=2.2, depth=6.5)
+    props.add_football((-5.45, -4.3, top))
+    furniture.add_defenders((-5.3, -1.3, top))
+    furniture.add_goal((-5.7, 1.35, top))
+
+    props.add_disc(add_table("Disc Stand", (5.7, -4.3, 0), height=0.9, radius=0.2))
+    furniture.add_basket((5.7, 1.4, 0))
 
     set_up_render(scene)
     scene.frame_end = 108

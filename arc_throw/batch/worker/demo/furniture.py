@@ -5,9 +5,10 @@ import math
 from mathutils import Matrix
 
 from ....core.maths.vectors import Triple
+from ....scene.data.blender_types import mesh_of
 from ..blend_files import add_object
-from .modelling import QUARTER, Prop
-from .palette import BAIZE, DARK_WOOD, FLOOR, RED, SLATE, WHITE, WOOD, YELLOW
+from .modelling import QUARTER, Prop, circle
+from .palette import BAIZE, DARK_WOOD, FLOOR, RED, SLATE, VIOLET, WHITE, WOOD, YELLOW
 
 
 def add_floor(at: Triple, width: float, depth: float) -> None:
@@ -95,3 +96,38 @@ def add_mat(at: Triple) -> None:
     mat.plate(YELLOW, [(0, -0.06), (0.5, 0.04), (0, 0.14)], 0.008)
     mat.place(at)
     add_object("Spot", None, (at[0], at[1], at[2] + 0.01))
+
+
+def add_defenders(at: Triple) -> None:
+    wall = Prop("Defenders")
+    for x in -0.3, 0.0, 0.3:
+        wall.transform = Matrix.Translation((x, 0, 0))
+        wall.lathe(VIOLET, [(0, 0), (0.1, 0), (0.14, 0.55), (0.05, 0.66), (0, 0.66)])
+        wall.lathe(WOOD, [(x, 0.74 + z) for x, z in circle(0.09, 10, math.pi)])
+    wall.place(at)
+
+
+def add_goal(at: Triple) -> None:
+    goal = Prop("Goal")
+    for x in -0.9, 0.9:
+        goal.rod(WHITE, (x, 0, 0), (x, 0, 1), 0.025)
+        goal.rod(WHITE, (x, 0, 1), (x, 0.5, 0), 0.012)
+    goal.rod(WHITE, (-0.92, 0, 1), (0.92, 0, 1), 0.025)
+    for step in range(1, 12):
+        goal.rod(WHITE, (step * 0.15 - 0.9, 0, 1), (step * 0.15 - 0.9, 0.5, 0), 0.004)
+    for share in 0.2, 0.4, 0.6, 0.8:
+        goal.rod(WHITE, (-0.9, share / 2, 1 - share), (0.9, share / 2, 1 - share), 0.004)
+    # The net takes the ball's speed, so its place in the goal is its origin.
+    corner = (0.6, 0, 0.75)
+    placed = goal.place((at[0] + corner[0], at[1], at[2] + corner[2]))
+    mesh_of(placed).transform(Matrix.Translation(corner).inverted())
+
+
+def add_basket(at: Triple) -> None:
+    basket = Prop("Basket")
+    basket.rod(SLATE, (0, 0, 0), (0, 0, 0.5), 0.03)
+    basket.lathe(
+        YELLOW, [(0, 0.5), (0.42, 0.5), (0.48, 0.58), (0.46, 0.58), (0.41, 0.52), (0, 0.52)]
+    )
+    basket.place(at)
+    add_object("Basket Mark", None, (at[0], at[1], at[2] + 0.68))

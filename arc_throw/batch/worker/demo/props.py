@@ -97,3 +97,20 @@ def add_shuttlecock(at: Triple) -> None:
     shuttle.lathe(WHITE, [(0.085, 0), (0.03, 0.17), (0, 0.17), (0.08, 0), (0.085, 0)])
     shuttle.lathe(RED, [(0, 0.17), (0.034, 0.17), (0.034, 0.2), (0.024, 0.222), (0, 0.232)])
     shuttle.place(at)
+
+
+def add_football(at: Triple) -> None:
+    ball, radius = Prop("Football"), 0.11
+    ball.lathe(WHITE, circle(radius, 16, math.pi))
+    for axis in (1, 0, 0), (0, 1, 0), (0, 0, 1):
+        ball.transform = Matrix.Rotation(QUARTER, 4, axis)
+        ball.ring(INK, radius - 0.004, 0.006)
+    ball.place(_above(at, radius + 0.003))
+
+
+def add_disc(at: Triple) -> None:
+    disc = Prop("Disc")
+    disc.lathe(GREEN, [(0, 0), (0.18, 0), (0.18, 0.02), (0.15, 0.04), (0, 0.045)])
+    for side in -1, 1:  # which show its spin
+        disc.box(WHITE, (side * 0.085, 0, 0.04), (0.1, 0.04, 0.012))
+    disc.place(at)

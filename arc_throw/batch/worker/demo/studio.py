@@ -15,8 +15,8 @@ from ..blend_files import add_object
 def set_up_render(scene: Any) -> None:  # the stubs lack Workbench and Cycles
     """Set up a quick Workbench render, with lights for anyone who picks another engine."""
     lens = bpy.data.cameras.new("Camera")
-    lens.lens = 53
-    eye, subject = Vector((-2.4, -18.2, 8.6)), Vector((0.1, -0.5, 0.8))
+    lens.lens = 42.5
+    eye, subject = Vector((0.2, -17.6, 11.6)), Vector((0.2, -0.7, 1.0))
     scene.camera = add_object("Camera", lens, (eye.x, eye.y, eye.z))
     scene.camera.rotation_euler = (subject - eye).to_track_quat("-Z", "Y").to_euler()
 

@@ -1,0 +1,216 @@
+"""Curves, vias, discs and banks: each request hits, or is refused with a value that works."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from pytest import approx  # noqa: PT013
+
+from arc_throw import ThrowError
+from tests.support.plain import (
+    ball,
+    body,
+    cuboid,
+    floor,
+    fly,
+    gap,
+    measured,
+    steps,
+    target,
+    thing,
+)
+
+FOOTBALL, DISC = ball((0, 0, 1), 0.11), thing(cuboid((0.27, 0.27, 0.03)), (0, 0, 1))
+GOAL = (25, 0, 2)
+HOOP = (5, 0, 3.05)
+
+
+def hit(release, to, bodies=(), **settings):
+    """Return the flight that is asked for or else the one that is offered, having checked it."""
+    try:
+        flight = fly(release, to, bodies, **settings)
+    except ThrowError as error:
+        settings |= [error.note.suggestion]
+        flight = fly(release, to, bodies, **settings)
+    end = to if isinstance(to, tuple) else to.matrix_at(flight.land_frame)[:3, 3]
+    assert gap(flight.positions(flight.land_frame), end) < 1e-3
+    found = measured(flight.result(), release.origin[2])
+    for name in found.keys() & settings.keys():
+        assert found[name] == approx(settings[name], abs=1e-3)
+    return flight
+
+
+def sideways(flight):
+    return flight.positions(steps(flight, 0.05))[:, 1]
+
+
+def nearest(flight, point):
+    return np.linalg.norm(flight.positions(steps(flight, 5e-4)) - point, axis=1).min()
+
+
+def some_arc(random, distance):
+    arcs = {
+        "max_height": 2.5,
+        "land_frame": 15 + 1.7 * distance,
+        "speed": 22,
+        "angle": 0.3,
+        "apex_time": 0.8,
+    }
+    name = random.choice([*arcs, ""])
+    return {name: arcs[name] * random.uniform(0.8, 1.3)} if name else {}
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_seeded_requests_hit_or_offer_a_value_that_does(seed):
+    random = np.random.default_rng(seed)
+    distance, preset = random.uniform(6, 30), ["FOOTBALL", "TENNIS_BALL", "FLYING_DISC"][seed % 3]
+    to = target(
+        (distance, 0, random.uniform(0, 2)), velocity=(*random.normal(size=2) * (seed % 2), 0)
+    )
+    settings = some_arc(random, distance) | {"wind": (*random.normal(size=2) * (seed % 5 == 0), 0)}
+    if seed % 4 < 2:
+        settings["curve"] = random.uniform(-0.1, 0.1) * distance
+    elif preset != "FLYING_DISC":
+        settings |= {"sidespin": random.uniform(-10, 10), "topspin": random.uniform(-10, 10)}
+    hit(DISC if preset == "FLYING_DISC" else FOOTBALL, to, preset=preset, **settings)
+
+
+def test_sidespin_bends_left_and_topspin_dips():
+    plain, left, dipping = (
+        hit(FOOTBALL, GOAL, preset="FOOTBALL", speed=26, **spin).result()
+        for spin in ({}, {"sidespin": 6}, {"topspin": 6})
+    )
+    assert left.velocity[1] < -1 < 1 < left.impact_velocity[1]
+    assert dipping.angle > plain.angle + 0.05
+    assert left.turns == approx(6 * left.flight_time)
+
+
+@pytest.mark.parametrize(
+    ("release", "preset", "curve"), [(FOOTBALL, "FOOTBALL", 1.5), (DISC, "FLYING_DISC", 4)]
+)
+@pytest.mark.parametrize("side", [1, -1])
+def test_a_curve_bows_so_far(release, preset, curve, side):
+    flight = fly(release, GOAL, preset=preset, curve=side * curve)
+    assert (side * sideways(flight)).max() == approx(curve, abs=1e-3)
+
+
+def test_too_much_curve_is_refused_with_the_most_and_the_lift_that_would_do():
+    kick = {"preset": "FOOTBALL", "max_height": 2}
+    with pytest.raises(ThrowError, match="No spin bends it 5 m") as refusal:
+        fly(FOOTBALL, GOAL, curve=5, **kick)
+    most, lift = refusal.value.note.suggestion.value, refusal.value.note.figures["lift"]
+    assert sideways(fly(FOOTBALL, GOAL, curve=most, **kick)).max() == approx(most, abs=1e-3)
+    assert sideways(fly(FOOTBALL, GOAL, curve=5, lift=lift, **kick)).max() == approx(5, abs=1e-3)
+    for more in {"curve": 1.02 * most}, {"curve": 5, "lift": 0.85 * lift}:
+        with pytest.raises(ThrowError):
+            fly(FOOTBALL, GOAL, **more, **kick)
+
+
+def test_via_with_no_air_is_the_parabola_through_three_points():
+    points = fly(FOOTBALL, (10, 0, 0), via=(3, 0, 4)).positions(np.arange(1, 30))
+    assert points[:, 2] == approx(np.polyval(np.polyfit([0, 3, 10], [1, 4, 0], 2), points[:, 0]))
+
+
+@pytest.mark.parametrize(("release", "preset"), [(FOOTBALL, "FOOTBALL"), (DISC, "FLYING_DISC")])
+@pytest.mark.parametrize("more", [{}, {"whole_frames": True}, {"wind": (1, 2, 0)}])
+def test_via_off_the_line_bends_to_pass_it(release, preset, more):
+    assert nearest(hit(release, GOAL, preset=preset, via=(9, 1, 3), **more), (9, 1, 3)) < 1e-3
+
+
+@pytest.mark.parametrize("warp", [{}, {"hang": 0.5, "delay": 5}])
+def test_a_moving_via_is_met_on_the_way_to_a_moving_target(warp):
+    hoop, runner = target((9, 0, 3), velocity=(0, 1, 0.5)), target(GOAL, velocity=(1, 1, 0))
+    flight = hit(FOOTBALL, runner, preset="FOOTBALL", via=hoop, **warp)
+    frames = steps(flight, 1e-3)
+    hoops = np.add((9, 0, 3), np.outer((frames - 1) / 24, (0, 1, 0.5)))
+    assert np.linalg.norm(flight.positions(frames) - hoops, axis=1).min() < 1e-3
+
+
+@pytest.mark.parametrize(
+    ("settings", "words"),
+    [
+        ({"via": (9, 2, 4)}, "2 m beside Via"),
+        ({"via": (30, 0, 4)}, "must lie between"),
+        ({"via": (9, 0, 0)}, "under the straight line"),
+        ({"via": (9, 0, 4), "max_height": 3}, "Max Height .* and Via clash"),
+        ({"via": (9, 9, 4), "preset": "FOOTBALL"}, "No bend reaches Via"),
+        ({"topspin": 3}, "Topspin needs air"),
+        ({"topspin": 3, "turns": 1, "preset": "FOOTBALL"}, "sets the spin itself"),
+        ({"curve": 1, "sidespin": 3, "preset": "FOOTBALL"}, "work the Sidespin out"),
+        ({"topspin": 3, "preset": "FLYING_DISC"}, "takes no Topspin"),
+    ],
+)
+def test_refusals(settings, words):
+    with pytest.raises(ThrowError, match=words):
+        fly(FOOTBALL, GOAL, **settings)
+
+
+def test_a_pass_of_25_metres_floats():
+    throw = hit(DISC, (25, 0, 1), preset="FLYING_DISC").result()
+    assert throw.speed < 20
+    assert throw.flight_time > 2
+
+
+def test_backspin_checks_and_topspin_kicks():
+    def kept(topspin):
+        shot = {"preset": "TENNIS_BALL", "max_height": 2, "ending": "BOUNCE", "friction": 0.7}
+        flight = fly(ball((0, 0, 1), 0.0335), (8, 0, 0), [floor()], topspin=topspin, **shot)
+        return flight.segments[1].path.velocity[0] / flight.result().impact_velocity[0]
+
+    assert kept(0) == approx(1 / (1 + 2 / 3), abs=1e-3), "as a hollow ball grips"
+    assert kept(-20) < 0.4
+    assert kept(45) > 1
+
+
+def board(euler=(0, 0, 0), size=(0.05, 1.8, 1.05)):
+    return replace(body(cuboid(size), (5.4, 0, 3.45), euler), name="Board")
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_a_bank_shot_bounces_once_on_the_board_as_any_bounce_does(seed):
+    random = np.random.default_rng(seed)
+    tilt = random.uniform(-0.2, 0.2)
+    arcs = [{}, {"max_height": 3}, {"land_frame": 33}, {"speed": 9, "lob": True}, {"angle": 1.1}]
+    shot = {"bank": "Board", "bounciness": 0.7, "friction": 0.0} | arcs[seed % 5]
+    shot |= {"terminal_speed": 22} if seed % 2 else {}
+    player = ball((random.uniform(0, 2), random.uniform(-3, 3), 1.9), 0.12)
+    before, after = (
+        part.path for part in hit(player, HOOP, [board((0, tilt, 0))], **shot).segments
+    )
+    normal = np.array([-np.cos(tilt), 0, np.sin(tilt)])
+    assert (after.start - (5.4, 0, 3.45)) @ normal == approx(0.145, abs=1e-4)
+    incoming = before.velocity_at(before.duration)
+    assert after.velocity == approx(incoming - 1.7 * (incoming @ normal) * normal, abs=1e-6)
+
+
+def test_where_no_spot_on_the_bank_works_it_says_so():
+    with pytest.raises(ThrowError, match='No spot on "Board" sends it to the target'):
+        fly(ball((1, 0, 2)), (3, 9, 2), [board(size=(0.05, 0.4, 0.4))], bank="Board")
+
+
+def test_with_no_gravity_a_cushion_is_a_mirror():
+    cushion = replace(body(cuboid((200, 0.2, 5)), (0, 3.2, 1)), name="Cushion")
+    shot = {"bank": "Cushion", "gravity_scale": 0, "speed": 3, "bounciness": 1, "friction": 0}
+    assert hit(ball((0, 0, 1)), (4, 0, 1), [cushion], **shot).segments[1].path.start == approx(
+        (2, 3, 1), abs=1e-3
+    )
+
+
+def test_off_a_wall_to_rest_on_a_mark():
+    wall = replace(body(cuboid((20, 0.2, 5)), (0, 2, 1)), name="Wall")
+    flight = hit(ball((0, 0, 1)), (4, -1, 0.1), [wall, floor()], bank="Wall", ending="SETTLE")
+    assert sideways(flight).max() == approx(1.8, abs=0.01)
+
+
+@pytest.mark.parametrize("seed", range(16))
+def test_trick_shots_over_a_table_or_a_slope(seed):
+    random = np.random.default_rng(seed)
+    distance, bounces = random.uniform(4, 6), seed // 2 % 4
+    slope = floor(40, (distance, 0, 0), (*random.uniform(-0.05, 0.05, 2), 0))
+    bodies = [slope] if seed % 2 else [body(cuboid((2, 1.5, 0.76)), (0.6, 0, 0.38)), floor()]
+    shot = {"bounces": bounces} if bounces else {"ending": "SETTLE"}
+    shot |= {"bounciness": 0.8} | ({"max_height": random.uniform(0.3, 1)} if seed < 8 else {})
+    flight = hit(ball((0, 0, 1.2), 0.05), (distance, 0, 0.2 if bounces else 0.05), bodies, **shot)
+    assert not bounces or sum(part.is_bounce for part in flight.segments) == bounces
+    points = flight.positions(steps(flight, flight.land_frame / 100)).tolist()
+    assert min(each.load().distance(point) for each in bodies for point in points) > 0.049
