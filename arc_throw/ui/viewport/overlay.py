@@ -108,7 +108,7 @@ def draw_paths(context: Context, previews: list[Preview], ghost: Ghost | None) -
 
 
 def _bow_line(flight: Flight) -> Array:
-    """Return dashes along the first arc as if it had no height, on which the curve's handle lies."""
+    """Return dashes along the first arc as if it had no height: the curve's handle is on it."""
     points = flight.positions(np.linspace(flight.release_frame, flight.joints[1], 48))
     up, shares = flight.world.up, np.linspace(0, 1, len(points))
     heights = points @ up
