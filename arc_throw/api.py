@@ -15,12 +15,10 @@ from .core.errors import ThrowError
 from .core.maths.vectors import Triple, triple
 from .core.motion.result import Contact, Throw
 from .core.motion.takes import Landing
-from .core.settings.declarations import SETTINGS, VOLLEY_SETTINGS, Setting
+from .core.settings.declarations import SETTINGS, Setting
 from .core.settings.letting_go import with_drop_defaults
 from .core.settings.validation import check_values
-from .scene.commands import volleys
 from .scene.commands.bake import bake_copy
-from .scene.commands.copies import copies_of, make_copies
 from .scene.commands.edit import ThrowEditor
 from .scene.commands.hands.hold import HoldRequest, StoredHold
 from .scene.commands.preview import (
@@ -34,15 +32,21 @@ from .scene.commands.release_search import BestRelease, best_release
 from .scene.commands.request import Request
 from .scene.commands.stored import StoredThrow
 from .scene.commands.update_clear import clear_throws, update_throws
-from .scene.commands.volley_requests import as_subjects, plan_volley
+from .scene.commands.volleys import keyed
+from .scene.commands.volleys.copies import copies_of
+from .scene.commands.volleys.plan import as_subjects, plan_volley
+from .scene.commands.volleys.stored_volley import StoredVolley, VolleyDraft
+from .scene.commands.whole_volley import make_volley
 from .scene.data.blender_types import Target, Throwable, Throwables, not_none
 from .scene.data.change import Change
-from .scene.data.subjects import Subject, as_subject
-from .scene.data.world import current_frame, scene_of, scene_of_all
-from .scene.read import bvh, figure
+from .scene.data.refusals import refusal
+from .scene.data.subjects import Subject, as_place, as_subject
+from .scene.data.world import current_frame, scene_of
+from .scene.read import bvh, figure, ground
 from .scene.store import storage
+from .scene.store.additions import is_instancer, named_options, sources_of
 from .scene.store.history import read_history
-from .scene.write import preconditions
+from .scene.write import hiding, preconditions
 from .scene.write.markers import write_markers
 
 __all__ = [
@@ -50,8 +54,11 @@ __all__ = [
     "MemberDraft",
     "StoredHold",
     "StoredThrow",
+    "StoredVolley",
+    "VolleyDraft",
     "add_markers",
     "bake",
+    "burst",
     "centre_of_mass",
     "clear",
     "clear_hold",
@@ -64,8 +71,11 @@ __all__ = [
     "has_throws",
     "hold",
     "holds",
+    "inputs_of",
+    "is_instancer",
     "lowest_clear_height",
     "rethrow",
+    "rethrow_volley",
     "solve",
     "stored",
     "targets_of",
@@ -248,66 +258,117 @@ def volley(
     seed: int = 0,
     copies: int | None = None,
     scatter: bool | None = None,
+    source: Object | None = None,
+    hide_before: bool = False,
+    on_ground: bool = False,
+    instances: bool = False,
+    close_up: int = 0,
+    close_up_at: Target | None = None,
     progress: Progress | None = None,
     **settings: Any,
-) -> list[Throw]:
+) -> Sequence[Throw]:
     """Throw many objects at once, and return their Throws in the same order.
 
         volley(arrows, camp, spread=8, stagger=24, variation=0.2, max_height=15, spin="AIM")
         volley(hat, ground, copies=300, max_height=4, turns=2)
 
-    objects    Objects or pose bones, or a collection, whose objects go in order of name.
-    target     A point, an object or a bone; a list with one of those for each object; or a
-               mesh, to scatter over its surface.
-    spread     Radius of a level disc around the target to land in.
-    stagger    Number of frames over which the releases are spread.
-    variation  Fraction by which height or time, and turns, vary.
-    seed       The same seed gives the same volley.
-    copies     Throw this many new linked copies of the one object. Clearing it, or them,
-               deletes them.
-    scatter    Whether to land all over the target; on for a mesh with no spread, unless given.
-    progress   Called now and then with the fraction done.
+    objects      Objects or pose bones, or a collection, whose objects go in order of name.
+    target       A point, an object or a bone; a list with one of those for each object; or a
+                 mesh, to scatter over its surface.
+    spread       Radius of a level disc around the target to land in.
+    stagger      Number of frames over which the releases are spread.
+    variation    Fraction by which height or time, and turns, vary.
+    seed         The same seed gives the same volley.
+    copies       Throw this many new linked copies of the one object, or of a mix of a
+                 collection's. Clearing it, or them, deletes them.
+    scatter      Whether to land all over the target; on for a mesh with no spread, unless given.
+    source       A mesh from all over whose surface the copies start.
+    hide_before  Hide each member until its release.
+    on_ground    Lay the spots onto the colliders, and end each flight at the first that it meets.
+    instances    Make the copies instances on one object, up to a million. Their Throws are made
+                 as they are read.
+    close_up     Make keyed objects of this many instances: those that land nearest to
+                 `close_up_at`, or else to the target.
+    progress     Called now and then with the fraction done.
 
     The settings are those of throw(). A volley from the same frame is replaced. If any object
     cannot be thrown, ThrowError names them and nothing changes. update() and clear() on any one
     of the objects act on the whole volley.
     """
-    options = check_values(
-        {"spread": spread, "stagger": stagger, "variation": variation, "seed": seed}
-        | {"copies": copies, "scatter": scatter},
-        VOLLEY_SETTINGS,
-    )
-    subjects = as_subjects(objects)
-    if "copies" in options and len(subjects) > 1:
-        raise ThrowError(f"Copies needs exactly one object to copy, not {len(subjects):,}.")
-    scene = scene_of_all(subjects)
-    plan = plan_volley(subjects, scene, target, options, settings)
+    settings |= {"spread": spread, "stagger": stagger, "variation": variation, "seed": seed}
+    settings |= {"copies": copies, "scatter": scatter, "source": source, "on_ground": on_ground}
+    settings |= {"hide_before": hide_before, "instances": instances}
+    settings |= {"close_up": close_up, "close_up_at": close_up_at}
+    plan = plan_volley(objects, target, settings)
     with Change() as change:
-        if count := options.get("copies"):
-            clear_throws(change, scene, copies_of(subjects[0], plan.volley.frame), None, True)
-            subjects = make_copies(change, subjects[0], count, scene, plan.volley)
-        jobs = plan.jobs(subjects)
-        volleys.take_out_replaced(change, scene, jobs)
-        return volleys.throw_all(change, scene, jobs, ProgressMeter(progress, 2 * len(jobs)))
+        return make_volley(change, plan, progress)
+
+
+def burst(
+    objects: Throwables,
+    centre: Target,
+    speed: float = 5,
+    *,
+    progress: Progress | None = None,
+    **settings: Any,
+) -> list[Throw]:
+    """Blow things away from a point, to spin, hit each other, land and come to rest.
+
+        burst(bricks, (0, 0.5, 0.4), speed=7, variation=0.4)
+
+    `objects` are as for volley(), and may start out touching. `centre` is a point, an object or a
+    bone. The settings are those of a throw with no target, and stagger, variation and seed. With
+    a stagger, the nearest pieces leave first. update() and clear() act on the whole burst.
+    """
+    place = as_place(centre, "centre")
+    plan = plan_volley(
+        objects,
+        place.data if isinstance(place, Subject) else place,
+        settings | {"speed": speed},
+        is_burst=True,
+    )
+    with Change() as change:
+        return list(make_volley(change, plan, progress))
+
+
+def rethrow_volley(
+    old: StoredVolley,
+    target: Target | Sequence[Target] | None = None,
+    *,
+    overwrite: bool = False,
+    progress: Progress | None = None,
+    **settings: Any,
+) -> Sequence[Throw]:
+    """Replace a stored volley or burst with one of the same objects. If refused, the old stays.
+
+    `old` is from stored(member)[0].whole_volley(). Unless `overwrite` is true, a volley in which
+    keys were edited by hand is refused.
+    """
+    plan = old.plan(target, settings)
+    if not overwrite and (edited := old.edited_member()):
+        raise refusal("member_edited", name=edited.name)
+    with Change() as change:
+        return make_volley(change, plan, progress, old)
 
 
 def update(
     obj: Throwables | None = None, *, overwrite: bool = False, progress: Progress | None = None
-) -> list[Throw]:
+) -> Sequence[Throw]:
     """Solve stored throws again, after the target, the rig, gravity or the frame rate changed.
 
     `obj` is an object or a pose bone, several, or a collection; without it, all of the scene's
     throws are updated. A throw whose keys were edited by hand is left as it is, with the throws
     before it, and says so in its warnings, unless `overwrite` is true.
 
-    Returns the throws in order of release. If one cannot be solved, nothing changes.
+    Returns the throws in order of release, and then any instances. If one cannot be solved,
+    nothing changes.
     """
     if obj is None:
         scene = not_none(bpy.context.scene)
         subjects = [s for s in map(as_subject, thrown_in(scene)) if s.owner.is_editable]
     else:
         subjects, scene = _thrown(obj)
-        subjects = list(volleys.with_other_members(subjects, scene))
+        subjects = list(keyed.with_other_members(subjects, scene))
     with Change() as change:
         return update_throws(change, scene, subjects, overwrite, progress)
 
@@ -320,13 +381,16 @@ def clear(obj: Throwables, frame: float | None = None, *, progress: Progress | N
     ones are made again.
     """
     with Change() as change:
-        if frame is None:
+        if frame is None or (isinstance(obj, Object) and is_instancer(obj)):
             subjects, scene = _thrown(obj)
             is_source = isinstance(obj, Object) and not thrown_on(obj)
             clear_throws(change, scene, subjects, progress, only_volleys=is_source)
         else:
             editor = ThrowEditor(change, as_subject(obj), scene_of(as_subject(obj)))
-            editor.remove([editor.find(_frame(frame), is_hold=None)])
+            entry = editor.find(_frame(frame), is_hold=None)
+            were_hidden = hiding.reveal(change, [editor.subject.owner])
+            editor.remove([entry])
+            keyed.hide_until_release(change, scene_of(editor.subject), were_hidden)
 
 
 def forget(obj: Throwables, frame: float | None = None) -> None:
@@ -334,7 +398,7 @@ def forget(obj: Throwables, frame: float | None = None) -> None:
     with Change() as change:
         for subject in _thrown(obj)[0] if frame is None else [as_subject(obj)]:
             preconditions.check_editable(subject)
-            if (
+            if is_instancer(subject.owner) or (
                 not storage.is_newer(subject)
                 and storage.has_records(subject)
                 and not storage.readable(subject)
@@ -411,11 +475,17 @@ def targets_of(obj: Throwable) -> set[Object]:
     return storage.targets_of(as_subject(obj))
 
 
+def inputs_of(instancer: Object) -> set[Object]:
+    """Return the objects besides its target that a volley of instances is made from."""
+    named = {each for each in named_options(instancer).values() if isinstance(each, Object)}
+    return named | sources_of(instancer)
+
+
 def volleys_of(obj: Throwable) -> list[str]:
     """Return a name for each volley that something flies in, which all of its members share."""
     subject = as_subject(obj)
     members = storage.members_on(subject)
-    return [member.volley.token for member in members if volleys.is_in_volley(subject, member)]
+    return [member.volley.token for member in members if keyed.is_in_volley(subject, member)]
 
 
 def find_release_frame(
@@ -462,6 +532,7 @@ def lowest_clear_height(obj: Throwable, target: Target | None = None, **settings
 def drop_caches() -> None:
     """Free what is kept between calls: search trees, and stored throws as they were read."""
     bvh.drop_caches()
+    ground.drop_tree()
     storage.drop_parsed()
 
 
@@ -480,8 +551,9 @@ def _frame(value: float | None) -> float:
 
 def _thrown(things: Throwables) -> tuple[list[Subject], Scene]:
     """Return those that have throws, and their scene. An armature stands for its bones too."""
-    if isinstance(things, bpy.types.Collection):
-        things = list(things.all_objects)
+    origin = things if isinstance(things, Collection) else None
+    if origin:
+        things = list(origin.all_objects)
     given = [] if isinstance(things, list | tuple) and not things else as_subjects(things)
     subjects = [
         subject
@@ -489,7 +561,9 @@ def _thrown(things: Throwables) -> tuple[list[Subject], Scene]:
         for subject in ([one] if one.bone else storage.subjects_with_records(one.owner))
         if storage.has_records(subject)
     ]
-    if len(given) == 1 and not subjects:
-        subjects = copies_of(given[0])
+    if origin and not subjects:
+        subjects = copies_of(origin)
+    if len(given) == 1 and not (subjects or given[0].bone):
+        subjects = copies_of(given[0].owner)
     scene = scene_of(subjects[0]) if subjects else not_none(bpy.context.scene)
     return list(dict.fromkeys(subjects)), scene

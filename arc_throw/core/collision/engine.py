@@ -46,6 +46,11 @@ class Engine(Protocol):
     def run(self, stage: Stage, starts: Sequence[Start]) -> Generator[tuple[int, Take], None, None]:
         """Yield each start's index and its take, in the order in which they end."""
 
+    def burst(
+        self, stage: Stage, hulls: Sequence[Hull], starts: Sequence[Start], delays: Array
+    ) -> list[Take]:
+        """Return the takes of hulls that meet each other, each from its own delay in seconds."""
+
     def report(self, fraction: float) -> None:
         """Take note of how far a search has come."""
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -73,6 +73,10 @@ class Throw:
     def position(self, frame: float) -> Triple:
         """Return where the pivot is on a frame; outside the flight, its nearer end."""
         return self._locate(min(max(frame, self.release_frame), self.end_frame))
+
+    def with_notes(self, notes: Sequence[Note]) -> "Throw":
+        warnings = [*self.warnings, *map(str, notes)]
+        return replace(self, notes=(*self.notes, *notes), warnings=warnings)
 
     def as_dict(self) -> dict[str, Any]:
         """Return the fields as plain values, ready for JSON."""

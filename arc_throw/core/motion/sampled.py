@@ -74,11 +74,12 @@ def spins_between(rotations: Array, steps: ArrayLike) -> Array:
 
 
 def sampled_segments(
-    step: float, positions: Array, rotations: Array, arriving: Array, gravity: Array, lever: float
+    step: float, positions: Array, rotations: Array, arriving: Array, gravity: Array, lever: float, bluntness: float = 1.0,
 ) -> list[SampledSegment]:
     """Split evenly spaced samples at their impacts, so that each of those gets a sharp key.
 
     `arriving` is the velocity and the spin before the first. `lever` turns a spin into a speed.
+    An impact must be `bluntness` times as hard as usual to count.
     """
     rates = np.hstack([np.diff(positions, axis=0) / step, spins_between(rotations, step)])
     fall = np.r_[gravity * step, 0, 0, 0]
@@ -87,7 +88,7 @@ def sampled_segments(
     # Resting on something is no impact, and neither is falling.
     pushes = (changes - fall) * np.repeat([1, lever], 3)
     kinks = np.r_[0, np.minimum(lengths(pushes), lengths(pushes + fall)), 0, 0]
-    least = max(_UNSEEN_KINK / step, _LEAST_KINK * float(lengths(gravity)) / 9.81)
+    least = bluntness * max(_UNSEEN_KINK / step, _LEAST_KINK * float(lengths(gravity)) / 9.81)
 
     times, is_corner = np.arange(len(positions)) * step, kinks[1:-1] > least
     poses, extra = np.hstack([positions, rotations]), []

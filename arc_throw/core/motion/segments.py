@@ -11,7 +11,7 @@ from ..maths import quaternions
 from ..maths.vectors import Array, Triple, cross, length, lengths, triple, unit
 from .forces import Path
 from .sampled import Spline
-from .spins.spin import Spin
+from .spins.spin import Spin, final_spin
 
 _TABLE_STEP = 0.2  # radians
 
@@ -59,11 +59,7 @@ class SpunArc:
         return self.spin.at(times)
 
     def final_spin(self) -> Array:
-        end, step = self.path.duration, self.path.duration * 1e-6
-        before, after = self.spin.at(np.array([end - step, end]))
-        turn = quaternions.multiply(after, quaternions.conjugate(before))
-        axis, angle = quaternions.to_axis_angle(turn)
-        return axis * (angle / step)
+        return final_spin(self.spin, self.path.duration)
 
     def swept_angle(self) -> float:
         return math.tau * abs(float(self.spin.turns))

@@ -146,6 +146,11 @@ class Shapes:
     def centre(self) -> Array:
         return self._placed([model.centre for model in self.models])
 
+    @property
+    def radius(self) -> Array:
+        radii = np.array([model.radius for model in self.models])
+        return np.asarray(radii[self.model_of] * lengths(self.placements[:, 0]))
+
     def tip(self, _axes: Array, tip_axis: str) -> tuple[Array, Array]:
         tips = [model.tip(np.eye(3), tip_axis) for model in self.models]
         directions, points = zip(*tips, strict=True)
@@ -153,8 +158,11 @@ class Shapes:
 
     def bottom(self, down: Array) -> Array:
         downs = unit((down[..., None, :] @ self.placements)[..., 0, :])
-        pairs = zip(self.model_of.tolist(), downs, strict=True)
-        points = np.array([self.models[model].bottom(way) for model, way in pairs])
+        cases, case_of = np.unique(
+            np.column_stack([self.model_of, downs.round(9)]), axis=0, return_inverse=True
+        )
+        found = [self.models[int(case[0])].bottom(case[1:]) for case in cases]
+        points = np.array(found)[case_of.ravel()]
         return (self.placements @ points[..., None])[..., 0]
 
     def only(self, index: Indices | int) -> "Shapes | Shape":

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import NamedTuple, cast
 
 import numpy as np
@@ -70,6 +70,24 @@ class Release:
     def shape(self) -> Shape:
         assert isinstance(self.shapes, Shape), "only one object has one shape"
         return self.shapes
+
+    @classmethod
+    def stacked(cls, releases: Sequence["Release"]) -> "Release":
+        """Return single releases as one with a row for each, all at rest."""
+
+        @cache
+        def read_shapes() -> Shapes:
+            placements = np.array([each.axes.T for each in releases])
+            models = [
+                Shape.of([part.transformed(back) for part in each.shape.parts])
+                for each, back in zip(releases, np.linalg.inv(placements), strict=True)
+            ]
+            return Shapes(models, np.arange(len(models)), placements)
+
+        frames, matrices = (
+            np.array([getattr(each, name) for each in releases]) for name in ("frame", "matrix")
+        )
+        return cls("", frames, matrices, np.zeros((4, 4)), releases[0].mass, read_shapes)
 
     def only(self, index: Indices | int) -> "Release":
         rows = self.frame[index], self.matrix[index], self.motion, self.mass
@@ -140,6 +158,7 @@ class Destination:
     moves: bool
     surface_at: Callable[[float], Sequence[Part]] = lambda _frame: ()  # its meshes in the world
     is_bone: bool = False
+    swirl: Array | None = None  # if it is the centre of a burst: the axis of this piece's spin
 
     def held(self, frame: float) -> "Destination":
         """Return it standing still where it is on a frame."""

@@ -14,6 +14,7 @@ MAX_SPIN = 150  # turns a second
 MAX_LIFT = 20
 MAX_BOUNCES = 200
 MAX_OBJECTS = 100_000
+MAX_INSTANCES = 1_000_000
 LAST_FRAME = 1_048_574  # Blender's own limit, on both sides of zero
 LARGEST = 1e9
 EARTH_GRAVITY = 9.81  # m/s²
@@ -622,9 +623,39 @@ class VolleySettings:
 
     copies: int | None = _declare(
         Kind.COUNT,
-        "Throw this many new linked copies of the one object, and not the object itself",
+        "Throw this many new linked copies of the one object, or of a mix of a collection's",
         minimum=1,
+        maximum=MAX_INSTANCES,
+    )
+    instances: bool = _declare(
+        Kind.FLAG,
+        "Make the copies instances on one object, moved by Geometry Nodes, and not keyed objects",
+        False,
+        applies=lambda settings: settings.copies is not None,
+        refusal="Instances needs a number of Copies: give one, or drop Instances.",
+    )
+    close_up: int = _declare(
+        Kind.COUNT,
+        "Make keyed objects of this many of the instances: those that land nearest to Close-Up At",
+        0,
+        minimum=0,
         maximum=MAX_OBJECTS,
+        label="Close-Up",
+        applies=lambda settings: settings.copies is not None and settings.instances,
+        refusal="Close-Up (close_up) picks among Instances: turn them on, or drop it.",
+    )
+    close_up_at: Any = _declare(
+        Kind.PLACE,
+        "Place near which the members of a Close-Up land; the target unless given",
+        label="Close-Up At",
+        applies=lambda settings: bool(settings.copies and settings.instances and settings.close_up),
+        refusal="Close-Up At (close_up_at) needs a number of members: give Close-Up, or drop it.",
+    )
+    source: Any = _declare(
+        Kind.PLACE,
+        "Mesh from all over whose surface the copies start",
+        applies=lambda settings: settings.copies is not None,
+        refusal="Source places Copies: give a number of them, or drop Source.",
     )
     spread: float = _declare(
         Kind.LENGTH, "Radius of a level disc around the target to land in", 0.0, minimum=0
@@ -647,6 +678,12 @@ class VolleySettings:
         "Land all over the target's surface; on for a mesh with no Spread, unless given",
         applies=lambda settings: not settings.spread,
     )
+    on_ground: bool = _declare(
+        Kind.FLAG,
+        "Lay the spots onto the colliders, and end each flight at the first of them that it meets",
+        False,
+    )
+    hide_before: bool = _declare(Kind.FLAG, "Hide each member until its release", False)
 
 
 def _declared_in(group: type, **shared: object) -> Mapping[str, Setting]:

@@ -9,6 +9,8 @@ from .declarations import ARC_SETTINGS, LAUNCH_SETTINGS, SETTINGS, SPINNING, Set
 from .validation import combine
 
 DROP_DEFAULTS: Mapping[str, Any] = {"inherit": 1.0, "spin": "INHERIT", "ending": "BOUNCE"}
+BURST_DEFAULTS: Mapping[str, Any] = {"speed": 5.0, "spin": "TUMBLE", "ending": "BOUNCE"}
+NOT_IN_BURST = "spread", "scatter", "on_ground", "instances"  # of the settings of a volley
 # These say how to reach a target.
 AIMING = (
     *(name for name in ARC_SETTINGS if name != "land_frame"),
@@ -28,6 +30,10 @@ def with_drop_defaults(given: Mapping[str, Any]) -> dict[str, Any]:
     if has_lift or "turns" in values or values.get("land_rotation", "ANY") != "ANY":
         del defaults["spin"]  # they imply a spin, as in any throw
     return defaults | values
+
+
+def with_burst_defaults(given: Mapping[str, Any]) -> dict[str, Any]:
+    return {**BURST_DEFAULTS, **{name: value for name, value in given.items() if value is not None}}
 
 
 def lets_go(given: Mapping[str, Any], has_target: bool) -> bool:

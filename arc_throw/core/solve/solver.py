@@ -7,6 +7,7 @@ from ..collision.bodies import Body
 from ..collision.engine import NO_LANDINGS, LandingSource
 from ..curves.flight_samples import check_spin_rate
 from ..errors import ThrowError
+from ..maths.vectors import Array
 from ..motion.flight import Flight
 from ..motion.situation import (
     DIRECT,
@@ -30,6 +31,8 @@ from .hands.switches import pop_notes
 from .landings.rest_on_mark import rest_on_mark
 from .let_go import NO_SURFACE, LetGo
 from .rebounds import trick_shot
+from .volleys.burst import Fragment, is_simulated_together, launched
+from .volleys.salvo import Salvo
 
 _NOTICED_LEAN = math.radians(30)
 
@@ -48,21 +51,25 @@ def solve_flight(
 
     To keep the grip, it is the pose that the object must have in the catcher: see `grip.py`.
     """
+    swirl = destination.swirl
+    if swirl is not None:
+        settings, destination = launched(settings, world, release, destination), NO_DESTINATION
     try:
-        return _solve(
-            ArcSolver(
-                settings, world, release, destination, colliders, variation, landings, course
-            ),
-            destination,
+        solver = ArcSolver(
+            settings, world, release, destination, colliders, variation, landings, course
         )
+        return _solve(solver, destination, swirl)
     except ThrowError as error:
         raise ThrowError(error.note.in_units(world.units)) from None
 
 
-def _solve(solver: ArcSolver, destination: Destination) -> Flight:
+def _solve(solver: ArcSolver, destination: Destination, swirl: Array | None) -> Flight:
     settings, world, release = solver.settings, solver.world, solver.release
     ending, ease = ending_of(settings.ending_kind), Ease.of(settings, destination)
-    if destination is NO_DESTINATION:
+    is_fragment = swirl is not None and is_simulated_together(settings) and release.shape.has_area
+    if is_fragment and swirl is not None:
+        flight = Fragment(solver, swirl).flight()
+    elif destination is NO_DESTINATION:
         flight = LetGo(solver).solve()
     elif settings.is_trick_shot:
         flight = rest_on_mark(solver) if solver.contact.is_hull else trick_shot(solver)
@@ -70,7 +77,8 @@ def _solve(solver: ArcSolver, destination: Destination) -> Flight:
         if any(ease):
             make_room(solver, ease)
         flight = solver.flight(ending.approach(solver))
-    if not (settings.collides and any(note.kind == NO_SURFACE for note in flight.notes)):
+    is_lost = settings.collides and any(note.kind == NO_SURFACE for note in flight.notes)
+    if not (is_lost or is_fragment):
         flight = ending.extend(flight, solver)
     check_spin_rate(flight)
     per_frame = abs(flight.turns) / float(flight.joints[1] - flight.release_frame)
@@ -132,6 +140,18 @@ def timing_notes(world: World, start: float, end: float, turns_per_frame: float)
         )
         notes.append(Note("spin_aliases", template, turns=turns_per_frame))
     return notes
+
+
+def notes_of(salvo: Salvo, common: Sequence[Note]) -> list[list[Note]]:
+    """Return the notes of each of many flights."""
+    rates = abs(salvo.turns) / (salvo.land_frames - salvo.release_frames)
+    timings = (each.tolist() for each in (salvo.release_frames, salvo.end_frames, rates))
+    return [[*timing_notes(salvo.world, *own), *common] for own in zip(*timings, strict=True)]
+
+
+def common_notes(flight: Flight) -> list[Note]:
+    """Return those of one member's notes that hold for its whole volley."""
+    return [note for note in flight.notes if note.kind not in ("out_of_range", "spin_aliases")]
 
 
 def gravity_notes(settings: Settings, world: World) -> list[Note]:

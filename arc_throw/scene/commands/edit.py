@@ -22,6 +22,7 @@ from ..data.refusals import refusal
 from ..data.subjects import Subject
 from ..data.world import key_scale
 from ..store import storage
+from ..store.additions import is_instancer
 from ..store.history import EditState, Entry, read_history
 from ..store.record import Record
 from ..write import preconditions, rigid_body
@@ -63,6 +64,8 @@ class ThrowEditor:
     ) -> None:
         """`since` promises that nothing released before that frame will be changed."""
         preconditions.check_editable(subject)
+        if is_instancer(subject.owner):
+            raise refusal("is_instancer", name=subject.name)
         self._change, self.subject, self._scene = change, subject, scene
         self._progress = progress
         self.history = read_history(subject, scene, since)

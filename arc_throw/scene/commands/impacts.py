@@ -15,6 +15,9 @@ from ..data.subjects import NOWHERE
 from .request import Request
 
 
+_OF_A_PIECE = 3  # contacts; finding all of a burst's would take longer than simulating it
+
+
 class Impacts(NamedTuple):
     """This reads geometry, so a preview leaves it until it checks for obstacles."""
 
@@ -38,7 +41,8 @@ class Impacts(NamedTuple):
         stuck_to = self.destination if settings.ending_kind.follows_target else None
         try:
             bodies = self.colliders(flight.land_frame) if needs_geometry or not is_at_hand else ()
-            flight = with_contacts(flight, bodies, stuck_to)
+            is_piece = request.member and request.member.volley.is_burst
+            flight = with_contacts(flight, bodies, stuck_to, _OF_A_PIECE if is_piece else None)
             is_meant = settings.depth is not None or settings.quiver > 0 or settings.is_body
             stops = settings.ending_kind.stays and not (stuck_to or is_meant)
             if not stops or request.member or is_at_hand or self.destination.moves:

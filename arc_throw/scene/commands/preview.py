@@ -130,17 +130,17 @@ class MemberDraft:
         self._subject, self._record, self._scene = subject, record, scene_of(subject)
         untouched = None if subject.owner.parent else untouched_among([subject]).get(subject)
         if untouched is None or record.is_body:
-            self._release = Draft(subject.data, record.frame).release
+            self.release = Draft(subject.data, record.frame).release
             return
         # A stand-in would make Blender rebuild its graph, which among thousands takes too long.
         is_moved = untouched.is_moved(self._scene, shown_frame(self._scene))
         matrix = bare_matrix(subject) if is_moved else record.pose(0)
         world = read_world(self._scene)
-        self._release = read_release(subject, lambda _: matrix, self._scene, world, record.frame)
+        self.release = read_release(subject, lambda _: matrix, self._scene, world, record.frame)
 
     def flight(self) -> Flight:
         request = Request.again(self._record, self._subject, self._scene)
         with Sampler(self._scene, may_step_scene=False) as sampler:
             planner = Planner(self._subject, request, sampler)
-            flight = planner.flight(self._release, False, quick=True)
+            flight = planner.flight(self.release, False, quick=True)
             return planner.impacts.added_to(flight, in_full=False)

@@ -54,6 +54,9 @@ class Request:
     def controls(self) -> list[Subject]:
         return [self.given[role] for role in CONTROLS if role in self.given]
 
+    def among(self, volley_objects: Set[Object]) -> "Request":
+        return replace(self, volley_objects=volley_objects)
+
     def for_member(
         self, member: Member, frame: float, place: Place, landing: Landing | None = None
     ) -> "Request":

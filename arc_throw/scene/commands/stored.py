@@ -17,11 +17,13 @@ from ...core.settings.declarations import CATCHER_CONTROL
 from ..data.blender_types import Target
 from ..data.channels import Channel, kinematic
 from ..data.dependencies import is_simulated, nla_strips
+from ..data.refusals import refusal
 from ..data.subjects import NOWHERE, Subject
 from ..data.unkeyed_moves import unkeyed_pose
 from ..data.world import key_scale, scene_of, shown_units
 from ..read.figure import centre_of_mass
 from ..read.sampling import Sampler
+from ..store.additions import is_instancer
 from ..store.history import EditState, Entry
 from ..store.record import Record
 from ..write.restore import without
@@ -30,7 +32,8 @@ from .preview import MemberDraft
 from .request import Request, arguments_of
 from .staleness import plays_flight
 from .throw import Planner, end_poses, pose_trace, release_of, strikes_target
-from .volleys import is_in_volley
+from .volleys.keyed import is_in_volley
+from .volleys.stored_volley import InstancesDraft, StoredVolley, options_of
 
 _UNNOTICED = 5e-5  # a change in position, velocity or frames that is not worth new keys
 _UNNOTICED_IF_STRUCK = 0.02  # where such a target would have been can only be estimated
@@ -80,7 +83,9 @@ class StoredThrow:
             detached=entry.state is EditState.DETACHED,
             slid_by=entry.slid_by,
             helper=record.helper,
-            volley=member.volley.options if member and is_in_volley(subject, member) else None,
+            volley=options_of(subject, record)
+            if member and is_in_volley(subject, member)
+            else None,
             _subject=subject,
             _history=history,
             _index=index,
@@ -95,9 +100,26 @@ class StoredThrow:
         """Whether it never had a target."""
         return self._record.place is NOWHERE
 
-    def draft(self) -> MemberDraft:
+    @property
+    def volley_frame(self) -> float:
+        """The frame of its volley's first release, or else of its own."""
+        member = self._record.member
+        return member.volley.frame if member and self.volley is not None else self.frame
+
+    @property
+    def is_in_burst(self) -> bool:
+        return bool(self._record.member and self._record.member.volley.is_burst)
+
+    def whole_volley(self) -> StoredVolley:
+        """Return the volley that it flies in."""
+        if self.volley is None:
+            raise refusal("no_volley", name=self._subject.name, when="")
+        return StoredVolley.of(self._subject, self._record)
+
+    def draft(self) -> MemberDraft | InstancesDraft:
         """Return what solves this share of a volley again and again, for a preview."""
-        return MemberDraft(self._subject, self._record)
+        kind = InstancesDraft if is_instancer(self._subject.owner) else MemberDraft
+        return kind(self._subject, self._record)
 
     def flight(self, clearance: bool = False, quick: bool = False) -> Flight:
         """Solve it for the scene as it is now, changing nothing. Raises ThrowError if it fails.
@@ -105,6 +127,8 @@ class StoredThrow:
         `quick` leaves out a hull's landing, unless the stored one still fits.
         """
         subject, scene = self._subject, scene_of(self._subject)
+        if is_instancer(subject.owner):
+            return self.draft().flight()
         request = Request.again(self._record, subject, scene)
         request = replace(request, strikes_after=self._strikes_after())
         # A stand-in is not simulated, so where the simulation left it is taken from its keys.
@@ -143,7 +167,9 @@ class StoredThrow:
         if self.edited or self.detached or self._strikes_after() is not None:
             return True
         scene = scene_of(self._subject)
-        return plays_flight(self._subject, scene, self._history, self._index, flight)
+        return is_instancer(self._subject.owner) or plays_flight(
+            self._subject, scene, self._history, self._index, flight
+        )
 
     def _hand_over_frame(self) -> float | None:
         record = self._record
@@ -173,6 +199,8 @@ class StoredThrow:
 
 def keyed_result(subject: Subject, record: Record, *more: Note) -> Throw:
     def locate(frame: float) -> Triple:
+        if is_instancer(subject.owner):
+            return triple(InstancesDraft(subject, record).flight().positions(frame))
         if record.is_body:
             return triple(centre_of_mass(subject, scene_of(subject), frame))
         with Sampler(scene_of(subject), may_step_scene=False) as sampler:

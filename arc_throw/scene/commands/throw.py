@@ -84,7 +84,9 @@ class Planner:
         self._colliders = Colliders(
             subject,
             request.place,
-            request.frame,
+            request.gravity_frame
+            if request.member and request.member.volley.is_burst
+            else request.frame,
             request.settings.colliders,
             sampler,
             request.volley_objects,

@@ -1,10 +1,10 @@
 """Update and clear stored throws across subjects. A volley is always treated whole."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 
-from bpy.types import Scene
+from bpy.types import Object, Scene
 
+from ...core.motion.crowd import Crowd, joined
 from ...core.motion.result import Throw
 from ...core.notes import Note
 from ...core.settings.declarations import WAYPOINTS
@@ -13,15 +13,20 @@ from ..data.dependencies import closure, nla_strips
 from ..data.subjects import Place, Subject
 from ..data.unkeyed_moves import shown_frame, unkeyed_values
 from ..store import storage
+from ..store.additions import is_instancer, tag_of
 from ..store.history import EditState, Entry
 from ..store.untouched import untouched_among
+from ..write import hiding, preconditions
+from ..write.instances import instancer
 from ..write.routes import is_layered
-from . import volleys
-from .copies import delete_copies
 from .edit import ThrowEditor
 from .hands.offsets import tidy_offsets
 from .progress_meter import Progress, ProgressMeter
 from .stored import keyed_result
+from .volleys import keyed
+from .volleys.copies import delete_copies
+from .volleys.instancing import Instancing
+from .volleys.stored_volley import StoredVolley
 
 
 def update_throws(
@@ -30,11 +35,16 @@ def update_throws(
     subjects: Sequence[Subject],
     overwrite: bool,
     progress: Progress | None,
-) -> list[Throw]:
+) -> Sequence[Throw]:
     tidy_offsets(change, scene)
+    instancers = [subject for subject in subjects if is_instancer(subject.owner)]
+    subjects = [subject for subject in subjects if subject not in instancers]
+    were_hidden = hiding.reveal(change, (subject.owner for subject in subjects))
     untouched = untouched_among(subjects)
-    jobs = volleys.jobs_again(scene, untouched.values())
+    jobs = keyed.jobs_again(scene, untouched.values())
     others = [subject for subject in subjects if subject not in untouched]
+    sharing = dict(keyed.jobs_that_share(scene, others, overwrite))
+    jobs, others = jobs + list(sharing.items()), [each for each in others if each not in sharing]
     advance = ProgressMeter(progress, 2 * len(subjects))
     results: list[Throw] = []
 
@@ -44,7 +54,7 @@ def update_throws(
             notes = _dropped_move(subject, scene, editor.history)
             left, solved = editor.update(overwrite)
             notes += _new_hold_notes(subject, editor.history)
-            solved[:1] = [_with_notes(result, notes) for result in solved[:1]]
+            solved[:1] = [result.with_notes(notes) for result in solved[:1]]
             thrown = (entry for entry in left if not entry.record.is_hold)
             results.extend(keyed_result(subject, e.record, _why_left(e, left[-1])) for e in thrown)
             results.extend(solved)
@@ -52,10 +62,22 @@ def update_throws(
 
     order = _DependencyOrder(others)
     update_each(order.needed_by({request.place for _, request in jobs}))
-    volleys.take_out(change, scene, untouched.values())
-    results += volleys.throw_all(change, scene, jobs, advance)
+    keyed.take_out(change, scene, untouched.values())
+    results += keyed.throw_all(change, scene, jobs, advance)
     update_each(order.needed_by(others))
-    return sorted(results, key=lambda result: result.release_frame)
+    keyed.hide_until_release(change, scene, were_hidden)
+    crowds = [_update_instances(change, subject, progress) for subject in instancers]
+    return joined(sorted(results, key=lambda result: result.release_frame), *crowds)
+
+
+def _update_instances(change: Change, subject: Subject, progress: Progress | None) -> Crowd:
+    """The members that have objects of their own stay the same ones."""
+    preconditions.check_editable(subject)
+    record = storage.load(subject)[0]
+    plan = StoredVolley.of(subject, record).plan_again(record)
+    instances = Instancing(plan, ProgressMeter(progress, len(plan.frames)))
+    instances.write(change, subject.owner, list(tag_of(subject.owner).get("keyed", ())))
+    return instances.crowd(subject.owner, {})
 
 
 def _dropped_move(subject: Subject, scene: Scene, history: Sequence[Entry]) -> list[Note]:
@@ -66,8 +88,8 @@ def _dropped_move(subject: Subject, scene: Scene, history: Sequence[Entry]) -> l
         return []
     last = begun[-1]
     is_caught = last.settings.get("grip") == "SAME" and last.result["land_frame"] <= shown
-    keyed = [channel for channel in last.edits if channel.subject == subject and channel.is_pose]
-    if not (is_caught and unkeyed_values(keyed, scene, shown, shown)):
+    on_keys = [channel for channel in last.edits if channel.subject == subject and channel.is_pose]
+    if not (is_caught and unkeyed_values(on_keys, scene, shown, shown)):
         return []
     template = (
         "Your move of it on frame {frame} has no key, and is dropped; set a key there, or change "
@@ -82,11 +104,6 @@ def _new_hold_notes(subject: Subject, old: Sequence[Entry]) -> list[Note]:
     known = {(record.frame, note.kind) for record in holds for note in record.notes}
     made = [record for record in storage.load(subject) if record.is_hold] if holds else []
     return [note for r in made for note in r.notes if (r.frame, note.kind) not in known]
-
-
-def _with_notes(result: Throw, notes: Sequence[Note]) -> Throw:
-    warnings = [*result.warnings, *map(str, notes)]
-    return replace(result, notes=(*result.notes, *notes), warnings=warnings)
 
 
 def _why_left(entry: Entry, last: Entry) -> Note:
@@ -125,19 +142,31 @@ def clear_throws(
     subjects: Sequence[Subject],
     progress: Progress | None,
     only_volleys: bool = False,
+    token: str = "",
+    kept: Object | None = None,
 ) -> None:
-    """With `only_volleys`, a throw that the user gave one of the subjects since is kept."""
-    chosen = volleys.with_other_members(subjects, scene)
+    """With `only_volleys`, a throw that the user gave one of the subjects since is kept.
+
+    With a `token`, the subjects are all of that one volley, and nothing else is cleared. A `kept`
+    instancer is left for a new volley to use.
+    """
+    chosen = {s: {token} for s in subjects} if token else keyed.with_other_members(subjects, scene)
     if only_volleys:
         chosen |= {subject: set(storage.volleys_on(subject)) for subject in subjects}
     else:
         tidy_offsets(change, scene)
+    for subject in [each for each in chosen if is_instancer(each.owner)]:
+        del chosen[subject]
+        if subject.owner != kept:
+            preconditions.check_editable(subject)
+            instancer.remove(change, subject.owner)
+    were_hidden = hiding.reveal(change, (subject.owner for subject in chosen))
     advance = ProgressMeter(progress, len(chosen))
     untouched = untouched_among(chosen)
     copies = [s.owner for s, throw in untouched.items() if throw.packed.member.volley.made_copies]
     to_delete = delete_copies(change, copies)
     # Blender is slower to delete objects the more of them have just been changed.
-    volleys.take_out(change, scene, [t for s, t in untouched.items() if s.owner not in to_delete])
+    keyed.take_out(change, scene, [t for s, t in untouched.items() if s.owner not in to_delete])
     copies = []
     advance(len(untouched))
     for subject, tokens in chosen.items():
@@ -154,3 +183,4 @@ def clear_throws(
         editor.remove(cleared)
         advance(1)
     delete_copies(change, copies)
+    keyed.hide_until_release(change, scene, (obj for obj in were_hidden if obj not in to_delete))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import bpy
@@ -26,6 +26,7 @@ class Change(AbstractContextManager["Change"]):
         self._rollback: list[Callable[[], object]] = []
         self._commit: list[Callable[[], object]] = []
         self._paths: dict[Object, set[tuple[str, int]]] = {}  # the curves written, by object
+        self._last: list[Callable[[], object]] = []
         self._to_delete: set[ID] = set()
         self._unneeded: set[Action | None] = set()
         self.taken_out: dict[Object, Any] = {}  # by object, the volley actions that were taken off
@@ -54,6 +55,16 @@ class Change(AbstractContextManager["Change"]):
         orphans = [action for action in self._unneeded if action and not action.users]
         if 0 < len(orphans) <= _MOST_REMOVED:
             bpy.data.batch_remove(orphans)
+        for step in () if error else self._last:
+            step()
+
+    def name_when_free(self, block: ID, name: str) -> None:
+        """Give a new data-block a name that one which is to be deleted may still have."""
+        self.at_last(partial(setattr, block, "name", name))
+
+    def at_last(self, step: Callable[[], object]) -> None:
+        """Do something once the change has succeeded, and all its deletions are done."""
+        self._last.append(step)
 
     def delete(self, *blocks: ID) -> None:
         """Delete data-blocks at the very end, whatever the outcome."""

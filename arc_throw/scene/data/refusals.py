@@ -25,6 +25,26 @@ _TEMPLATES = {
     "scatter_and_spread": "Scatter and Spread clash: give one of them.",
     "nothing_to_scatter_on": "Scatter needs one target with faces to land on; "
     "give a mesh, or a Spread.",
+    "too_many_keyed": "Keyed Copies must be at most {most:,}; turn on Instances for more.",
+    "no_source": "Source must be an object with faces to start from.",
+    "source_of_animated": '"{name}" is animated, so its copies cannot start from a Source; '
+    "copy an object that stands still.",
+    "close_up_at_bone": "Close-Up At must be an object or a point, not a bone.",
+    "nothing_to_lay": "On Ground needs a target to land around; give one, or leave it out.",
+    "moving_target": '{label} needs a target that stands still, and "{name}" may move; '
+    "aim at a point or a still object, or turn {label} off.",
+    "not_instanced": "Instances{air} cannot have {labels}: leave that out, or turn Instances off.",
+    "instances_need_one_target": "Instances need one target for all of them.",
+    "instances_into_mesh": 'For instances to stick in the mesh of "{name}", turn on On Ground or '
+    "Scatter.",
+    "unsolved_instance": "Its arc is at the very limit of what reaches the target; give a little "
+    "more height, time or speed.",
+    "is_instancer": '"{name}" holds a volley of instances, which is only updated or cleared whole.',
+    "original_gone": 'What "{name}" is a copy of has been deleted.',
+    "not_in_burst": "A burst has no target, so it takes no {label}; leave that out.",
+    "bone_hidden": '"{name}" is a bone, which Hide Before cannot hide; leave one of them out.',
+    "member_edited": 'The keys of "{name}" were edited by hand; overwrite them to change it.',
+    "no_volley": '"{name}" flies in no volley{when}.',
     "listed_twice": '"{name}" is in the volley twice; list each object once.',
     "target_in_volley": 'The target "{name}" would fly in the volley itself; '
     "leave it out of the objects.",
@@ -127,6 +147,9 @@ _TEMPLATES = {
 _SUGGESTIONS = {
     "no_target_to_follow": Suggestion("ending", "STOP"),
     "target_follows": Suggestion("ending", "STOP"),
+    "too_many_keyed": Suggestion("instances", True),
+    "not_instanced": Suggestion("instances", False),
+    "instances_into_mesh": Suggestion("on_ground", True),
     "not_a_mesh": Suggestion("ending", "BOUNCE"),
 }
 

@@ -13,6 +13,7 @@ from bpy.types import Collection, Depsgraph, Mesh, Object
 from ...core.maths.vectors import Array
 from ..data.blender_types import mesh_of, not_none
 from ..data.time_dependence import ShapeChanges
+from ..store.additions import is_instancer
 from .meshes import as_array, evaluated_bounds, is_plain_mesh, measure_bounds, mesh_instances
 from .poses import Poses
 from .sampling import Sampler
@@ -44,6 +45,7 @@ class Scenery:
         layer: Any = bpy.context.view_layer if scene == bpy.context.scene else scene.view_layers[0]
         candidates = collection.all_objects if collection else scene.objects
         objects = [obj for obj in candidates if obj not in excluded and _has_surface(obj)]
+        objects = [obj for obj in objects if not is_instancer(obj)]
         enabled = enabled_in(layer, objects)
         animated = (obj for obj in enabled if obj.animation_data and poses.has_other_keys(obj))
         at_times = set(filter(is_hidden_by_animation, animated))
@@ -57,7 +59,8 @@ class Scenery:
         self.changing = {obj for obj in objects if obj not in plain and obj in changes}
         from_layer = visible - self.changing
         self.steady: list[Piece] = []  # those that keep their shape
-        if self._is_update_needed(from_layer, plain):
+        # The layer would list every instance of a volley.
+        if self._is_update_needed(from_layer, plain) and not any(map(is_instancer, scene.objects)):
             layer.update()
             # Instances cannot be placed from where they are on a frame with a scale of 0.
             from_layer -= {obj for obj in from_layer - plain if not obj.matrix_world.determinant()}

@@ -16,6 +16,7 @@ from ..data.subjects import Subject
 from ..data.unkeyed_moves import unkeyed_values
 from ..data.world import key_scale
 from . import additions, storage
+from .additions import is_instancer
 from .record import Record
 
 _RESULT_FRAMES = ("release_frame", "apex_frame", "land_frame", "end_frame")
@@ -50,6 +51,8 @@ def read_history(subject: Subject, scene: Scene, since: float = -math.inf) -> li
     Throws well before the frame `since` are not checked, so that adding one to many stays quick.
     """
     stored = storage.load(subject)
+    if is_instancer(subject.owner):  # which has no keys
+        return [Entry(record, EditState.INTACT, record) for record in stored]
     present = set(actions.active_throws(subject.owner))
     detector = _EditDetector(subject, key_scale(scene))
     entries: list[Entry] = []

@@ -77,7 +77,13 @@ def encode(record: Record) -> tuple[str, dict[str, ID]]:
         "pivot": record.pivot,
         "rotation_mode": record.rotation_mode,
         "member": member
-        and [encode_volley(member.volley), member.offset, member.variation, member.name],
+        and [
+            encode_volley(member.volley),
+            member.offset,
+            member.variation,
+            member.name,
+            member.shift,
+        ],
         "helper": pointer("helper", record.helper) if record.helper else helper,
         "follow": record.follow,
         "catch_inverse": record.catch_inverse,

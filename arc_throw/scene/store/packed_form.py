@@ -77,14 +77,19 @@ def pointer_fields(place: Subject | None, colliders: Collection | None) -> dict[
 
 
 def own_fields(
-    name: str,
+    member: Member,
     notes: Sequence[Note],
     catch_inverse: Array | None,
     landing: Landing | None,
     contacts: Sequence[Contact],
 ) -> dict[str, Any]:
     inverse = None if catch_inverse is None else catch_inverse.ravel().tolist()
-    fields = {"name": name, "warnings": "\n".join(map(str, notes)), "catch_inverse": inverse}
+    fields = {
+        "name": member.name,
+        "shift": member.shift,
+        "warnings": "\n".join(map(str, notes)),
+        "catch_inverse": inverse,
+    }
     fields["landing"] = encode_landing(landing)
     if contacts:
         fields["contacts"] = parsing.compact_json(json_form.encode_contacts(contacts))
@@ -132,6 +137,7 @@ class PackedThrow:
             triple(numbers[_SPANS["offset"]]),
             Variation(*numbers[_SPANS["variation"]]),
             parsing.typed(stored.get("name", ""), str),
+            triple(parsing.numbers(list(stored["shift"]), 3)) if "shift" in stored else None,
         )
         counts_from = _FIXED_COUNT + len(self.header.curves)
         self.rests: list[float] = numbers[_FIXED_COUNT:counts_from]

@@ -113,7 +113,8 @@ def _parse(data: dict[str, Any], text: str) -> ParsedThrow:
     constraints = list(map(_channel, data["constraints"]))
     layers = [(_channel(entry), typed(entry["digest"], int)) for entry in data.get("layers", ())]
     added = {*constraints, *(channel for channel, _ in layers)}
-    require(edits and {channel for channel, _ in edits if channel.constraint} >= added)
+    is_instanced = plain["member"] and plain["member"].volley.is_instanced  # so it may have no keys
+    require((edits or is_instanced) and {channel for channel, _ in edits if channel.constraint} >= added)
     on_helper = {channel.property for channel, _ in edits if channel.on_helper and not channel.axis}
     is_followed = any(not channel.on_helper for channel in constraints)
     is_keyed = ("influence" if is_hold else "location") in on_helper
@@ -210,9 +211,10 @@ def contacts(rows: Any) -> tuple[Contact, ...]:
     )
 
 
-def _member(shared: Any, offset: Any, factors: Any, name: Any = "") -> Member:
+def _member(shared: Any, offset: Any, factors: Any, name: Any = "", shift: Any = None) -> Member:
     require(min(numbers(factors, 2)) >= 0)
-    return Member(volley(shared), triple(numbers(offset, 3)), Variation(*factors), typed(name, str))
+    own = triple(numbers(offset, 3)), Variation(*factors), typed(name, str)
+    return Member(volley(shared), *own, None if shift is None else triple(numbers(shift, 3)))
 
 
 def _result(data: dict[str, Any], is_hold: bool) -> dict[str, Any]:

@@ -2,12 +2,15 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from ...core.maths.vectors import Array, Triple
 from ...core.motion.situation import Destination, Variation
+
+BURST = "burst"  # among the stored options
 
 _Thing = TypeVar("_Thing")
 
@@ -24,6 +27,23 @@ class Volley(NamedTuple):
     def made_copies(self) -> bool:
         return "copies" in self.options
 
+    @property
+    def is_instanced(self) -> bool:
+        return bool(self.options.get("instances"))
+
+    @property
+    def is_on_ground(self) -> bool:
+        return bool(self.options.get("on_ground"))
+
+    @property
+    def hides_before(self) -> bool:
+        return bool(self.options.get("hide_before"))
+
+    @property
+    def is_burst(self) -> bool:
+        """If so, the target is its centre, and each offset is the axis of a piece's spin."""
+        return BURST in self.options
+
 
 class Member(NamedTuple):
     """One throw's own share. With this, it can be solved again by itself."""
@@ -32,15 +52,21 @@ class Member(NamedTuple):
     offset: Triple
     variation: Variation
     name: str = ""  # the object's when it joined, which its duplicates do not have
+    shift: Triple | None = None  # in the world, from its spot to where it first meets a surface
 
     def aimed(self, destination: Destination) -> Destination:
         """Return the destination moved to this throw's own spot."""
-        offset = np.array(self.offset)
+        offset, shift = np.array(self.offset), np.array(self.shift or (0.0, 0.0, 0.0))
+        if self.volley.is_burst:
+            return replace(destination, swirl=offset)
 
         def matrix_at(frame: float) -> Array:
-            return offset_by(destination.matrix_at(frame), offset, self.volley.on_surface)
+            spot = offset_by(destination.matrix_at(frame), offset, self.volley.on_surface)
+            return offset_by(spot, shift, on_surface=False)
 
-        return Destination(destination.name, matrix_at, destination.moves, destination.surface_at)
+        aimed = Destination(destination.name, matrix_at, destination.moves)
+        # Once shifted, the spot is itself the point of entry.
+        return aimed if self.shift else replace(aimed, surface_at=destination.surface_at)
 
 
 def offset_by(matrices: Array, offsets: Array, on_surface: bool) -> Array:

@@ -102,7 +102,7 @@ class TemplateWriter:
                 "keys": flat[PACKED_KEY_WIDTH * start : PACKED_KEY_WIDTH * ends[row]],
                 **self._pointers(place if isinstance(place, Subject) else None),
                 **packed_form.own_fields(
-                    rows.members[row].name,
+                    rows.members[row],
                     rows.notes[row],
                     inverses[row],
                     rows.landings[row],

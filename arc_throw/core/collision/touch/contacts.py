@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -65,12 +66,19 @@ class Proximity:
                 yield NearSurface(gap.width, spot, normal, (spot - before) / step, body.name)
 
 
-def with_contacts(flight: Flight, bodies: Sequence[Body], stuck_to: Destination | None) -> Flight:
-    """Return the flight with each bounce, and its arrival if that meets a surface or sticks."""
+def with_contacts(
+    flight: Flight, bodies: Sequence[Body], stuck_to: Destination | None, most: int | None = None
+) -> Flight:
+    """Return the flight with each bounce, and its arrival if that meets a surface or sticks.
+
+    Given `most`, only so many of the bounces are looked at: those that stop the most of a fall.
+    """
     if not bodies and not stuck_to:
         return flight
     near = Proximity(flight, bodies)
     bounces = {index for index, part in enumerate(flight.segments) if part.is_bounce and index}
+    if most is not None:
+        bounces = set(sorted(bounces, key=partial(_climb_before, flight))[:most])
     contacts, rattle = [], _RATTLE * flight.arc.gravity if flight.landing else _SLOWEST
     for joint in sorted({*bounces, flight.arrival}):
         motion = _Incoming(flight, joint)
@@ -82,6 +90,11 @@ def with_contacts(flight: Flight, bodies: Sequence[Body], stuck_to: Destination 
             contact = _catch(motion, stuck_to)
         contacts += [contact] if contact else []
     return replace(flight, contacts=tuple(contacts))
+
+
+def _climb_before(flight: Flight, joint: int) -> float:
+    path = flight.segments[joint - 1].path
+    return float(path.velocity_at(path.duration) @ flight.world.up)
 
 
 class _Incoming:

@@ -210,7 +210,7 @@ class _Heading:
         if isinstance(arc, Arc):
             return pitch
         # A crosswind takes it out of its plane.
-        yaw = np.arctan2(velocity @ self.side, np.hypot(upward, forward))
+        yaw = np.arctan2(dot(velocity, self.side), np.hypot(upward, forward))
         return quat.multiply(pitch, quat.about(arc.up, yaw))
 
 
@@ -358,6 +358,12 @@ class SpinChooser:
 def arrival_heading(arc: Path) -> Array:
     # The small term gives a heading to a throw that arrives at rest.
     return unit(arc.velocity_at(arc.duration) + 1e-6 * arc.velocity)
+
+
+def final_spin(spin: Spin, duration: Numbers) -> Array:
+    """Return the angular velocity at the end."""
+    before, after = (spin.at(np.asarray(duration * share)) for share in (1 - 1e-6, 1))
+    return np.asarray(quat.miss(after, before) / np.asarray(duration * 1e-6)[..., None])
 
 
 def _nearest(angle: Numbers, wanted: Numbers) -> Numbers:

@@ -9,11 +9,11 @@ import numpy as np
 from ...collision.first_crossing import first_crossing
 from ...maths import quaternions
 from ...maths.roots import fixed_point
-from ...maths.vectors import Array, across, cross, length, perpendicular, unit
+from ...maths.vectors import Array, length
 from ...motion.flight import Flight
 from ...motion.segments import SpunArc
 from ...motion.shape import Part
-from ...motion.spins.quiver import swings
+from ...motion.spins.quiver import Quivers, quiver_axis
 from ...motion.spins.spin import arrival_heading
 from ...notes import Note, Suggestion
 from ..first_arc import ArcSolver
@@ -24,7 +24,6 @@ _PATH_POINTS = 33
 _MOST_AIMS = 5
 _SAME_ENTRY = 5e-4
 _SIDE_ON = math.radians(60)
-_SLOWEST_SPIN = 1.0  # radians a second that still set the direction of the quiver
 
 
 class Stick(Stop):
@@ -53,8 +52,10 @@ class Stick(Stop):
         if not settings.quiver:
             return flight
         pivot, hinge = arc.path.position(arc.path.duration), _point_of_entry(solver, arc)
-        timing = flight.land_frame, flight.clock.frame_time
-        return flight.extended(swings(pivot, hinge, _quiver_axis(arc), settings.quiver, *timing))
+        axis = quiver_axis(arrival_heading(arc.path), arc.final_spin(), arc.path.up)
+        frame_time = flight.clock.frame_time
+        quiver = Quivers.of(hinge, axis, settings.quiver, flight.land_frame, frame_time)
+        return flight.extended(quiver.swings(pivot, frame_time))
 
 
 def _behind_tip(solver: ArcSolver, arc: SpunArc, distance: float) -> Array:
@@ -113,15 +114,6 @@ def _point_of_entry(solver: ArcSolver, arc: SpunArc) -> Array:
     tip, tail = (_behind_tip(solver, arc, back) for back in (0, solver.release.shape.radius))
     entry = first_crossing(_surface(solver, arc), np.array([tail, tip]))
     return tip if entry is None else entry
-
-
-def _quiver_axis(arc: SpunArc) -> Array:
-    """The first swing carries on the spin. Without one, the tail whips up."""
-    heading = arrival_heading(arc.path)
-    if length(spin := across(arc.final_spin(), heading)) > _SLOWEST_SPIN:
-        return unit(spin)
-    side = cross(arc.path.up, heading)
-    return unit(side) if length(side) > 1e-4 else perpendicular(heading)
 
 
 def _depth_notes(solver: ArcSolver, arc: SpunArc, depth: float) -> list[Note]:

@@ -34,6 +34,8 @@ _CUT_SHORT = {
 class HullLanding:
     """The base of a free tumble and of the search for a mark, which each make a take."""
 
+    bluntness = 1.0
+
     def __init__(self, solver: ArcSolver, world: Surroundings, gravity: float) -> None:
         require_gravity(solver.settings, gravity)
         self.solver, self.settings, self.world = solver, solver.settings, world
@@ -81,7 +83,7 @@ class HullLanding:
         positions = take.positions + (start.position - take.positions[0])
         arriving, lever = np.r_[start.velocity, start.spin], self.shape.radius / 2
         segments: list[Segment] = [
-            *sampled_segments(take.step, positions, take.rotations, arriving, self.gravity, lever)
+            *sampled_segments(take.step, positions, take.rotations, arriving, self.gravity, lever, self.bluntness)
         ]
         notes = list(landing.notes)
         if template := _CUT_SHORT.get(take.outcome):

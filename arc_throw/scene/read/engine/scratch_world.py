@@ -1,7 +1,7 @@
-"""A rigid-body world in a scratch scene, with one body for each take of a hull's landing.
+"""A rigid-body world in a scratch scene, for the takes of a landing or the pieces of a burst.
 
-Blender's engine has fixed tolerances, so the world is scaled to give every hull the same length.
-Each body has a collision collection of its own, so that the takes run at once without meeting.
+Blender's engine has fixed tolerances, so the world is scaled to give the stage's hull a set length.
+Bodies in different collision collections run at once without meeting.
 """
 
 import math
@@ -16,6 +16,7 @@ from bpy.types import ID, Mesh, Object
 from mathutils import Matrix
 
 from ....core.collision.engine import Stage
+from ....core.collision.hull import Hull
 from ....core.maths.vectors import Array
 from ...data.blender_types import not_none
 from ..sampling import SCRATCH_NAME
@@ -40,8 +41,9 @@ class ScratchWorld(ExitStack):
         self._made: list[ID] = []
         self.callback(bpy.data.batch_remove, self._made)
 
-    def build(self, count: int) -> None:
-        stage, hull = self._stage, self._stage.hull
+    def build(self, hulls: Sequence[Hull], layers: Sequence[int]) -> None:
+        """Add a held body for each hull, in the collision collection that goes with it."""
+        stage = self._stage
         self._scene = scene = bpy.data.scenes.new(SCRATCH_NAME)
         self._collection = bpy.data.collections.new(SCRATCH_NAME)
         self._made += scene, self._collection
@@ -56,8 +58,11 @@ class ScratchWorld(ExitStack):
         world.use_split_impulse = True
 
         # The engine takes a hull's inertia from its box, so that must be a tight one.
-        mesh = self._mesh(hull.points @ hull.box_axes.T / self._size, has_faces=False)
-        self._bodies = [self._object(mesh) for _ in range(count)]
+        meshes = {
+            key: self._mesh(hull.points @ hull.box_axes.T / self._size, has_faces=False)
+            for key, hull in {id(hull): hull for hull in hulls}.items()
+        }
+        self._bodies = [self._object(meshes[id(hull)]) for hull in hulls]
         self._moving = [self._collider(c.triangles) for c in stage.colliders if c.motion]
         still = [c.triangles for c in stage.colliders if not c.motion and len(c.triangles)]
         fixed = [self._collider(np.concatenate(still), stage.region)] if still else []
@@ -69,7 +74,7 @@ class ScratchWorld(ExitStack):
             not_none(obj.rigid_body).type = "PASSIVE"
             not_none(obj.rigid_body).kinematic = obj not in fixed
         for index, obj in enumerate(self._bodies):
-            self._set_up(obj, "CONVEX_HULL", stage.bounciness, stage.friction, [index])
+            self._set_up(obj, "CONVEX_HULL", stage.bounciness, stage.friction, [layers[index]])
             self.hold(index, True)
 
     def _run(self, operator: Callable[[], object]) -> None:
@@ -115,12 +120,19 @@ class ScratchWorld(ExitStack):
             triangles = np.vstack([triangles[~is_vast], _clipped(triangles[is_vast], limits)])
         return self._object(self._mesh(triangles.reshape(-1, 3), has_faces=True))
 
-    def hold(self, index: int, is_held: bool) -> None:
+    def hold(self, index: int, is_held: bool, layer: int | None = None) -> None:
         """A held body goes where it is placed. Once let go, it keeps its last step's velocity."""
-        not_none(self._bodies[index].rigid_body).kinematic = is_held
+        body: Any = self._bodies[index].rigid_body
+        body.kinematic = is_held
+        if layer is not None:
+            body.collision_collections = [each == layer for each in range(COLLISION_COLLECTIONS)]
 
-    def place(self, poses: Array) -> None:
-        _place(self._bodies, poses)
+    def weigh(self, masses: Array) -> None:
+        for obj, mass in zip(self._bodies, masses.tolist(), strict=True):
+            not_none(obj.rigid_body).mass = mass
+
+    def place(self, poses: Array, indices: Sequence[int]) -> None:
+        _place([self._bodies[index] for index in indices], poses)
 
     def place_colliders(self, poses: Array) -> None:
         _place(self._moving, poses)

@@ -7,7 +7,7 @@ import pytest
 
 from arc_throw.core.settings.declarations import Settings
 from arc_throw.core.settings.ending_kinds import ENDING_KINDS
-from arc_throw.core.solve.many_parabolas import KNOWN_SETTINGS, is_plain
+from arc_throw.core.solve.volleys.array_solver import KNOWN_SETTINGS, is_plain
 
 
 def test_a_new_setting_is_not_silently_ignored():
@@ -24,7 +24,8 @@ def test_the_known_settings_exist():
 
 
 @pytest.mark.parametrize(
-    "given", [{"bounces": 1}, {"terminal_speed": 9}, {"apex": np.ones(3)}, {"spin": "FREE"}]
+    "given",
+    [{"bounces": 1}, {"terminal_speed": 9, "topspin": 3}, {"apex": np.ones(3)}, {"spin": "FREE"}],
 )
 def test_what_is_no_plain_parabola(given):
     assert not is_plain(Settings(**given))

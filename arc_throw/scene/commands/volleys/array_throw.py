@@ -6,34 +6,36 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from bpy.types import Object
 
-from ...core.collision.engine import LandingSource
-from ...core.curves.flight_keys import flight_keys
-from ...core.curves.flight_samples import EachFlight, Motions
-from ...core.errors import ThrowError
-from ...core.maths.vectors import Array, Indices, Triple, triple
-from ...core.motion.flight import Flight
-from ...core.motion.result import Contact, Throw, throws_from
-from ...core.motion.situation import Destination, Variation
-from ...core.motion.takes import Landing
-from ...core.notes import Note
-from ...core.solve.many_parabolas import Parabolas, is_plain, solve_parabolas
-from ...core.solve.solver import gravity_notes, solve_flight, timing_notes
-from ..data.change import Change
-from ..data.refusals import refusal
-from ..data.subjects import Place, Subject
-from ..data.world import read_world
-from ..read.colliders import Colliders
-from ..read.engine.rigid_body_engine import RigidBodyEngine
-from ..read.many_objects import ObjectGroup
-from ..read.release import read_destination
-from ..read.sampling import Sampler
-from ..store.format import RESULT_FIGURES
-from ..store.volley_member import offset_by
-from ..write import preconditions
-from ..write.template_writer import TemplateWriter, ThrowRows
-from .impacts import Impacts
-from .request import Request
-from .throw import end_poses
+from ....core.collision.engine import LandingSource
+from ....core.curves.flight_keys import flight_keys
+from ....core.curves.flight_samples import EachFlight, Motions
+from ....core.errors import ThrowError
+from ....core.maths.vectors import Array, Indices, Triple, triple
+from ....core.motion.flight import Flight
+from ....core.motion.result import Contact, Throw, throws_from
+from ....core.motion.situation import Destination, Variation
+from ....core.motion.takes import Landing
+from ....core.notes import Note
+from ....core.solve.solver import common_notes, gravity_notes, notes_of, solve_flight
+from ....core.solve.volleys.array_solver import is_plain, solve_salvo
+from ....core.solve.volleys.salvo import Salvo
+from ...data.change import Change
+from ...data.refusals import refusal
+from ...data.subjects import Place, Subject
+from ...data.world import read_world
+from ...read.colliders import Colliders
+from ...read.engine.rigid_body_engine import RigidBodyEngine
+from ...read.many_objects import ObjectGroup
+from ...read.release import read_destination
+from ...read.sampling import Sampler
+from ...store.format import RESULT_FIGURES
+from ...store.volley_member import offset_by
+from ...write import preconditions
+from ...write.template_writer import TemplateWriter, ThrowRows
+from ..impacts import Impacts
+from ..request import Request
+from ..throw import end_poses
+from .preparing import enters_mesh
 
 _AT_ONCE = 250  # flights; more than this and the fitter's arrays outgrow the processor's cache
 
@@ -90,7 +92,7 @@ class ArrayThrow:
     def solve(self, advance: Callable[[int], None]) -> dict[int, ThrowError]:
         """Return the refusals, by index."""
         left = np.arange(len(self._requests))
-        if is_plain(self._settings):
+        if is_plain(self._settings) and not self._members[0].volley.is_burst:
             left = self._solve_as_arrays()
         advance(len(self._requests) - len(left))
         refusals = {}
@@ -118,32 +120,39 @@ class ArrayThrow:
             if isinstance(place, Subject):
                 destination = self._destination(index[0])
                 is_still[index] &= not destination.moves
+                is_entry_known = self._members[index[0]].shift is not None
+                is_still[index] &= is_entry_known or not enters_mesh(self._requests[index[0]])
                 targets[index] = destination.matrix_at(self._first.gravity_frame)
             elif isinstance(place, tuple):
                 targets[index, :3, 3] = place
         shares = np.array([(*member.offset, *member.variation) for member in self._members])
         targets = offset_by(targets, shares[:, :3], self._members[0].volley.on_surface)
+        targets[:, :3, 3] += [member.shift or (0.0, 0.0, 0.0) for member in self._members]
         if len(still := np.flatnonzero(is_still)):
             variation, release = Variation(*shares[still, 3:].T), self._release.only(still)
-            salvo, is_good = solve_parabolas(
+            salvo, is_good = solve_salvo(
                 self._settings, self._world, release, targets[still], variation
             )
+            common = self._common_notes(still[is_good])
             for chunk in _chunks(np.flatnonzero(is_good)):
-                self._solved.append(self._of_salvo(salvo.only(chunk), still[chunk]))
+                self._solved.append(self._of_salvo(salvo.only(chunk), still[chunk], common))
             is_still[still[~is_good]] = False
         return np.flatnonzero(~is_still)
 
-    def _of_salvo(self, salvo: Parabolas, index: Indices) -> _Solved:
-        starts, ends = salvo.release_frames, salvo.land_frames
-        timings = np.column_stack([starts, ends, np.abs(salvo.turns) / (ends - starts)]).tolist()
-        common = gravity_notes(self._settings, self._world)
+    def _common_notes(self, solved: Indices) -> list[Note]:
+        """Those on a Depth take the single solver, and its word for one member goes for all."""
+        if self._settings.depth is None or not len(solved):
+            return gravity_notes(self._settings, self._world)
+        return common_notes(self._solve_one(int(solved[0])))
+
+    def _of_salvo(self, salvo: Salvo, index: Indices, common: list[Note]) -> _Solved:
         return _Solved(
             index,
             salvo,
             salvo.sets_rotation,
             salvo.figures(),
             salvo.end_poses(),
-            [timing_notes(self._world, *timing) + common for timing in timings],
+            notes_of(salvo, common),
             lambda row, frame: triple(salvo.position(row, frame)),
             [None] * len(index),
         )

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from arc_throw.core.solve.variation import Draws
+from arc_throw.core.solve.volleys.variation import Draws
 
 
 def arc_factors(seed):

@@ -3,33 +3,32 @@
 import re
 import zlib
 from collections import Counter
-from collections.abc import Container, Iterable, Mapping, Set
+from collections.abc import Container, Iterable, Mapping, Sequence, Set
 from functools import partial
 from typing import Any
 
 import bpy
 from bpy.types import Collection, Object, Scene
+from mathutils import Matrix, Vector
 
-from ..data import versions
-from ..data.blender_types import has_property, not_none
-from ..data.change import Change
-from ..data.channels import read_points
-from ..data.refusals import refusal
-from ..data.subjects import Subject
-from ..read.many_objects import children_by_parent
-from ..store import storage
-from ..store.additions import COPY_TAG
-from ..store.format import PROPERTY
-from ..store.volley_member import Volley, originals
+from ....core.maths.vectors import Array
+from ...data import versions
+from ...data.blender_types import has_property, not_none
+from ...data.change import Change
+from ...data.channels import read_points
+from ...data.subjects import Subject
+from ...read.many_objects import children_by_parent
+from ...read.sampling import bare_matrix
+from ...store import storage
+from ...store.additions import COPY_TAG, is_instancer, tag_of
+from ...store.format import PROPERTY
+from ...store.volley_member import originals
+from .casting import Casting
 
 
-def make_copies(
-    change: Change, subject: Subject, count: int, scene: Scene, volley: Volley
-) -> list[Subject]:
-    """Return linked copies, children included, in a collection of their own."""
-    if subject.bone:
-        raise refusal("bone_copies", name=subject.name)
-    collection = bpy.data.collections.new(f"{subject.name} Volley")
+def make_copies(change: Change, cast: Casting, rows: Sequence[int], scene: Scene) -> list[Subject]:
+    """Return linked copies for some members, children included, in a collection of their own."""
+    collection = bpy.data.collections.new(name := f"{cast.origin.name} Volley")
     made: list[Object] = []
     children = children_by_parent()
     change.on_rollback(lambda: change.delete(collection, *made))
@@ -41,23 +40,36 @@ def make_copies(
             copy(child).parent = twin
         return twin
 
-    copies = [Subject(copy(subject.owner)) for _ in range(count)]
+    copies: list[Subject] = []
+    families: dict[int, list[Object]] = {}
+    for model in cast.model_of[list(rows)].tolist():
+        first = len(made)
+        copies.append(Subject(copy(cast.models[model].owner)))
+        families[model] = families.get(model) or made[first:]
+    if cast.starts is not None:
+        _place(copies, cast.starts[list(rows)] - cast.stacked.origin[cast.model_of[list(rows)]])
     # In a loop of its own, which keeps Blender's notifiers together and a later clear quick.
     for obj in made:
         collection.objects.link(obj)
     # Only a pointer from outside tells a renamed copy from the user's duplicate of one.
-    collection[COPY_TAG] = {
-        "source": subject.owner,
-        "frame": volley.frame,
-        "name": collection.name,
-        "made": made,
-    }
-    if not storage.has_records(subject):  # or clearing takes keys that the copies were made with
-        family = made[: len(made) // count]
-        collection[COPY_TAG]["setups"] = " ".join(_setup_of(obj, family) for obj in family)
+    collection[COPY_TAG] = cast.tag() | {"frame": cast.frame, "name": collection.name, "made": made}
+    # Clearing a model's own throw would take keys that the copies were made with.
+    if not any(map(storage.has_records, cast.models)):
+        setups = (_setup_of(obj, family) for family in families.values() for obj in family)
+        collection[COPY_TAG]["setups"] = " ".join(setups)
+    change.name_when_free(collection, name)
+    change.at_last(lambda: collection[COPY_TAG].update({"name": collection.name}))
     # Linked last, as Blender goes through a scene's objects for each one that is added to it.
     scene.collection.children.link(collection)
     return copies
+
+
+def _place(copies: Sequence[Subject], moves: Array) -> None:
+    for copy, move in zip(copies, map(Vector, moves.tolist()), strict=True):
+        if (obj := copy.owner).parent:
+            space = Matrix(bare_matrix(Subject(obj.parent)).tolist()) @ obj.matrix_parent_inverse
+            move = space.to_3x3().inverted_safe() @ move
+        obj.location += move
 
 
 def _volley_collections() -> dict[Collection, Any]:
@@ -89,7 +101,8 @@ def _made_in(collection: Collection, tag: Any) -> list[Object]:
 
 
 def _source_family(tag: Any) -> list[Object]:
-    source = tag.get("source")
+    if isinstance(source := tag.get("source"), Collection):
+        return list(source.all_objects)
     return [source, *source.children_recursive] if isinstance(source, Object) else []
 
 
@@ -106,13 +119,19 @@ def all_copies() -> set[Object]:
     }
 
 
-def copies_of(source: Subject, frame: float | None = None) -> list[Subject]:
-    """Return the copies of an object that fly in its volleys, or in the one from a frame."""
+def copies_of(source: Object | Collection, frame: float | None = None) -> list[Subject]:
+    """Return the copies and instancers of all its volleys, or of the one from a frame."""
     made = [
         obj
-        for collection, tag in (_volley_collections().items() if not source.bone else ())
-        if tag.get("source") == source.owner and frame in (None, tag.get("frame"))
+        for collection, tag in _volley_collections().items()
+        if tag.get("source") == source and frame in (None, tag.get("frame"))
         for obj in _made_in(collection, tag)
+    ]
+    made += [
+        obj
+        for obj in filter(is_instancer, bpy.data.objects)
+        for member in storage.members_on(Subject(obj))
+        if tag_of(obj).get("source") == source and frame in (None, member.volley.frame)
     ]
     # The list keeps a deleted copy in the file, in no scene.
     present = {obj for scene in bpy.data.scenes for obj in scene.objects} if made else set()

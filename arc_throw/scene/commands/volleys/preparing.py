@@ -1,0 +1,139 @@
+"""What is worked out for a volley as a whole before its members are solved.
+
+That is where they meet the ground, or the one simulation of a burst.
+"""
+
+from collections.abc import Callable, Sequence, Set
+from dataclasses import replace
+
+import numpy as np
+from bpy.types import Object
+
+from ....core.collision.engine import LandingSource
+from ....core.maths.vectors import Array, lengths, triple
+from ....core.motion.shape import Shape
+from ....core.motion.situation import DIRECT, NO_DESTINATION, Release, Variation
+from ....core.solve.first_arc import ArcSolver
+from ....core.solve.volleys.burst import Fragment, is_simulated_together, launched, simulate
+from ....core.solve.volleys.grounding import landing_spots
+from ...data.blender_types import not_none
+from ...data.dependencies import moves
+from ...data.subjects import NOWHERE
+from ...data.world import read_world
+from ...read.colliders import Colliders
+from ...read.engine.rigid_body_engine import RigidBodyEngine
+from ...read.ground import Terrain
+from ...read.release import read_destination
+from ...read.sampling import Sampler
+from ...store.volley_member import Member, offset_by
+from ..progress_meter import Progress
+from ..request import Job, Request
+
+
+def member_of(request: Request) -> Member:
+    return not_none(request.member)
+
+
+def is_grounded(request: Request) -> bool:
+    """Tell whether its volley's spots are moved to where their flights first meet a surface."""
+    volley, target = member_of(request).volley, request.target
+    is_aimed = request.place is not NOWHERE and not request.is_apex
+    return (
+        is_aimed and (volley.is_on_ground or volley.on_surface) and not (target and moves(target))
+    )
+
+
+def enters_mesh(request: Request) -> bool:
+    """Tell whether its Depth or its Quiver may count from a surface of the target's."""
+    settings, target = request.settings, request.target
+    has_mesh = target is not None and (target.owner.type != "EMPTY" or bool(target.owner.children))
+    return has_mesh and (settings.depth is not None or settings.quiver > 0)
+
+
+def terrain_of(
+    job: Job, sampler: Sampler, volley_objects: Set[Object], source: Object | None = None
+) -> Terrain:
+    """Return the colliders for a volley that is on the ground, or else its target's own meshes."""
+    subject, request = job
+    frame, up = request.gravity_frame, read_world(sampler.scene, request.gravity_frame).up
+    if not member_of(request).volley.is_on_ground:
+        target = read_destination(request.place, subject, sampler, request.role, volley_objects)
+        return Terrain([part.points[part.triangles] for part in target.surface_at(frame)], [], up)
+    bodies = _colliders(job, sampler, volley_objects).to_bounce_on(frame)
+    name = source.name if source else None
+    solid, launch = (
+        [body.load().triangles for body in bodies if (body.name == name) == is_source]
+        for is_source in (False, True)
+    )
+    return Terrain(solid, launch, up)
+
+
+def grounded(
+    jobs: Sequence[Job], release: Release, terrain: Terrain, sampler: Sampler
+) -> list[Request]:
+    """Return the requests, each with the shift to where it lands. `release` has a row for each."""
+    first, members = jobs[0][1], [member_of(request) for _, request in jobs]
+    frame, volley = first.gravity_frame, members[0].volley
+    matrices = {
+        place: read_destination(place, jobs[0][0], sampler, first.role).matrix_at(frame)
+        for place in dict.fromkeys(request.place for _, request in jobs)
+    }
+    shares = np.array([(*member.offset, *member.variation) for member in members])
+    targets = np.array([matrices[request.place] for _, request in jobs])
+    targets = offset_by(targets, shares[:, :3], volley.on_surface)
+    world, variation = read_world(sampler.scene, frame), Variation(*shares[:, 3:].T)
+    spots = landing_spots(
+        first.settings, world, release, targets, variation, terrain, not volley.on_surface
+    )
+    shifts = map(triple, (spots - targets[:, :3, 3]).tolist())
+    return [
+        replace(request, member=member._replace(shift=shift))
+        for (_, request), member, shift in zip(jobs, members, shifts, strict=True)
+    ]
+
+
+def blown_apart(
+    jobs: Sequence[Job],
+    releases: Sequence[Release],
+    sampler: Sampler,
+    volley_objects: Set[Object],
+    progress: Progress | None,
+) -> list[Request]:
+    """Return the requests of a burst, with the nearest pieces leaving first, and their landings."""
+    subject, first = jobs[0]
+    world = read_world(sampler.scene, first.gravity_frame)
+    blast = read_destination(first.place, subject, sampler, "centre", volley_objects)
+    centres: Array = np.array([release.origin + release.shape.centre for release in releases])
+    distances = lengths(centres - blast.matrix_at(first.gravity_frame)[:3, 3]).round(5)
+    frames = np.empty(len(jobs))
+    frames[np.argsort(distances, kind="stable")] = sorted(request.frame for _, request in jobs)
+    requests = [
+        replace(r, frame=frame) for (_, r), frame in zip(jobs, frames.tolist(), strict=True)
+    ]
+    if not is_simulated_together(first.settings):
+        return requests
+    bodies = _colliders(jobs[0], sampler, volley_objects).to_bounce_on
+    engine, fragments = RigidBodyEngine(progress), {}
+    for index, (request, before) in enumerate(zip(requests, releases, strict=True)):
+        if before.shape.has_area:
+            release = replace(before, frame=request.frame, read_shape=_shape_of(before))
+            member, landings = member_of(request), LandingSource(engine, request.landing)
+            settings = launched(first.settings, world, release, blast)
+            solver = ArcSolver(
+                settings, world, release, NO_DESTINATION, bodies, member.variation, landings, DIRECT
+            )
+            fragments[index] = Fragment(solver, np.array(member.offset))
+    if not all(fragment.fitting() for fragment in fragments.values()):
+        for index, landing in zip(fragments, simulate(list(fragments.values())), strict=True):
+            requests[index] = replace(requests[index], landing=landing)
+    return requests
+
+
+def _shape_of(release: Release) -> Callable[[], Shape]:
+    return lambda: release.shape
+
+
+def _colliders(job: Job, sampler: Sampler, volley_objects: Set[Object]) -> Colliders:
+    subject, request = job
+    frame, collection = request.gravity_frame, request.settings.colliders
+    return Colliders(subject, request.place, frame, collection, sampler, volley_objects)

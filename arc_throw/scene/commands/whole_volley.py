@@ -1,0 +1,82 @@
+"""Make a volley in place of an earlier one."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from bpy.types import Object
+
+from ...core.maths.vectors import Array
+from ...core.motion.result import Throw
+from ..data.blender_types import not_none
+from ..data.change import Change
+from ..data.subjects import Subject
+from ..read.sampling import Sampler
+from ..store.additions import is_instancer
+from ..write import hiding
+from ..write.instances import instancer
+from .progress_meter import Progress, ProgressMeter
+from .update_clear import clear_throws
+from .volleys import keyed
+from .volleys.copies import copies_of, make_copies
+from .volleys.instancing import Instancing
+from .volleys.plan import VolleyPlan
+from .volleys.sampling import buried_notes
+from .volleys.stored_volley import StoredVolley
+
+
+def make_volley(
+    change: Change, plan: VolleyPlan, progress: Progress | None, old: StoredVolley | None = None
+) -> Sequence[Throw]:
+    """It replaces the `old` one, and any of the same objects from the same frame."""
+    scene, cast = plan.scene, plan.casting
+    advance = ProgressMeter(progress, 2 * len(plan.frames))
+    instances = Instancing(plan, advance) if plan.volley.is_instanced else None
+    replaced = copies_of(cast.origin, plan.volley.frame) if cast else []
+    leaving = {subject.owner for subject in (*replaced, *(old.members if old else ()))}
+    reused = min(filter(is_instancer, leaving), key=str, default=None) if instances else None
+    clear_throws(change, scene, replaced, None, only_volleys=True, kept=reused)
+    if old and (members := [each for each in old.members if each not in set(replaced)]):
+        clear_throws(change, scene, members, None, token=old.token, kept=reused)
+    if instances is None:
+        results = _key(change, plan, range(len(plan.frames)), leaving, advance)
+        return _with_notes(results, plan)
+    obj = reused or instancer.new_instancer(
+        change, scene, f"{not_none(cast).origin.name} Instances"
+    )
+    rows = instances.nearest(plan.volley.options.get("close_up", 0), _close_up_point(plan))
+    throws = _key(change, plan, rows, leaving, ProgressMeter(None, 1)) if rows else []
+    instances.write(change, obj, rows)
+    crowd = instances.crowd(obj, dict(zip(rows, throws, strict=True)))
+    crowd.typical = _with_notes(crowd.typical, plan)
+    return crowd
+
+
+def _key(
+    change: Change,
+    plan: VolleyPlan,
+    rows: Sequence[int],
+    leaving: set[Object],
+    advance: ProgressMeter,
+) -> list[Throw]:
+    scene, cast = plan.scene, plan.casting
+    subjects = make_copies(change, cast, rows, scene) if cast else plan.subjects
+    jobs = plan.jobs(subjects, rows)
+    owners = [subject.owner for subject in subjects]
+    were_hidden = [] if cast else hiding.reveal(change, owners)
+    keyed.take_out_replaced(change, scene, jobs)
+    results = keyed.throw_all(change, scene, jobs, advance, plan.owners | leaving)
+    keyed.hide_until_release(change, scene, owners if plan.volley.hides_before else were_hidden)
+    return results
+
+
+def _close_up_point(plan: VolleyPlan) -> Array | None:
+    place = not_none(plan.casting).named.get("close_up_at")
+    if not isinstance(place, Object):
+        return None if place is None else np.array(place)
+    with Sampler(plan.scene, may_step_scene=False) as sampler:
+        return sampler.track(Subject(place))(plan.volley.frame)[:3, 3]
+
+
+def _with_notes(results: list[Throw], plan: VolleyPlan) -> list[Throw]:
+    """The first throw tells what concerns them all."""
+    return [results[0].with_notes(buried_notes(plan)), *results[1:]]

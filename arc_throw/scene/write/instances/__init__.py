@@ -1,0 +1,1 @@
+"""A volley as instances: its points, and the Geometry Nodes that move them."""
