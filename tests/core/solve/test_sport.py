@@ -207,7 +207,8 @@ def test_trick_shots_over_a_table_or_a_slope(seed):
     random = np.random.default_rng(seed)
     distance, bounces = random.uniform(4, 6), seed // 2 % 4
     slope = floor(40, (distance, 0, 0), (*random.uniform(-0.05, 0.05, 2), 0))
-    bodies = [slope] if seed % 2 else [body(cuboid((2, 1.5, 0.76)), (0.6, 0, 0.38)), floor()]
+    # At one height, a band of distances is reached only off the table's edge. None is asked for.
+    bodies = [slope] if seed % 2 else [body(cuboid((2, 1.5, 0.76)), (0.7, 0, 0.38)), floor()]
     shot = {"bounces": bounces} if bounces else {"ending": "SETTLE"}
     shot |= {"bounciness": 0.8} | ({"max_height": random.uniform(0.3, 1)} if seed < 8 else {})
     flight = hit(ball((0, 0, 1.2), 0.05), (distance, 0, 0.2 if bounces else 0.05), bodies, **shot)
