@@ -51,6 +51,11 @@ def trick_shot(solver: ArcSolver) -> Flight:
             template = '"{name}" rolls as a ball, with no side to rest on; drop {label}.'
             figures = {"name": solver.release.name, "label": SETTINGS[name].label}
             raise ThrowError(Note("ball_has_no_face", template, Suggestion(name, "ANY"), **figures))
+    for name in "via", "curve":
+        if getattr(solver.settings, name) is not None:
+            template = "A ball that settles takes no {label}; drop it, or give the ending BOUNCE."
+            bounce, label = Suggestion("ending", "BOUNCE"), SETTINGS[name].label
+            raise ThrowError(Note("clash", template, bounce, settings=(name,), label=label))
     if solver.course.bank:
         return Rebounds(solver).solve(None)
     try:

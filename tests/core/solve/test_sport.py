@@ -138,6 +138,8 @@ def test_a_moving_via_is_met_on_the_way_to_a_moving_target(warp):
         ({"topspin": 3, "turns": 1, "preset": "FOOTBALL"}, "sets the spin itself"),
         ({"curve": 1, "sidespin": 3, "preset": "FOOTBALL"}, "work the Sidespin out"),
         ({"topspin": 3, "preset": "FLYING_DISC"}, "takes no Topspin"),
+        ({"via": (9, 0, 4), "ending": "SETTLE"}, "settles takes no Via"),
+        ({"curve": 1, "ending": "SETTLE", "preset": "FOOTBALL"}, "settles takes no Curve"),
     ],
 )
 def test_refusals(settings, words):
