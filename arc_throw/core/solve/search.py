@@ -1,7 +1,7 @@
 """Searches among a shooter's flights, for arc rules that have no closed form."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from math import inf
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from .shooter import Shooter, Trajectory
 
 _PRECISION = 5e-6
 ACCEPTED = 1e-4  # a miss up to this still counts as a zero
+_NOISE = 1e-5  # of the distance: ten times what a shooter may leave of a miss
 
 Measure = Callable[[Trajectory], float]
 
@@ -26,6 +27,12 @@ class SearchResult(NamedTuple):
 def _measured(shooter: Shooter, parameter: float, measure: Measure) -> float:
     shot = shooter.solve_for(parameter)
     return measure(shot) if isinstance(shot, Trajectory) else shot
+
+
+def _is_zero(miss: float, shot: Trajectory, tried: Iterable[float]) -> bool:
+    """Between misses on both sides, allow for the shooter's noise, which grows with distance."""
+    sides = {each > 0 for each in tried if math.isfinite(each)}
+    return abs(miss) < max(ACCEPTED, _NOISE * shot.reach.distance if len(sides) == 2 else 0.0)
 
 
 def root(
@@ -48,7 +55,9 @@ def root(
         (a, miss_a), (b, miss_b) = list(tried.items())[-2:]
         shooter.slope = (miss_b - miss_a) / (b - a) if math.isfinite(miss_b - miss_a) else 0.0
     shot = shooter.solve_for(shooter.guess)
-    return (shot, abs(miss(shot)) < ACCEPTED) if isinstance(shot, Trajectory) else (None, False)
+    if not isinstance(shot, Trajectory):
+        return None, False
+    return shot, _is_zero(miss(shot), shot, tried.values())
 
 
 def ending_at_apex(shooter: Shooter) -> tuple[Trajectory | None, bool]:
@@ -143,6 +152,7 @@ def for_gravity(
     """
     shot: Trajectory | None = None
     refusal: Note | None = None
+    tried: list[float] = []
 
     def is_dragged_short() -> bool:
         """Drag grows with gravity, so less gravity may let the hops reach."""
@@ -151,11 +161,12 @@ def for_gravity(
     def miss(log_gravity: float) -> float:
         nonlocal shot, refusal
         shot, refusal = pick(shooter.under(math.exp(log_gravity)))
-        return inf if not shot or is_dragged_short() else excess(shot)
+        tried.append(inf if not shot or is_dragged_short() else excess(shot))
+        return tried[-1]
 
     start = math.log(max(gravity, 1e-9))
     left = miss(rising_root(miss, start, 0.1, 3 * _PRECISION, start - 7, start + 7, slope, 0.01))
-    if not shot or abs(left) <= ACCEPTED or (refusal and not is_dragged_short()):
+    if not shot or _is_zero(left, shot, tried) or (refusal and not is_dragged_short()):
         return SearchResult(shot, refusal)
     if shooter.play.has_floor:
         return SearchResult(shot, out_of_reach(shooter))

@@ -24,7 +24,7 @@ from .arc_rules import Rule, require_gravity
 from .bends import Bend, Bent, Bow, Past, bows
 from .via import Via, time_abreast
 
-_MET = 5e-4
+_MET = 5e-4  # m
 _SHARES = 0.999, 0.7, 0.45, 0.25  # of the most spin or tilt
 _STRAIGHT = Suggestion("curve", None)
 _NEAR_THE_LINE = 0.05  # m; with no lift, a via this far off is still passed, with a warning
@@ -57,7 +57,7 @@ class Steering:
             return _if_real(lambda: solve(own, force, Bow(curve)))
 
         if found := bowed(curve, force):
-            self.notes = _snaking(cast(AirArc, found.path), curve)
+            self.notes = _snaking(cast(AirArc, found.path), curve, self._metres)
             return found
         arcs = _hardest(partial(solve, rule, force), curve, self._settings.glides)
         furthest = (curve + Bow(curve).miss(arc) for arc in arcs)
@@ -96,7 +96,8 @@ class Steering:
             return np.r_[via.matrix_at(float(frame))[:3, 3], arc.path.position(arc.path.duration)]
 
         first = np.r_[via.matrix_at(float(self._clock.start))[:3, 3], end]
-        places, is_met = fixed_point(places_after, first, 1e-4 if moves or via.moves else math.inf)
+        precision = 1e-4 / self._metres if moves or via.moves else math.inf
+        places, is_met = fixed_point(places_after, first, precision)
         if not is_met:
             template = '"{name}" moves so that no flight passes it on the way; give a fixed Via.'
             raise ThrowError(Note("via_out_of_reach", template, name=via.name))
@@ -132,7 +133,7 @@ class Steering:
     def _beside(self, arc: Path, point: Array) -> list[Note]:
         """Return a warning if it just misses the via, and refuse if it misses by more."""
         passed = arc.position(time_abreast(arc, point))
-        if (gap := length(passed - point)) <= _MET:
+        if (gap := length(passed - point)) * self._metres <= _MET:
             return []
         template = (
             "It passes {gap:length:3} beside Via; move that onto the line or, so that spin can "
@@ -161,10 +162,10 @@ class Steering:
         return least if allows(least) else high
 
 
-def _snaking(arc: AirArc, curve: float) -> list[Note]:
+def _snaking(arc: AirArc, curve: float, metres: float) -> list[Note]:
     """Warn if a disc's own turn and fade, or the wind, bow it further than was asked."""
     left, right = bows(arc)
-    if max(left, right) <= abs(curve) + 10 * _MET:
+    if max(left, right) <= abs(curve) + 10 * _MET / metres:
         return []
     template = (
         "It cannot fly so straight, and bows {left:length:2} left and {right:length:2} right."

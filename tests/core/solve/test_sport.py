@@ -7,7 +7,9 @@ import pytest
 from pytest import approx  # noqa: PT013
 
 from arc_throw import ThrowError
+from arc_throw.core.settings.presets import PRESETS
 from tests.support.plain import (
+    EARTH,
     ball,
     body,
     cuboid,
@@ -217,3 +219,23 @@ def test_trick_shots_over_a_table_or_a_slope(seed):
     assert not bounces or sum(part.is_bounce for part in flight.segments) == bounces
     points = flight.positions(steps(flight, flight.land_frame / 100)).tolist()
     assert min(each.load().distance(point) for each in bodies for point in points) > 0.049
+
+
+@pytest.mark.parametrize("unit", [100, 1000])
+@pytest.mark.parametrize("preset", ["FOOTBALL", "FLYING_DISC"])
+@pytest.mark.parametrize("kind", range(4))
+def test_lift_is_the_same_in_small_units(unit, preset, kind):
+    def flown(m):
+        asked = [
+            {"max_height": 2 * m},
+            {"max_height": 3 * m, "curve": m},
+            {"max_height": 2 * m, "land_frame": 50, "sidespin": 5},
+            {"via": (9 * m, m, 3 * m)},
+        ][kind]
+        world, release = replace(EARTH, metres=1 / m), ball((0, 0, m), 0.11 * m)
+        asked |= {"terminal_speed": PRESETS[preset]["terminal_speed"] * m, "gravity_scale": m}
+        flight = fly(release, (20 * m, 0, m), world=world, preset=preset, **asked)
+        assert "via_off_line" not in [note.kind for note in flight.notes]
+        return flight.positions(np.linspace(1, flight.land_frame, 9)) / m
+
+    assert gap(flown(unit), flown(1)) < 5e-3
