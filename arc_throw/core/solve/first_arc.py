@@ -86,6 +86,9 @@ class ArcSolver:
         """Return a solver for another arc in the same set."""
         other = copy(self)
         other.settings = settings
+        other.steering = Steering(
+            settings, self.course.via, self.clock, self.warp, self.world.metres
+        )
         return other
 
     def geometry(self, frame: float) -> Surroundings:

@@ -29,6 +29,7 @@ from .arc_rules import Rule
 from .arrival import lift_on_arrival
 from .first_arc import ArcSolver
 from .goals import OnTarget, Reach
+from .search import other_arc, with_offer
 from .shooter import Trajectory
 from .spots import bank_spots, floor_spots
 from .trick_shots import TrickShot
@@ -151,21 +152,16 @@ class Rebounds:
         if fallback and fallback.suggestion and self._works(fallback.suggestion):
             return fallback
         for shot in self._at_heights() if settings.gives_arc else ():
-            setting, value = rule.offer(shot, self._solver.clock)
-            value = round(value, 3)
-            offer = Suggestion(setting, math.radians(value) if setting == "angle" else value)
-            if self._works(offer):
-                unit = {"max_height": ":length", "speed": ":speed"}.get(setting, "")
-                shown = f"{{value{unit}}}" + {"angle": "°", "apex_time": " s"}.get(setting, "")
-                template = f"{cause} on this arc; {SETTINGS[setting].label} {shown} would do."
-                return Note("out_of_reach", template, offer, name=name, value=value)
+            note = other_arc(cause, *rule.offer(shot, self._solver.clock), name=name)
+            if note.suggestion and self._works(note.suggestion):
+                return note
         if fallback and not fallback.suggestion:
             return fallback
         remedy = "move it or the release, or give another Bounciness"
         return Note("no_spot", f"{cause}; {remedy}.", name=name)
 
     def _works(self, offer: Suggestion) -> bool:
-        solver, settings = self._solver, replace(self._settings, **{offer.setting: offer.value})  # type: ignore[arg-type]
+        solver, settings = self._solver, with_offer(self._settings, offer)
         try:
             if not self._bank:
                 TrickShot(solver.with_settings(settings)).solve()

@@ -19,13 +19,15 @@ from ..motion.segments import SpunArc
 from ..motion.situation import Destination
 from ..motion.time_warp import TimeWarp, WarpedTime
 from ..notes import Note, Suggestion
-from ..settings.declarations import MAX_LIFT, Settings
+from ..settings.declarations import ARC_SETTINGS, MAX_LIFT, SETTINGS, Settings
 from .arc_rules import Rule, require_gravity
 from .bends import Bend, Bent, Bow, Past, bows
+from .search import other_arc, with_offer
 from .via import Via, time_abreast
 
 _MET = 5e-4  # m
 _SHARES = 0.999, 0.7, 0.45, 0.25  # of the most spin or tilt
+_MARGINS = 0.01, 0.03, 0.1, 0.3, 1.0  # by which a bent arc may need more than a straight one
 _STRAIGHT = Suggestion("curve", None)
 _NEAR_THE_LINE = 0.05  # m; with no lift, a via this far off is still passed, with a warning
 
@@ -52,8 +54,10 @@ class Steering:
         if (curve := self._settings.curve) is None or not force.gravity:
             return solve(rule, force, None)
 
-        def bowed(curve: float, force: Force) -> SpunArc | None:
-            own = rule_of(replace(self._settings, curve=curve))
+        def bowed(
+            curve: float, force: Force, settings: Settings = self._settings
+        ) -> SpunArc | None:
+            own = rule_of(replace(settings, curve=curve))
             return _if_real(lambda: solve(own, force, Bow(curve)))
 
         if found := bowed(curve, force):
@@ -64,7 +68,11 @@ class Steering:
         offers = (
             math.trunc(1000 * share * bow) / 1000 for bow in furthest for share in (0.999, 0.8)
         )
-        if (most := next((each for each in offers if bowed(each, force)), None)) is None:
+        try:
+            most = next((each for each in offers if bowed(each, force)), None)
+        except ThrowError as unbent:
+            raise ThrowError(self._with_room(unbent.note, partial(bowed, curve, force))) from None
+        if most is None:
             raise ThrowError(Note("too_curved", "No such curve reaches it; drop Curve.", _STRAIGHT))
         lift = self._lift_for(partial(bowed, curve), force)
         template = "No {means} bends it {curve:length}; the nearest Curve is {most:length}{remedy}."
@@ -73,6 +81,25 @@ class Steering:
         raise ThrowError(
             Note("too_curved", template, Suggestion("curve", most), **figures, remedy=_or(lift))
         )
+
+    def _with_room(self, unbent: Note, bowed: Callable[[Settings], SpunArc | None]) -> Note:
+        """Turn the refusal of even a straight flight into one whose offer leaves room to bend."""
+        if not unbent.suggestion or unbent.suggestion.setting not in ARC_SETTINGS:
+            return unbent
+        (name, limit), settings = unbent.suggestion, self._settings
+        if not isinstance(limit, float | int) or (given := getattr(settings, name)) is None:
+            return unbent
+        size = {"land_frame": limit - self._clock.start, "angle": 1.0}.get(name, limit)
+        for margin in _MARGINS:
+            value = limit + math.copysign(margin * size, limit - given)
+            shown = math.degrees(value) if name == "angle" else value
+            note = other_arc("With this Curve, the target is out of reach", name, shown)
+            if note.suggestion and bowed(with_offer(settings, note.suggestion)):
+                return note
+        template = (
+            "This {label} does not reach the target, and none near it bends so far; drop Curve."
+        )
+        return Note("too_curved", template, _STRAIGHT, label=SETTINGS[name].label)
 
     def through_via(
         self, solve: Solve, force: Force, start: Array, end: Array, moves: bool

@@ -239,3 +239,32 @@ def test_lift_is_the_same_in_small_units(unit, preset, kind):
         return flight.positions(np.linspace(1, flight.land_frame, 9)) / m
 
     assert gap(flown(unit), flown(1)) < 5e-3
+
+
+@pytest.mark.parametrize(
+    ("release", "to", "asked"),
+    [
+        (FOOTBALL, (20, 0, 1), {"preset": "FOOTBALL", "curve": 1, "speed": 10}),
+        (FOOTBALL, (20, 0, 4), {"preset": "FOOTBALL", "curve": 1, "angle": 0.05}),
+        (FOOTBALL, (20, 0, 4), {"preset": "FOOTBALL", "curve": 1, "max_height": 1}),
+        (DISC, (20, 0, 1), {"preset": "FLYING_DISC", "curve": 2, "speed": 8}),
+    ],
+)
+def test_an_offered_arc_leaves_room_for_the_curve(release, to, asked):
+    assert sideways(hit(release, to, **asked)).max() == approx(asked["curve"], abs=1e-3)
+
+
+def test_an_offered_curve_survives_the_lift_off_the_target():
+    goal = body(cuboid((0.1, 7, 2.4)), (25, 0, 1.2))
+    kick = ball((0, 0, 0.11), 0.11), (24.95, 0, 1.8), [goal, floor()]
+    shot = {"preset": "FOOTBALL", "ending": "BOUNCE", "max_height": 2.2}
+    with pytest.raises(ThrowError, match="No spin bends it 6 m") as refusal:
+        fly(*kick, curve=6, **shot)
+    most = refusal.value.note.suggestion.value
+    assert f"the nearest Curve is {most} m" in str(refusal.value)
+    assert sideways(fly(*kick, curve=most, **shot)).max() > 1.7
+
+
+def test_where_no_speed_allows_a_curve_the_curve_is_named():
+    with pytest.raises(ThrowError, match="none near it bends so far; drop Curve"):
+        fly(FOOTBALL, (20, 0, 1), preset="KNIFE", curve=1, terminal_speed=50)

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from ...collision.ball.bounce_to_rest import bounce_to_rest
 from ...collision.movers import Movers, is_followed
+from ...errors import ThrowError
 from ...maths.vectors import length
 from ...motion.flight import Flight
 from ...motion.segments import SpunArc
@@ -13,14 +14,37 @@ from ..arrival import lift_on_arrival, onward_state, solids
 from ..first_arc import ArcSolver
 from ..landings.first_contact import clear_of_surfaces
 from ..landings.tumbling import Tumbling
+from ..search import with_offer
 from .stop import Stop
 
 _MOST_LIFTS = 8
+_MOST_OFFERS = 3
 _CLEAR = 1e-4  # m
 
 
 class Bounce(Stop):
     def approach(self, solver: ArcSolver) -> SpunArc:
+        try:
+            return self._clear_of_target(solver)
+        except ThrowError as error:
+            raise ThrowError(self._with_sound_curve(error.note, solver)) from None
+
+    def _with_sound_curve(self, refusal: Note, solver: ArcSolver) -> Note:
+        """Lessen an offered Curve until it also reaches the goal that is lifted off a surface."""
+        for _ in range(_MOST_OFFERS):
+            if not (offer := refusal.suggestion) or offer.setting != "curve" or not offer.value:
+                break
+            try:
+                self._clear_of_target(solver.with_settings(with_offer(solver.settings, offer)))
+                break
+            except ThrowError as error:
+                if error.note.figures.keys() != refusal.figures.keys():
+                    break
+                refusal.suggestion = error.note.suggestion
+                refusal.figures["most"] = error.note.figures["most"]
+        return refusal
+
+    def _clear_of_target(self, solver: ArcSolver) -> SpunArc:
         first = super().approach(solver)
         if solver.settings.apex is not None:
             return first
