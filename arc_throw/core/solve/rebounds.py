@@ -35,9 +35,9 @@ from .spots import bank_spots, floor_spots
 from .trick_shots import TrickShot
 
 _LONGEST = 60.0  # seconds
-_MOST_LEGS = 8000  # simulated in all, so that a refusal does not hold the sidebar up for long
+_MOST_LEGS = 3000  # simulated for one arc, so that a refusal does not hold the sidebar up for long
 _MOST_STARTS = 4
-_HEIGHTS = 0.25, 0.4, 0.12, 0.7, 1.2  # of the distance, tried in turn when no arc is given
+_HEIGHTS = 0.25, 0.4, 0.12, 0.7, 1.2, 0.05  # of the way, tried in turn when no arc is given
 _PRECISION = 5e-5
 _FLOOR_SLOPE = 0.3  # the least upward share of a bounce that counts as one off the ground
 _ROUNDED = math.cos(math.radians(25))  # two faces this near to a contact's normal make no edge
@@ -132,21 +132,21 @@ class Rebounds:
         return replace(self._settings, **dict.fromkeys(ARC_SETTINGS) | {"lob": False} | arc)  # type: ignore[arg-type]
 
     def _at_heights(self) -> Iterator[Trajectory]:
-        distance = length(self._goal.point(0.0) - self._solver.start)
-        distance = max(distance, 1 / self._solver.world.metres)
-        for share in _HEIGHTS if self._solver.force.gravity else ():
-            if shot := self._shot_for(
-                self._with_arc(max_height=share * distance, height_from="HIGHEST")
-            ):
+        solver, start, end = self._solver, self._solver.start, self._goal.point(0.0)
+        turn = bank_spots(self._first, start, end, solver.radius, 0.0)[0] if self._bank else start
+        way = max(length(turn - start) + length(end - turn), 1 / solver.world.metres)
+        for share in _HEIGHTS if solver.force.gravity else ():
+            arc = self._with_arc(max_height=share * way, height_from="HIGHEST")
+            if shot := self._shot_for(arc):
                 yield shot
 
     def _refusal(self, fallback: Note | None) -> Note:
         """Offer a value of the given arc that is known to work, if there is one."""
         settings, rule = self._settings, self._solver.rule()
         cause = (
-            'No spot on "{name}" sends it to the target'
+            'Found no spot on "{name}" that sends it to the target'
             if self._bank
-            else "No shot bounces to the target"
+            else "Found no shot that bounces to the target"
         )
         name = self._bank[0] if self._bank else ""
         if fallback and fallback.suggestion and self._works(fallback.suggestion):
@@ -175,6 +175,7 @@ class Rebounds:
 
     def _shot_for(self, settings: Settings) -> Trajectory | None:
         rule, goal = self._solver.rule(settings), self._goal
+        self._legs_left = _MOST_LEGS
         starts = sorted(self._fan(rule), key=lambda start: start[0])
         for _, unknowns in starts[:_MOST_STARTS]:
             newton = Broyden(nudge=2e-5, rounds=20)
@@ -317,6 +318,10 @@ class Rebounds:
         if any(map(self._is_on_an_edge, self._impacts(shot))):
             return False
         if self._rests:
+            centre, radius = triple(shot.legs[0].path.start), solver.radius
+            around = self._set.at(shot.arc.duration, centre, radius)
+            if around.free_distance(centre, radius) < 0.98 * radius:
+                return False  # it meets the bank half sunk in the floor
             height = (last.position(last.duration) - shot.goal.point(shot.duration)) @ up
             return bool(
                 -solver.radius - 0.05 < height < 2 * solver.radius + 0.05 / solver.world.metres

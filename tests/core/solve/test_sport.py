@@ -188,7 +188,7 @@ def test_a_bank_shot_bounces_once_on_the_board_as_any_bounce_does(seed):
 
 
 def test_where_no_spot_on_the_bank_works_it_says_so():
-    with pytest.raises(ThrowError, match='No spot on "Board" sends it to the target'):
+    with pytest.raises(ThrowError, match='Found no spot on "Board" that sends it to the target'):
         fly(ball((1, 0, 2)), (3, 9, 2), [board(size=(0.05, 0.4, 0.4))], bank="Board")
 
 
@@ -268,3 +268,9 @@ def test_an_offered_curve_survives_the_lift_off_the_target():
 def test_where_no_speed_allows_a_curve_the_curve_is_named():
     with pytest.raises(ThrowError, match="none near it bends so far; drop Curve"):
         fly(FOOTBALL, (20, 0, 1), preset="KNIFE", curve=1, terminal_speed=50)
+
+
+@pytest.mark.parametrize("mark", [(-3.69, 1.05, 0.1), (-20.47, 2.75, 0.1)])
+def test_the_heights_tried_suit_the_way_by_the_bank(mark):
+    wall = replace(body(cuboid((0.2, 8, 4)), (5, 0, 2)), name="Wall")
+    hit(ball((0, 0, 1)), mark, [wall, floor()], bank="Wall", ending="SETTLE")
