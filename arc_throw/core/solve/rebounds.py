@@ -41,6 +41,7 @@ _HEIGHTS = 0.25, 0.4, 0.12, 0.7, 1.2, 0.05  # of the way, tried in turn when no 
 _PRECISION = 5e-5
 _FLOOR_SLOPE = 0.3  # the least upward share of a bounce that counts as one off the ground
 _ROUNDED = math.cos(math.radians(25))  # two faces this near to a contact's normal make no edge
+_OFF_THE_MARK = 0.05  # m, above or below
 _MOST_HOPS = 6
 _LOST = 1e3
 
@@ -155,10 +156,24 @@ class Rebounds:
             note = other_arc(cause, *rule.offer(shot, self._solver.clock), name=name)
             if note.suggestion and self._works(note.suggestion):
                 return note
-        if fallback and not fallback.suggestion:
+        if fallback and not fallback.suggestion and not self._is_floor_overlooked(fallback):
             return fallback
-        remedy = "move it or the release, or give another Bounciness"
+        remedy = "move it or the release, or give another arc or Bounciness"
         return Note("no_spot", f"{cause}; {remedy}.", name=name)
+
+    def _is_floor_overlooked(self, refusal: Note) -> bool:
+        """Tell whether it denies a floor that is there, but is not level."""
+        if refusal.kind != "no_floor":
+            return False
+        solver, end = self._solver, self._goal.point(0.0)
+        start = end if self._rests else solver.start
+        spots = floor_spots(self._geometry, start, end, solver.radius, self._up)
+        return any(not self._rests or self._is_on_mark(spot, end) for spot in spots)
+
+    def _is_on_mark(self, centre: Array, mark: Array) -> bool:
+        """Tell whether a resting ball is about as high as its target."""
+        radius, slack = self._solver.radius, _OFF_THE_MARK / self._solver.world.metres
+        return bool(-radius - slack < (centre - mark) @ self._up < 2 * radius + slack)
 
     def _works(self, offer: Suggestion) -> bool:
         solver, settings = self._solver, with_offer(self._settings, offer)
@@ -322,10 +337,7 @@ class Rebounds:
             around = self._set.at(shot.arc.duration, centre, radius)
             if around.free_distance(centre, radius) < 0.98 * radius:
                 return False  # it meets the bank half sunk in the floor
-            height = (last.position(last.duration) - shot.goal.point(shot.duration)) @ up
-            return bool(
-                -solver.radius - 0.05 < height < 2 * solver.radius + 0.05 / solver.world.metres
-            )
+            return self._is_on_mark(last.position(last.duration), shot.goal.point(shot.duration))
         if not self._bank and last.velocity_at(last.duration) @ up > 0:
             return False
         solid = (

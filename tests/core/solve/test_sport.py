@@ -274,3 +274,11 @@ def test_where_no_speed_allows_a_curve_the_curve_is_named():
 def test_the_heights_tried_suit_the_way_by_the_bank(mark):
     wall = replace(body(cuboid((0.2, 8, 4)), (5, 0, 2)), name="Wall")
     hit(ball((0, 0, 1)), mark, [wall, floor()], bank="Wall", ending="SETTLE")
+
+
+@pytest.mark.parametrize(
+    ("bodies", "words"), [([floor(euler=(0, 0.1, 0))], "Found no shot"), ([], "There is no floor")]
+)
+def test_a_slope_counts_as_a_floor(bodies, words):
+    with pytest.raises(ThrowError, match=words):
+        fly(FOOTBALL, (6, 0, 3), bodies, bounces=1, bounciness=0.1)
