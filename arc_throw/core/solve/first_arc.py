@@ -25,7 +25,14 @@ from ..motion.segments import Leg, SpunArc
 from ..motion.situation import Course, Destination, Release, Variation, World, orientation_of
 from ..motion.time_warp import TimeWarp
 from ..notes import Note, Suggestion
-from ..settings.declarations import EARTH_GRAVITY, LAST_FRAME, MAX_FRAMES, Settings
+from ..settings.declarations import (
+    EARTH_GRAVITY,
+    LAST_FRAME,
+    MAX_FRAMES,
+    SETTINGS,
+    SPINNING,
+    Settings,
+)
 from ..settings.presets import ANY_BALL, BALLS
 from . import search
 from .arc_rules import Deadline, Rule, Timing, choose_rule, require_gravity, varies_solved_time
@@ -69,6 +76,7 @@ class ArcSolver:
             OnTarget(destination, self.arrivals),
             force_of(settings, world, release),
         )
+        _check_lift(settings, self.force)
         self.start_shift = self.end_shift = _NO_SHIFT
         self.colliders = colliders
         self.steering = Steering(settings, course.via, self.clock, self.warp, world.metres)
@@ -355,6 +363,20 @@ class ArcSolver:
             template = "This throw would end past Blender's last frame; release it by frame {last}."
             last = math.floor(LAST_FRAME - frames)
             raise ThrowError(Note("too_late", template, Suggestion("frame", last), last=last))
+
+
+def _check_lift(settings: Settings, force: Force) -> None:
+    """Air is measured against the weight, so with no gravity there is none to bend a flight."""
+    is_timed = settings.apex_time is not None or settings.land_frame is not None
+    if force.gravity or (is_timed and settings.max_height is not None and not settings.sets_launch):
+        return
+    for name in SPINNING:
+        if getattr(settings, name):
+            template = (
+                "With no gravity there is no air to bend it; drop {label}, or turn gravity on."
+            )
+            drop = Suggestion(name, None)
+            raise ThrowError(Note("no_gravity", template, drop, label=SETTINGS[name].label))
 
 
 def _warp_of(settings: Settings, release: Release, frame_time: float) -> TimeWarp:

@@ -51,7 +51,7 @@ class Steering:
 
     def curved(self, solve: Solve, rule_of: Callable[[Settings], Rule], force: Force) -> SpunArc:
         rule = rule_of(self._settings)
-        if (curve := self._settings.curve) is None or not force.gravity:
+        if (curve := self._settings.curve) is None or not (force.gravity or rule.derives_gravity):
             return solve(rule, force, None)
 
         def bowed(

@@ -282,3 +282,14 @@ def test_the_heights_tried_suit_the_way_by_the_bank(mark):
 def test_a_slope_counts_as_a_floor(bodies, words):
     with pytest.raises(ThrowError, match=words):
         fly(FOOTBALL, (6, 0, 3), bodies, bounces=1, bounciness=0.1)
+
+
+@pytest.mark.parametrize("name", ["curve", "sidespin", "topspin"])
+def test_with_no_gravity_lift_is_refused_by_name(name):
+    with pytest.raises(ThrowError, match=f"drop {name.title()}"):
+        fly(FOOTBALL, GOAL, preset="FOOTBALL", gravity_scale=0, speed=20, **{name: 1})
+
+
+def test_a_gravity_that_follows_from_the_arc_bends_it():
+    kick = {"preset": "FOOTBALL", "gravity_scale": 0, "max_height": 3, "land_frame": 40}
+    assert sideways(hit(FOOTBALL, GOAL, curve=1, **kick)).max() == approx(1, abs=1e-3)
