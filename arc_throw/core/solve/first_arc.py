@@ -326,6 +326,9 @@ class ArcSolver:
         shot, refusal = rule.shoot(self._shooter, timing.gravity)
         limit = max(self._fastest_launch, 1.01 * (self.settings.speed or 0.0))
         if shot is None or (shot.speed > limit and not refusal):
+            if not refusal and self.settings.topspin and _is_steep(reach_at(0.0), timing):
+                text = "With Topspin, no toss this steep meets the target; drop it, or aim further out."
+                refusal = Note("out_of_reach", text, Suggestion("topspin", None))
             raise ThrowError(refusal or _too_far(force.under(timing.gravity), self._fastest_launch))
         too_low = rule.ceiling.top(shot.reach)[1] if rule.ceiling else None
         return shot.arc, Timing(shot.duration, shot.arc.gravity, too_low or refusal)
@@ -388,6 +391,11 @@ def _warp_of(settings: Settings, release: Release, frame_time: float) -> TimeWar
         joins_start=release.is_in_hand or settings.ease > 0 or settings.inherit > 0,
         joins_end=ending.follows_target or ending.simulates,
     )
+
+
+def _is_steep(reach: Reach, timing: Timing) -> bool:
+    """Tell whether it goes less far out than it rises over the straight line."""
+    return reach.out < timing.gravity * timing.duration**2 / 8
 
 
 def _too_far(drag: Drag, fastest: float) -> Note:

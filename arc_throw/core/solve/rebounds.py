@@ -150,13 +150,15 @@ class Rebounds:
             else "Found no shot that bounces to the target"
         )
         name = self._bank[0] if self._bank else ""
-        if fallback and fallback.suggestion and self._works(fallback.suggestion):
+        # Another ending is no shot of this kind, so it cannot be tried here.
+        offer = fallback.suggestion if fallback and fallback.kind != "spins_past" else None
+        if fallback and offer and self._works(offer):
             return fallback
         for shot in self._at_heights() if settings.gives_arc else ():
             note = other_arc(cause, *rule.offer(shot, self._solver.clock), name=name)
             if note.suggestion and self._works(note.suggestion):
                 return note
-        if fallback and not fallback.suggestion and not self._is_floor_overlooked(fallback):
+        if fallback and not offer and not self._is_floor_overlooked(fallback):
             return fallback
         remedy = "move it or the release, or give another arc or Bounciness"
         return Note("no_spot", f"{cause}; {remedy}.", name=name)

@@ -14,8 +14,8 @@ from ..maths.vectors import Array, Triple, across, length, triple
 from ..motion.air import Drag
 from ..motion.flight import Flight
 from ..motion.parabola import Gravity
-from ..notes import Note
-from ..settings.declarations import EARTH_GRAVITY
+from ..notes import Note, Suggestion, listed
+from ..settings.declarations import EARTH_GRAVITY, SETTINGS, SPINNING
 from . import search
 from .arc_rules import Rule, varies_solved_time
 from .arrival import lift_on_arrival
@@ -135,6 +135,14 @@ class TrickShot:
 
     def _shoot(self, rule: Rule, shooter: Shooter, gravity: float) -> Trajectory:
         shot, refusal = rule.shoot(shooter, gravity)
+        spins = [SETTINGS[name].label for name in SPINNING if getattr(self.settings, name)]
+        if shot is None and not refusal and spins and not self.settings.bounces:
+            template = (
+                "With this {spins}, no shot comes to rest on the target; give less, or the ending "
+                "BOUNCE to land there."
+            )
+            bounce = Suggestion("ending", "BOUNCE")
+            raise ThrowError(Note("spins_past", template, bounce, spins=listed(spins)))
         if refusal or shot is None:
             fewer = "give more Bounciness or fewer Bounces, or lower the target"
             remedy = fewer if self.settings.bounces else "give an arc that goes up first"

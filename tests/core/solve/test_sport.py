@@ -293,3 +293,17 @@ def test_with_no_gravity_lift_is_refused_by_name(name):
 def test_a_gravity_that_follows_from_the_arc_bends_it():
     kick = {"preset": "FOOTBALL", "gravity_scale": 0, "max_height": 3, "land_frame": 40}
     assert sideways(hit(FOOTBALL, GOAL, curve=1, **kick)).max() == approx(1, abs=1e-3)
+
+
+def test_a_spin_that_keeps_it_from_settling_is_named():
+    shot = {"preset": "TENNIS_BALL", "max_height": 4, "topspin": 40}
+    scene = ball((0, 0, 1)), (20, 0, 0), [floor()]
+    with pytest.raises(ThrowError, match="With this Topspin") as refusal:
+        fly(*scene, ending="SETTLE", **shot)
+    assert refusal.value.note.suggestion == ("ending", "BOUNCE")
+    fly(*scene, ending="BOUNCE", **shot)
+
+
+def test_a_toss_straight_up_is_refused_for_its_topspin():
+    with pytest.raises(ThrowError, match="With Topspin, no toss this steep"):
+        fly(FOOTBALL, (0, 0, 1), preset="FOOTBALL", topspin=5, max_height=3)

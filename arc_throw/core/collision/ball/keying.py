@@ -33,7 +33,8 @@ def keyed_as_ball(flight: Flight, world: Surroundings, radius: float, is_meant: 
     template = '"{name}" deforms or is simulated, but is bounced on as if it stood still.'
     notes += [Note("collider_moves", template, name=n) for n in _moved(flight, world, radius)]
     if limit and not is_meant and not flight.release.shape.is_ball:
-        why = "without Bounces, it tumbles" if flight.arrival > 1 else "it has no hull to tumble on"
+        is_trick = flight.arrival > 1
+        why = "with no Bounces or Bank, it tumbles" if is_trick else "it has no hull to tumble on"
         template = "It bounces as a ball of radius {radius:length}; {why}."
         notes.append(Note("not_a_ball", template, radius=radius, why=why))
     segments = tuple(s.slowed_to(limit) if isinstance(s, Leg) else s for s in flight.segments)
