@@ -150,9 +150,9 @@ class Rebounds:
             else "Found no shot that bounces to the target"
         )
         name = self._bank[0] if self._bank else ""
+        offer = fallback.suggestion if fallback else None
         # Another ending is no shot of this kind, so it cannot be tried here.
-        offer = fallback.suggestion if fallback and fallback.kind != "spins_past" else None
-        if fallback and offer and self._works(offer):
+        if fallback and offer and (offer.setting == "ending" or self._works(offer)):
             return fallback
         for shot in self._at_heights() if settings.gives_arc else ():
             note = other_arc(cause, *rule.offer(shot, self._solver.clock), name=name)
