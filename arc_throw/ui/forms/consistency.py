@@ -139,6 +139,8 @@ def apply_preset(form: Form, preset: str | None) -> None:
     if is_typed and (conversion.may_rest(args) if form.contact == "BOTTOM" else "contact" in own):
         args = args.changed(contact=form.contact)
     conversion.fill(form, conversion.in_force(args))
+    if not preset:
+        form.proposed = "{}"  # nothing is left of a proposal, nor of a choice against it
 
 
 def _typed_values(form: Form) -> dict[str, object]:

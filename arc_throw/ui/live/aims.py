@@ -8,7 +8,7 @@ from uuid import uuid4
 
 from bpy.types import Context, Scene
 
-from ...core.settings.declarations import Kind
+from ...core.settings.declarations import SPINNING, Kind
 from ...core.settings.letting_go import with_drop_defaults
 from ...scene.data.dependencies import ancestors
 from ...scene.data.subjects import Subject
@@ -68,11 +68,14 @@ def _flies_with(context: Context, subject: Subject, other: Subject) -> bool:
 
 
 def _start_afresh(form: Form) -> None:
-    """Keep what says how things fly, as the next is often thrown in the same way."""
+    """Keep what says how things fly, as the next is often thrown in the same way.
+
+    A bend goes with its target, as a Via does.
+    """
     proposals.withdraw(form)
     if form.contact == "BOTTOM" and conversion.may_rest(conversion.read(form)):
         form.contact = "AUTO"
-    conversion.fill(form, dict.fromkeys(_PLACES + _FRAMES))
+    conversion.fill(form, dict.fromkeys((*_PLACES, *_FRAMES, *SPINNING)))
 
 
 def keep_for_next(context: Context, picked: Listed, form: Form, is_held: bool) -> None:

@@ -4,6 +4,7 @@ import bpy
 import pytest
 
 from arc_throw.ui.forms import conversion
+from arc_throw.ui.forms.properties import NO_CHOICE
 from arc_throw.ui.live import proposals
 from arc_throw.ui.live.session import session
 from tests.support import building
@@ -71,3 +72,25 @@ def test_tumble_turns_as_often_as_suits_the_size(hoop, size, turns):
     settings = aimed(building.box(size=(size,) * 3, location=(0, 0, 1)), hoop)
     settings.spin = "TUMBLE"
     assert look().result.turns == turns
+
+
+def test_after_the_defaults_an_ending_is_proposed_again(ball, hoop):
+    settings = aimed(ball, hoop)
+    pick(settings, "FLOOR")
+    settings.ending = "BOUNCE"
+    settings.shown_preset = NO_CHOICE
+    assert pick(settings, "FLOOR")["ending"] == "SETTLE"
+
+
+@pytest.mark.parametrize("name", ["curve", "topspin", "sidespin"])
+def test_a_bend_stays_with_its_object(ball, hoop, name):
+    settings = aimed(ball, hoop)
+    settings.shown_preset = "FOOTBALL"
+    setattr(settings, f"shown_{name}", 0.125)
+    look()
+    select(building.ball("Other"))
+    look()
+    assert given(settings) == {"preset": "FOOTBALL"}
+    select(ball)
+    look()
+    assert given(settings)[name] == 0.125
