@@ -10,10 +10,11 @@ from typing import cast
 import numpy as np
 
 from ..errors import ThrowError
-from ..maths.roots import bisect, fixed_point
-from ..maths.vectors import Array, cross, length, triple, unit
+from ..maths.roots import bisect, fixed_point, golden_minimum
+from ..maths.vectors import Array, cross, length, lengths, triple, unit
 from ..motion.air import AirArc, Drag
 from ..motion.clock import Clock
+from ..motion.flight import Flight
 from ..motion.forces import Force, Path
 from ..motion.segments import SpunArc
 from ..motion.situation import Destination
@@ -28,6 +29,7 @@ from .via import Via, time_abreast
 _MET = 5e-4  # m
 _SHARES = 0.999, 0.7, 0.45, 0.25  # of the most spin or tilt
 _MARGINS = 0.01, 0.03, 0.1, 0.3, 1.0  # by which a bent arc may need more than a straight one
+_LOOKS = 100  # along an eased flight, for where it is nearest to the via
 _STRAIGHT = Suggestion("curve", None)
 _NEAR_THE_LINE = 0.05  # m; with no lift, a via this far off is still passed, with a warning
 
@@ -48,6 +50,7 @@ class Steering:
         self._settings, self._via, self._clock, self._warp = settings, via, clock, warp
         self._metres = metres
         self.notes: list[Note] = []
+        self._passed: Array | None = None
 
     def curved(self, solve: Solve, rule_of: Callable[[Settings], Rule], force: Force) -> SpunArc:
         rule = rule_of(self._settings)
@@ -128,8 +131,28 @@ class Steering:
         if not is_met:
             template = '"{name}" moves so that no flight passes it on the way; give a fixed Via.'
             raise ThrowError(Note("via_out_of_reach", template, name=via.name))
-        self.notes = self._beside(tried[-1].path, places[:3])
+        notes, self._passed = self._beside(tried[-1].path, places[:3]), places[:3]
+        self.notes = [] if self._settings.ease else notes  # easing changes the path: see below
         return tried[-1]
+
+    def eased_notes(self, flight: Flight) -> list[Note]:
+        """Warn if the flight, once it is eased, misses the via."""
+        if (point := self._passed) is None:
+            return []
+        frames, step = np.linspace(flight.release_frame, flight.land_frame, _LOOKS, retstep=True)
+        near = frames[1 + lengths(flight.positions(frames[1:-1]) - point).argmin()]
+
+        def gap_on(frame: float) -> float:
+            return length(flight.positions(frame) - point)
+
+        gap = gap_on(golden_minimum(gap_on, near - step, near + step, 1e-4))
+        if gap * self._metres <= _MET:
+            return []
+        template = (
+            "With this Ease it passes {gap:length:3} from Via; give less, or keep Via on the line "
+            "and away from the hands."
+        )
+        return [Note("via_off_line", template, Suggestion("ease", 0.0), gap=gap)]
 
     def _past(
         self,

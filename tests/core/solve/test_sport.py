@@ -307,3 +307,11 @@ def test_a_spin_that_keeps_it_from_settling_is_named():
 def test_a_toss_straight_up_is_refused_for_its_topspin():
     with pytest.raises(ThrowError, match="With Topspin, no toss this steep"):
         fly(FOOTBALL, (0, 0, 1), preset="FOOTBALL", topspin=5, max_height=3)
+
+
+@pytest.mark.parametrize(("via", "misses"), [((0.5, 0, 1.8), True), ((5, 0, 4), False)])
+def test_a_via_is_measured_on_the_eased_flight(via, misses):
+    flight = fly(FOOTBALL, (10, 0, 1), via=via, ease=6)
+    gaps = [note.figures["gap"] for note in flight.notes if "Ease it passes" in str(note)]
+    assert gaps == approx([nearest(flight, via)] * misses, abs=1e-4)
+    assert misses or nearest(flight, via) < 1e-3

@@ -90,7 +90,8 @@ def eased(flight: Flight, solver: ArcSolver, ease: Ease) -> Flight:
     thrower, catcher = solver.settings.thrower_control, solver.settings.catcher_control
     blends = [blend for blend in blends if not (thrower if blend.span > 0 else catcher)]
     swings = [Blend(f, span, 0.0, at.spin_jump * frame_time) for f, span, _, at in ends if turns]
-    return replace(flight, blends=tuple(blends), swings=tuple(swings), sets_rotation=turns)
+    flight = replace(flight, blends=tuple(blends), swings=tuple(swings), sets_rotation=turns)
+    return flight.extended(notes=solver.steering.eased_notes(flight))
 
 
 def _catch(flight: Flight, solver: ArcSolver) -> Switch:
