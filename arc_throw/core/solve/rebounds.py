@@ -25,7 +25,7 @@ from ..motion.parabola import Arc
 from ..motion.segments import MotionState
 from ..notes import Note, Suggestion
 from ..settings.declarations import ARC_SETTINGS, SETTINGS, Settings
-from .arc_rules import Rule
+from .arc_rules import Deadline, Rule, varies_solved_time
 from .arrival import lift_on_arrival
 from .first_arc import ArcSolver
 from .goals import OnTarget, Reach
@@ -102,7 +102,7 @@ class Rebounds:
         solver, settings = self._solver, self._settings
         if self._bank:
             self._check_bank()
-        shot = self._shot_for(settings) if settings.gives_arc else next(self._at_heights(), None)
+        shot = self._on_given_arc() if settings.gives_arc else next(self._at_heights(), None)
         if shot is None:
             raise ThrowError(self._refusal(refusal) if offers else "There is no such shot.")
         solver.check_duration(shot.duration)
@@ -129,6 +129,16 @@ class Rebounds:
                     Note("clash", template, drop, label=SETTINGS[name].label, name=self._bank[0])
                 )
 
+    def _on_given_arc(self) -> Trajectory | None:
+        """In a volley, scale its time by the factor or, if no shot fits, as far the other way."""
+        solver = self._solver
+        shot = self._shot_for(solver.rule())
+        if shot is None or solver.factor == 1 or not varies_solved_time(self._settings):
+            return shot
+        times = shot.duration * solver.factor, shot.duration * (2 - solver.factor)
+        varied = (self._shot_for(Deadline(solver.force.gravity, time)) for time in times)
+        return next(filter(None, varied), shot)
+
     def _with_arc(self, **arc: object) -> Settings:
         return replace(self._settings, **dict.fromkeys(ARC_SETTINGS) | {"lob": False} | arc)  # type: ignore[arg-type]
 
@@ -138,7 +148,7 @@ class Rebounds:
         way = max(length(turn - start) + length(end - turn), 1 / solver.world.metres)
         for share in _HEIGHTS if solver.force.gravity else ():
             arc = self._with_arc(max_height=share * way, height_from="HIGHEST")
-            if shot := self._shot_for(arc):
+            if shot := self._shot_for(solver.rule(arc)):
                 yield shot
 
     def _refusal(self, fallback: Note | None) -> Note:
@@ -186,13 +196,12 @@ class Rebounds:
         except ThrowError:
             pass
         try:
-            return self._shot_for(settings) is not None
+            return self._shot_for(solver.rule(settings)) is not None
         except ThrowError:
             return False
 
-    def _shot_for(self, settings: Settings) -> Trajectory | None:
-        rule, goal = self._solver.rule(settings), self._goal
-        self._legs_left = _MOST_LEGS
+    def _shot_for(self, rule: Rule) -> Trajectory | None:
+        goal, self._legs_left = self._goal, _MOST_LEGS
         starts = sorted(self._fan(rule), key=lambda start: start[0])
         for _, unknowns in starts[:_MOST_STARTS]:
             newton = Broyden(nudge=2e-5, rounds=20)

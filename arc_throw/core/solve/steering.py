@@ -132,7 +132,7 @@ class Steering:
             template = '"{name}" moves so that no flight passes it on the way; give a fixed Via.'
             raise ThrowError(Note("via_out_of_reach", template, name=via.name))
         notes, self._passed = self._beside(tried[-1].path, places[:3]), places[:3]
-        self.notes = [] if self._settings.ease else notes  # easing changes the path: see below
+        self.notes = [] if self._settings.ease else notes  # `eased_notes` measures it then
         return tried[-1]
 
     def eased_notes(self, flight: Flight) -> list[Note]:

@@ -7,6 +7,7 @@ import pytest
 from pytest import approx  # noqa: PT013
 
 from arc_throw import ThrowError
+from arc_throw.core.motion.situation import Variation
 from arc_throw.core.settings.presets import PRESETS
 from tests.support.plain import (
     EARTH,
@@ -315,3 +316,12 @@ def test_a_via_is_measured_on_the_eased_flight(via, misses):
     gaps = [note.figures["gap"] for note in flight.notes if "Ease it passes" in str(note)]
     assert gaps == approx([nearest(flight, via)] * misses, abs=1e-4)
     assert misses or nearest(flight, via) < 1e-3
+
+
+@pytest.mark.parametrize("arc", [{"speed": 7}, {"angle": 0.6}])
+def test_a_volley_varies_the_time_of_a_shot_over_a_slope(arc):
+    scene = FOOTBALL, (6, 0, -0.3), [floor(euler=(0, 0.1, 0))]
+    plain, varied = (
+        fly(*scene, variation=Variation(factor), bounces=1, **arc).result() for factor in (1, 1.1)
+    )
+    assert varied.flight_time == approx(1.1 * plain.flight_time, abs=1e-4)
