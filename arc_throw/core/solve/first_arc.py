@@ -327,7 +327,7 @@ class ArcSolver:
         limit = max(self._fastest_launch, 1.01 * (self.settings.speed or 0.0))
         if shot is None or (shot.speed > limit and not refusal):
             if not refusal and self.settings.topspin and _is_steep(reach_at(0.0), timing):
-                text = "With Topspin, no toss this steep meets the target; drop it, or aim further out."
+                text = "With Topspin, no toss this steep gets there; drop it, or aim further out."
                 refusal = Note("out_of_reach", text, Suggestion("topspin", None))
             raise ThrowError(refusal or _too_far(force.under(timing.gravity), self._fastest_launch))
         too_low = rule.ceiling.top(shot.reach)[1] if rule.ceiling else None

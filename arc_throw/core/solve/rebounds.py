@@ -8,7 +8,7 @@ import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from typing import cast
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -44,6 +44,28 @@ _ROUNDED = math.cos(math.radians(25))  # two faces this near to a contact's norm
 _OFF_THE_MARK = 0.05  # m, above or below
 _MOST_HOPS = 6
 _LOST = 1e3
+# For first guesses at a launch:
+_SLOWER = 1.5  # times as long as before it, that the same distance takes after a bounce
+_HEAVIER = 1.5  # times the gravity that would give the height and the time with no bounce
+_AIMS_IN_AIR = 2
+_HOP_LOOKS = 60
+_MOVERS_LEAD = 1.0  # seconds that a flight goes on below the set, as a part of that may move down
+
+
+class _Launch(NamedTuple):
+    velocity: Array
+    gravity: float
+    last_hop: float = 0.0  # its seconds, unless the ball goes on until it rests
+
+    def unknowns(self, rule: Rule, rests: bool) -> Array:
+        """Return those of its figures that are solved for."""
+        log_gravity = [math.log(self.gravity or 1e-9)] if rule.derives_gravity else []
+        return np.array([*self.velocity, *log_gravity, *([] if rests else [self.last_hop])])
+
+    @classmethod
+    def of(cls, unknowns: Array, rule: Rule, rests: bool) -> "_Launch":
+        gravity = math.exp(min(unknowns[3], 20.0)) if rule.derives_gravity else rule.gravity
+        return cls(unknowns[:3], gravity, 0.0 if rests else float(unknowns[-1]))
 
 
 def trick_shot(solver: ArcSolver) -> Flight:
@@ -203,20 +225,20 @@ class Rebounds:
     def _shot_for(self, rule: Rule) -> Trajectory | None:
         goal, self._legs_left = self._goal, _MOST_LEGS
         starts = sorted(self._fan(rule), key=lambda start: start[0])
-        for _, unknowns in starts[:_MOST_STARTS]:
+        for _, launch in starts[:_MOST_STARTS]:
             newton = Broyden(nudge=2e-5, rounds=20)
-            shot = self._polished(newton, rule, goal, unknowns)
+            shot = self._polished(newton, rule, goal, launch)
             for _ in range(3):
                 if shot is None or length(lift := self._lift(shot)) < 2e-4:
                     break
                 assert isinstance(shot.goal, OnTarget)
-                shot = self._polished(newton, rule, shot.goal.shifted(lift), unknowns)
+                shot = self._polished(newton, rule, shot.goal.shifted(lift), launch)
             if shot and self._is_sound(shot) and _has_height(rule, shot):
                 return shot if rule.duration is None else shot.ending_after(rule.duration)
         return None
 
-    def _fan(self, rule: Rule) -> Iterator[tuple[float, Array]]:
-        """Yield how near each launch comes, and its unknowns."""
+    def _fan(self, rule: Rule) -> Iterator[tuple[float, _Launch]]:
+        """Yield how near each launch comes, and the launch."""
         solver, goal, start = self._solver, self._goal, self._solver.start
         end = goal.point(rule.duration or 0.0)
         if self._bank:
@@ -230,40 +252,42 @@ class Rebounds:
             except ThrowError:
                 continue
             if rule.duration:
-                share = length(spot - start) / (length(spot - start) + 1.5 * length(end - spot))
-                time, gravity = time * share, gravity * (1.5 if rule.derives_gravity else 1.0)
+                before, after = length(spot - start), _SLOWER * length(end - spot)
+                time *= before / (before + after)
+                gravity *= _HEAVIER if rule.derives_gravity else 1.0
             time, force = max(time, 1e-3), solver.force.under(gravity)
             velocity = Arc.through(start, spot, self._up, gravity, time).velocity
-            for _ in range(2 * (self._settings.terminal_speed is not None)):
+            for _ in range(_AIMS_IN_AIR if self._settings.terminal_speed else 0):
                 velocity = velocity + (spot - force.launch(start, velocity).position(time)) / time
-            unknowns = np.r_[velocity, [math.log(gravity or 1e-9)] if rule.derives_gravity else []]
-            if (shot := self._play(rule, unknowns, 0.0, goal)) is None:
+            launch = _Launch(velocity, gravity if rule.derives_gravity else rule.gravity)
+            if (shot := self._play(launch, goal)) is None:
                 continue
             if not self._rests:
-                hop = shot.legs[-1].path
-                times = np.linspace(
-                    0, 2 * length(end - hop.start) / (length(hop.velocity) + 1e-3) + 1, 60
-                )[1:]
-                gaps = lengths(hop.position(times) - goal.point(shot.duration + times[20]))
-                rises = hop.velocity_at(times) @ self._up > 0
-                gaps += _LOST * (rises & (not self._bank))
-                unknowns = np.append(unknowns, times[gaps.argmin()])
-                shot = self._play(rule, unknowns, float(unknowns[-1]), goal) or shot
-            yield length(self._misses(rule, shot)), unknowns
+                launch = launch._replace(last_hop=self._time_nearest(shot, end))
+                shot = self._play(launch, goal) or shot
+            yield length(self._misses(rule, shot)), launch
 
-    def _play(
-        self, rule: Rule, unknowns: Array, last_hop: float, goal: OnTarget
-    ) -> Trajectory | None:
-        """Return the flight of a launch, with its last hop lasting so long, or until it rests."""
-        if self._legs_left < 0:
+    def _time_nearest(self, shot: Trajectory, end: Array) -> float:
+        """Return about when the last hop is nearest to the goal; off the floor, on its way down."""
+        hop = shot.legs[-1].path
+        straight = length(end - hop.start) / (length(hop.velocity) + 1e-3)
+        times = np.linspace(0, 2 * straight + 1, _HOP_LOOKS)[1:]
+        goal = self._goal.point(shot.duration + times[_HOP_LOOKS // 3])
+        rises = (hop.velocity_at(times) @ self._up > 0) & (not self._bank)
+        return float(times[(lengths(hop.position(times) - goal) + _LOST * rises).argmin()])
+
+    def _play(self, launch: _Launch, goal: OnTarget) -> Trajectory | None:
+        """Return the flight of a launch, to the end of its last hop or until it rests."""
+        if self._legs_left < 0 or not 0 <= launch.last_hop < _LONGEST:
             return None
         solver = self._solver
-        gravity = math.exp(min(unknowns[3], 20.0)) if rule.derives_gravity else rule.gravity
-        ball = solver.ball(solver.force.under(gravity))
-        arc = ball.force.launch(solver.start, unknowns[:3])
+        ball = solver.ball(solver.force.under(launch.gravity))
+        arc = ball.force.launch(solver.start, launch.velocity)
         lowest = float((self._first.boxes * self._up).min(axis=1).sum(axis=1).min(initial=math.inf))
         fall = arc.time_down_to(min(lowest, float(solver.start @ self._up)) - 2 * ball.radius)
-        limit = _LONGEST if fall is None else min(fall + 1.0 * bool(self._first.all), _LONGEST)
+        limit = (
+            _LONGEST if fall is None else min(fall + _MOVERS_LEAD * bool(self._first.all), _LONGEST)
+        )
         time = flight_time(self._first, 0.0, arc, ball.radius, limit)
         if not SHORTEST_FLIGHT * solver.clock.frame_time < time < limit:
             return None
@@ -278,7 +302,7 @@ class Rebounds:
             if notes:
                 return None
         elif sum(leg.is_bounce for leg in legs) == count and legs[-1].is_airborne:
-            legs[-1] = replace(legs[-1], path=legs[-1].path.lasting(last_hop))
+            legs[-1] = replace(legs[-1], path=legs[-1].path.lasting(launch.last_hop))
         else:
             return None
         return Trajectory(arc, tuple(legs), time + sum(leg.path.duration for leg in legs), goal)
@@ -289,17 +313,16 @@ class Rebounds:
         return np.r_[plane_axes(self._up) @ miss if self._rests else miss, rule.misses(shot)]
 
     def _polished(
-        self, newton: Broyden, rule: Rule, goal: OnTarget, start: Array
+        self, newton: Broyden, rule: Rule, goal: OnTarget, near: _Launch
     ) -> Trajectory | None:
-        shot = None
+        shot, start = None, near.unknowns(rule, self._rests)
 
         def misses(unknowns: Array) -> Array:
             nonlocal shot
-            hop = 0.0 if self._rests else float(unknowns[-1])
-            shot = self._play(rule, unknowns, hop, goal) if 0 <= hop < _LONGEST else None
+            shot = self._play(_Launch.of(unknowns, rule, self._rests), goal)
             return np.full(len(start), _LOST) if shot is None else self._misses(rule, shot)
 
-        step = 0.25 * length(start[:3])
+        step = 0.25 * length(near.velocity)
         return None if newton.solve(misses, start, _PRECISION + goal.noise, step) is None else shot
 
     def _lift(self, shot: Trajectory) -> Array:

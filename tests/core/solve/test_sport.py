@@ -325,3 +325,9 @@ def test_a_volley_varies_the_time_of_a_shot_over_a_slope(arc):
         fly(*scene, variation=Variation(factor), bounces=1, **arc).result() for factor in (1, 1.1)
     )
     assert varied.flight_time == approx(1.1 * plain.flight_time, abs=1e-4)
+
+
+def test_a_box_is_told_that_the_bank_makes_it_a_ball():
+    crate = thing(cuboid((0.2, 0.2, 0.2)), (1, 1, 1.9))
+    notes = fly(crate, HOOP, [board()], bank="Board").notes
+    assert any("with no Bounces or Bank, it tumbles" in str(note) for note in notes)

@@ -42,7 +42,8 @@ def pick(point):
 
 
 def choose_preset(name):
-    names = list(robot.module("core.settings.presets").PRESETS)
+    presets_by_name = robot.module("core.settings.presets").PRESETS
+    names = [each for each in presets_by_name if each != "FRISBEE"]  # which the menu hides
     yield from robot.choose(presets(), 2 + names.index(name))
 
 
