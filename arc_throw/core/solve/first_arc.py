@@ -25,7 +25,14 @@ from ..motion.segments import Leg, SpunArc
 from ..motion.situation import Course, Destination, Release, Variation, World, orientation_of
 from ..motion.time_warp import TimeWarp
 from ..notes import Note, Suggestion
-from ..settings.declarations import EARTH_GRAVITY, LAST_FRAME, MAX_FRAMES, Settings
+from ..settings.declarations import (
+    EARTH_GRAVITY,
+    LAST_FRAME,
+    MAX_FRAMES,
+    SETTINGS,
+    SPINNING,
+    Settings,
+)
 from ..settings.presets import ANY_BALL, BALLS
 from . import search
 from .arc_rules import Deadline, Rule, Timing, choose_rule, require_gravity, varies_solved_time
@@ -69,6 +76,7 @@ class ArcSolver:
             OnTarget(destination, self.arrivals),
             force_of(settings, world, release),
         )
+        _check_lift(settings, self.force)
         self.start_shift = self.end_shift = _NO_SHIFT
         self.colliders = colliders
         self.steering = Steering(settings, course.via, self.clock, self.warp, world.metres)
@@ -86,6 +94,9 @@ class ArcSolver:
         """Return a solver for another arc in the same set."""
         other = copy(self)
         other.settings = settings
+        other.steering = Steering(
+            settings, self.course.via, self.clock, self.warp, self.world.metres
+        )
         return other
 
     def geometry(self, frame: float) -> Surroundings:
@@ -315,6 +326,9 @@ class ArcSolver:
         shot, refusal = rule.shoot(self._shooter, timing.gravity)
         limit = max(self._fastest_launch, 1.01 * (self.settings.speed or 0.0))
         if shot is None or (shot.speed > limit and not refusal):
+            if not refusal and self.settings.topspin and _is_steep(reach_at(0.0), timing):
+                text = "With Topspin, no toss this steep gets there; drop it, or aim further out."
+                refusal = Note("out_of_reach", text, Suggestion("topspin", None))
             raise ThrowError(refusal or _too_far(force.under(timing.gravity), self._fastest_launch))
         too_low = rule.ceiling.top(shot.reach)[1] if rule.ceiling else None
         return shot.arc, Timing(shot.duration, shot.arc.gravity, too_low or refusal)
@@ -354,6 +368,20 @@ class ArcSolver:
             raise ThrowError(Note("too_late", template, Suggestion("frame", last), last=last))
 
 
+def _check_lift(settings: Settings, force: Force) -> None:
+    """Air is measured against the weight, so with no gravity there is none to bend a flight."""
+    is_timed = settings.apex_time is not None or settings.land_frame is not None
+    if force.gravity or (is_timed and settings.max_height is not None and not settings.sets_launch):
+        return
+    for name in SPINNING:
+        if getattr(settings, name):
+            template = (
+                "With no gravity there is no air to bend it; drop {label}, or turn gravity on."
+            )
+            drop = Suggestion(name, None)
+            raise ThrowError(Note("no_gravity", template, drop, label=SETTINGS[name].label))
+
+
 def _warp_of(settings: Settings, release: Release, frame_time: float) -> TimeWarp:
     ending = settings.ending_kind
     return TimeWarp(
@@ -363,6 +391,11 @@ def _warp_of(settings: Settings, release: Release, frame_time: float) -> TimeWar
         joins_start=release.is_in_hand or settings.ease > 0 or settings.inherit > 0,
         joins_end=ending.follows_target or ending.simulates,
     )
+
+
+def _is_steep(reach: Reach, timing: Timing) -> bool:
+    """Tell whether it goes less far out than it rises over the straight line."""
+    return reach.out < timing.gravity * timing.duration**2 / 8
 
 
 def _too_far(drag: Drag, fastest: float) -> Note:

@@ -8,7 +8,7 @@ import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from typing import cast
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -25,23 +25,47 @@ from ..motion.parabola import Arc
 from ..motion.segments import MotionState
 from ..notes import Note, Suggestion
 from ..settings.declarations import ARC_SETTINGS, SETTINGS, Settings
-from .arc_rules import Rule
+from .arc_rules import Deadline, Rule, varies_solved_time
 from .arrival import lift_on_arrival
 from .first_arc import ArcSolver
 from .goals import OnTarget, Reach
+from .search import other_arc, with_offer
 from .shooter import Trajectory
 from .spots import bank_spots, floor_spots
 from .trick_shots import TrickShot
 
 _LONGEST = 60.0  # seconds
-_MOST_LEGS = 8000  # simulated in all, so that a refusal does not hold the sidebar up for long
+_MOST_LEGS = 3000  # simulated for one arc, so that a refusal does not hold the sidebar up for long
 _MOST_STARTS = 4
-_HEIGHTS = 0.25, 0.4, 0.12, 0.7, 1.2  # of the distance, tried in turn when no arc is given
+_HEIGHTS = 0.25, 0.4, 0.12, 0.7, 1.2, 0.05  # of the way, tried in turn when no arc is given
 _PRECISION = 5e-5
 _FLOOR_SLOPE = 0.3  # the least upward share of a bounce that counts as one off the ground
 _ROUNDED = math.cos(math.radians(25))  # two faces this near to a contact's normal make no edge
+_OFF_THE_MARK = 0.05  # m, above or below
 _MOST_HOPS = 6
 _LOST = 1e3
+# For first guesses at a launch:
+_SLOWER = 1.5  # times as long as before it, that the same distance takes after a bounce
+_HEAVIER = 1.5  # times the gravity that would give the height and the time with no bounce
+_AIMS_IN_AIR = 2
+_HOP_LOOKS = 60
+_MOVERS_LEAD = 1.0  # seconds that a flight goes on below the set, as a part of that may move down
+
+
+class _Launch(NamedTuple):
+    velocity: Array
+    gravity: float
+    last_hop: float = 0.0  # its seconds, unless the ball goes on until it rests
+
+    def unknowns(self, rule: Rule, rests: bool) -> Array:
+        """Return those of its figures that are solved for."""
+        log_gravity = [math.log(self.gravity or 1e-9)] if rule.derives_gravity else []
+        return np.array([*self.velocity, *log_gravity, *([] if rests else [self.last_hop])])
+
+    @classmethod
+    def of(cls, unknowns: Array, rule: Rule, rests: bool) -> "_Launch":
+        gravity = math.exp(min(unknowns[3], 20.0)) if rule.derives_gravity else rule.gravity
+        return cls(unknowns[:3], gravity, 0.0 if rests else float(unknowns[-1]))
 
 
 def trick_shot(solver: ArcSolver) -> Flight:
@@ -51,6 +75,11 @@ def trick_shot(solver: ArcSolver) -> Flight:
             template = '"{name}" rolls as a ball, with no side to rest on; drop {label}.'
             figures = {"name": solver.release.name, "label": SETTINGS[name].label}
             raise ThrowError(Note("ball_has_no_face", template, Suggestion(name, "ANY"), **figures))
+    for name in "via", "curve":
+        if getattr(solver.settings, name) is not None:
+            template = "A ball that settles takes no {label}; drop it, or give the ending BOUNCE."
+            bounce, label = Suggestion("ending", "BOUNCE"), SETTINGS[name].label
+            raise ThrowError(Note("clash", template, bounce, settings=(name,), label=label))
     if solver.course.bank:
         return Rebounds(solver).solve(None)
     try:
@@ -95,7 +124,7 @@ class Rebounds:
         solver, settings = self._solver, self._settings
         if self._bank:
             self._check_bank()
-        shot = self._shot_for(settings) if settings.gives_arc else next(self._at_heights(), None)
+        shot = self._on_given_arc() if settings.gives_arc else next(self._at_heights(), None)
         if shot is None:
             raise ThrowError(self._refusal(refusal) if offers else "There is no such shot.")
         solver.check_duration(shot.duration)
@@ -122,45 +151,66 @@ class Rebounds:
                     Note("clash", template, drop, label=SETTINGS[name].label, name=self._bank[0])
                 )
 
+    def _on_given_arc(self) -> Trajectory | None:
+        """In a volley, scale its time by the factor or, if no shot fits, as far the other way."""
+        solver = self._solver
+        shot = self._shot_for(solver.rule())
+        if shot is None or solver.factor == 1 or not varies_solved_time(self._settings):
+            return shot
+        times = shot.duration * solver.factor, shot.duration * (2 - solver.factor)
+        varied = (self._shot_for(Deadline(solver.force.gravity, time)) for time in times)
+        return next(filter(None, varied), shot)
+
     def _with_arc(self, **arc: object) -> Settings:
         return replace(self._settings, **dict.fromkeys(ARC_SETTINGS) | {"lob": False} | arc)  # type: ignore[arg-type]
 
     def _at_heights(self) -> Iterator[Trajectory]:
-        distance = length(self._goal.point(0.0) - self._solver.start)
-        distance = max(distance, 1 / self._solver.world.metres)
-        for share in _HEIGHTS if self._solver.force.gravity else ():
-            if shot := self._shot_for(
-                self._with_arc(max_height=share * distance, height_from="HIGHEST")
-            ):
+        solver, start, end = self._solver, self._solver.start, self._goal.point(0.0)
+        turn = bank_spots(self._first, start, end, solver.radius, 0.0)[0] if self._bank else start
+        way = max(length(turn - start) + length(end - turn), 1 / solver.world.metres)
+        for share in _HEIGHTS if solver.force.gravity else ():
+            arc = self._with_arc(max_height=share * way, height_from="HIGHEST")
+            if shot := self._shot_for(solver.rule(arc)):
                 yield shot
 
     def _refusal(self, fallback: Note | None) -> Note:
         """Offer a value of the given arc that is known to work, if there is one."""
         settings, rule = self._settings, self._solver.rule()
         cause = (
-            'No spot on "{name}" sends it to the target'
+            'Found no spot on "{name}" that sends it to the target'
             if self._bank
-            else "No shot bounces to the target"
+            else "Found no shot that bounces to the target"
         )
         name = self._bank[0] if self._bank else ""
-        if fallback and fallback.suggestion and self._works(fallback.suggestion):
+        offer = fallback.suggestion if fallback else None
+        # Another ending is no shot of this kind, so it cannot be tried here.
+        if fallback and offer and (offer.setting == "ending" or self._works(offer)):
             return fallback
         for shot in self._at_heights() if settings.gives_arc else ():
-            setting, value = rule.offer(shot, self._solver.clock)
-            value = round(value, 3)
-            offer = Suggestion(setting, math.radians(value) if setting == "angle" else value)
-            if self._works(offer):
-                unit = {"max_height": ":length", "speed": ":speed"}.get(setting, "")
-                shown = f"{{value{unit}}}" + {"angle": "°", "apex_time": " s"}.get(setting, "")
-                template = f"{cause} on this arc; {SETTINGS[setting].label} {shown} would do."
-                return Note("out_of_reach", template, offer, name=name, value=value)
-        if fallback and not fallback.suggestion:
+            note = other_arc(cause, *rule.offer(shot, self._solver.clock), name=name)
+            if note.suggestion and self._works(note.suggestion):
+                return note
+        if fallback and not offer and not self._is_floor_overlooked(fallback):
             return fallback
-        remedy = "move it or the release, or give another Bounciness"
+        remedy = "move it or the release, or give another arc or Bounciness"
         return Note("no_spot", f"{cause}; {remedy}.", name=name)
 
+    def _is_floor_overlooked(self, refusal: Note) -> bool:
+        """Tell whether it denies a floor that is there, but is not level."""
+        if refusal.kind != "no_floor":
+            return False
+        solver, end = self._solver, self._goal.point(0.0)
+        start = end if self._rests else solver.start
+        spots = floor_spots(self._geometry, start, end, solver.radius, self._up)
+        return any(not self._rests or self._is_on_mark(spot, end) for spot in spots)
+
+    def _is_on_mark(self, centre: Array, mark: Array) -> bool:
+        """Tell whether a resting ball is about as high as its target."""
+        radius, slack = self._solver.radius, _OFF_THE_MARK / self._solver.world.metres
+        return bool(-radius - slack < (centre - mark) @ self._up < 2 * radius + slack)
+
     def _works(self, offer: Suggestion) -> bool:
-        solver, settings = self._solver, replace(self._settings, **{offer.setting: offer.value})  # type: ignore[arg-type]
+        solver, settings = self._solver, with_offer(self._settings, offer)
         try:
             if not self._bank:
                 TrickShot(solver.with_settings(settings)).solve()
@@ -168,27 +218,27 @@ class Rebounds:
         except ThrowError:
             pass
         try:
-            return self._shot_for(settings) is not None
+            return self._shot_for(solver.rule(settings)) is not None
         except ThrowError:
             return False
 
-    def _shot_for(self, settings: Settings) -> Trajectory | None:
-        rule, goal = self._solver.rule(settings), self._goal
+    def _shot_for(self, rule: Rule) -> Trajectory | None:
+        goal, self._legs_left = self._goal, _MOST_LEGS
         starts = sorted(self._fan(rule), key=lambda start: start[0])
-        for _, unknowns in starts[:_MOST_STARTS]:
+        for _, launch in starts[:_MOST_STARTS]:
             newton = Broyden(nudge=2e-5, rounds=20)
-            shot = self._polished(newton, rule, goal, unknowns)
+            shot = self._polished(newton, rule, goal, launch)
             for _ in range(3):
                 if shot is None or length(lift := self._lift(shot)) < 2e-4:
                     break
                 assert isinstance(shot.goal, OnTarget)
-                shot = self._polished(newton, rule, shot.goal.shifted(lift), unknowns)
+                shot = self._polished(newton, rule, shot.goal.shifted(lift), launch)
             if shot and self._is_sound(shot) and _has_height(rule, shot):
                 return shot if rule.duration is None else shot.ending_after(rule.duration)
         return None
 
-    def _fan(self, rule: Rule) -> Iterator[tuple[float, Array]]:
-        """Yield how near each launch comes, and its unknowns."""
+    def _fan(self, rule: Rule) -> Iterator[tuple[float, _Launch]]:
+        """Yield how near each launch comes, and the launch."""
         solver, goal, start = self._solver, self._goal, self._solver.start
         end = goal.point(rule.duration or 0.0)
         if self._bank:
@@ -202,40 +252,42 @@ class Rebounds:
             except ThrowError:
                 continue
             if rule.duration:
-                share = length(spot - start) / (length(spot - start) + 1.5 * length(end - spot))
-                time, gravity = time * share, gravity * (1.5 if rule.derives_gravity else 1.0)
+                before, after = length(spot - start), _SLOWER * length(end - spot)
+                time *= before / (before + after)
+                gravity *= _HEAVIER if rule.derives_gravity else 1.0
             time, force = max(time, 1e-3), solver.force.under(gravity)
             velocity = Arc.through(start, spot, self._up, gravity, time).velocity
-            for _ in range(2 * (self._settings.terminal_speed is not None)):
+            for _ in range(_AIMS_IN_AIR if self._settings.terminal_speed else 0):
                 velocity = velocity + (spot - force.launch(start, velocity).position(time)) / time
-            unknowns = np.r_[velocity, [math.log(gravity or 1e-9)] if rule.derives_gravity else []]
-            if (shot := self._play(rule, unknowns, 0.0, goal)) is None:
+            launch = _Launch(velocity, gravity if rule.derives_gravity else rule.gravity)
+            if (shot := self._play(launch, goal)) is None:
                 continue
             if not self._rests:
-                hop = shot.legs[-1].path
-                times = np.linspace(
-                    0, 2 * length(end - hop.start) / (length(hop.velocity) + 1e-3) + 1, 60
-                )[1:]
-                gaps = lengths(hop.position(times) - goal.point(shot.duration + times[20]))
-                rises = hop.velocity_at(times) @ self._up > 0
-                gaps += _LOST * (rises & (not self._bank))
-                unknowns = np.append(unknowns, times[gaps.argmin()])
-                shot = self._play(rule, unknowns, float(unknowns[-1]), goal) or shot
-            yield length(self._misses(rule, shot)), unknowns
+                launch = launch._replace(last_hop=self._time_nearest(shot, end))
+                shot = self._play(launch, goal) or shot
+            yield length(self._misses(rule, shot)), launch
 
-    def _play(
-        self, rule: Rule, unknowns: Array, last_hop: float, goal: OnTarget
-    ) -> Trajectory | None:
-        """Return the flight of a launch, with its last hop lasting so long, or until it rests."""
-        if self._legs_left < 0:
+    def _time_nearest(self, shot: Trajectory, end: Array) -> float:
+        """Return about when the last hop is nearest to the goal; off the floor, on its way down."""
+        hop = shot.legs[-1].path
+        straight = length(end - hop.start) / (length(hop.velocity) + 1e-3)
+        times = np.linspace(0, 2 * straight + 1, _HOP_LOOKS)[1:]
+        goal = self._goal.point(shot.duration + times[_HOP_LOOKS // 3])
+        rises = (hop.velocity_at(times) @ self._up > 0) & (not self._bank)
+        return float(times[(lengths(hop.position(times) - goal) + _LOST * rises).argmin()])
+
+    def _play(self, launch: _Launch, goal: OnTarget) -> Trajectory | None:
+        """Return the flight of a launch, to the end of its last hop or until it rests."""
+        if self._legs_left < 0 or not 0 <= launch.last_hop < _LONGEST:
             return None
         solver = self._solver
-        gravity = math.exp(min(unknowns[3], 20.0)) if rule.derives_gravity else rule.gravity
-        ball = solver.ball(solver.force.under(gravity))
-        arc = ball.force.launch(solver.start, unknowns[:3])
+        ball = solver.ball(solver.force.under(launch.gravity))
+        arc = ball.force.launch(solver.start, launch.velocity)
         lowest = float((self._first.boxes * self._up).min(axis=1).sum(axis=1).min(initial=math.inf))
         fall = arc.time_down_to(min(lowest, float(solver.start @ self._up)) - 2 * ball.radius)
-        limit = _LONGEST if fall is None else min(fall + 1.0 * bool(self._first.all), _LONGEST)
+        limit = (
+            _LONGEST if fall is None else min(fall + _MOVERS_LEAD * bool(self._first.all), _LONGEST)
+        )
         time = flight_time(self._first, 0.0, arc, ball.radius, limit)
         if not SHORTEST_FLIGHT * solver.clock.frame_time < time < limit:
             return None
@@ -250,7 +302,7 @@ class Rebounds:
             if notes:
                 return None
         elif sum(leg.is_bounce for leg in legs) == count and legs[-1].is_airborne:
-            legs[-1] = replace(legs[-1], path=legs[-1].path.lasting(last_hop))
+            legs[-1] = replace(legs[-1], path=legs[-1].path.lasting(launch.last_hop))
         else:
             return None
         return Trajectory(arc, tuple(legs), time + sum(leg.path.duration for leg in legs), goal)
@@ -261,17 +313,16 @@ class Rebounds:
         return np.r_[plane_axes(self._up) @ miss if self._rests else miss, rule.misses(shot)]
 
     def _polished(
-        self, newton: Broyden, rule: Rule, goal: OnTarget, start: Array
+        self, newton: Broyden, rule: Rule, goal: OnTarget, near: _Launch
     ) -> Trajectory | None:
-        shot = None
+        shot, start = None, near.unknowns(rule, self._rests)
 
         def misses(unknowns: Array) -> Array:
             nonlocal shot
-            hop = 0.0 if self._rests else float(unknowns[-1])
-            shot = self._play(rule, unknowns, hop, goal) if 0 <= hop < _LONGEST else None
+            shot = self._play(_Launch.of(unknowns, rule, self._rests), goal)
             return np.full(len(start), _LOST) if shot is None else self._misses(rule, shot)
 
-        step = 0.25 * length(start[:3])
+        step = 0.25 * length(near.velocity)
         return None if newton.solve(misses, start, _PRECISION + goal.noise, step) is None else shot
 
     def _lift(self, shot: Trajectory) -> Array:
@@ -316,10 +367,11 @@ class Rebounds:
         if any(map(self._is_on_an_edge, self._impacts(shot))):
             return False
         if self._rests:
-            height = (last.position(last.duration) - shot.goal.point(shot.duration)) @ up
-            return bool(
-                -solver.radius - 0.05 < height < 2 * solver.radius + 0.05 / solver.world.metres
-            )
+            centre, radius = triple(shot.legs[0].path.start), solver.radius
+            around = self._set.at(shot.arc.duration, centre, radius)
+            if around.free_distance(centre, radius) < 0.98 * radius:
+                return False  # it meets the bank half sunk in the floor
+            return self._is_on_mark(last.position(last.duration), shot.goal.point(shot.duration))
         if not self._bank and last.velocity_at(last.duration) @ up > 0:
             return False
         solid = (

@@ -1,17 +1,27 @@
 """Searches among a shooter's flights, for arc rules that have no closed form."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 from math import inf
 from typing import NamedTuple
 
 from ..maths.roots import rising_root
 from ..motion.air import AirArc
-from ..notes import Note
+from ..notes import Note, Suggestion
+from ..settings.declarations import SETTINGS, Settings
 from .shooter import Shooter, Trajectory
 
 _PRECISION = 5e-6
 ACCEPTED = 1e-4  # a miss up to this still counts as a zero
+_NOISE = 1e-5  # of the distance: ten times what a shooter may leave of a miss
+_SHOWN = {
+    "max_height": "{value:length}",
+    "apex_time": "{value} s",
+    "speed": "{value:speed}",
+    "angle": "{value}°",
+    "land_frame": "{value}",
+}
 
 Measure = Callable[[Trajectory], float]
 
@@ -26,6 +36,12 @@ class SearchResult(NamedTuple):
 def _measured(shooter: Shooter, parameter: float, measure: Measure) -> float:
     shot = shooter.solve_for(parameter)
     return measure(shot) if isinstance(shot, Trajectory) else shot
+
+
+def _is_zero(miss: float, shot: Trajectory, tried: Iterable[float]) -> bool:
+    """Between misses on both sides, allow for the shooter's noise, which grows with distance."""
+    sides = {each > 0 for each in tried if math.isfinite(each)}
+    return abs(miss) < max(ACCEPTED, _NOISE * shot.reach.distance if len(sides) == 2 else 0.0)
 
 
 def root(
@@ -48,7 +64,9 @@ def root(
         (a, miss_a), (b, miss_b) = list(tried.items())[-2:]
         shooter.slope = (miss_b - miss_a) / (b - a) if math.isfinite(miss_b - miss_a) else 0.0
     shot = shooter.solve_for(shooter.guess)
-    return (shot, abs(miss(shot)) < ACCEPTED) if isinstance(shot, Trajectory) else (None, False)
+    if not isinstance(shot, Trajectory):
+        return None, False
+    return shot, _is_zero(miss(shot), shot, tried.values())
 
 
 def ending_at_apex(shooter: Shooter) -> tuple[Trajectory | None, bool]:
@@ -143,6 +161,7 @@ def for_gravity(
     """
     shot: Trajectory | None = None
     refusal: Note | None = None
+    tried: list[float] = []
 
     def is_dragged_short() -> bool:
         """Drag grows with gravity, so less gravity may let the hops reach."""
@@ -151,11 +170,12 @@ def for_gravity(
     def miss(log_gravity: float) -> float:
         nonlocal shot, refusal
         shot, refusal = pick(shooter.under(math.exp(log_gravity)))
-        return inf if not shot or is_dragged_short() else excess(shot)
+        tried.append(inf if not shot or is_dragged_short() else excess(shot))
+        return tried[-1]
 
     start = math.log(max(gravity, 1e-9))
     left = miss(rising_root(miss, start, 0.1, 3 * _PRECISION, start - 7, start + 7, slope, 0.01))
-    if not shot or abs(left) <= ACCEPTED or (refusal and not is_dragged_short()):
+    if not shot or _is_zero(left, shot, tried) or (refusal and not is_dragged_short()):
         return SearchResult(shot, refusal)
     if shooter.play.has_floor:
         return SearchResult(shot, out_of_reach(shooter))
@@ -169,3 +189,15 @@ def out_of_reach(
     """Return the refusal for when no value is known that would work."""
     template = "The target is out of reach {how}; {remedy}."
     return Note("out_of_reach", template, how=shooter.play.refusal_phrase, remedy=remedy)
+
+
+def other_arc(cause: str, setting: str, value: float, **figures: object) -> Note:
+    """Return the refusal that offers another value for the arc. An angle is in degrees."""
+    value = round(value, 3)
+    offer = Suggestion(setting, math.radians(value) if setting == "angle" else value)
+    template = f"{cause} on this arc; {SETTINGS[setting].label} {_SHOWN[setting]} would do."
+    return Note("out_of_reach", template, offer, value=value, **figures)
+
+
+def with_offer(settings: Settings, offer: Suggestion) -> Settings:
+    return replace(settings, **{offer.setting: offer.value})  # type: ignore[arg-type]

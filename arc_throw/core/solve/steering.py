@@ -10,22 +10,26 @@ from typing import cast
 import numpy as np
 
 from ..errors import ThrowError
-from ..maths.roots import bisect, fixed_point
-from ..maths.vectors import Array, cross, length, triple, unit
+from ..maths.roots import bisect, fixed_point, golden_minimum
+from ..maths.vectors import Array, cross, length, lengths, triple, unit
 from ..motion.air import AirArc, Drag
 from ..motion.clock import Clock
+from ..motion.flight import Flight
 from ..motion.forces import Force, Path
 from ..motion.segments import SpunArc
 from ..motion.situation import Destination
 from ..motion.time_warp import TimeWarp, WarpedTime
 from ..notes import Note, Suggestion
-from ..settings.declarations import MAX_LIFT, Settings
+from ..settings.declarations import ARC_SETTINGS, MAX_LIFT, SETTINGS, Settings
 from .arc_rules import Rule, require_gravity
 from .bends import Bend, Bent, Bow, Past, bows
+from .search import other_arc, with_offer
 from .via import Via, time_abreast
 
-_MET = 5e-4
+_MET = 5e-4  # m
 _SHARES = 0.999, 0.7, 0.45, 0.25  # of the most spin or tilt
+_MARGINS = 0.01, 0.03, 0.1, 0.3, 1.0  # by which a bent arc may need more than a straight one
+_LOOKS = 100  # along an eased flight, for where it is nearest to the via
 _STRAIGHT = Suggestion("curve", None)
 _NEAR_THE_LINE = 0.05  # m; with no lift, a via this far off is still passed, with a warning
 
@@ -46,25 +50,32 @@ class Steering:
         self._settings, self._via, self._clock, self._warp = settings, via, clock, warp
         self._metres = metres
         self.notes: list[Note] = []
+        self._passed: Array | None = None
 
     def curved(self, solve: Solve, rule_of: Callable[[Settings], Rule], force: Force) -> SpunArc:
         rule = rule_of(self._settings)
-        if (curve := self._settings.curve) is None or not force.gravity:
+        if (curve := self._settings.curve) is None or not (force.gravity or rule.derives_gravity):
             return solve(rule, force, None)
 
-        def bowed(curve: float, force: Force) -> SpunArc | None:
-            own = rule_of(replace(self._settings, curve=curve))
+        def bowed(
+            curve: float, force: Force, settings: Settings = self._settings
+        ) -> SpunArc | None:
+            own = rule_of(replace(settings, curve=curve))
             return _if_real(lambda: solve(own, force, Bow(curve)))
 
         if found := bowed(curve, force):
-            self.notes = _snaking(cast(AirArc, found.path), curve)
+            self.notes = _snaking(cast(AirArc, found.path), curve, self._metres)
             return found
         arcs = _hardest(partial(solve, rule, force), curve, self._settings.glides)
         furthest = (curve + Bow(curve).miss(arc) for arc in arcs)
         offers = (
             math.trunc(1000 * share * bow) / 1000 for bow in furthest for share in (0.999, 0.8)
         )
-        if (most := next((each for each in offers if bowed(each, force)), None)) is None:
+        try:
+            most = next((each for each in offers if bowed(each, force)), None)
+        except ThrowError as unbent:
+            raise ThrowError(self._with_room(unbent.note, partial(bowed, curve, force))) from None
+        if most is None:
             raise ThrowError(Note("too_curved", "No such curve reaches it; drop Curve.", _STRAIGHT))
         lift = self._lift_for(partial(bowed, curve), force)
         template = "No {means} bends it {curve:length}; the nearest Curve is {most:length}{remedy}."
@@ -73,6 +84,25 @@ class Steering:
         raise ThrowError(
             Note("too_curved", template, Suggestion("curve", most), **figures, remedy=_or(lift))
         )
+
+    def _with_room(self, unbent: Note, bowed: Callable[[Settings], SpunArc | None]) -> Note:
+        """Turn the refusal of even a straight flight into one whose offer leaves room to bend."""
+        if not unbent.suggestion or unbent.suggestion.setting not in ARC_SETTINGS:
+            return unbent
+        (name, limit), settings = unbent.suggestion, self._settings
+        if not isinstance(limit, float | int) or (given := getattr(settings, name)) is None:
+            return unbent
+        size = {"land_frame": limit - self._clock.start, "angle": 1.0}.get(name, limit)
+        for margin in _MARGINS:
+            value = limit + math.copysign(margin * size, limit - given)
+            shown = math.degrees(value) if name == "angle" else value
+            note = other_arc("With this Curve, the target is out of reach", name, shown)
+            if note.suggestion and bowed(with_offer(settings, note.suggestion)):
+                return note
+        template = (
+            "This {label} does not reach the target, and none near it bends so far; drop Curve."
+        )
+        return Note("too_curved", template, _STRAIGHT, label=SETTINGS[name].label)
 
     def through_via(
         self, solve: Solve, force: Force, start: Array, end: Array, moves: bool
@@ -96,12 +126,33 @@ class Steering:
             return np.r_[via.matrix_at(float(frame))[:3, 3], arc.path.position(arc.path.duration)]
 
         first = np.r_[via.matrix_at(float(self._clock.start))[:3, 3], end]
-        places, is_met = fixed_point(places_after, first, 1e-4 if moves or via.moves else math.inf)
+        precision = 1e-4 / self._metres if moves or via.moves else math.inf
+        places, is_met = fixed_point(places_after, first, precision)
         if not is_met:
             template = '"{name}" moves so that no flight passes it on the way; give a fixed Via.'
             raise ThrowError(Note("via_out_of_reach", template, name=via.name))
-        self.notes = self._beside(tried[-1].path, places[:3])
+        notes, self._passed = self._beside(tried[-1].path, places[:3]), places[:3]
+        self.notes = [] if self._settings.ease else notes  # `eased_notes` measures it then
         return tried[-1]
+
+    def eased_notes(self, flight: Flight) -> list[Note]:
+        """Warn if the flight, once it is eased, misses the via."""
+        if (point := self._passed) is None:
+            return []
+        frames, step = np.linspace(flight.release_frame, flight.land_frame, _LOOKS, retstep=True)
+        near = frames[1 + lengths(flight.positions(frames[1:-1]) - point).argmin()]
+
+        def gap_on(frame: float) -> float:
+            return length(flight.positions(frame) - point)
+
+        gap = gap_on(golden_minimum(gap_on, near - step, near + step, 1e-4))
+        if gap * self._metres <= _MET:
+            return []
+        template = (
+            "With this Ease it passes {gap:length:3} from Via; give less, or keep Via on the line "
+            "and away from the hands."
+        )
+        return [Note("via_off_line", template, Suggestion("ease", 0.0), gap=gap)]
 
     def _past(
         self,
@@ -132,7 +183,7 @@ class Steering:
     def _beside(self, arc: Path, point: Array) -> list[Note]:
         """Return a warning if it just misses the via, and refuse if it misses by more."""
         passed = arc.position(time_abreast(arc, point))
-        if (gap := length(passed - point)) <= _MET:
+        if (gap := length(passed - point)) * self._metres <= _MET:
             return []
         template = (
             "It passes {gap:length:3} beside Via; move that onto the line or, so that spin can "
@@ -161,10 +212,10 @@ class Steering:
         return least if allows(least) else high
 
 
-def _snaking(arc: AirArc, curve: float) -> list[Note]:
+def _snaking(arc: AirArc, curve: float, metres: float) -> list[Note]:
     """Warn if a disc's own turn and fade, or the wind, bow it further than was asked."""
     left, right = bows(arc)
-    if max(left, right) <= abs(curve) + 10 * _MET:
+    if max(left, right) <= abs(curve) + 10 * _MET / metres:
         return []
     template = (
         "It cannot fly so straight, and bows {left:length:2} left and {right:length:2} right."

@@ -7,7 +7,10 @@ import pytest
 from pytest import approx  # noqa: PT013
 
 from arc_throw import ThrowError
+from arc_throw.core.motion.situation import Variation
+from arc_throw.core.settings.presets import PRESETS
 from tests.support.plain import (
+    EARTH,
     ball,
     body,
     cuboid,
@@ -138,6 +141,8 @@ def test_a_moving_via_is_met_on_the_way_to_a_moving_target(warp):
         ({"topspin": 3, "turns": 1, "preset": "FOOTBALL"}, "sets the spin itself"),
         ({"curve": 1, "sidespin": 3, "preset": "FOOTBALL"}, "work the Sidespin out"),
         ({"topspin": 3, "preset": "FLYING_DISC"}, "takes no Topspin"),
+        ({"via": (9, 0, 4), "ending": "SETTLE"}, "settles takes no Via"),
+        ({"curve": 1, "ending": "SETTLE", "preset": "FOOTBALL"}, "settles takes no Curve"),
     ],
 )
 def test_refusals(settings, words):
@@ -184,7 +189,7 @@ def test_a_bank_shot_bounces_once_on_the_board_as_any_bounce_does(seed):
 
 
 def test_where_no_spot_on_the_bank_works_it_says_so():
-    with pytest.raises(ThrowError, match='No spot on "Board" sends it to the target'):
+    with pytest.raises(ThrowError, match='Found no spot on "Board" that sends it to the target'):
         fly(ball((1, 0, 2)), (3, 9, 2), [board(size=(0.05, 0.4, 0.4))], bank="Board")
 
 
@@ -207,10 +212,122 @@ def test_trick_shots_over_a_table_or_a_slope(seed):
     random = np.random.default_rng(seed)
     distance, bounces = random.uniform(4, 6), seed // 2 % 4
     slope = floor(40, (distance, 0, 0), (*random.uniform(-0.05, 0.05, 2), 0))
-    bodies = [slope] if seed % 2 else [body(cuboid((2, 1.5, 0.76)), (0.6, 0, 0.38)), floor()]
+    # At one height, a band of distances is reached only off the table's edge. None is asked for.
+    bodies = [slope] if seed % 2 else [body(cuboid((2, 1.5, 0.76)), (0.7, 0, 0.38)), floor()]
     shot = {"bounces": bounces} if bounces else {"ending": "SETTLE"}
     shot |= {"bounciness": 0.8} | ({"max_height": random.uniform(0.3, 1)} if seed < 8 else {})
     flight = hit(ball((0, 0, 1.2), 0.05), (distance, 0, 0.2 if bounces else 0.05), bodies, **shot)
     assert not bounces or sum(part.is_bounce for part in flight.segments) == bounces
     points = flight.positions(steps(flight, flight.land_frame / 100)).tolist()
     assert min(each.load().distance(point) for each in bodies for point in points) > 0.049
+
+
+@pytest.mark.parametrize("unit", [100, 1000])
+@pytest.mark.parametrize("preset", ["FOOTBALL", "FLYING_DISC"])
+@pytest.mark.parametrize("kind", range(4))
+def test_lift_is_the_same_in_small_units(unit, preset, kind):
+    def flown(m):
+        asked = [
+            {"max_height": 2 * m},
+            {"max_height": 3 * m, "curve": m},
+            {"max_height": 2 * m, "land_frame": 50, "sidespin": 5},
+            {"via": (9 * m, m, 3 * m)},
+        ][kind]
+        world, release = replace(EARTH, metres=1 / m), ball((0, 0, m), 0.11 * m)
+        asked |= {"terminal_speed": PRESETS[preset]["terminal_speed"] * m, "gravity_scale": m}
+        flight = fly(release, (20 * m, 0, m), world=world, preset=preset, **asked)
+        assert "via_off_line" not in [note.kind for note in flight.notes]
+        return flight.positions(np.linspace(1, flight.land_frame, 9)) / m
+
+    assert gap(flown(unit), flown(1)) < 5e-3
+
+
+@pytest.mark.parametrize(
+    ("release", "to", "asked"),
+    [
+        (FOOTBALL, (20, 0, 1), {"preset": "FOOTBALL", "curve": 1, "speed": 10}),
+        (FOOTBALL, (20, 0, 4), {"preset": "FOOTBALL", "curve": 1, "angle": 0.05}),
+        (FOOTBALL, (20, 0, 4), {"preset": "FOOTBALL", "curve": 1, "max_height": 1}),
+        (DISC, (20, 0, 1), {"preset": "FLYING_DISC", "curve": 2, "speed": 8}),
+    ],
+)
+def test_an_offered_arc_leaves_room_for_the_curve(release, to, asked):
+    assert sideways(hit(release, to, **asked)).max() == approx(asked["curve"], abs=1e-3)
+
+
+def test_an_offered_curve_survives_the_lift_off_the_target():
+    goal = body(cuboid((0.1, 7, 2.4)), (25, 0, 1.2))
+    kick = ball((0, 0, 0.11), 0.11), (24.95, 0, 1.8), [goal, floor()]
+    shot = {"preset": "FOOTBALL", "ending": "BOUNCE", "max_height": 2.2}
+    with pytest.raises(ThrowError, match="No spin bends it 6 m") as refusal:
+        fly(*kick, curve=6, **shot)
+    most = refusal.value.note.suggestion.value
+    assert f"the nearest Curve is {most} m" in str(refusal.value)
+    assert sideways(fly(*kick, curve=most, **shot)).max() > 1.7
+
+
+def test_where_no_speed_allows_a_curve_the_curve_is_named():
+    with pytest.raises(ThrowError, match="none near it bends so far; drop Curve"):
+        fly(FOOTBALL, (20, 0, 1), preset="KNIFE", curve=1, terminal_speed=50)
+
+
+@pytest.mark.parametrize("mark", [(-3.69, 1.05, 0.1), (-20.47, 2.75, 0.1)])
+def test_the_heights_tried_suit_the_way_by_the_bank(mark):
+    wall = replace(body(cuboid((0.2, 8, 4)), (5, 0, 2)), name="Wall")
+    hit(ball((0, 0, 1)), mark, [wall, floor()], bank="Wall", ending="SETTLE")
+
+
+@pytest.mark.parametrize(
+    ("bodies", "words"), [([floor(euler=(0, 0.1, 0))], "Found no shot"), ([], "There is no floor")]
+)
+def test_a_slope_counts_as_a_floor(bodies, words):
+    with pytest.raises(ThrowError, match=words):
+        fly(FOOTBALL, (6, 0, 3), bodies, bounces=1, bounciness=0.1)
+
+
+@pytest.mark.parametrize("name", ["curve", "sidespin", "topspin"])
+def test_with_no_gravity_lift_is_refused_by_name(name):
+    with pytest.raises(ThrowError, match=f"drop {name.title()}"):
+        fly(FOOTBALL, GOAL, preset="FOOTBALL", gravity_scale=0, speed=20, **{name: 1})
+
+
+def test_a_gravity_that_follows_from_the_arc_bends_it():
+    kick = {"preset": "FOOTBALL", "gravity_scale": 0, "max_height": 3, "land_frame": 40}
+    assert sideways(hit(FOOTBALL, GOAL, curve=1, **kick)).max() == approx(1, abs=1e-3)
+
+
+def test_a_spin_that_keeps_it_from_settling_is_named():
+    shot = {"preset": "TENNIS_BALL", "max_height": 4, "topspin": 40}
+    scene = ball((0, 0, 1)), (20, 0, 0), [floor()]
+    with pytest.raises(ThrowError, match="With this Topspin") as refusal:
+        fly(*scene, ending="SETTLE", **shot)
+    assert refusal.value.note.suggestion == ("ending", "BOUNCE")
+    fly(*scene, ending="BOUNCE", **shot)
+
+
+def test_a_toss_straight_up_is_refused_for_its_topspin():
+    with pytest.raises(ThrowError, match="With Topspin, no toss this steep"):
+        fly(FOOTBALL, (0, 0, 1), preset="FOOTBALL", topspin=5, max_height=3)
+
+
+@pytest.mark.parametrize(("via", "misses"), [((0.5, 0, 1.8), True), ((5, 0, 4), False)])
+def test_a_via_is_measured_on_the_eased_flight(via, misses):
+    flight = fly(FOOTBALL, (10, 0, 1), via=via, ease=6)
+    gaps = [note.figures["gap"] for note in flight.notes if "Ease it passes" in str(note)]
+    assert gaps == approx([nearest(flight, via)] * misses, abs=1e-4)
+    assert misses or nearest(flight, via) < 1e-3
+
+
+@pytest.mark.parametrize("arc", [{"speed": 7}, {"angle": 0.6}])
+def test_a_volley_varies_the_time_of_a_shot_over_a_slope(arc):
+    scene = FOOTBALL, (6, 0, -0.3), [floor(euler=(0, 0.1, 0))]
+    plain, varied = (
+        fly(*scene, variation=Variation(factor), bounces=1, **arc).result() for factor in (1, 1.1)
+    )
+    assert varied.flight_time == approx(1.1 * plain.flight_time, abs=1e-4)
+
+
+def test_a_box_is_told_that_the_bank_makes_it_a_ball():
+    crate = thing(cuboid((0.2, 0.2, 0.2)), (1, 1, 1.9))
+    notes = fly(crate, HOOP, [board()], bank="Board").notes
+    assert any("with no Bounces or Bank, it tumbles" in str(note) for note in notes)
