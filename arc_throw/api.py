@@ -15,7 +15,7 @@ from .core.errors import ThrowError
 from .core.maths.vectors import Triple, triple
 from .core.motion.result import Contact, Throw
 from .core.motion.takes import Landing
-from .core.settings.declarations import SETTINGS, Setting
+from .core.settings.declarations import MAX_INSTANCES, SETTINGS, Setting
 from .core.settings.letting_go import with_drop_defaults
 from .core.settings.validation import check_values
 from .scene.commands.bake import bake_copy
@@ -44,7 +44,13 @@ from .scene.data.subjects import Subject, as_place, as_subject
 from .scene.data.world import current_frame, scene_of
 from .scene.read import bvh, figure, ground
 from .scene.store import storage
-from .scene.store.additions import is_instancer, named_options, sources_of
+from .scene.store.additions import (
+    SHOWN_NODE,
+    is_instancer,
+    named_options,
+    sources_of,
+    volley_modifier,
+)
 from .scene.store.history import read_history
 from .scene.write import hiding, preconditions
 from .scene.write.markers import write_markers
@@ -76,6 +82,7 @@ __all__ = [
     "lowest_clear_height",
     "rethrow",
     "rethrow_volley",
+    "show_instances",
     "solve",
     "stored",
     "targets_of",
@@ -479,6 +486,12 @@ def inputs_of(instancer: Object) -> set[Object]:
     """Return the objects besides its target that a volley of instances is made from."""
     named = {each for each in named_options(instancer).values() if isinstance(each, Object)}
     return named | sources_of(instancer)
+
+
+def show_instances(instancer: Object, most: int = MAX_INSTANCES) -> None:
+    """Leave all but the first so many members out of the viewport and the render."""
+    if modifier := volley_modifier(instancer):
+        modifier.node_group.nodes[SHOWN_NODE].inputs[1].default_value = most
 
 
 def volleys_of(obj: Throwable) -> list[str]:

@@ -62,6 +62,7 @@ class Note:
         return f"Note({self.kind!r}, {str(self)!r})"
 
 
+UNDER_GROUND = "under_ground"
 OBSTACLE = "obstacle"  # the kind of note that says where a flight passes through something
 POPS = {"release": "release_pops", "catch": "catch_pops"}  # the kinds that say where it jerks
 

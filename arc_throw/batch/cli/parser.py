@@ -12,12 +12,13 @@ from ...core.notes import did_you_mean, listed
 from ...core.settings.declarations import (
     CONTROLS,
     LAST_FRAME,
+    LAUNCH_SETTINGS,
     SETTINGS,
     VOLLEY_SETTINGS,
     Kind,
     Setting,
 )
-from ...core.settings.letting_go import NEEDING_A_TARGET
+from ...core.settings.letting_go import NEEDING_A_TARGET, NOT_IN_BURST
 from ..common.failures import UsageError
 from ..common.files import as_given
 from ..common.shots import DEVICES, ENGINES, FRAME_SUFFIXES, HOLD_AND_BAKE
@@ -60,6 +61,7 @@ def parse(arguments: Sequence[str], program: str) -> argparse.Namespace:
         ("throw", "Throw one object in one .blend file", _add_throw),
         ("drop", "Let one object go with the velocity and the spin that it has", _add_drop),
         ("volley", "Throw many objects at once in one .blend file", _add_volley),
+        ("burst", "Blow objects away from a point, to tumble to rest", _add_burst),
         ("update", "Solve a file's stored throws again, after its animation changed", _add_update),
         ("clear", "Remove a file's stored throws and holds", _add_clear),
         ("batch", "Bake and render a shot list", _add_batch),
@@ -127,6 +129,30 @@ def _add_object(parser: _Parser) -> None:
 
 
 def _add_volley(parser: _Parser) -> None:
+    _add_many(parser)
+    _add_settings(parser, VOLLEY_SETTINGS.values())
+    _add_target(parser)
+    _add_scene(parser, SETTINGS.values())
+
+
+def _add_burst(parser: _Parser) -> None:
+    _add_many(parser)
+    _add_settings(parser, [s for s in VOLLEY_SETTINGS.values() if s.name not in NOT_IN_BURST])
+    parser.add_argument(
+        "--centre",
+        "--center",
+        dest="target",
+        required=True,
+        type=partial(read_place, notation=Notation()),
+        metavar=READERS[Kind.PLACE].placeholder,
+        help="What they fly away from: an object, Rig:bone or a world point",
+    )
+    unused = {*NEEDING_A_TARGET, *LAUNCH_SETTINGS} - {"speed"}
+    _add_scene(parser, [each for each in SETTINGS.values() if each.name not in unused])
+    parser.epilog = f"It starts from --speed 5 --spin tumble --ending bounce. {parser.epilog}"
+
+
+def _add_many(parser: _Parser) -> None:
     what = parser.add_mutually_exclusive_group(required=True)
     what.add_argument("--collection", metavar="NAME", help="Throw this collection's objects")
     what.add_argument(
@@ -135,9 +161,6 @@ def _add_volley(parser: _Parser) -> None:
         metavar="NAME",
         help="An object or Rig:bone to throw; repeat it for more, or give --copies",
     )
-    _add_settings(parser, VOLLEY_SETTINGS.values())
-    _add_target(parser)
-    _add_scene(parser, SETTINGS.values())
 
 
 def _add_update(parser: _Parser) -> None:

@@ -17,6 +17,7 @@ from ..common.files import check_source
 from ..common.folders import REPORT, safe_name
 from ..common.shots import (
     HOLD_AND_BAKE,
+    BurstRequest,
     ClearRequest,
     RenderOptions,
     Shot,
@@ -142,7 +143,8 @@ def _single_shot(call: argparse.Namespace) -> Shot:
             raise UsageError("--frame needs an --object whose throw starts on that frame.")
         return Shot(name, call.file, (), ClearRequest(objects, call.collection, call.frame))
     options = _given(call, VOLLEY_SETTINGS)
-    volley = VolleyRequest(objects, call.collection, call.target, options, settings)
+    kind = BurstRequest if call.command == "burst" else VolleyRequest
+    volley = kind(objects, call.collection, call.target, options, settings)
     check_request(volley)
     return Shot(name, call.file, (), volley)
 

@@ -64,6 +64,10 @@ class VolleyRequest:
     settings: Mapping[str, Any]
 
 
+class BurstRequest(VolleyRequest):
+    """The same, away from a centre, which is its `target`."""
+
+
 @dataclass(frozen=True)
 class StoredRequest:
     """Work on the throws that a file has: those of some objects, of a collection, or else all."""
@@ -116,8 +120,8 @@ def check_request(request: ThrowRequest | VolleyRequest) -> None:
         raise ThrowError(f'"{request.target}" cannot be its own target: give another target.')
     if isinstance(request, ThrowRequest):
         _check_hold(request)
-    if isinstance(request, VolleyRequest) and "copies" in request.options and len(names) != 1:
-        raise ThrowError("--copies needs exactly one --object to copy.")
+    if isinstance(request, VolleyRequest) and "copies" in request.options and len(names) > 1:
+        raise ThrowError("--copies needs exactly one --object to copy, or a --collection.")
 
 
 def _check_hold(request: ThrowRequest) -> None:

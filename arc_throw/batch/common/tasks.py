@@ -40,6 +40,7 @@ class Baked:
     frame_suffix: str = ".png"
     pixel_aspect: float = 1.0  # width over height
     contacts: list[dict[str, Any]] = field(default_factory=list)  # of all that flies in the file
+    unlisted: int = 0  # instances that are not among the `throws`
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -32,7 +32,7 @@ class ShotState:
             "warnings": self.warnings,
             "devices": self.devices,
             "throws": self.baked.throws if self.baked else [],
-        }
+        } | ({"unlisted_throws": self.baked.unlisted} if self.baked and self.baked.unlisted else {})
 
 
 def write_report(out: Path, states: Iterable[ShotState]) -> None:

@@ -16,7 +16,7 @@ from .simulations.point_caches import (
     rebase_paint_caches,
 )
 from .throwing import ShotThrows, all_contacts, carry_out
-from .trails import Trail
+from .trails import trails_of
 
 
 def bake(task: Bake) -> Baked:
@@ -45,6 +45,7 @@ def bake(task: Bake) -> Baked:
             {"object": name, "target": target, **solved.as_dict()}
             for (name, target), solved in zip(done.names, done.throws, strict=True)
         ],
+        unlisted=done.unlisted,
         pictured=done.pictured,
         summaries=done.summaries,
         warnings=warnings,
@@ -62,7 +63,7 @@ def _save(scene: Scene, done: ShotThrows, folder: ShotFolder) -> list[str]:
     frame = scene.frame_current
     warnings = bake_point_caches(scene, done.moved)
     flying = (done.throws[index] for index in done.pictured)
-    ensure_camera(scene, [Trail(t.object, t.release_frame, t.end_frame) for t in flying])
+    ensure_camera(scene, trails_of((t.object, t.release_frame, t.end_frame) for t in flying))
     scene.frame_set(frame)
     rebase_paint_caches(scene, folder.blend)
     warnings += keep_node_bakes(scene, folder.blend)

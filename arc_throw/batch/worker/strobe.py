@@ -20,15 +20,16 @@ from .camera import show_whole_flights
 from .devices import use_device
 from .lookup import find_thing
 from .render_settings import render_still, write_pngs
-from .trails import SURVEY_STEPS, Still, Trail, stills_at, survey
+from .trails import SURVEY_STEPS, Still, Trail, stills_at, survey, trails_of
 
 _MOST_STEPS = (14, 40)  # for a short flight, and for a long one
+_MOST_INSTANCES = 5000  # that are shown where they end
 _MARKER_SIZE = 0.012  # of the flight's length, for a thing with nothing to show
 
 
 def render_strobe(task: RenderStrobe) -> Rendered:
     scene = open_blend(task.folder.blend, task.allow_scripts)
-    trails = [Trail(find_thing(scene, name), start, end) for name, start, end in task.flights]
+    trails = trails_of((find_thing(scene, name), start, end) for name, start, end in task.flights)
     if trails:  # after a clear there are none, and it is a plain still
         # The file may have been saved on a view layer that leaves them out.
         layer = max(scene.view_layers, key=lambda v: sum(t.owner.name in v.objects for t in trails))
@@ -50,6 +51,8 @@ def _add_copies(scene: Scene, trails: list[Trail]) -> None:
     points = survey(scene, trails)
     last_frame = math.ceil(max(trail.end for trail in trails))
     copies = _copies(scene, trails, last_frame)
+    for trail in (trail for trail in trails if trail.is_instanced):
+        api.show_instances(trail.owner, _MOST_INSTANCES)
     scene.frame_set(last_frame)
     for copy in copies:
         scene.collection.objects.link(copy)
@@ -109,7 +112,7 @@ def _copies(scene: Scene, trails: list[Trail], last_frame: int) -> list[Object]:
     kept = [
         still
         for trail, stills in stills_at(scene, moments)
-        for still in filter(take, stills or [_marker(trail)])
+        for still in filter(take, stills if stills or trail.is_instanced else [_marker(trail)])
     ]
     # Only now, as a new object makes Blender rebuild its dependency graph for the next frame.
     copies = []

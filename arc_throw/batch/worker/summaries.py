@@ -2,7 +2,7 @@
 
 import itertools
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -18,10 +18,10 @@ def name_of(throw: Throw) -> str:
     return as_subject(throw.object).name
 
 
-def volley_summary(throws: list[Throw]) -> str:
+def volley_summary(throws: Sequence[Throw], count: int) -> str:
     symbol, factor = speed_unit(throws[0])
     lines = [
-        f"{len(throws):,} throw{'s' if len(throws) > 1 else ''}: "
+        f"{count:,} throw{'s' if count > 1 else ''}: "
         f"{_span(throw.speed * factor for throw in throws)} {symbol}, "
         f"released on frame {_span(throw.release_frame for throw in throws)}, "
         f"landing on frame {_span(throw.land_frame for throw in throws)}"
@@ -33,6 +33,7 @@ def volley_summary(throws: list[Throw]) -> str:
             warned[note.kind, *note.figures].append((throw, note))
     for (first, warning), *others in itertools.islice(warned.values(), _MOST_WARNINGS):
         more = f" Likewise for {len(others):,} more." if others else ""
+        more = more if count == len(throws) else " Likewise for others."
         lines.append(f"Warning: {name_of(first)}: {warning}{more}")
     if len(warned) > _MOST_WARNINGS:
         lines.append(f"And {len(warned) - _MOST_WARNINGS:,} more warnings.")
@@ -44,7 +45,7 @@ def _span(values: Iterable[float]) -> str:
     return " to ".join(dict.fromkeys(f"{round(ordered[end], 2):.10g}" for end in (0, -1)))
 
 
-def pictured(throws: list[Throw]) -> list[int]:
+def pictured(throws: Sequence[Throw]) -> list[int]:
     """Return the indices of a few typical throws, and of the outermost, to frame them all."""
     marks = np.array(
         [(t.position(t.release_frame), t.apex, t.position(t.end_frame)) for t in throws]

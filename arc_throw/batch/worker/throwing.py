@@ -1,8 +1,9 @@
 """Carry out what a shot asks for in the open scene."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from bpy.types import Object, PoseBone, Scene
@@ -10,12 +11,14 @@ from bpy.types import Object, PoseBone, Scene
 from ... import api
 from ...core.errors import ThrowError
 from ...core.maths.vectors import triple
+from ...core.motion.crowd import typical_of
 from ...core.motion.result import Throw, throw_summary
 from ...core.notes import figure
 from ...scene.data.blender_types import Throwable
 from ...scene.data.subjects import as_subject
 from ..common.failures import ShotError, first_few
 from ..common.shots import (
+    BurstRequest,
     ClearRequest,
     Shot,
     StoredRequest,
@@ -32,17 +35,18 @@ _MOST_LISTED = 20  # an update of more throws is summed up as a volley is
 
 @dataclass(frozen=True)
 class ShotThrows:
-    throws: list[Throw]
+    throws: Sequence[Throw]  # of instances, only a few
     names: list[tuple[str, TypedPlace | None]]  # of each throw's object and target
     is_crowd: bool = False
     warnings: list[str] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
     changed: list[Object] = field(default_factory=list)  # besides what was thrown
+    unlisted: int = 0  # the other instances
 
     @property
     def summaries(self) -> list[str]:
         if self.is_crowd:
-            return [volley_summary(self.throws)]
+            return [volley_summary(self.throws, len(self.throws) + self.unlisted)]
         return [*map(throw_summary, (name for name, _ in self.names), self.throws), *self.remarks]
 
     @property
@@ -88,17 +92,24 @@ def _volley(scene: Scene, request: VolleyRequest) -> ShotThrows:
         else find_collection(request.collection)
     )
     settings = find_settings(scene, {**request.options, **request.settings})
-    throws = api.volley(objects, find_place(scene, request.target), **settings)
-    return ShotThrows(throws, [(name_of(throw), request.target) for throw in throws], is_crowd=True)
+    throw_all: Any = api.burst if isinstance(request, BurstRequest) else api.volley
+    throws = typical_of(
+        everyone := throw_all(objects, find_place(scene, request.target), **settings)
+    )
+    names = [(name_of(throw), request.target) for throw in throws]
+    return ShotThrows(throws, names, is_crowd=True, unlisted=len(everyone) - len(throws))
 
 
 def _update(scene: Scene, request: UpdateRequest) -> ShotThrows:
-    throws = api.update(_with_throws(scene, request), overwrite=request.overwrite)
+    everyone = api.update(_with_throws(scene, request), overwrite=request.overwrite)
+    throws = typical_of(everyone)
     names = [(name_of(throw), _stored_target(throw)) for throw in throws]
     warnings = _baked_copy_warnings(scene, (name for name, _ in names))
     # Any of the scene's animation may be what has changed.
-    is_crowd, changed = len(throws) > _MOST_LISTED, list(scene.objects)
-    return ShotThrows(throws, names, is_crowd, warnings, changed=changed)
+    is_crowd, changed = len(everyone) > _MOST_LISTED, list(scene.objects)
+    return ShotThrows(
+        throws, names, is_crowd, warnings, changed=changed, unlisted=len(everyone) - len(throws)
+    )
 
 
 def _baked_copy_warnings(scene: Scene, names: Iterable[str]) -> list[str]:

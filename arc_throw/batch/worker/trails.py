@@ -13,11 +13,13 @@ import numpy as np
 from bpy.types import Mesh, Object, PoseBone, Scene
 from mathutils import Matrix
 
+from ... import api
 from ...core.maths.vectors import Array
 from ...scene.data.dependencies import carried_bones
 from ...scene.data.subjects import as_subject
 
 SURVEY_STEPS = (8, 60)  # fewest and most; a bouncing flight needs many to find its peaks
+_FOLLOWED = 20  # members of a volley of instances
 _CROWD = 6  # from this many flights on, they are sampled on shared frames
 
 
@@ -27,6 +29,7 @@ class Trail:
     def __init__(self, thing: Object | PoseBone, start: float, end: float) -> None:
         self.thing, self.start, self.end = thing, start, end
         self.owner = cast(Object, thing.id_data)
+        self.is_instanced = api.is_instancer(self.owner)
         self.members = _members(thing, start)
         # Filled in by survey():
         self.path: list[Array] = []  # the centre of its bounds, at even times
@@ -49,6 +52,16 @@ class Trail:
             stride = max(round((self.end - self.start) / steps), 1)
             return [*np.arange(self.start, self.end, stride).tolist(), self.end]
         return [self.start + (self.end - self.start) * step / steps for step in range(steps + 1)]
+
+
+def trails_of(flights: Iterable[tuple[Object | PoseBone, float, float]]) -> list[Trail]:
+    """The members of a volley of instances share one trail."""
+    trails: dict[object, Trail] = {}
+    for thing, start, end in flights:
+        trail = Trail(thing, start, end)
+        first = trails.setdefault(thing if trail.is_instanced else trail, trail)
+        first.start, first.end = min(first.start, start), max(first.end, end)
+    return list(trails.values())
 
 
 @dataclass(frozen=True)
@@ -102,9 +115,14 @@ def stills_at(
     by_frame = defaultdict(list)
     for trail, frame in moments:
         by_frame[frame].append(trail)
+    instancers = [obj for obj in scene.objects if api.is_instancer(obj) and obj.is_editable]
+    for obj in instancers:
+        api.show_instances(obj, _FOLLOWED)
     for frame, trails in sorted(by_frame.items()):
         scene.frame_set(math.floor(frame), subframe=frame % 1)
         yield from _stills_now(trails).items()
+    for obj in instancers:
+        api.show_instances(obj)
 
 
 def _stills_now(trails: list[Trail]) -> dict[Trail, list[Still]]:
@@ -155,7 +173,7 @@ def survey(scene: Scene, trails: list[Trail]) -> Array:
         points = np.vstack([still.points() for still in stills] or [trail.position()])
         low, high = points.min(axis=0), points.max(axis=0)
         trail.path.append((low + high) / 2)
-        trail.size = trail.size or float((high - low).max())
+        trail.size = trail.size or float((high - low).max()) * (not trail.is_instanced)
         corners += itertools.product(*zip(low, high, strict=True))
         for still in stills:
             still.mesh.clear_geometry()  # frees the memory; an unused mesh is never saved

@@ -74,7 +74,13 @@ def spins_between(rotations: Array, steps: ArrayLike) -> Array:
 
 
 def sampled_segments(
-    step: float, positions: Array, rotations: Array, arriving: Array, gravity: Array, lever: float, bluntness: float = 1.0,
+    step: float,
+    positions: Array,
+    rotations: Array,
+    arriving: Array,
+    gravity: Array,
+    lever: float,
+    bluntness: float = 1.0,
 ) -> list[SampledSegment]:
     """Split evenly spaced samples at their impacts, so that each of those gets a sharp key.
 

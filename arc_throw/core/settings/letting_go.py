@@ -10,7 +10,8 @@ from .validation import combine
 
 DROP_DEFAULTS: Mapping[str, Any] = {"inherit": 1.0, "spin": "INHERIT", "ending": "BOUNCE"}
 BURST_DEFAULTS: Mapping[str, Any] = {"speed": 5.0, "spin": "TUMBLE", "ending": "BOUNCE"}
-NOT_IN_BURST = "spread", "scatter", "on_ground", "instances"  # of the settings of a volley
+# Of the settings of a volley.
+NOT_IN_BURST = "spread", "scatter", "on_ground", "instances", "close_up", "close_up_at"
 # These say how to reach a target.
 AIMING = (
     *(name for name in ARC_SETTINGS if name != "land_frame"),

@@ -14,7 +14,6 @@ from ...core.solve.contact_point import touching_part
 from ..data.subjects import NOWHERE
 from .request import Request
 
-
 _OF_A_PIECE = 3  # contacts; finding all of a burst's would take longer than simulating it
 
 

@@ -15,6 +15,7 @@ from ..data.channels import Channel
 from ..data.dependencies import ancestors, moves
 from ..data.refusals import refusal
 from ..data.subjects import NOWHERE, Place, Subject
+from ..store.additions import is_instancer
 from .character import Unthrown, read_character
 from .meshes import check_matrix
 from .parent_space import translation
@@ -32,6 +33,8 @@ def read_release(
     holder: Subject | None = None,
     unthrown: Unthrown | None = None,
 ) -> Release:
+    if is_instancer(subject.owner):
+        raise refusal("is_instancer", name=subject.name)
     matrix = track(frame)
     check_matrix(matrix, subject.name)
     if is_flattened(matrix):

@@ -114,7 +114,9 @@ def _parse(data: dict[str, Any], text: str) -> ParsedThrow:
     layers = [(_channel(entry), typed(entry["digest"], int)) for entry in data.get("layers", ())]
     added = {*constraints, *(channel for channel, _ in layers)}
     is_instanced = plain["member"] and plain["member"].volley.is_instanced  # so it may have no keys
-    require((edits or is_instanced) and {channel for channel, _ in edits if channel.constraint} >= added)
+    require(
+        (edits or is_instanced) and {channel for channel, _ in edits if channel.constraint} >= added
+    )
     on_helper = {channel.property for channel, _ in edits if channel.on_helper and not channel.axis}
     is_followed = any(not channel.on_helper for channel in constraints)
     is_keyed = ("influence" if is_hold else "location") in on_helper

@@ -16,14 +16,16 @@ from bpy.types import Context, Scene
 
 from ... import api
 from ...core.errors import ThrowError
+from ...core.motion.crowd import typical_of
 from ...scene.data.subjects import Subject, as_subject, subject_in
 from ...scene.data.world import current_frame
+from ..forms import volley_form
 from ..forms.arguments import exists
 from ..forms.context import group_on, scene_in
-from . import activity, pending_edits
+from . import activity, pending_edits, selection
 from .progress import showing_progress
 from .session import session
-from .tracking import SubjectKey, Tracked, key_of
+from .tracking import Listed, SubjectKey, Tracked, key_of
 from .watcher import watcher
 
 _MOST_ROUNDS = 3  # objects thrown at each other would never come to rest
@@ -129,7 +131,7 @@ class AutoUpdate:
                     listed.preview.note = error.note
             return False
         self._first = self._first or [(key_of(tracked.subject), state) for state in before]
-        watcher.note_changed(as_subject(result.object).owner for result in results)
+        watcher.note_changed(as_subject(result.object).owner for result in typical_of(results))
         return True
 
 
@@ -144,11 +146,11 @@ def _touched_groups() -> dict[SubjectKey | str, list[Tracked]]:
     return groups
 
 
-def key_picked_throw(context: Context) -> None:
-    """Replace the picked throw with the one that the panel describes."""
-    if session.is_in_volley:
-        raise ThrowError("This throw is part of a volley; update or clear the whole volley.")
-    if session.focus and session.picked:
+def key_picked_throw(context: Context, overwrite: bool = False) -> None:
+    """Replace the picked throw, or its whole volley, with the one that the panel describes."""
+    if session.picked and session.is_in_volley:
+        _key_volley(context, session.picked, overwrite)
+    elif session.focus and session.picked:
         subject, args = session.focus.subject, session.args(context)
         with showing_progress(context) as progress:
             result = api.rethrow(
@@ -161,6 +163,21 @@ def key_picked_throw(context: Context) -> None:
         session.pick(result.release_frame)
         pending_edits.discard(context)
         watcher.note_changed([subject.owner])
+
+
+def _key_volley(context: Context, picked: Listed, overwrite: bool) -> None:
+    whole, options = picked.stored.whole_volley(), session.options(context)
+    arguments = picked.volley_arguments(whole, session.args(context), options)
+    was_active = selection.active(context) in whole.members
+    with showing_progress(context) as progress:
+        results = api.rethrow_volley(whole, overwrite=overwrite, progress=progress, **arguments)
+    is_renewed = "copies" in {*options.given, *picked.options.given}
+    if is_renewed and was_active and (first := as_subject(results[0].object)):
+        selection.make_active(context, first.owner)  # the one that was has been deleted
+    session.turn_to_volley(context, results, shows_first=is_renewed)
+    if not whole.is_burst:
+        volley_form.fill(group_on(context.scene).volley, options)  # the next goes on from these
+    pending_edits.discard(context)
 
 
 def _awaits_key(group: list[Tracked]) -> bool:

@@ -58,6 +58,10 @@ class Preview:
         return for_sidebar(str(self.note)) if self.note else ""
 
     @property
+    def flight_notes(self) -> tuple[Note, ...]:
+        return self.result.notes if self.result else ()
+
+    @property
     def lacks_landing(self) -> bool:
         return self.flight is not None and self.flight.is_unfinished
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from bpy.types import Context
 
+from ... import api
 from ...scene.data.subjects import Subject
 from ..forms import conversion
 from ..forms.arguments import exists
@@ -37,6 +38,10 @@ def list_scene(context: Context, focus: Tracked | None, picked: Listed | None) -
     return entries
 
 
+def _size_of(member: Subject, objects: int) -> str:
+    return "instances" if api.is_instancer(member.owner) else f"volley of {objects:,}"
+
+
 def _entries() -> list[Entry]:
     present = [tracked for tracked in watcher.tracked.values() if exists(tracked.subject)]
     sizes = Counter(token for tracked in present for token in tracked.volleys)
@@ -45,7 +50,7 @@ def _entries() -> list[Entry]:
         subject, name = tracked.subject, tracked.subject.bone or tracked.subject.owner.name
         for token in tracked.volleys:
             if token not in volleys:
-                volleys[token] = Entry(f"{name}: volley of {sizes[token]:,}", subject, None)
+                volleys[token] = Entry(f"{name}: {_size_of(subject, sizes[token])}", subject, None)
         alone = (listed for listed in tracked.throws if not listed.is_in_volley)
         throws += [Entry(f"{name}: {each.label}", subject, each.stored.frame) for each in alone]
     return [*sorted(throws, key=lambda entry: (entry.frame, entry.name)), *volleys.values()]

@@ -21,6 +21,13 @@ def active(context: Context) -> Subject | None:
     return Subject(obj, bone.name if bone else "")
 
 
+def make_active(context: Context, obj: Object) -> None:
+    layer = layer_in(context)
+    if layer.objects.get(obj.name) == obj:
+        layer.objects.active = obj
+        obj.select_set(True)
+
+
 def stands_for(obj: Object) -> set[int]:
     """Return the `session_uid` of the object and, if it is a character's skin, of the rig."""
     return {each.session_uid for each in (obj, obj.find_armature()) if each}

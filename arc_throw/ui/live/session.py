@@ -5,15 +5,19 @@
 
 import math
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
+from typing import cast
 
 from bpy.types import Context
 
 from ... import api
-from ...scene.data.subjects import Subject
+from ...core.motion.crowd import typical_of
+from ...core.motion.result import Throw
+from ...scene.data.blender_types import Throwables
+from ...scene.data.subjects import Subject, as_subject
 from ...scene.data.world import current_frame
-from ..forms import conversion
+from ..forms import conversion, volley_form
 from ..forms.arguments import ThrowArguments, exists
 from ..forms.context import Form, group_on, scene_in
 from . import aims, pending_edits, selection
@@ -25,6 +29,7 @@ from .watcher import watcher
 
 IN_PANEL = "arc_throw_panel"  # a context member that only the panel's buttons have
 NO_TARGET = "Pick a target, or select it together with the object"
+VOLLEY_PAGE = "VOLLEY"
 MOST_SHOWN = 50  # objects and bones with a preview at once
 _MOST_LOOKED_AT = 500  # of the selection, in search of those
 
@@ -54,6 +59,7 @@ class Session:
         self.second: Subject | None = None  # the selected thing that serves as the target
         # The picked throw's arguments as stored, and as its form gives them back.
         self._loaded: tuple[ThrowArguments, ThrowArguments] | None = None
+        self._loaded_options: tuple[ThrowArguments, ThrowArguments] | None = None  # likewise
 
     def form(self, context: Context) -> Form:
         """Return the settings that the panel shows: the picked throw's, or the next one's."""
@@ -63,25 +69,41 @@ class Session:
 
     @property
     def is_in_volley(self) -> bool:
-        """Whether the panel shows one throw of a volley, which cannot be edited by itself."""
+        """Whether the panel shows one throw of a volley, whose settings are those of all."""
         return self.picked is not None and self.picked.is_in_volley
 
     def args(self, context: Context) -> ThrowArguments:
         """Return the throw that the panel describes."""
-        if self.picked and self.is_in_volley:
-            return self.picked.args
         args = conversion.read(self.form(context))
         if self.picked and self._loaded and args == self._loaded[1]:
             return self.picked.args  # in full precision
         if "frame" not in args.given:
-            frame = self.picked.stored.frame if self.picked else current_frame(scene_in(context))
+            frame = (
+                self.picked.stored.volley_frame if self.picked else current_frame(scene_in(context))
+            )
             args = args.changed(frame=frame)
         if self.picked and self.picked.stored.is_let_go:
             return args.let_go()
         return args if args.is_complete else args.changed(target=self.second)
 
+    def volley_form(self, context: Context) -> Form:
+        """Return the volley settings that the panel shows: the picked volley's, or the next one's."""
+        state, options = group_on(context.window_manager), group_on(context.scene)
+        form: Form = state.picked_volley if self.is_in_volley else options.volley
+        return form
+
+    def options(self, context: Context) -> ThrowArguments:
+        """Return the settings of the volley that the panel describes."""
+        is_burst = bool(self.picked and self.picked.stored.is_in_burst)
+        options = volley_form.read(self.volley_form(context), self.args(context), is_burst)
+        if self.picked and self._loaded_options and options == self._loaded_options[1]:
+            return self.picked.options  # in full precision
+        return options
+
     def is_edited(self, context: Context) -> bool:
         """Tell whether the fields of a keyed throw show something other than what is keyed."""
+        if self.picked and self.is_in_volley and self.options(context) != self.picked.options:
+            return True
         return self.picked is not None and self.args(context) != self.picked.args
 
     def record_edit(self, context: Context) -> bool:
@@ -106,6 +128,8 @@ class Session:
         """Yield all that the viewport shows, the panel's own throw first."""
         if self.focus and self.preview:
             yield self.focus, self.preview
+            others = (p for p in self.focus.crowd if p is not self.preview and p.flight)
+            yield from ((self.focus, preview) for preview in others)
         for tracked in self.shown:
             if tracked.trial and tracked is not self.focus:
                 yield tracked, tracked.trial
@@ -143,6 +167,15 @@ class Session:
         self._focus_key, self._picked_frame, self._frames = key_of(subject), frame, []
         self.is_adding, self._loaded = False, None
 
+    def turn_to_volley(self, context: Context, results: Sequence[Throw], shows_first: bool) -> None:
+        """Take note of a volley that was just thrown. Its first member may be new, and be shown."""
+        throws = typical_of(results)
+        watcher.note_changed(as_subject(throw.object).owner for throw in throws)
+        self.pick(min(throw.release_frame for throw in throws))
+        if shows_first:
+            instanced = (t for t in throws if api.is_instancer(as_subject(t.object).owner))
+            self.show(context, as_subject(next(instanced, throws[0]).object))
+
     def refresh(self, context: Context, budget: float = math.inf) -> bool:
         """Bring the panel's throw up to date, and then the others for a budget of seconds.
 
@@ -157,13 +190,18 @@ class Session:
         args = self.args(context)
         watcher.watch_target(args.place)
         is_trying = self.wants_trials and args.is_complete and not self.picked
-        if focus and self.picked:
+        many = self._next_volley(context, args) if is_trying else None
+        if focus and self.picked and self.is_in_volley:
+            focus.try_stored_volley(self.picked, args, self.options(context))
+        elif focus and many:
+            focus.try_volley(many, args, self.options(context))
+        elif focus and self.picked:
             focus.try_out(args if args != self.picked.args else None, self.picked.stored.frame)
             if focus.trial is None:
                 focus.solve(self.picked)
         elif focus:
             focus.try_out(args if is_trying else None)
-        going_along = self._companions(context, args) if is_trying else []
+        going_along = self._companions(context, args) if is_trying and not many else []
         self._choose_shown(context, going_along)
         self.listing = list_scene(context, focus, self.picked)
         deadline = time.perf_counter() + budget  # from here, or a large scene might use it all up
@@ -171,6 +209,16 @@ class Session:
             self._solve(context, tracked, args if tracked in going_along else None, deadline)
             for tracked in self.shown
         )
+
+    def _next_volley(self, context: Context, args: ThrowArguments) -> Throwables | None:
+        """Return what Throw Volley would throw, while its page is open."""
+        form = self.volley_form(context)
+        if self.focus is None or group_on(context.window_manager).page != VOLLEY_PAGE:
+            return None
+        if form.collection or form.use_copies:
+            return cast(Throwables, form.collection or self.focus.subject.data)
+        crowd = selection.crowd(context, args.place)
+        return [subject.data for subject in crowd] if len(crowd) > 1 else None
 
     def renew_ghost(self, context: Context) -> None:
         flight = self.preview.flight if self.preview else None
@@ -224,15 +272,24 @@ class Session:
 
         state = group_on(context.window_manager)
         _list_rows(state, len(throws), throws.index(self.picked) if self.picked else -1)
-        if self.is_in_volley and self._loaded and conversion.read(state.picked) != self._loaded[1]:
-            self._loaded = None  # a script has changed the locked fields
+        if self._loaded_options and self.picked and self._loaded_options[0] != self.picked.options:
+            self._loaded = None
         if self.focus and self.picked and (not self._loaded or self._loaded[0] != self.picked.args):
             conversion.fill(state.picked, conversion.in_force(self.picked.args))
             self._loaded = self.picked.args, conversion.read(state.picked)
+            self._load_options(state.picked_volley, self.picked)
             pending_edits.restore(context, self.focus, self.picked, state.picked)
         elif self.picked is None:
             self._loaded = None
             conversion.release_objects(state.picked)
+            if self._loaded_options:
+                volley_form.fill(state.picked_volley, ThrowArguments({}))
+                self._loaded_options = None
+
+    def _load_options(self, form: Form, picked: Listed) -> None:
+        volley_form.fill(form, picked.options)
+        shown = volley_form.read(form, picked.args, picked.stored.is_in_burst)
+        self._loaded_options = picked.options, shown
 
     def _companions(self, context: Context, args: ThrowArguments) -> list[Tracked]:
         if self.focus is None or self.focus.throws or "target" not in args.given:

@@ -3,7 +3,8 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
+from typing import Any
 
 import bpy
 import numpy as np
@@ -12,10 +13,12 @@ from ... import api
 from ...core.errors import ThrowError
 from ...core.motion.flight import Flight
 from ...core.motion.takes import Landing
+from ...core.settings.declarations import WAYPOINTS
+from ...scene.data.blender_types import Throwables
 from ...scene.data.channels import Channel
 from ...scene.data.dependencies import closure
 from ...scene.data.subjects import Subject
-from ..forms import units
+from ..forms import units, volley_form
 from ..forms.arguments import ThrowArguments, exists, position
 from ..forms.context import scene_in
 from .ghosts import Ghost, read_ghost
@@ -61,6 +64,24 @@ class Listed:
     def is_in_volley(self) -> bool:
         return self.stored.volley is not None
 
+    @cached_property
+    def options(self) -> ThrowArguments:
+        """The settings of its volley as a whole."""
+        return volley_form.unusual(self.stored.volley or {})
+
+    def volley_arguments(
+        self, whole: api.StoredVolley, args: ThrowArguments, options: ThrowArguments
+    ) -> dict[str, Any]:
+        """Members that have a target each keep those, unless another is picked."""
+        targets = {"target": whole.target} if args.place == self.args.place else {}
+        return {"target": None} | args.keywords() | options.keywords() | targets
+
+    def has_edits(self) -> bool:
+        """Tell whether its keys, or any in its volley, were changed by hand."""
+        if self.stored.edited or not self.is_in_volley:
+            return self.stored.edited
+        return self.stored.whole_volley().edited_member() is not None
+
     @property
     def is_guarded(self) -> bool:
         """Whether only an explicit overwrite may replace its keys."""
@@ -77,8 +98,10 @@ class Tracked:
         self.problem = ""  # why its stored throws cannot be read
         self.trial: Preview | None = None  # what the panel's settings would give
         self.trial_target = 0  # the `session_uid` of its target, like those in `aimed_at`
+        self.crowd: list[Preview] = []  # some flights of the volley that the panel describes
         self.ghost: Ghost | None = None
         self.aimed_at: set[int] = set()
+        self.made_from: set[int] = set()  # an instancer's models and source
         self.involved: set[int] = set()  # its targets, holders, helpers and what moves those
         self.volleys: list[str] = []  # the tokens of those that it flies in
         self.is_known = False  # the three above are up to date, though `throws` may not be
@@ -86,38 +109,45 @@ class Tracked:
         self.is_touched = False  # by a change that Auto Update has yet to look at
         self.awaited_pose: dict[Channel, float] = {}  # which Auto Update wants keyed first
         self._drafts: dict[tuple[float, float | None], api.Draft] = {}
-        self._volley_drafts: dict[float, api.MemberDraft] = {}
+        self._volley_drafts: dict[float, Callable[[], Flight]] = {}
+        self._whole: api.StoredVolley | None = None
+        self._crowd_draft: tuple[object, api.VolleyDraft] | None = None
+        self._crowd_key: object = None
         self._trial_key: tuple[ThrowArguments, float | None] | None = None
 
     def forget_all(self) -> None:
         self.is_known = self.is_read = self._is_ghost_current = False
         self._drafts.clear()
         self._volley_drafts.clear()
+        self._whole = self._crowd_draft = None
         self.forget_flights()
 
     def forget_flights(self) -> None:
-        self._trial_key = None
+        self.forget_trial()
         for listed in self.throws:
             listed.preview, listed.is_confirmed = None, False
 
     def forget_trial(self) -> None:
-        self._trial_key = None
+        self._trial_key = self._crowd_key = None
 
     def forget_surroundings(self) -> None:
         """Drop what other objects bear on: the obstacles, and flights that bounce."""
-        if self.trial:
+        if self.crowd:
+            self.forget_trial()
+        elif self.trial:
             self.trial.is_checked = False
             if self.trial.args.bounces:
                 self.forget_trial()
         for listed in self.throws:
-            if listed.args.bounces:
+            if listed.args.bounces or listed.options.given.get("instances"):
                 listed.preview, listed.is_confirmed, self.is_touched = None, False, True
             elif listed.preview and not listed.is_in_volley:
                 listed.preview.is_checked = False
 
     def put_away(self) -> None:
         """Free what only a preview needs."""
-        self.trial = self._trial_key = self.ghost = None
+        self.trial = self._trial_key = self._crowd_key = self.ghost = None
+        self.crowd = []
         self._drafts.clear()
 
     def needs_solving(self, trial: ThrowArguments | None) -> bool:
@@ -127,6 +157,8 @@ class Tracked:
     def read(self, in_full: bool) -> None:
         """Read its throws. Of a volley's thousands, it may be enough to know the targets."""
         self.volleys = api.volleys_of(self.subject.data)
+        if api.is_instancer(owner := self.subject.owner):
+            self.made_from = {each.session_uid for each in api.inputs_of(owner)}
         self.is_known, self.is_read = True, in_full or not self.volleys
         if not self.is_read:
             self.aimed_at = {target.session_uid for target in api.targets_of(self.subject.data)}
@@ -144,7 +176,9 @@ class Tracked:
         movers = (
             {link.owner.session_uid for link in closure(self.subject)} if found or holds else ()
         )
-        self.involved = {*self.aimed_at, *movers} - {self.subject.owner.session_uid}
+        ways = (listed.args.given.get(role) for listed in self.throws for role in WAYPOINTS)
+        waypoints = (way.owner.session_uid for way in ways if isinstance(way, Subject))
+        self.involved = {*self.aimed_at, *movers, *waypoints} - {self.subject.owner.session_uid}
 
     def solve(self, listed: Listed) -> None:
         if listed.preview is None:
@@ -183,6 +217,7 @@ class Tracked:
 
     def try_out(self, args: ThrowArguments | None, instead_of: float | None = None) -> None:
         """Preview a throw that is not stored, or a stored one with other settings."""
+        self.crowd, self._crowd_key = [], None
         if args is None:
             self.trial = self._trial_key = None
         elif (args, instead_of) != self._trial_key:
@@ -190,6 +225,59 @@ class Tracked:
             self._trial_key = args, instead_of
             place = args.place
             self.trial_target = place.owner.session_uid if isinstance(place, Subject) else 0
+
+    def try_volley(
+        self, objects: Throwables, args: ThrowArguments, options: ThrowArguments
+    ) -> None:
+        """Preview some flights of a volley that is not stored."""
+        if (key := (objects, args, options)) != self._crowd_key:
+            self._solve_crowd(
+                key, objects, False, args, lambda: args.keywords() | options.keywords()
+            )
+        self.trial = self.crowd[0]
+
+    def try_stored_volley(
+        self, listed: Listed, args: ThrowArguments, options: ThrowArguments
+    ) -> None:
+        """Preview some flights of a stored volley, with its own settings or with others."""
+        is_edited = (args, options) != (listed.args, listed.options)
+        if (key := (listed, args, options)) != self._crowd_key:
+            self.crowd, self._crowd_key = [], key
+            # A keyed burst is best seen by playing it; a quick solve knows only how it starts.
+            if is_edited or not listed.stored.is_in_burst:
+                try:
+                    whole = self._whole = self._whole or listed.stored.whole_volley()
+                    arguments = partial(listed.volley_arguments, whole, args, options)
+                    self._solve_crowd(key, whole.objects, whole.is_burst, args, arguments)
+                except ThrowError as error:
+                    self.crowd = [Preview(args, note=error.note, is_checked=True)]
+        self.trial = self.crowd[0] if is_edited else None
+        if not is_edited:
+            self.solve(listed)
+        for preview in self.crowd:
+            preview.is_keyed = not (is_edited or listed.is_stale)
+
+    def _solve_crowd(
+        self,
+        key: object,
+        objects: Throwables,
+        is_burst: bool,
+        args: ThrowArguments,
+        arguments: Callable[[], dict[str, Any]],
+    ) -> None:
+        if self._crowd_draft is None or self._crowd_draft[0] != objects:
+            self._crowd_draft = objects, api.VolleyDraft(objects, is_burst)
+        draft, flights = self._crowd_draft[1], list[Flight]()
+
+        def first_flight() -> Flight:
+            flights.extend(draft.flights(**arguments()))
+            return flights[0]
+
+        self.crowd = [self._preview(args, first_flight), *(Preview(args, f) for f in flights[1:])]
+        for preview in self.crowd:
+            preview.is_checked = True  # the rest of the volley would be among its obstacles
+        self._crowd_key, self._trial_key, place = key, None, args.place
+        self.trial_target = place.owner.session_uid if isinstance(place, Subject) else 0
 
     def finish(self, preview: Preview, progress: Callable[[float], object]) -> None:
         """Add what is too slow for a drag: the obstacles, and a hull's landing."""
@@ -210,6 +298,8 @@ class Tracked:
         return next((p.flight.landing for p in previews if p and p.flight and p.args == args), None)
 
     def read_ghost(self, frame: float) -> None:
+        if api.is_instancer(self.subject.owner):
+            return
         if not (self.ghost and self._is_ghost_current and self.ghost.frame in (None, frame)):
             self.ghost = read_ghost(self.subject, scene_in(bpy.context), frame)
             self._is_ghost_current = True
@@ -226,8 +316,8 @@ class Tracked:
     def _flight_in_volley(self, listed: Listed) -> Flight:
         frame = listed.stored.frame
         if frame not in self._volley_drafts:
-            self._volley_drafts[frame] = listed.stored.draft()
-        return self._volley_drafts[frame].flight()
+            self._volley_drafts[frame] = listed.stored.draft().flight
+        return self._volley_drafts[frame]()
 
     def _flight(
         self,
@@ -253,7 +343,9 @@ class Tracked:
 
 
 def _arguments_of(stored: api.StoredThrow) -> ThrowArguments:
-    args = ThrowArguments.of(target=stored.target, **stored.settings)
+    args = ThrowArguments.of(
+        target=stored.target, **stored.settings | {"frame": stored.volley_frame}
+    )
     return args.let_go() if stored.is_let_go else args
 
 

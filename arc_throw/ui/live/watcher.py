@@ -167,7 +167,7 @@ class SceneWatcher:
             if uid in reshaped:
                 tracked.forget_all()
                 tracked.is_touched = True
-            elif not tracked.aimed_at.isdisjoint(reshaped):  # a depth counts from its children too
+            elif (tracked.aimed_at | tracked.made_from) & reshaped:  # with their children
                 tracked.forget_flights()
                 tracked.is_touched = True
             else:

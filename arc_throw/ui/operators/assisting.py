@@ -6,6 +6,7 @@ from mathutils import Vector
 
 from ... import api
 from ...core.errors import ThrowError
+from ...core.settings.declarations import VOLLEY_SETTINGS
 from ...scene.data.world import read_world
 from ..forms import units
 from ..forms.arguments import position
@@ -23,7 +24,7 @@ class ARC_THROW_OT_add_target(OnPanel):
 
     bl_idname = "arc_throw.add_target"
     bl_label = "Add Target"
-    checks = in_volley, no_object, edit_mode
+    checks = no_object, edit_mode
 
     def run(self, context: Context) -> None:
         subject, location = thrown(), scene_in(context).cursor.location.copy()
@@ -86,7 +87,7 @@ class ARC_THROW_OT_next_take(OnPanel):
 
     bl_idname = "arc_throw.next_take"
     bl_label = "Next Take"
-    checks = in_volley, no_object, edit_mode
+    checks = no_object, edit_mode
 
     def run(self, context: Context) -> None:
         session.form(context).take += 1
@@ -100,12 +101,13 @@ class ARC_THROW_OT_remedy(OnPanel):
     bl_idname = "arc_throw.remedy"
     bl_label = "Apply Remedy"
     bl_options = {"UNDO", "INTERNAL"}
-    checks = in_volley, no_object, edit_mode
+    checks = no_object, edit_mode
 
     def run(self, context: Context) -> None:
         offered = filter(None, (message.remedy for message in messages.current(context)))
         remedy = next((each for each in offered if each.setting == self.properties.setting), None)
         if remedy is None:
             raise ThrowError("No message suggests a value for that setting.")
-        hold(session.form(context), *remedy)
+        is_of_volley = remedy.setting in VOLLEY_SETTINGS
+        hold((session.volley_form if is_of_volley else session.form)(context), *remedy)
         key_changes(context)

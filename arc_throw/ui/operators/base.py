@@ -51,7 +51,11 @@ def no_target(context: Context) -> str:
 
 
 def in_volley(_context: Context) -> str:
-    return "It is part of a volley; clear that to change it" if session.is_in_volley else ""
+    return (
+        "It is part of a volley, whose members differ; use the fields"
+        if session.is_in_volley
+        else ""
+    )
 
 
 class Polling(Operator):

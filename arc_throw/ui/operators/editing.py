@@ -142,8 +142,8 @@ class ARC_THROW_OT_apply(OnPanel):
     checks = base.no_target, _no_flight, no_object, edit_mode
 
     def invoke(self, context: Context, event: Event) -> Status:
-        if session.picked and session.picked.stored.edited:
-            return confirm_overwrite(self, context, event, session.picked.stored.frame)
+        if (picked := session.picked) and picked.has_edits():
+            return confirm_overwrite(self, context, event, picked.stored.volley_frame)
         return self.execute(context)
 
     def run(self, context: Context) -> None:
@@ -151,4 +151,4 @@ class ARC_THROW_OT_apply(OnPanel):
             raise ThrowError(
                 f'No throw of "{base.thrown().name}" is picked; use Throw to make one.'
             )
-        key_picked_throw(context)
+        key_picked_throw(context, overwrite=True)

@@ -1,5 +1,6 @@
 """The Throw operator, and what Throw Volley shares with it."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 
 from bpy.props import BoolProperty
@@ -8,6 +9,7 @@ from bpy.types import Context, Event, Operator
 from ... import api
 from ...core.curves.keys import MERGE_GAP
 from ...core.errors import ThrowError
+from ...core.motion.crowd import typical_of
 from ...core.motion.result import Throw
 from ...core.notes import figure
 from ...core.settings.declarations import VOLLEY_SETTINGS, WARPS
@@ -182,8 +184,10 @@ def confirm_overwrite(operator: Operator, context: Context, event: Event, frame:
     )
 
 
-def report_warnings(operator: Polling, results: list[Throw]) -> None:
-    warnings = list(dict.fromkeys(warning for result in results for warning in result.warnings))
+def report_warnings(operator: Polling, results: Sequence[Throw]) -> None:
+    warnings = list(
+        dict.fromkeys(warning for result in typical_of(results) for warning in result.warnings)
+    )
     for warning in warnings[:_MOST_WARNINGS]:
         operator.say("WARNING", warning)
     if len(warnings) > _MOST_WARNINGS:

@@ -2,6 +2,7 @@
 
 from bpy.types import Context, Menu, UILayout
 
+from ... import api
 from ...scene.data.blender_types import not_none
 from ..forms.context import Form, Icon, scene_in
 from ..live import selection
@@ -41,11 +42,13 @@ def draw(layout: UILayout, context: Context, focus: Tracked) -> None:
 
 
 def _draw_update(row: UILayout, context: Context, focus: Tracked, picked: Listed) -> None:
-    if picked.stored.edited and not picked.is_in_volley:
+    if picked.stored.edited:
         button(row, "apply", "Overwrite Keys")
     elif session.is_edited(context):
         button(row, "apply", "Update")
-    elif any(listed.is_stale and not listed.is_guarded for listed in focus.throws):
+    elif any(
+        listed.is_stale and not listed.is_guarded for listed in focus.throws
+    ) or api.is_instancer(focus.subject.owner):
         focus_button(row, context, "update", "Update")
     else:
         button(row, "edit", "New Throw")

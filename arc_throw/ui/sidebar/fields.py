@@ -1,5 +1,6 @@
 """Lay out settings, for the sidebar and for Adjust Last Operation alike."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -11,7 +12,6 @@ from ...core.settings.declarations import (
     Section,
     Setting,
     Settings,
-    VolleySettings,
 )
 from ...core.settings.letting_go import AIMING
 from ...scene.data.blender_types import not_none
@@ -52,12 +52,11 @@ def labelled(layout: UILayout, text: str) -> UILayout:
 
 def showing(form: Form, *sections: Section) -> list[Setting]:
     """Return the settings of the sections that apply to the throw in the form, in order."""
-    group = VolleySettings if Section.VOLLEY in sections else Settings
-    values: Any = conversion.settings_in(form, group)
+    values: Any = conversion.settings_in(form, Settings)
     unused: set[str] = set()
-    if isinstance(values, Settings) and values.sets_launch:
+    if values.sets_launch:
         unused = set(AIMING)
-    elif isinstance(values, Settings) and conversion.is_given(form, "target"):
+    elif conversion.is_given(form, "target"):
         unused = {*LAUNCH_SETTINGS, "apex"} if values.apex is None else set(LAUNCH_SETTINGS)
     return [
         setting
@@ -70,8 +69,12 @@ def showing(form: Form, *sections: Section) -> list[Setting]:
 
 
 def draw(layout: UILayout, context: Context, form: Form, *sections: Section) -> None:
+    draw_each(layout, context, form, showing(form, *sections))
+
+
+def draw_each(layout: UILayout, context: Context, form: Form, settings: Iterable[Setting]) -> None:
     column = layout.column()
-    for setting in showing(form, *sections):
+    for setting in settings:
         _draw_field(column, context, form, setting)
 
 
@@ -100,7 +103,7 @@ def _draw_field(layout: UILayout, context: Context, form: Form, setting: Setting
         is_vector = setting.kind is Kind.VELOCITY
         value = _vector_row(layout, context, label) if is_vector else labelled(layout, label)
         value.active = not setting.needs or conversion.is_given(form, setting.needs)
-        value.prop(form, name, text="")
+        value.prop(form, f"shown_{name}" if hasattr(form, f"shown_{name}") else name, text="")
 
 
 def _slow_motion(layout: UILayout, form: Form, setting: Setting) -> None:

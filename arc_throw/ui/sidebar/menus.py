@@ -13,6 +13,7 @@ def _draw(menu: Menu, _context: Context) -> None:
     not_none(layout.operator("arc_throw.throw", text="Throw")).use_panel = True
     not_none(layout.operator("arc_throw.drop")).use_panel = True
     not_none(layout.operator("arc_throw.volley")).use_panel = True
+    not_none(layout.operator("arc_throw.burst")).use_panel = True
     layout.operator("arc_throw.pick_target", text="Pick Throw Target")
     layout.operator("arc_throw.update")
     not_none(layout.operator("arc_throw.update", text="Update All Throws")).all = True

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from bpy.types import Context, Panel, UILayout
 
 from ...core.collision.touch.dead_stop import DEAD_STOPS
-from ...core.notes import OBSTACLE, Note, Suggestion
+from ...core.notes import OBSTACLE, UNDER_GROUND, Note, Suggestion
 from ...scene.data.blender_types import not_none
 from ..forms import units
 from ..forms.context import Icon, scene_in
@@ -22,7 +22,7 @@ from . import readout
 from .buttons import button
 
 _OF_THE_SET = OBSTACLE, *DEAD_STOPS
-_IN_VOLLEY = "Part of a volley. To change its settings, clear it and throw it again."
+_IN_VOLLEY = "These settings are those of its whole {}."
 _DROP_ADDS = "Drop also keeps the speed and the spin that it has, and lets it come to rest."
 
 
@@ -47,9 +47,12 @@ def current(context: Context) -> list[Message]:
     if preview and not preview.note:
         found += dict.fromkeys(map(_of_note, _notes(preview)))
         found += _surprises(context, preview)
-    if session.is_in_volley:
-        found = [message._replace(remedy=None, operator="") for message in found]
-        found.append(Message(_IN_VOLLEY, "LOCKED"))
+    if session.picked and session.is_in_volley:
+        found = [message._replace(operator="") for message in found]
+        whole = (
+            "burst, whose centre is the Target" if session.picked.stored.is_in_burst else "volley"
+        )
+        found.append(Message(_IN_VOLLEY.format(whole), "LINKED"))
     if preview is None and not session.args(context).is_complete:
         found.append(Message(f"{NO_TARGET}."))
     elif preview and session.offers_drop(context):  # the preview is of Throw
@@ -74,7 +77,9 @@ def _surprises(context: Context, preview: Preview) -> Iterator[Message]:
 
 
 def _notes(preview: Preview) -> list[Note]:
-    notes = list(preview.result.notes if preview.result else ())
+    notes = list(preview.flight_notes)
+    if session.is_in_volley and session.focus and session.focus.crowd:
+        notes += (n for n in session.focus.crowd[0].flight_notes if n.kind == UNDER_GROUND)
     if session.picked and preview.is_keyed:
         # Only writing the keys finds some things out. The rest is known better now, with today's
         # names and units, and what is in the way may have changed.

@@ -9,11 +9,11 @@ from bpy.types import Armature, Context, UILayout
 from ...core.settings.declarations import Section
 from ...scene.data.blender_types import not_none
 from ...scene.data.world import current_frame
-from ..forms import units
+from ..forms import units, volley_form
 from ..forms.context import group_on, scene_in
 from ..forms.hold_form import hold_form
 from ..live.scene_list import SCENE_PAGE
-from ..live.session import session
+from ..live.session import VOLLEY_PAGE, session
 from . import fields, readout
 from .buttons import button, focus_button
 
@@ -24,15 +24,8 @@ class Page(NamedTuple):
     draw: Callable[[UILayout, Context], None]
 
 
-def settings_column(layout: UILayout) -> UILayout:
-    """Return a place for settings, which is locked for a throw that shares them with a volley."""
-    column = layout.column()
-    column.enabled = not session.is_in_volley
-    return column
-
-
 def _draw_question(layout: UILayout, context: Context, label: str) -> None:
-    fields.draw(settings_column(layout), context, session.form(context), *fields.QUESTIONS[label])
+    fields.draw(layout, context, session.form(context), *fields.QUESTIONS[label])
 
 
 def _draw_from(layout: UILayout, context: Context) -> None:
@@ -63,20 +56,25 @@ def _draw_hold(column: UILayout, context: Context) -> None:
 
 
 def _draw_volley(layout: UILayout, context: Context) -> None:
-    form = group_on(context.scene).volley
-    if session.picked and session.picked.stored.volley is not None:
-        readout.volley(layout, context, session.picked.stored.volley)
+    form, picked = session.volley_form(context), session.picked
+    if not session.is_in_volley:
+        placeholder = "Active" if form.use_copies else "Selected"
+        fields.labelled(layout, "Objects").prop(
+            form, "collection", text="", placeholder=placeholder
+        )
+    is_burst = bool(picked and picked.stored.is_in_burst)
+    fields.draw_each(
+        layout, context, form, volley_form.applying(form, session.args(context), is_burst)
+    )
+    if session.is_in_volley:
         return
-    row = fields.labelled(layout, "Objects")
-    row.active = not form.use_copies
-    row.prop(form, "collection", text="", placeholder="Selected")
-    fields.draw(layout, context, form, Section.VOLLEY)
-    row = layout.row()
+    row = layout.split(factor=0.66, align=True)
     row.scale_y = 1.4
-    if form.use_copies:
-        focus_button(row, context, "volley", f"Throw {form.copies:,} Copies").use_panel = True
-    else:
-        button(row, "volley", "Throw Volley").use_panel = True
+    many = f"Throw {form.copies:,} Copies" if form.use_copies else "Throw Volley"
+    for name, text in ("volley", many), ("burst", "Burst"):
+        is_of_one = form.use_copies and not form.collection
+        made = focus_button(row, context, name, text) if is_of_one else button(row, name, text)
+        made.use_panel = True
 
 
 def draw_scene(layout: UILayout, context: Context) -> None:
@@ -99,7 +97,7 @@ def _draw_view(layout: UILayout, context: Context) -> None:
     fields.labelled(shown, "").prop(options, "show_handles")
     fields.labelled(shown, "Ghosts").prop(options, "ghosts", text="")
     fields.labelled(column, "Check").prop(options, "check_clearance")
-    fields.draw(settings_column(column), context, session.form(context), Section.PREVIEW)
+    fields.draw(column, context, session.form(context), Section.PREVIEW)
 
 
 PAGES = {
@@ -108,7 +106,7 @@ PAGES = {
     "PATH": Page("Path", "Banks, curves and spin", partial(_draw_question, label="Path")),
     "ENDING": Page("Ending", "What happens on arrival", partial(_draw_question, label="Ending")),
     "STYLE": Page("Style", "Hang, slow motion and squash", partial(_draw_question, label="Style")),
-    "VOLLEY": Page("Volley", "Throw many objects at once", _draw_volley),
+    VOLLEY_PAGE: Page("Volley", "Throw many objects at once, or blow them apart", _draw_volley),
     SCENE_PAGE: Page("Scene", "All of the scene's throws, and Auto Update", draw_scene),
     "VIEW": Page("View", "The preview and the obstacle check", _draw_view),
 }

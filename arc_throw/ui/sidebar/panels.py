@@ -48,7 +48,7 @@ class ARC_THROW_PT_main(Panel):
             paragraph(layout, context, for_sidebar(focus.problem), "ERROR", is_error=True)
             buttons.focus_button(layout, context, "forget", "Keep Keys")
             return
-        _draw_aim(pages.settings_column(layout), context)
+        _draw_aim(layout.column(), context)
         buttons.draw(layout, context, focus)
         if len(focus.throws) > 1:
             state = group_on(context.window_manager)
@@ -86,7 +86,7 @@ def _draw_outcome(layout: UILayout, context: Context, focus: Tracked) -> None:
     page = group_on(context.window_manager).page
     if not page:
         readout.figures(layout, context, session.preview)
-    has_takes = session.preview and session.preview.has_takes and not session.is_in_volley
+    has_takes = session.preview and session.preview.has_takes
     if has_takes and page in ("", "ENDING"):
         layout.operator("arc_throw.next_take", icon="FILE_REFRESH")
     messages.draw(layout, context, _LINES_BELOW_A_PAGE if page else _LINES)

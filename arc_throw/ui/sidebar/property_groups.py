@@ -19,7 +19,7 @@ from ...core.settings.declarations import (
     Kind,
     Setting,
 )
-from ..forms import consistency, conversion
+from ..forms import consistency, conversion, volley_form
 from ..forms.arguments import exists
 from ..forms.callbacks import accessors, updater
 from ..forms.context import Form
@@ -151,12 +151,30 @@ class ArcThrowSettings(PropertyGroup):
     """The settings of one throw."""
 
 
+def _on_volley_change(form: Form, changed: str) -> None:
+    consistency.count_typed(form, changed)
+    if not conversion.is_being_filled():
+        handlers.wake()
+
+
+def _shown_spread(form: Form, _name: str) -> float:
+    return volley_form.spread_of(form, session.args(bpy.context))
+
+
 @with_properties(
-    **form_properties(VOLLEY_SETTINGS, consistency.count_typed, is_panel=True),
-    collection=PointerProperty(type=Collection, name="Collection", description=COLLECTION_TIP),
+    **form_properties(volley_form.PANEL_SETTINGS, _on_volley_change, is_panel=True),
+    shown_spread=value_property(
+        VOLLEY_SETTINGS["spread"],
+        clamp=True,
+        options=set(),
+        **accessors(_shown_spread, consistency.hold, "spread"),
+    ),
+    collection=PointerProperty(
+        type=Collection, name="Collection", description=COLLECTION_TIP, update=updater(_wake)
+    ),
 )
 class ArcThrowVolley(PropertyGroup):
-    """What the next volley has beyond the settings of a throw."""
+    """What a volley has beyond the settings of a throw."""
 
 
 @with_properties(
@@ -205,6 +223,7 @@ class ArcThrowRow(PropertyGroup):
 
 @with_properties(
     picked=PointerProperty(type=ArcThrowSettings),
+    picked_volley=PointerProperty(type=ArcThrowVolley),
     rows=CollectionProperty(type=ArcThrowRow),
     row=IntProperty(name="Throw", description="The throw to edit", update=updater(_on_row_picked)),
     scene_rows=CollectionProperty(type=ArcThrowRow),

@@ -1,14 +1,12 @@
 """The panel's figures about a throw."""
 
 import math
-from collections.abc import Mapping
 from functools import partial
 
 import numpy as np
 from bpy.types import Context, UILayout
 
 from ...core.maths.vectors import length
-from ...core.settings.declarations import VOLLEY_SETTINGS, Kind
 from ...core.settings.ending_kinds import ending_kind
 from ..forms import units
 from ..forms.context import Icon, scene_in
@@ -48,21 +46,6 @@ def hand(layout: UILayout, context: Context, preview: Preview | None) -> bool:
     angle = math.degrees(math.atan2(length(np.cross(before, launch)), before @ launch))
     _table(layout, {"Hand Is Off": f"{text}, {angle:.0f}°" if length(before) > _STILL else text})
     return True
-
-
-def volley(layout: UILayout, context: Context, options: Mapping[str, float]) -> None:
-    """List what a keyed volley was thrown with."""
-    rows = {}
-    for name, setting in VOLLEY_SETTINGS.items():
-        if (value := options.get(name)) is None:
-            continue
-        if setting.kind is Kind.LENGTH:
-            rows[setting.label] = units.measure(scene_in(context), "LENGTH", value)
-        elif setting.kind is Kind.FLAG:
-            rows[setting.label] = "On" if value else "Off"
-        else:
-            rows[setting.label] = f"{round(value, 3):.10g}"
-    _table(layout, rows)
 
 
 def mark_of(listed: Listed) -> tuple[str, Icon, str]:

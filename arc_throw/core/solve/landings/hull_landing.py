@@ -83,7 +83,9 @@ class HullLanding:
         positions = take.positions + (start.position - take.positions[0])
         arriving, lever = np.r_[start.velocity, start.spin], self.shape.radius / 2
         segments: list[Segment] = [
-            *sampled_segments(take.step, positions, take.rotations, arriving, self.gravity, lever, self.bluntness)
+            *sampled_segments(
+                take.step, positions, take.rotations, arriving, self.gravity, lever, self.bluntness
+            )
         ]
         notes = list(landing.notes)
         if template := _CUT_SHORT.get(take.outcome):

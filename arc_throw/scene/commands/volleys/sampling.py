@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from ....core.motion.flight import Flight
 from ....core.motion.situation import Release
-from ....core.notes import Note, Suggestion
+from ....core.notes import UNDER_GROUND, Note, Suggestion
 from ...data.subjects import Subject
 from ...read.sampling import Sampler
 from ..preview import Draft
@@ -61,4 +61,4 @@ def buried_notes(plan: VolleyPlan) -> list[Note]:
         'About {percent}% of the volley ends under the surface of "{name}"; turn on On Ground.'
     )
     figures = {"percent": round(100 * share), "name": first.target.name}
-    return [Note("under_ground", template, Suggestion("on_ground", True), **figures)]
+    return [Note(UNDER_GROUND, template, Suggestion("on_ground", True), **figures)]

@@ -120,7 +120,7 @@ class VolleyDraft:
         self._objects, self._is_burst = objects, is_burst
         self._release = cache(_release_of)
 
-    def flights(self, target: Any, settings: Mapping[str, Any]) -> list[Flight]:
+    def flights(self, target: Any = None, **settings: Any) -> list[Flight]:
         """Takes the arguments of `volley`. The first flight has the notes on the whole."""
         plan = plan_volley(self._objects, target, settings, self._is_burst, _MOST_PLANNED)
         if plan.volley.is_instanced:
