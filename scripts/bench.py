@@ -7,6 +7,7 @@ from environment import ROOT, add_blender_option, prepare, run
 
 BENCHMARKS = (
     "volley",
+    "crowd",
     "rig",
     "character",
     "cascade",

@@ -15,7 +15,7 @@ from pytest import approx  # noqa: PT013
 import arc_throw
 from arc_throw.core.settings.declarations import ARC_ROWS
 from arc_throw.core.settings.presets import PRESETS
-from tests.support import building, figures, hands
+from tests.support import building, crowds, figures, hands
 from tests.support.building import add_rigid_body, ball, box, constrain, empty, swinging_rig
 from tests.support.landings import cylinder
 from tests.support.playback import gap, path, place, pose
@@ -84,6 +84,11 @@ def recipe_stage(stage):
     for name, y in ("Ann", 12), ("Bob", 17):
         swinging_rig(name, (0, y, 0)).data.bones["hand"].name = "handslot.r"
     building.knife("Axe")
+    building.floor("Ranks", 6, (-25, -20, 1.5))
+    bricks = bpy.data.collections.new("Wall")
+    for brick in crowds.wall(3, 2):
+        brick.location.xy = brick.location.x + 30, 20
+        bricks.objects.link(brick)
     ball("Rubber Ball", 0.25, (0, -10, 0.25))
     figures.acrobat("Rogue", (15, 0, 0))
     empty("Ledge", (15, -5, 0))
@@ -99,6 +104,7 @@ def test_every_page_with_examples_is_run():
     assert {Path(page).stem for page in PAGES if examples(page)} - {"sidebar"} == {
         "README",
         "characters",
+        "crowds",
         "first-throw",
         "holding",
         "landings",
@@ -115,6 +121,11 @@ def test_every_page_with_examples_is_run():
 def test_readme(stage):
     made = run("README.md")
     assert gap(place(stage["Knife"], made.t.land_frame, KNIFE_TIP), (4, -2, 1.5)) < 1e-3
+
+
+def test_crowds(stage):
+    assert 2 < max(gap(throw.position(99), (9, 0, 0)) for throw in run("docs/crowds.md").wider) <= 5
+    assert len(bpy.data.collections["Ball Volley"].objects) == 30
 
 
 def test_first_throw(stage, capsys):

@@ -201,7 +201,7 @@ def main() -> None:
             )
     ours, script = found[1000]["Arc Throw"], found[1000]["Key every frame"]
     growth = found[10_000]["Arc Throw"].seconds / 10 / ours.seconds
-    print(f"  At 1,000: {script.seconds / ours.seconds:.1f}× as fast as the script (goal: 3)")
+    print(f"  At 1,000: {script.seconds / ours.seconds:.1f}× as fast as the script (goal: 8)")
     print(f"  At 1,000: {script.keys / ours.keys:.1f}× fewer keys (goal: 8)")
     print(f"  At 10,000: {growth:.2f}× the time for each arrow (goal: at most 1.75)")
     print(f"  At 10,000: {memory:.2f} GB in all (goal: under 1.5)")

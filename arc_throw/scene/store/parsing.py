@@ -113,7 +113,8 @@ def _parse(data: dict[str, Any], text: str) -> ParsedThrow:
     constraints = list(map(_channel, data["constraints"]))
     layers = [(_channel(entry), typed(entry["digest"], int)) for entry in data.get("layers", ())]
     added = {*constraints, *(channel for channel, _ in layers)}
-    is_instanced = plain["member"] and plain["member"].volley.is_instanced  # so it may have no keys
+    member = plain["member"]
+    is_instanced = isinstance(member, Member) and member.volley.is_instanced  # so without keys
     require(
         (edits or is_instanced) and {channel for channel, _ in edits if channel.constraint} >= added
     )

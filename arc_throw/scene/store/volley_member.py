@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from ...core.maths.float_vectors import plus
 from ...core.maths.vectors import Array, Triple
 from ...core.motion.situation import Destination, Variation
 
@@ -52,17 +53,21 @@ class Member(NamedTuple):
     offset: Triple
     variation: Variation
     name: str = ""  # the object's when it joined, which its duplicates do not have
-    shift: Triple | None = None  # in the world, from its spot to where it first meets a surface
+    shift: Triple | None = None  # from the offset to the first surface, if it is to end there
+
+    @property
+    def spot(self) -> Triple:
+        """Where it is aimed, from the target."""
+        return plus(self.offset, self.shift) if self.shift else self.offset
 
     def aimed(self, destination: Destination) -> Destination:
         """Return the destination moved to this throw's own spot."""
-        offset, shift = np.array(self.offset), np.array(self.shift or (0.0, 0.0, 0.0))
         if self.volley.is_burst:
-            return replace(destination, swirl=offset)
+            return replace(destination, swirl=np.array(self.offset))
 
         def matrix_at(frame: float) -> Array:
-            spot = offset_by(destination.matrix_at(frame), offset, self.volley.on_surface)
-            return offset_by(spot, shift, on_surface=False)
+            spot = np.array(self.spot)
+            return offset_by(destination.matrix_at(frame), spot, self.volley.on_surface)
 
         aimed = Destination(destination.name, matrix_at, destination.moves)
         # Once shifted, the spot is itself the point of entry.

@@ -87,7 +87,7 @@ class Session:
         return args if args.is_complete else args.changed(target=self.second)
 
     def volley_form(self, context: Context) -> Form:
-        """Return the volley settings that the panel shows: the picked volley's, or the next one's."""
+        """Return the form of the picked volley's own settings, or of the next volley's."""
         state, options = group_on(context.window_manager), group_on(context.scene)
         form: Form = state.picked_volley if self.is_in_volley else options.volley
         return form

@@ -151,6 +151,9 @@ class ArcThrowSettings(PropertyGroup):
     """The settings of one throw."""
 
 
+_WAKING: dict[str, Any] = {"update": updater(_wake)}
+
+
 def _on_volley_change(form: Form, changed: str) -> None:
     consistency.count_typed(form, changed)
     if not conversion.is_being_filled():
@@ -170,7 +173,7 @@ def _shown_spread(form: Form, _name: str) -> float:
         **accessors(_shown_spread, consistency.hold, "spread"),
     ),
     collection=PointerProperty(
-        type=Collection, name="Collection", description=COLLECTION_TIP, update=updater(_wake)
+        type=Collection, name="Collection", description=COLLECTION_TIP, **_WAKING
     ),
 )
 class ArcThrowVolley(PropertyGroup):

@@ -68,7 +68,7 @@ def test_a_wrong_call_gets_one_sentence_and_writes_nothing(court, out, capsys, f
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ("", "must be demo, throw, drop, volley, update, clear or batch"),
+        ("", "must be demo, throw, drop, volley, burst, update, clear or batch"),
         ("trow", 'did you mean "throw"?'),
         ("throw court.blend --object Ball --target Hoop", "Give --out"),
         ("throw cort.blend --object Ball --target Hoop --out o", 'did you mean "court.blend"?'),

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from tests.batch.commands import add, build_court, load, position, red, report, run, save
+from tests.support.crowds import instances_on
 
 
 def test_copies_are_baked_reported_and_framed(tmp_path, out, capsys):
@@ -33,6 +34,28 @@ def test_copies_are_baked_reported_and_framed(tmp_path, out, capsys):
     assert 2 < max(misses) <= 3
 
 
+def test_instances_make_a_short_report_and_a_strobe_picture(tmp_path, out, capsys):
+    build_court(camera=False)
+    source = save(tmp_path / "court.blend")
+    volley = ("--object", "Ball", "--copies", 20_000, "--instances", "--spread", 2, "--hide-before")
+    render = ("--render", "--frames", 1, "--resolution", "160x90", "--engine", "workbench")
+    assert run("volley", source, *volley, "--target", "Hoop", "--out", out, *render) == 0
+    assert "court: 20,000 throws: " in capsys.readouterr().out
+    shot = report(out)["court"]
+    assert len(shot["throws"]) == 20_000 - shot["unlisted_throws"] < 40
+    columns = np.nonzero(red(out / "court/strobe.png"))[1]
+    assert columns.min() < 40 < 120 < columns.max()
+    load(out / "court/court.blend")
+    assert len(instances_on(20)) == 20_000
+
+
+def test_a_burst(court, out):
+    flags = ("--object", "Ball", "--centre", "-1,0,-1", "--speed", 3, "--out", out)
+    assert run("burst", court, *flags) == 0
+    (throw,) = report(out)["court"]["throws"]
+    assert throw["velocity"] == pytest.approx((4.5**0.5, 0, 4.5**0.5), abs=0.05)
+
+
 def test_a_dry_run_of_a_collection_writes_nothing(tmp_path, capsys):
     scene = build_court()
     hats = bpy.data.collections.new("Hats")
@@ -59,7 +82,7 @@ def test_objects_that_cannot_reach_are_named(court, out):
     [
         ("", "--collection --object is required"),
         ("--object Ball --collection Hats", "not allowed with"),
-        ("--collection Hats --copies 3", "exactly one --object"),
+        ("--object Ball --object Camera --copies 3", "exactly one --object"),
         ("--object Ball --object Hoop", "cannot be its own target"),
         ("--object Ball --variation 2", "Variation must be at most 1"),
     ],

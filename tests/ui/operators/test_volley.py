@@ -10,6 +10,7 @@ from arc_throw.core.settings.declarations import VOLLEY_SETTINGS
 from arc_throw.ui.live.session import MOST_SHOWN, session
 from arc_throw.ui.live.watcher import watcher
 from tests.support import building, playback
+from tests.support.crowds import instances_on, wall
 from tests.ui.driving import calls_of, look, select, shown, wait
 
 ops = bpy.ops.arc_throw
@@ -120,18 +121,64 @@ def test_update_and_clear_take_the_whole_volley(balls, hoop):
     assert not api.thrown_in(bpy.context.scene)
 
 
-def test_a_member_shows_its_own_flight_and_cannot_be_edited_alone(balls):
+def test_a_keyed_volley_is_edited_from_any_member(balls):
     ops.volley(target="Hoop", **VARIED)
     before = velocities(balls)
     assert wait().is_keyed
-    assert session.is_in_volley
     assert look().result.velocity == pytest.approx(before[-1], abs=1e-4)
-    shown().shown_max_height = 5
+    assert [preview.is_keyed for preview in session.focus.crowd] == [True] * 4
+    shown().shown_max_height, session.volley_form(bpy.context).shown_spread = 5, 0.5
+    assert not look().is_keyed
+    previewed = np.array([preview.result.velocity for preview in session.focus.crowd])
+    assert wait().is_keyed
+    assert velocities(balls) == pytest.approx(previewed, abs=1e-4)
+    whole = arc_throw.stored(balls[0])[0].whole_volley().settings
+    assert whole == VARIED | {"max_height": 5, "spread": 0.5, "frame": 1}
+    assert bpy.context.scene.arc_throw.volley.spread == 0.5
+
+
+def test_a_member_edited_by_hand_is_overwritten_only_when_asked(balls):
+    ops.volley(target="Hoop", **VARIED)
+    building.curves(balls[0])[2].keyframe_points[1].co.y += 1
     wait()
-    with pytest.raises(RuntimeError, match="part of a volley"):
-        ops.apply()
-    assert shown().max_height == 2
-    assert (velocities(balls) == before).all()
+    shown().shown_max_height = 5
+    assert "edited by hand" in wait().refusal
+    ops.apply()
+    assert not arc_throw.stored(balls[0])[0].edited
+
+
+def test_copies_become_instances_and_follow_their_model(panel, ball):
+    bpy.context.scene.arc_throw.volley.copies = 50
+    ops.open_page(page="VOLLEY")
+    look()
+    assert len({preview.result.velocity for preview in session.focus.crowd}) == 16
+    ops.volley(use_panel=True)
+    wait()
+    session.volley_form(bpy.context).instances = True
+    assert wait().is_keyed
+    assert sorted(bpy.data.objects.keys()) == ["Ball", "Ball Instances", "Hoop"]
+    assert session.focus.subject.name == "Ball Instances"
+    ball.location.y = 3
+    wait()
+    assert instances_on(1)[0][2][:3, 3] == pytest.approx((0, 3, 1), abs=1e-5)
+    bpy.ops.ed.undo_push()
+    ops.clear("EXEC_DEFAULT", True, object="Ball Instances")
+    assert not instances_on(9)
+    bpy.ops.ed.undo()
+    assert len(instances_on(9)) == 50
+
+
+def test_a_burst_from_the_cursor_is_edited_too(addon):
+    building.floor()
+    select(*(bricks := wall(2, 1)))
+    bpy.context.scene.cursor.location = (0, 1, -1)
+    ops.burst(use_panel=True)
+    assert wait().is_keyed
+    slow = velocities(bricks)
+    assert (slow[:, 1] < 0).all()
+    shown().shown_speed = 10
+    assert wait().is_keyed
+    assert velocities(bricks) == pytest.approx(2 * slow, rel=0.2, abs=0.5)
 
 
 def test_auto_update_makes_one_call_and_reads_only_a_few(ball, hoop):

@@ -125,9 +125,8 @@ class ArrayThrow:
                 targets[index] = destination.matrix_at(self._first.gravity_frame)
             elif isinstance(place, tuple):
                 targets[index, :3, 3] = place
-        shares = np.array([(*member.offset, *member.variation) for member in self._members])
+        shares = np.array([(*member.spot, *member.variation) for member in self._members])
         targets = offset_by(targets, shares[:, :3], self._members[0].volley.on_surface)
-        targets[:, :3, 3] += [member.shift or (0.0, 0.0, 0.0) for member in self._members]
         if len(still := np.flatnonzero(is_still)):
             variation, release = Variation(*shares[still, 3:].T), self._release.only(still)
             salvo, is_good = solve_salvo(

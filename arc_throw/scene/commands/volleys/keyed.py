@@ -222,12 +222,12 @@ def jobs_again(scene: Scene, throws: Collection[UntouchedThrow]) -> list[Job]:
 
 def jobs_that_share(scene: Scene, subjects: Iterable[Subject], overwrite: bool) -> Iterator[Job]:
     """Yield the jobs of animated members that need their volley's ground or its simulation."""
-    for subject in filter(storage.volleys_on, subjects):
+    for subject in (s for s in subjects if storage.members_on(s)):
         (entry, *others), redone = (
             read_history(subject, scene),
             EditState.EDITED if overwrite else None,
         )
-        if not others and entry.state in (EditState.INTACT, redone):
+        if entry.record.member and not others and entry.state in (EditState.INTACT, redone):
             request = Request.again(entry.record, subject, scene)
             if member_of(request).volley.is_burst or is_grounded(request):
                 yield subject, request

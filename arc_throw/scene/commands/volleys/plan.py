@@ -93,10 +93,14 @@ class VolleyPlan:
         shares = np.column_stack(
             [self.offsets[index], *(f[index] for f in self.variation)]
         ).tolist()
-        frames = self.frames[index].tolist()
+        frames, volley = self.frames[index].tolist(), self.volley
+        meets_surface = volley.is_on_ground or (volley.on_surface and not self.has_moving_target)
+        shift = (
+            (0.0, 0.0, 0.0) if meets_surface and not first.is_apex else None
+        )  # until it is found
         for subject, row, frame, share in zip(subjects, rows, frames, shares, strict=True):
             member = Member(
-                self.volley, tuple(share[:3]), Variation(*share[3:]), subject.owner.name
+                self.volley, tuple(share[:3]), Variation(*share[3:]), subject.owner.name, shift
             )
             place = self.places[row] if self.places else first.place
             jobs.append((subject, first.for_member(member, frame, place)))

@@ -18,7 +18,6 @@ from ....core.solve.volleys.burst import Fragment, is_simulated_together, launch
 from ....core.solve.volleys.grounding import landing_spots
 from ...data.blender_types import not_none
 from ...data.dependencies import moves
-from ...data.subjects import NOWHERE
 from ...data.world import read_world
 from ...read.colliders import Colliders
 from ...read.engine.rigid_body_engine import RigidBodyEngine
@@ -36,11 +35,8 @@ def member_of(request: Request) -> Member:
 
 def is_grounded(request: Request) -> bool:
     """Tell whether its volley's spots are moved to where their flights first meet a surface."""
-    volley, target = member_of(request).volley, request.target
-    is_aimed = request.place is not NOWHERE and not request.is_apex
-    return (
-        is_aimed and (volley.is_on_ground or volley.on_surface) and not (target and moves(target))
-    )
+    member, target = request.member, request.target
+    return bool(member and member.shift) and not (target and moves(target))
 
 
 def enters_mesh(request: Request) -> bool:
@@ -85,7 +81,10 @@ def grounded(
     spots = landing_spots(
         first.settings, world, release, targets, variation, terrain, not volley.on_surface
     )
-    shifts = map(triple, (spots - targets[:, :3, 3]).tolist())
+    moved = spots - targets[:, :3, 3]
+    if volley.on_surface:
+        moved = (np.linalg.pinv(targets[:, :3, :3]) @ moved[..., None])[..., 0]
+    shifts = map(triple, moved.tolist())
     return [
         replace(request, member=member._replace(shift=shift))
         for (_, request), member, shift in zip(jobs, members, shifts, strict=True)
