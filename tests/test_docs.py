@@ -9,6 +9,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import bpy
+import numpy as np
 import pytest
 from pytest import approx  # noqa: PT013
 
@@ -169,10 +170,12 @@ def test_recipes(recipe_stage):
     for throw in made.there, made.back, *made.tosses[::7]:
         for frame in throw.release_frame, throw.land_frame:
             assert hands.pop(throw.object, frame)[0] < 0.1
-    assert len(made.arrows) == 200
-    bpy.context.scene.frame_set(200)
-    tips = [arrow.object.matrix_world @ arrow.object.data.vertices[4].co for arrow in made.arrows]
-    assert 5 < gap(tips, (40, 0, 0)) < 6.001
+    shown = [matrix for _, _, matrix in crowds.instances_on(200)]
+    tips = np.array(shown) @ (*KNIFE_TIP, 1)
+    assert len(made.arrows) == len(tips) == 2000
+    assert -0.15 < tips[:, 2].min() < tips[:, 2].max() < -0.05
+    assert 11 < gap(tips[:, :3], (40, 0, 0)) < 12.2
+    assert all(place(throw.object, 200)[1] < 20 for throw in made.rubble)
 
 
 def test_timing_and_squash(stage):

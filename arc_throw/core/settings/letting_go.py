@@ -10,6 +10,7 @@ from .validation import combine
 
 DROP_DEFAULTS: Mapping[str, Any] = {"inherit": 1.0, "spin": "INHERIT", "ending": "BOUNCE"}
 BURST_DEFAULTS: Mapping[str, Any] = {"speed": 5.0, "spin": "TUMBLE", "ending": "BOUNCE"}
+_RUBBLE = {"bounciness": 0.3, "friction": 0.6}
 # Of the settings of a volley.
 NOT_IN_BURST = "spread", "scatter", "on_ground", "instances", "close_up", "close_up_at"
 # These say how to reach a target.
@@ -34,7 +35,8 @@ def with_drop_defaults(given: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def with_burst_defaults(given: Mapping[str, Any]) -> dict[str, Any]:
-    return {**BURST_DEFAULTS, **{name: value for name, value in given.items() if value is not None}}
+    values = {name: value for name, value in given.items() if value is not None}
+    return {**BURST_DEFAULTS, **({} if "preset" in values else _RUBBLE), **values}
 
 
 def lets_go(given: Mapping[str, Any], has_target: bool) -> bool:
