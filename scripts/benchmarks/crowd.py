@@ -10,7 +10,7 @@ from staging import add, context, fresh_scene, peak_gigabytes, seconds
 
 import arc_throw
 
-VOLLEY = {"spread": 20, "stagger": 48, "variation": 0.2, "max_height": 15, "spin": "AIM"}
+VOLLEY: Any = {"spread": 20, "stagger": 48, "variation": 0.2, "max_height": 15, "spin": "AIM"}
 PLAYED = range(40, 60)
 
 

@@ -18,7 +18,7 @@ from ..data.subjects import Subject
 from ..read.sampling import Sampler
 from ..read.world_keys import world_keys
 from ..store import storage
-from ..store.additions import is_helper
+from ..store.additions import is_helper, is_instancer
 from ..store.history import EditState, read_history
 from ..write.hands.hand_offset import is_offset
 from ..write.helpers import link_beside
@@ -30,6 +30,8 @@ _OUR_PROPERTIES = "_arc_throw"
 def bake_copy(change: Change, subject: Subject, scene: Scene) -> Object:
     if subject.owner.mode == "EDIT":
         raise refusal("edit_mode", name=subject.owner.name)
+    if is_instancer(subject.owner):
+        raise refusal("is_instancer", name=subject.name)
     with Sampler(scene) as sampler:
         tables = world_keys(subject, sampler, list(_corners(subject, scene)))
     name = f"{subject.bone or subject.name} Baked"

@@ -10,6 +10,7 @@ from bpy.types import Object
 
 from ...core.errors import ThrowError
 from ...core.maths.vectors import Triple, triple
+from ...core.motion.air import AirArc
 from ...core.motion.flight import Flight
 from ...core.motion.result import Throw
 from ...core.notes import Note
@@ -23,9 +24,10 @@ from ..data.unkeyed_moves import unkeyed_pose
 from ..data.world import key_scale, scene_of, shown_units
 from ..read.figure import centre_of_mass
 from ..read.sampling import Sampler
-from ..store.additions import is_instancer
+from ..store.additions import is_instancer, volley_modifier
 from ..store.history import EditState, Entry
 from ..store.record import Record
+from ..store.untouched import untouched_among
 from ..write.restore import without
 from ..write.routes import is_layered
 from .preview import MemberDraft
@@ -39,6 +41,7 @@ _UNNOTICED = 5e-5  # a change in position, velocity or frames that is not worth 
 _UNNOTICED_IF_STRUCK = 0.02  # where such a target would have been can only be estimated
 _UNNOTICED_IF_GIVING = 0.05
 _SAME_POSE = 2e-4
+_SEARCHES_AGREE = 1e-4  # as a share of the speed or of the frames
 
 
 @dataclass(frozen=True)
@@ -159,17 +162,24 @@ class StoredThrow:
             slack = _UNNOTICED_IF_GIVING
         if flight.poses:  # they are read through the throw, in single precision
             slack = max(slack, 5 * _SAME_POSE)
-        if not np.allclose(old, new, rtol=1e-6, atol=slack):
+        slacks = np.full(len(old), slack)
+        if is_searched := bool(record.member) and isinstance(flight.arc, AirArc):
+            # The array solver and the single one end their searches at slightly different flights.
+            extent = max(result["speed"], flight.land_frame - flight.release_frame)
+            slacks += np.repeat([1.0, extent], [24, len(old) - 24]) * _SEARCHES_AGREE
+        if not (np.abs(old - new) <= slacks + 1e-6 * np.abs(new)).all():
             return False
         trace = pose_trace(flight)
         if len(trace) != len(record.trace) or not np.allclose(trace, record.trace, atol=_SAME_POSE):
             return False
+        if is_instancer(self._subject.owner):
+            return volley_modifier(self._subject.owner) is not None
         if self.edited or self.detached or self._strikes_after() is not None:
             return True
+        if is_searched and untouched_among([self._subject]):
+            return True
         scene = scene_of(self._subject)
-        return is_instancer(self._subject.owner) or plays_flight(
-            self._subject, scene, self._history, self._index, flight
-        )
+        return plays_flight(self._subject, scene, self._history, self._index, flight)
 
     def _hand_over_frame(self) -> float | None:
         record = self._record

@@ -32,37 +32,54 @@ def make_volley(
     advance = ProgressMeter(progress, 2 * len(plan.frames))
     instances = Instancing(plan, advance) if plan.volley.is_instanced else None
     replaced = copies_of(cast.origin, plan.volley.frame) if cast else []
+    if old and not instances and _has_same_copies(plan, old, replaced):
+        # They keep their names, and all that points to them.
+        return _with_notes(_key(change, plan, replaced, range(len(replaced)), set(), advance), plan)
     leaving = {subject.owner for subject in (*replaced, *(old.members if old else ()))}
     reused = min(filter(is_instancer, leaving), key=str, default=None) if instances else None
     clear_throws(change, scene, replaced, None, only_volleys=True, kept=reused)
     if old and (members := [each for each in old.members if each not in set(replaced)]):
         clear_throws(change, scene, members, None, token=old.token, kept=reused)
     if instances is None:
-        results = _key(change, plan, range(len(plan.frames)), leaving, advance)
-        return _with_notes(results, plan)
+        everyone = range(len(plan.frames))
+        subjects = make_copies(change, cast, everyone, scene) if cast else plan.subjects
+        return _with_notes(_key(change, plan, subjects, everyone, leaving, advance), plan)
     obj = reused or instancer.new_instancer(
         change, scene, f"{not_none(cast).origin.name} Instances"
     )
     rows = instances.nearest(plan.volley.options.get("close_up", 0), _close_up_point(plan))
-    throws = _key(change, plan, rows, leaving, ProgressMeter(None, 1)) if rows else []
+    subjects = make_copies(change, not_none(cast), rows, scene) if rows else []
+    throws = _key(change, plan, subjects, rows, leaving, ProgressMeter(None, 1)) if rows else []
     instances.write(change, obj, rows)
     crowd = instances.crowd(obj, dict(zip(rows, throws, strict=True)))
     crowd.typical = _with_notes(crowd.typical, plan)
     return crowd
 
 
+def _has_same_copies(plan: VolleyPlan, old: StoredVolley, copies: Sequence[Subject]) -> bool:
+    """Tell whether the copies that are there are those that the plan would make."""
+    cast, before = plan.casting, old.settings
+    if cast is None or before.get("instances") or set(copies) != set(old.members):
+        return False
+    depends_on_seed = plan.source is not None or len(cast.models) > 1
+    return (
+        len(copies) == len(plan.frames) == before.get("copies")
+        and plan.source == before.get("source")
+        and not (depends_on_seed and plan.volley.options["seed"] != before["seed"])
+    )
+
+
 def _key(
     change: Change,
     plan: VolleyPlan,
+    subjects: Sequence[Subject],
     rows: Sequence[int],
     leaving: set[Object],
     advance: ProgressMeter,
 ) -> list[Throw]:
-    scene, cast = plan.scene, plan.casting
-    subjects = make_copies(change, cast, rows, scene) if cast else plan.subjects
-    jobs = plan.jobs(subjects, rows)
+    scene, jobs = plan.scene, plan.jobs(subjects, rows)
     owners = [subject.owner for subject in subjects]
-    were_hidden = [] if cast else hiding.reveal(change, owners)
+    were_hidden = hiding.reveal(change, owners)
     keyed.take_out_replaced(change, scene, jobs)
     results = keyed.throw_all(change, scene, jobs, advance, plan.owners | leaving)
     keyed.hide_until_release(change, scene, owners if plan.volley.hides_before else were_hidden)

@@ -37,6 +37,9 @@ _TEMPLATES = {
     "instances_need_one_target": "Instances need one target for all of them.",
     "instances_into_mesh": 'For instances to stick in the mesh of "{name}", turn on On Ground or '
     "Scatter.",
+    "instances_of_animated": '"{name}" is animated, which its instances would not be; copy an '
+    "object that stands still, or turn Instances off.",
+    "option_gone": 'The {label} of "{name}" has been deleted; give it another, or throw it again.',
     "unsolved_instance": "Its arc is at the very limit of what reaches the target; give a little "
     "more height, time or speed.",
     "is_instancer": '"{name}" holds a volley of instances, which is only updated or cleared whole.',

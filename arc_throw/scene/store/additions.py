@@ -21,7 +21,8 @@ COPY_TAG = "_arc_throw_copy"  # on the collection of a volley's copies
 INSTANCES_TAG = "_arc_throw_instances"
 CLOCK_NODE, SHOWN_NODE = "Volley Clock", "Most Shown"  # in an instancer's node tree
 HIDING_PATHS = "hide_render", "hide_viewport"
-HIDDEN_UNTIL, _HIDDEN_UNTIL = "frame < {:.3f}", re.compile(r"frame < -?\d+\.\d{3}")
+# Worded as nobody would type it, to tell it from a driver of the user's.
+HIDDEN_UNTIL, _HIDDEN_UNTIL = "not frame >= {:.3f}", re.compile(r"not frame >= -?\d+\.\d{3}")
 # The ways to follow a helper, with each one's type of constraint.
 FOLLOWS = {
     "ALL": "COPY_TRANSFORMS",  # in place of the subject's own transform
@@ -62,10 +63,14 @@ def tag_of(copy: Object) -> Any:
 
 
 def named_options(copy: Object) -> dict[str, Any]:
-    """Return the volley's options that are objects or points, but for any that were deleted."""
-    options = tag_of(copy).get("options", {})
-    found = {name: o if isinstance(o, Object) else tuple(o) for name, o in options.items() if o}
-    return {n: o for n, o in found.items() if not isinstance(o, Object) or o.users_collection}
+    """Return the volley's options that are objects or points. One that was deleted is None."""
+
+    def found(place: Any) -> object:
+        if isinstance(place, Object):
+            return place if place.users_collection else None
+        return tuple(place) if place else None
+
+    return {name: found(place) for name, place in tag_of(copy).get("options", {}).items()}
 
 
 def sources_of(copy: Object) -> set[Object]:

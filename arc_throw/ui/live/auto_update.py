@@ -24,7 +24,7 @@ from ..forms.arguments import exists
 from ..forms.context import group_on, scene_in
 from . import activity, pending_edits, selection
 from .progress import showing_progress
-from .session import session
+from .session import MOST_KEYED_UNASKED, session
 from .tracking import Listed, SubjectKey, Tracked, key_of
 from .watcher import watcher
 
@@ -59,6 +59,8 @@ class AutoUpdate:
         if not (group_on(context.scene).auto_update and focus and picked and preview):
             return False
         if picked.is_guarded or preview.note or not session.is_edited(context):
+            return False
+        if session.keyed_count(context) > MOST_KEYED_UNASKED:
             return False
         is_restored = pending_edits.is_recorded(context, focus, picked, session.form(context))
         if is_restored and activity.can("redo"):
@@ -171,9 +173,10 @@ def _key_volley(context: Context, picked: Listed, overwrite: bool) -> None:
     was_active = selection.active(context) in whole.members
     with showing_progress(context) as progress:
         results = api.rethrow_volley(whole, overwrite=overwrite, progress=progress, **arguments)
-    is_renewed = "copies" in {*options.given, *picked.options.given}
-    if is_renewed and was_active and (first := as_subject(results[0].object)):
-        selection.make_active(context, first.owner)  # the one that was has been deleted
+    first = as_subject(results[0].object)
+    is_renewed = first not in whole.members or bool(options.given.get("instances"))
+    if is_renewed and was_active:
+        selection.make_active(context, first.owner)  # the one that was may have been deleted
     session.turn_to_volley(context, results, shows_first=is_renewed)
     if not whole.is_burst:
         volley_form.fill(group_on(context.scene).volley, options)  # the next goes on from these

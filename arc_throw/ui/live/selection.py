@@ -1,6 +1,7 @@
 """What the selection says: the thing to throw, and perhaps its target."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 
 from bpy.types import Context, Object
@@ -22,10 +23,9 @@ def active(context: Context) -> Subject | None:
 
 
 def make_active(context: Context, obj: Object) -> None:
-    layer = layer_in(context)
-    if layer.objects.get(obj.name) == obj:
-        layer.objects.active = obj
+    with suppress(RuntimeError):  # it is in a collection that the view layer leaves out
         obj.select_set(True)
+        layer_in(context).objects.active = obj
 
 
 def stands_for(obj: Object) -> set[int]:

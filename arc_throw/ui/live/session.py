@@ -30,6 +30,7 @@ from .watcher import watcher
 IN_PANEL = "arc_throw_panel"  # a context member that only the panel's buttons have
 NO_TARGET = "Pick a target, or select it together with the object"
 VOLLEY_PAGE = "VOLLEY"
+MOST_KEYED_UNASKED = 2000  # copies; with more, an edit waits for the Update button
 MOST_SHOWN = 50  # objects and bones with a preview at once
 _MOST_LOOKED_AT = 500  # of the selection, in search of those
 
@@ -72,6 +73,10 @@ class Session:
         """Whether the panel shows one throw of a volley, whose settings are those of all."""
         return self.picked is not None and self.picked.is_in_volley
 
+    @property
+    def is_in_burst(self) -> bool:
+        return self.is_in_volley and bool(self.picked and self.picked.stored.is_in_burst)
+
     def args(self, context: Context) -> ThrowArguments:
         """Return the throw that the panel describes."""
         args = conversion.read(self.form(context))
@@ -94,11 +99,15 @@ class Session:
 
     def options(self, context: Context) -> ThrowArguments:
         """Return the settings of the volley that the panel describes."""
-        is_burst = bool(self.picked and self.picked.stored.is_in_burst)
-        options = volley_form.read(self.volley_form(context), self.args(context), is_burst)
+        options = volley_form.read(self.volley_form(context), self.args(context), self.is_in_burst)
         if self.picked and self._loaded_options and options == self._loaded_options[1]:
             return self.picked.options  # in full precision
         return options
+
+    def keyed_count(self, context: Context) -> int:
+        """Return how many keyed copies the picked volley would have with the settings shown."""
+        given = self.options(context).given if self.is_in_volley else {}
+        return int(given.get("close_up" if given.get("instances") else "copies", 0))
 
     def is_edited(self, context: Context) -> bool:
         """Tell whether the fields of a keyed throw show something other than what is keyed."""

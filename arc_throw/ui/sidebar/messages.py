@@ -17,12 +17,13 @@ from ..forms.context import Icon, scene_in
 from ..forms.text import draw_lines, lines_of
 from ..forms.wording import for_sidebar, remedy_label
 from ..live.previews import SEARCHING, Preview
-from ..live.session import IN_PANEL, NO_TARGET, session
+from ..live.session import IN_PANEL, MOST_KEYED_UNASKED, NO_TARGET, session
 from . import readout
 from .buttons import button
 
 _OF_THE_SET = OBSTACLE, *DEAD_STOPS
 _IN_VOLLEY = "These settings are those of its whole {}."
+_TOO_MANY = "Keying {:,} objects takes long, so it waits for Update. Instances are far quicker."
 _DROP_ADDS = "Drop also keeps the speed and the spin that it has, and lets it come to rest."
 
 
@@ -42,16 +43,16 @@ def current(context: Context) -> list[Message]:
     if session.picked:
         _word, icon, sentence = readout.mark_of(session.picked)
         found += [Message(sentence, icon)] if sentence else []
+    if (count := session.keyed_count(context)) > MOST_KEYED_UNASKED and session.is_edited(context):
+        found.append(Message(_TOO_MANY.format(count), "TIME"))
     if preview and preview.awaits_landing:
         found.append(Message(SEARCHING, "TIME"))
     if preview and not preview.note:
         found += dict.fromkeys(map(_of_note, _notes(preview)))
         found += _surprises(context, preview)
-    if session.picked and session.is_in_volley:
+    if session.is_in_volley:
         found = [message._replace(operator="") for message in found]
-        whole = (
-            "burst, whose centre is the Target" if session.picked.stored.is_in_burst else "volley"
-        )
+        whole = "burst, whose centre is the Target" if session.is_in_burst else "volley"
         found.append(Message(_IN_VOLLEY.format(whole), "LINKED"))
     if preview is None and not session.args(context).is_complete:
         found.append(Message(f"{NO_TARGET}."))

@@ -56,13 +56,12 @@ def _draw_hold(column: UILayout, context: Context) -> None:
 
 
 def _draw_volley(layout: UILayout, context: Context) -> None:
-    form, picked = session.volley_form(context), session.picked
+    form, is_burst = session.volley_form(context), session.is_in_burst
     if not session.is_in_volley:
         placeholder = "Active" if form.use_copies else "Selected"
         fields.labelled(layout, "Objects").prop(
             form, "collection", text="", placeholder=placeholder
         )
-    is_burst = bool(picked and picked.stored.is_in_burst)
     fields.draw_each(
         layout, context, form, volley_form.applying(form, session.args(context), is_burst)
     )

@@ -5,6 +5,7 @@ Whatever comes and goes by itself is at the bottom, so that no field moves under
 
 from bpy.types import Context, Panel, PropertyGroup, UILayout, UIList
 
+from ...core.settings.declarations import SETTINGS
 from ...scene.data.subjects import Subject
 from ..forms.context import Icon, group_on, scene_in
 from ..forms.text import paragraph
@@ -79,12 +80,15 @@ def _draw_aim(column: UILayout, context: Context) -> None:
     buttons.button(row, "pick_target", f"Pick{noun}", "EYEDROPPER")
     buttons.button(row, "add_target", f"Add{noun}", "CURSOR")
     column.separator(factor=0.3)
-    fields.draw_main(column, context, form)
+    if session.is_in_burst:
+        fields.draw_each(column, context, form, [SETTINGS["speed"]])
+    else:
+        fields.draw_main(column, context, form)
 
 
 def _draw_outcome(layout: UILayout, context: Context, focus: Tracked) -> None:
     page = group_on(context.window_manager).page
-    if not page:
+    if not (page or session.is_in_burst):  # one piece's figures say little
         readout.figures(layout, context, session.preview)
     has_takes = session.preview and session.preview.has_takes
     if has_takes and page in ("", "ENDING"):

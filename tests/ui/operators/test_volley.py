@@ -158,6 +158,11 @@ def test_copies_become_instances_and_follow_their_model(panel, ball):
     assert wait().is_keyed
     assert sorted(bpy.data.objects.keys()) == ["Ball", "Ball Instances", "Hoop"]
     assert session.focus.subject.name == "Ball Instances"
+    form = session.volley_form(bpy.context)
+    form.copies, form.instances = 5000, False
+    assert not wait().is_keyed
+    assert len(bpy.data.objects) == 3
+    form.copies, form.instances = 50, True
     ball.location.y = 3
     wait()
     assert instances_on(1)[0][2][:3, 3] == pytest.approx((0, 3, 1), abs=1e-5)

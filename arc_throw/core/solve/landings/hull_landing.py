@@ -75,16 +75,22 @@ class HullLanding:
         )
         return landing if is_same else None
 
-    def landed(self, flight: Flight, landing: Landing | None) -> Flight:
-        """Return the flight with the landing after its arrival."""
+    def landed(self, flight: Flight, landing: Landing | None, first: int = 0) -> Flight:
+        """Return the flight with the landing, from its `first` step, after its arrival."""
         if landing is None:
             return replace(flight, is_unfinished=True)
         take, start = landing.take, arrival_of(flight)
-        positions = take.positions + (start.position - take.positions[0])
+        positions = take.positions[first:] + (start.position - take.positions[first])
         arriving, lever = np.r_[start.velocity, start.spin], self.shape.radius / 2
         segments: list[Segment] = [
             *sampled_segments(
-                take.step, positions, take.rotations, arriving, self.gravity, lever, self.bluntness
+                take.step,
+                positions,
+                take.rotations[first:],
+                arriving,
+                self.gravity,
+                lever,
+                self.bluntness,
             )
         ]
         notes = list(landing.notes)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...collision.engine import Start
+from ...errors import ThrowError
 from ...maths import quaternions
 from ...maths.vectors import Array, length, lengths, triple, unit
 from ...motion.flight import Flight
@@ -16,6 +17,7 @@ from ...motion.segments import SpunArc
 from ...motion.situation import Destination, Release, World
 from ...motion.spins.spin import Tumble
 from ...motion.takes import Landing, Take
+from ...notes import Note
 from ...settings.declarations import Settings
 from ..first_arc import ArcSolver
 from ..landings.hull_landing import HullLanding, as_stored
@@ -63,6 +65,9 @@ class Fragment(HullLanding):
 
     def __init__(self, solver: ArcSolver, swirl: Array) -> None:
         """`swirl` is the axis of its spin, and its length a factor on the rate."""
+        if not solver.force.gravity:
+            text = "Without gravity nothing lands; turn it on, or give the burst a Land Frame."
+            raise ThrowError(Note("no_gravity", text))
         super().__init__(solver, solver.geometry(solver.release.frame), solver.force.gravity)
         settings, clock, gravity = self.settings, solver.clock, solver.force.gravity
         velocity = np.array(settings.velocity) * solver.factor
@@ -99,8 +104,7 @@ class Fragment(HullLanding):
         )
         turns = float(lengths(spins_between(rotations, 1.0)).sum()) / math.tau
         flight = self.solver.flight(SpunArc(arc, _TakenSpin(Spline(times, rotations), turns)))
-        rest = take._replace(positions=take.positions[free:], rotations=take.rotations[free:])
-        return replace(self.landed(flight, landing._replace(take=rest)), landing=landing)
+        return self.landed(flight, landing, free)
 
     def _free_steps(self, take: Take) -> int:
         """Return how many steps it flies before anything touches it."""

@@ -47,3 +47,10 @@ class Casting:
     def tag(self) -> dict[str, Any]:
         """Return what is stored to make them again."""
         return {"source": self.origin, "options": self.named}
+
+
+def shown_parts(model: Object) -> list[Object]:
+    """Return it and its children. One that is hidden whole was only put out of the way."""
+    children = model.children_recursive
+    is_put_away = model.hide_render and all(child.hide_render for child in children)
+    return [model, *(child for child in children if is_put_away or not child.hide_render)]

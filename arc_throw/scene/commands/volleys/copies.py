@@ -23,7 +23,8 @@ from ...store import storage
 from ...store.additions import COPY_TAG, is_instancer, tag_of
 from ...store.format import PROPERTY
 from ...store.volley_member import originals
-from .casting import Casting
+from ...write import hiding
+from .casting import Casting, shown_parts
 
 
 def make_copies(change: Change, cast: Casting, rows: Sequence[int], scene: Scene) -> list[Subject]:
@@ -31,11 +32,15 @@ def make_copies(change: Change, cast: Casting, rows: Sequence[int], scene: Scene
     collection = bpy.data.collections.new(name := f"{cast.origin.name} Volley")
     made: list[Object] = []
     children = children_by_parent()
+    put_away = (m.owner for m in cast.models if m.owner.hide_render or m.owner.hide_viewport)
+    to_show = {part for model in put_away for part in shown_parts(model)}
     change.on_rollback(lambda: change.delete(collection, *made))
 
     def copy(obj: Object) -> Object:
         twin = not_none(obj.copy())
         made.append(twin)
+        if obj in to_show:
+            twin.hide_render = twin.hide_viewport = False
         for child in children.get(obj, ()):
             copy(child).parent = twin
         return twin
@@ -46,6 +51,7 @@ def make_copies(change: Change, cast: Casting, rows: Sequence[int], scene: Scene
         first = len(made)
         copies.append(Subject(copy(cast.models[model].owner)))
         families[model] = families.get(model) or made[first:]
+    hiding.reveal(change, (each.owner for each in copies))  # if the model is a hidden member
     if cast.starts is not None:
         _place(copies, cast.starts[list(rows)] - cast.stacked.origin[cast.model_of[list(rows)]])
     # In a loop of its own, which keeps Blender's notifiers together and a later clear quick.

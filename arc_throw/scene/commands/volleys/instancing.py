@@ -19,6 +19,7 @@ from ....core.solve.volleys.grounding import landing_spots
 from ....core.solve.volleys.salvo import Salvo
 from ...data.blender_types import not_none
 from ...data.change import Change
+from ...data.dependencies import moves
 from ...data.refusals import refusal
 from ...data.subjects import NOWHERE, Subject
 from ...data.world import read_world
@@ -33,6 +34,7 @@ from ...write.instances.attributes import Columns, columns_of
 from ...write.instances.nodes import Piece, Staging
 from ..progress_meter import ProgressMeter
 from ..throw import end_poses
+from .casting import shown_parts
 from .plan import VolleyPlan
 from .preparing import enters_mesh, is_grounded, terrain_of
 from .sampling import sample_flights
@@ -57,7 +59,7 @@ class Instancing:
             is_laid = is_grounded(job[1])
             self._terrain = terrain_of(job, sampler, plan.owners, plan.source) if is_laid else None
             self._families = [
-                [(obj, sampler.track(Subject(obj))(frame)) for obj in _shown_parts(model.owner)]
+                [(obj, sampler.track(Subject(obj))(frame)) for obj in shown_parts(model.owner)]
                 for model in self._cast.models
             ]
         self._spots = np.empty((len(plan.frames), 3))
@@ -193,12 +195,11 @@ def check_instanced(plan: VolleyPlan) -> None:
         raise refusal("instances_need_one_target")
     if first.target and plan.has_moving_target:
         raise refusal("moving_target", label="Instances", name=first.target.name)
+    for model in plan.subjects:
+        for part in filter(moves, map(Subject, shown_parts(model.owner))):
+            raise refusal("instances_of_animated", name=part.name)
     if enters_mesh(first) and not (volley.is_on_ground or volley.on_surface):
         raise refusal("instances_into_mesh", name=not_none(first.target).name)
-
-
-def _shown_parts(model: Object) -> list[Object]:
-    return [model, *(child for child in model.children_recursive if not child.hide_render)]
 
 
 def _marks(salvo: Salvo) -> Array:

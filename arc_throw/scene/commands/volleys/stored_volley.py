@@ -10,7 +10,7 @@ from bpy.types import Object
 
 from ....core.motion.flight import Flight
 from ....core.motion.situation import Release
-from ....core.settings.declarations import MAX_INSTANCES
+from ....core.settings.declarations import MAX_INSTANCES, VOLLEY_SETTINGS
 from ...data.blender_types import Target, Throwables, not_none
 from ...data.refusals import refusal
 from ...data.subjects import Place, Subject
@@ -73,6 +73,10 @@ class StoredVolley:
         if record.place is None:
             figures = {"name": self.members[0].name, "frame": record.frame}
             raise refusal("target_gone", target=record.place_name, **figures)
+        for name in (name for name in VOLLEY_SETTINGS if self.settings.get(name, ...) is None):
+            raise refusal(
+                "option_gone", label=VOLLEY_SETTINGS[name].label, name=self.members[0].name
+            )
         plan = plan_volley(self.objects, self.target, self.settings, self.is_burst, most_copies)
         return replace(plan, volley=plan.volley._replace(token=self.token))
 

@@ -14,8 +14,10 @@ from .run import CHECK_EVERY, HELD_STEPS, STILL_FOR, Run
 _FLYING, _WAITING = 0, 1  # collision collections; what has yet to leave would jam the rest
 _TRAVEL = 0.03  # in one substep, as a share of a typical piece
 _SUBSTEPS = 2, 48
+_THIN = 0.4  # a piece that is thinner than this share of a typical one needs more of them
 _STILL = 1.5e-3  # of a typical piece; a heap never quite stops
 _CALM = 0.2  # of the speed of a fall through its own size; a slower piece is damped to rest
+_CALM_FOR = 1.2  # seconds after which it is held still, as some would tremble for ever
 _CALM_DECAY = 6.0  # a second
 _ROLLING_DECAY = 20.0  # a second, times the rolling resistance
 _FALL_TIME = 1.0  # seconds that a piece goes on falling once nothing is left below it
@@ -29,8 +31,9 @@ class BurstRun(Run):
         super().__init__(stage, hulls, starts)
         self._firsts = np.rint(delays * self._rate).astype(np.intp)  # the step of each release
         self._radii = np.array([hull.radius for hull in hulls]) / self._size
+        self._thicknesses = np.array([hull.sizes[0] for hull in hulls]) / self._size
         self._rolls = np.array([hull.rolls for hull in hulls])
-        self._decays = np.zeros(len(hulls))
+        self._decays, self._calm_for = np.zeros((2, len(hulls)))
         self._launch_speed = max(length(start.velocity) for start in starts) / self._size
         points = [collider.triangles.reshape(-1, 3) for collider in stage.colliders]
         points.append(np.array([start.position for start in starts]))
@@ -61,9 +64,13 @@ class BurstRun(Run):
                 for index in np.flatnonzero(is_flying & self._is_lost(poses[now])).tolist():
                     is_flying[index], outcomes[index], lasts[index] = False, "left", step
                     world.hold(index, True, _WAITING)
+                for index in np.flatnonzero(is_flying & (self._calm_for > _CALM_FOR)).tolist():
+                    is_flying[index], outcomes[index], lasts[index] = False, "rests", step
+                    world.place(poses[now, [index]].astype(float), [index])
+                    world.hold(index, True)
                 moved = np.ptp(poses[max(now - window, 0) : now + 1], axis=0).max(axis=(1, 2))
                 rests = is_flying & (moved < _STILL) & (waits < -window)
-                report(float(np.mean(rests | (outcomes == "left"))))
+                report(float(np.mean(rests | (outcomes != "moving"))))
                 if (rests == is_flying).all() and waits.max() < 0:
                     break
                 self._steer(poses[now - 1 : now + 1], is_flying, waits >= -1)
@@ -87,10 +94,13 @@ class BurstRun(Run):
         moves = (poses[1] - poses[0]) * rate
         spins = np.sqrt((moves[:, :, :3] ** 2).sum(axis=(1, 2)) / 2)
         speeds = (lengths(moves[:, :, 3]) + spins * self._radii / 2) * is_flying
-        fastest = max(speeds.max(), self._launch_speed * is_fresh.any())
-        self._world.set_substeps(int(np.clip(math.ceil(fastest / rate / _TRAVEL), *_SUBSTEPS)))
+        travels = np.minimum(_TRAVEL, 0.3 * self._thicknesses)
+        needed = max((speeds / travels).max(), self._launch_speed * is_fresh.any() / travels.min())
+        fewest = min(_THIN / self._thicknesses[is_flying | is_fresh].min(initial=1.0), 12)
+        self._world.set_substeps(int(np.clip(math.ceil(max(needed / rate, fewest)), *_SUBSTEPS)))
         is_level = np.abs(moves[:, :, 3] @ self._stage.gravity) < 0.05 * gravity * self._size
         is_calm = speeds < _CALM * np.sqrt(gravity * self._radii)
+        self._calm_for = (self._calm_for + CHECK_EVERY / rate) * (is_calm & ~is_fresh)
         decays = np.max(
             [
                 is_calm * _CALM_DECAY,

@@ -9,6 +9,8 @@ from bpy.types import ID, Object, Scene
 
 from ...data.blender_types import not_none
 from ...data.change import Change
+from ...data.subjects import Subject
+from ...store import storage
 from ...store.additions import INSTANCES_TAG, volley_modifier
 from .attributes import Columns, points_mesh
 from .nodes import Staging, volley_nodes
@@ -18,6 +20,8 @@ def new_instancer(change: Change, scene: Scene, name: str) -> Object:
     obj = bpy.data.objects.new(name, bpy.data.meshes.new(name))
     change.on_rollback(partial(change.delete, obj, not_none(obj.data)))
     change.name_when_free(obj, name)
+    for lock in "lock_location", "lock_rotation", "lock_scale":  # or they would all miss
+        setattr(obj, lock, (True,) * 3)
     scene.collection.objects.link(obj)
     return obj
 
@@ -42,7 +46,22 @@ def fill(
 
 
 def remove(change: Change, obj: Object) -> None:
-    change.on_commit(lambda: change.delete(obj, *_own_blocks(obj)))
+    """If the user has built on it, it stays as an empty mesh."""
+    modifier = volley_modifier(obj)
+    has_more = obj.animation_data or obj.constraints or any(m != modifier for m in obj.modifiers)
+    if not (has_more or change.users_of(obj)):
+        change.on_commit(lambda: change.delete(obj, *_own_blocks(obj)))
+        return
+
+    def strip() -> None:
+        change.delete(*_own_blocks(obj))
+        obj.data = bpy.data.meshes.new(obj.name)
+        del obj[INSTANCES_TAG]
+        if modifier:
+            obj.modifiers.remove(modifier)
+
+    storage.save(change, Subject(obj), [])
+    change.on_commit(strip)
 
 
 def _own_blocks(obj: Object) -> list[ID]:

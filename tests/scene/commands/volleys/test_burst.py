@@ -45,11 +45,18 @@ def test_a_wall_is_blown_apart():
     assert snapshot() == before
 
 
+def test_shards_of_glass_stay_on_a_plane():
+    floor()
+    shards = wall(4, 3, (0.3, 0.004, 0.3))
+    assert not any(throw.warnings for throw in arc_throw.burst(shards, (0, -0.3, 1), speed=8))
+    assert corners(shards, 400)[..., 2].min() > -2e-3
+
+
 def test_pieces_hit_each_other():
     floor()
     near, far = box("Near", location=(1, 0, 0.1)), box("Far", (0.2, 1, 0.2), (2, 0, 0.1))
     arc_throw.burst(
-        [near, far], (0, 0, 0.1), speed=5, spin="NONE", friction=1, variation=0.9, seed=1
+        [near, far], (0, 0, 0.1), speed=5, spin="NONE", friction=0.2, variation=0.9, seed=1
     )
     gaps = [place(far, frame)[0] - place(near, frame)[0] for frame in range(1, 40)]
     assert 0.19 < min(gaps) < 0.3
@@ -88,7 +95,7 @@ def test_another_ending_lets_each_go_by_itself():
 
 def test_with_nothing_below_they_fall_and_say_so():
     throws = arc_throw.burst(wall(2, 1), CENTRE)
-    assert all("Nothing is below it" in throw.warnings[0] for throw in throws)
+    assert all("to land on; it stops after 1" in throw.warnings[0] for throw in throws)
 
 
 @pytest.mark.parametrize(
@@ -98,7 +105,7 @@ def test_with_nothing_below_they_fall_and_say_so():
         ({"spread": 2}, "takes no Spread"),
         ({"ending": "SETTLE"}, "takes no ending SETTLE"),
         ({"speed": 0}, "Speed must be more than 0"),
-        ({"gravity_scale": 0}, "Gravity Scale is 0"),
+        ({"gravity_scale": 0}, "Without gravity nothing lands"),
     ],
 )
 def test_refusals(settings, cause):

@@ -1,5 +1,7 @@
 """Volleys from a source onto real ground, hidden until they leave."""
 
+import math
+
 import bpy
 import numpy as np
 import pytest
@@ -91,9 +93,21 @@ def test_hidden_until_the_release(copies):
     assert not any(obj.hide_render or obj.hide_viewport for obj in bpy.data.objects)
 
 
+@pytest.mark.parametrize("arc", [{}, {"speed": 45}, {"speed": 45, "lob": True}, {"angle": 0.5}])
+def test_members_through_air_are_stale_only_after_a_change(arc):
+    camp = empty("Camp", (10, 0, 0))
+    throws = arc_throw.volley(arrow(), camp, copies=3, spread=4, terminal_speed=40, **arc)
+    assert not any(arc_throw.stored(throw.object)[0].is_stale() for throw in throws)
+    camp.location.x += 0.001
+    assert all(arc_throw.stored(throw.object)[0].is_stale() for throw in throws)
+
+
 def test_a_volley_is_thrown_again_with_other_settings():
     model = arrow()
     first = arc_throw.volley(model, (5, 0, 0), copies=4, spread=1, max_height=3)[0].object
+    old = arc_throw.stored(first)[0].whole_volley()
+    assert arc_throw.rethrow_volley(old, (0, 7, 0), **old.settings)[0].object == first
+    assert math.dist(place(first, 200), (0, 7, 0)) < 1
     old = arc_throw.stored(first)[0].whole_volley()
     throws = arc_throw.rethrow_volley(old, old.target, **old.settings | {"copies": 3, "frame": 9})
     assert (len(bpy.data.objects), bpy.data.collections.keys()) == (4, ["Arrow Volley"])

@@ -159,6 +159,22 @@ def test_refusals(settings, cause):
     assert snapshot() == before
 
 
+def test_what_the_user_built_on_it_stays_and_a_lost_source_is_refused():
+    model, ranks = arrow(hide_render=True), floor("Ranks", 4, (-20, 0, 1))
+    crowd = arc_throw.volley(model, TARGET, instances=True, source=ranks, close_up=1, **VOLLEY)
+    instancer = bpy.data.objects["Arrow Instances"]
+    assert not any(throw.object.hide_render for throw in crowd)
+    bpy.data.objects.remove(ranks)
+    with pytest.raises(ThrowError, match=r"The Source of .* has been deleted"):
+        arc_throw.update(instancer)
+    child = empty("Light Rig", parent=instancer)
+    arc_throw.clear(model)
+    assert (child.parent, arc_throw.stored(instancer), instances_on(9)) == (instancer, [], [])
+    key(model, "location", {1: (0, 0, 0), 9: (1, 0, 0)})
+    with pytest.raises(ThrowError, match='"Arrow" is animated'):
+        arc_throw.volley(model, TARGET, instances=True, **VOLLEY)
+
+
 def test_a_moving_target_and_a_throw_of_the_instancer_are_refused():
     instancer = arc_throw.volley(model := arrow(), TARGET, instances=True, **VOLLEY)[0].object
     with pytest.raises(ThrowError, match="volley of instances"):
