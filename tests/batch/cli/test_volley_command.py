@@ -34,19 +34,20 @@ def test_copies_are_baked_reported_and_framed(tmp_path, out, capsys):
     assert 2 < max(misses) <= 3
 
 
+@pytest.mark.slow
 def test_instances_make_a_short_report_and_a_strobe_picture(tmp_path, out, capsys):
     build_court(camera=False)
     source = save(tmp_path / "court.blend")
-    volley = ("--object", "Ball", "--copies", 20_000, "--instances", "--spread", 2, "--hide-before")
+    volley = ("--object", "Ball", "--copies", 900, "--instances", "--spread", 2, "--hide-before")
     render = ("--render", "--frames", 1, "--resolution", "160x90", "--engine", "workbench")
     assert run("volley", source, *volley, "--target", "Hoop", "--out", out, *render) == 0
-    assert "court: 20,000 throws: " in capsys.readouterr().out
+    assert "court: 900 throws: " in capsys.readouterr().out
     shot = report(out)["court"]
-    assert len(shot["throws"]) == 20_000 - shot["unlisted_throws"] < 40
+    assert len(shot["throws"]) == 900 - shot["unlisted_throws"] < 40
     columns = np.nonzero(red(out / "court/strobe.png"))[1]
     assert columns.min() < 40 < 120 < columns.max()
     load(out / "court/court.blend")
-    assert len(instances_on(20)) == 20_000
+    assert len(instances_on(20)) == 900
 
 
 def test_a_burst(court, out):

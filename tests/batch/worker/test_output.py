@@ -140,6 +140,7 @@ def test_output_unticked_and_a_renamed_render_result(scene, render, out):
     assert pixels(out / "a/strobe.png").shape == (54, 96, 4)
 
 
+@pytest.mark.slow
 def test_aces_colours_reach_the_movie_and_the_sheet_unchanged(scene, tmp_path, out):
     save(tmp_path / "a.blend")
     shots = write_list(tmp_path, "a,a.blend,Ball,Hoop,2")

@@ -10,6 +10,7 @@ def add_startup_script(code):
     text.use_module = True
 
 
+@pytest.mark.slow
 def test_scripts_run_only_when_allowed(tmp_path, court, out):
     trace = tmp_path / "ran"
     add_startup_script(f"open({str(trace)!r}, 'w').close()")

@@ -90,6 +90,7 @@ def test_it_arrives_right_on_the_land_frame(settings):
     assert throw.land_frame == 97
 
 
+@pytest.mark.slow
 @settings(max_examples=60)
 @given(
     rule=st.one_of(

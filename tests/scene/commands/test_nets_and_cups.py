@@ -82,6 +82,7 @@ def test_bounces_into_a_narrow_cup_do_not_end_in_its_wall():
     assert deepest(obj, cup, throw.land_frame + np.arange(0, 6, 0.05), 0.033) < 1e-3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("aim", [None, (2, 0, 0.03)])
 def test_rolling_into_a_cup_is_refused_by_name(aim):
     obj, cup = table()

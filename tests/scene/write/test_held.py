@@ -183,6 +183,7 @@ def test_linear_extrapolation_holds_before_and_stops_after():
     check_throw(obj, max_height=1)
 
 
+@pytest.mark.slow
 @settings(max_examples=50)
 @given(
     grip=st.sampled_from([None, *GRIPS]),

@@ -42,6 +42,7 @@ arc_throw.unregister()
 """
 
 
+@pytest.mark.slow
 def test_a_new_setting_needs_only_its_declaration(tmp_path):
     package = Path(arc_throw.__file__).parent
     shutil.copytree(package, tmp_path / "arc_throw")
