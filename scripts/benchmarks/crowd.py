@@ -2,9 +2,9 @@
 
 import gc
 from functools import partial
+from itertools import product
 from typing import Any
 
-import bmesh
 import bpy
 from staging import add, context, fresh_scene, peak_gigabytes, seconds
 
@@ -15,10 +15,10 @@ PLAYED = range(40, 60)
 
 
 def cuboid(name: str, size: Any, location: Any) -> Any:
-    shape, mesh = bmesh.new(), bpy.data.meshes.new(name)
-    bmesh.ops.scale(shape, vec=size, verts=bmesh.ops.create_cube(shape, size=1)["verts"])
-    shape.to_mesh(mesh)
-    shape.free()
+    mesh = bpy.data.meshes.new(name)
+    corners = product(*((-side / 2, side / 2) for side in size))
+    faces = (0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)
+    mesh.from_pydata(list(corners), [], faces)
     return add(name, mesh, location)
 
 

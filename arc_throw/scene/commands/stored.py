@@ -163,7 +163,8 @@ class StoredThrow:
         if flight.poses:  # they are read through the throw, in single precision
             slack = max(slack, 5 * _SAME_POSE)
         slacks = np.full(len(old), slack)
-        if is_searched := bool(record.member) and isinstance(flight.arc, AirArc):
+        is_searched = isinstance(flight.arc, AirArc) or "depth" in record.settings
+        if is_searched := is_searched and record.member is not None:
             # The array solver and the single one end their searches at slightly different flights.
             extent = max(result["speed"], flight.land_frame - flight.release_frame)
             slacks += np.repeat([1.0, extent], [24, len(old) - 24]) * _SEARCHES_AGREE

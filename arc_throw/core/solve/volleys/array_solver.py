@@ -82,7 +82,7 @@ def solve_salvo(
     lever, is_good = contact.lever(quaternions.IDENTITY), np.ones(len(frames), dtype=bool)
     way, travel = points - contact.start, points - release.origin
 
-    def obeying(rules: Rules) -> tuple[Arc | AirArcs, Spin]:
+    def obeying(rules: Rules, sinking: Array | None = None) -> tuple[Arc | AirArcs, Spin]:
         """Iterate, as the pivot's end depends on the landing pose, and that on the arc."""
         nonlocal lever, is_good
         tried: list[tuple[Arc | AirArcs, Spin, Mask]] = []
@@ -100,7 +100,8 @@ def solve_salvo(
             spin = contact.spins.choose(arc, travel, orientations)
             tried[:] = [(arc, spin, is_met)]
             found = contact.lever(spin.at(arc.duration))
-            found = found - depth * arrival_heading(arc) if depth else found
+            if depth:
+                found = found - (depth * arrival_heading(arc) if sinking is None else sinking)
             return np.where(np.isfinite(found), found, guess)
 
         lever, has_converged = fixed_point(lever_after, lever, 1e-6)
@@ -108,12 +109,21 @@ def solve_salvo(
         is_good &= has_converged & is_met
         return arc, spin
 
-    arc, spin = obeying(rules)
-    if varies_solved_time(settings) and np.any(variation.arc != 1):
-        arc, spin = obeying(rules.lasting(arc.duration * variation.arc, rules.gravity, False))
-    if settings.whole_frames:
-        times = clock.whole_duration(arc.duration)
-        arc, spin = obeying(rules.lasting(times, arc.gravity * (arc.duration / times) ** 2, True))
+    def retimed(sinking: Array | None) -> tuple[Arc | AirArcs, Spin]:
+        arc, spin = obeying(rules, sinking)
+        if is_varied:
+            arc, spin = obeying(rules.lasting(arc.duration * variation.arc, rules.gravity, False))
+        if settings.whole_frames:
+            times = clock.whole_duration(arc.duration)
+            gravities = arc.gravity * (arc.duration / times) ** 2
+            arc, spin = obeying(rules.lasting(times, gravities, True))
+        return arc, spin
+
+    is_varied = varies_solved_time(settings) and np.any(variation.arc != 1)
+    arc, spin = retimed(None)
+    if depth and (is_varied or settings.whole_frames):
+        # As for one throw, the time that is changed is that to where the tip ends up.
+        arc, spin = retimed(depth * arrival_heading(cast(Arc, arc)))
 
     quivers = None
     if settings.quiver:

@@ -93,7 +93,16 @@ def test_hidden_until_the_release(copies):
     assert not any(obj.hide_render or obj.hide_viewport for obj in bpy.data.objects)
 
 
-@pytest.mark.parametrize("arc", [{}, {"speed": 45}, {"speed": 45, "lob": True}, {"angle": 0.5}])
+@pytest.mark.parametrize(
+    "arc",
+    [
+        {},
+        {"speed": 45},
+        {"speed": 45, "lob": True},
+        {"angle": 0.5},
+        {"depth": 0.1, "variation": 0.2},
+    ],
+)
 def test_members_through_air_are_stale_only_after_a_change(arc):
     camp = empty("Camp", (10, 0, 0))
     throws = arc_throw.volley(arrow(), camp, copies=3, spread=4, terminal_speed=40, **arc)
