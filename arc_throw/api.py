@@ -34,6 +34,7 @@ from .scene.commands.stored import StoredThrow
 from .scene.commands.update_clear import clear_throws, update_throws
 from .scene.commands.volleys import keyed
 from .scene.commands.volleys.copies import copies_of
+from .scene.commands.volleys.membership import is_in_volley, with_other_members
 from .scene.commands.volleys.plan import as_subjects, plan_volley
 from .scene.commands.volleys.stored_volley import StoredVolley, VolleyDraft
 from .scene.commands.whole_volley import make_volley
@@ -375,7 +376,7 @@ def update(
         subjects = [s for s in map(as_subject, thrown_in(scene)) if s.owner.is_editable]
     else:
         subjects, scene = _thrown(obj)
-        subjects = list(keyed.with_other_members(subjects, scene))
+        subjects = list(with_other_members(subjects, scene))
     with Change() as change:
         return update_throws(change, scene, subjects, overwrite, progress)
 
@@ -498,7 +499,7 @@ def volleys_of(obj: Throwable) -> list[str]:
     """Return a name for each volley that something flies in, which all of its members share."""
     subject = as_subject(obj)
     members = storage.members_on(subject)
-    return [member.volley.token for member in members if keyed.is_in_volley(subject, member)]
+    return [member.volley.token for member in members if is_in_volley(subject, member)]
 
 
 def find_release_frame(

@@ -34,7 +34,7 @@ from .preview import MemberDraft
 from .request import Request, arguments_of
 from .staleness import plays_flight
 from .throw import Planner, end_poses, pose_trace, release_of, strikes_target
-from .volleys.keyed import is_in_volley
+from .volleys.membership import is_in_volley
 from .volleys.stored_volley import InstancesDraft, StoredVolley, options_of
 
 _UNNOTICED = 5e-5  # a change in position, velocity or frames that is not worth new keys

@@ -26,6 +26,7 @@ from .stored import keyed_result
 from .volleys import keyed
 from .volleys.copies import delete_copies
 from .volleys.instancing import Instancing
+from .volleys.membership import with_other_members
 from .volleys.stored_volley import StoredVolley
 
 
@@ -150,7 +151,7 @@ def clear_throws(
     With a `token`, the subjects are all of that one volley, and nothing else is cleared. A `kept`
     instancer is left for a new volley to use.
     """
-    chosen = {s: {token} for s in subjects} if token else keyed.with_other_members(subjects, scene)
+    chosen = {s: {token} for s in subjects} if token else with_other_members(subjects, scene)
     if only_volleys:
         chosen |= {subject: set(storage.volleys_on(subject)) for subject in subjects}
     else:

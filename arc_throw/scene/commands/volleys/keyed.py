@@ -3,16 +3,12 @@
 Unanimated objects go through as arrays. Any other subject gets a throw of its own.
 """
 
-from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence, Set
 
-import numpy as np
 from bpy.types import Object, Scene
 
-from ....core.curves.keys import MERGE_GAP
 from ....core.errors import ThrowError
 from ....core.motion.result import Throw
-from ....core.motion.situation import Release
 from ....core.notes import listed
 from ....core.settings.declarations import WAYPOINTS
 from ...data.blender_types import has_property, not_none
@@ -20,24 +16,21 @@ from ...data.change import Change
 from ...data.dependencies import closure
 from ...data.subjects import NOWHERE, Subject
 from ...data.unkeyed_moves import shown_frame
-from ...data.world import key_scale, scene_of
+from ...data.world import key_scale
 from ...read.many_objects import Grouper, ObjectGroup
 from ...read.sampling import Sampler
 from ...store import storage
-from ...store.additions import is_instancer, named_options
 from ...store.format import PROPERTY
 from ...store.history import EditState, read_history
 from ...store.untouched import UntouchedThrow, untouched_among
-from ...store.volley_member import Member, originals
 from ...write import hiding, template_writer
 from ...write.playback_check import check_target
 from ..edit import ThrowEditor
-from ..preview import Draft
 from ..progress_meter import ProgressMeter
 from ..request import Job, Request
 from .array_throw import ArrayThrow
-from .copies import all_copies
-from .preparing import blown_apart, grounded, is_grounded, member_of, terrain_of
+from .membership import same_start
+from .preparing import is_grounded, member_of, prepared
 
 _NAMED = 10  # objects in a refusal
 
@@ -54,7 +47,7 @@ def throw_all(
     The `bystanders` are no colliders, as the members themselves are none.
     """
     volley_objects = {subject.owner for subject, _ in jobs} | set(bystanders)
-    jobs = _prepared(scene, jobs, volley_objects, advance)
+    jobs = prepared(scene, jobs, volley_objects, advance)
     followers = _followers(jobs)
     grouper, alone = Grouper(), []
     groups: dict[Hashable, list[int]] = {}
@@ -100,48 +93,6 @@ def throw_all(
     return [results[index] for index in range(len(jobs))]
 
 
-def _prepared(
-    scene: Scene, jobs: Sequence[Job], volley_objects: Set[Object], advance: ProgressMeter
-) -> list[Job]:
-    """Return the jobs with what each volley must work out as a whole."""
-    prepared, by_volley = list(jobs), defaultdict(list)
-    for index, (_, request) in enumerate(jobs):
-        by_volley[member_of(request).volley.token].append(index)
-    for indices in by_volley.values():
-        own = [jobs[index] for index in indices]
-        subject, first = own[0]
-        is_burst = member_of(first).volley.is_burst
-        if not (is_burst or is_grounded(first)):
-            continue
-        releases = _releases(scene, own)
-        with Sampler(scene) as sampler:
-            if is_burst:
-                each = [releases.only(row) for row in range(len(own))]
-                requests = blown_apart(own, each, sampler, volley_objects, advance.within(len(own)))
-            else:
-                source = named_options(subject.owner).get("source")
-                terrain = terrain_of(own[0], sampler, volley_objects, source)
-                requests = grounded(own, releases, terrain, sampler)
-        for index, request in zip(indices, requests, strict=True):
-            prepared[index] = jobs[index][0], request
-    return prepared
-
-
-def _releases(scene: Scene, jobs: Sequence[Job]) -> Release:
-    """Return how the members lie on their release frames, with a row for each."""
-    grouper, volley = Grouper(), member_of(jobs[0][1]).volley
-    kinds, objects = {grouper.kind_of(s) for s, _ in jobs}, [s.owner for s, _ in jobs]
-    if len(kinds) > 1 or None in kinds:
-        drafts = (Draft(s.data, r.frame, _replaced_frame(s, r)) for s, r in jobs)
-        return Release.stacked([draft.release for draft in drafts])
-    group = ObjectGroup(objects, grouper.space_of(objects[0]), scene, volley.made_copies)
-    return group.release(np.array([request.frame for _, request in jobs]), 1.0)
-
-
-def _replaced_frame(subject: Subject, request: Request) -> float | None:
-    return next((r.frame for r in storage.load(subject) if _same_start(r.member, request)), None)
-
-
 def hide_until_release(change: Change, scene: Scene, owners: Iterable[Object]) -> None:
     """Hide those of the objects that fly in a volley with Hide Before."""
     frames = {}
@@ -164,17 +115,8 @@ def _throw_alone(
     change: Change, scene: Scene, subject: Subject, request: Request, volley_objects: set[Object]
 ) -> Throw:
     editor = ThrowEditor(change, subject, scene)
-    replaced = (entry for entry in editor.history if _same_start(entry.record.member, request))
+    replaced = (entry for entry in editor.history if same_start(entry.record.member, request))
     return editor.add(request.among(volley_objects), instead_of=next(replaced, None))
-
-
-def _same_start(member: Member | None, request: Request) -> bool:
-    """A volley replaces one that began on the same frame, however the two are staggered."""
-    return bool(
-        member
-        and request.member
-        and abs(member.volley.frame - request.member.volley.frame) < MERGE_GAP
-    )
 
 
 def _refusal(jobs: Sequence[Job], refusals: dict[int, ThrowError]) -> ThrowError:
@@ -200,9 +142,7 @@ def take_out_replaced(change: Change, scene: Scene, jobs: Sequence[Job]) -> None
         subject: request for subject, request in jobs if has_property(subject.owner, PROPERTY)
     }
     throws = untouched_among(requests).values()
-    take_out(
-        change, scene, [t for t in throws if _same_start(t.packed.member, requests[t.subject])]
-    )
+    take_out(change, scene, [t for t in throws if same_start(t.packed.member, requests[t.subject])])
 
 
 def jobs_again(scene: Scene, throws: Collection[UntouchedThrow]) -> list[Job]:
@@ -231,46 +171,3 @@ def jobs_that_share(scene: Scene, subjects: Iterable[Subject], overwrite: bool) 
             request = Request.again(entry.record, subject, scene)
             if member_of(request).volley.is_burst or is_grounded(request):
                 yield subject, request
-
-
-def with_other_members(subjects: Sequence[Subject], scene: Scene) -> dict[Subject, set[str] | None]:
-    """Return the subjects, then the others in their volleys, with the volleys that they share.
-
-    A duplicate of a member is in no volley: it has no other members, and is left out of theirs.
-    """
-    chosen: dict[Subject, set[str] | None] = dict.fromkeys(subjects)
-    tokens = {token for subject in subjects for token in storage.volleys_on(subject)}
-    members = members_of(tokens, scene) if tokens else []
-    tokens = {token for subject, token in members if subject in chosen}
-    for subject, token in members:
-        if token in tokens and (shared := chosen.setdefault(subject, set())) is not None:
-            shared.add(token)
-    return chosen
-
-
-def is_in_volley(subject: Subject, member: Member) -> bool:
-    """Tell a member from the user's duplicate of one, which has the same stored throw."""
-    if member.name in ("", subject.owner.name) or is_instancer(subject.owner):
-        return True
-    if member.volley.made_copies:
-        return subject.owner in all_copies()
-    token = member.volley.token
-    return (subject, token) in members_of({token}, scene_of(subject))
-
-
-def members_of(tokens: set[str], scene: Scene) -> list[tuple[Subject, str]]:
-    made = all_copies()
-    claims: dict[tuple[Subject, str], tuple[str, ...]] = {}
-    for owner in scene.objects:
-        for subject in storage.subjects_with_records(owner):
-            shared = tokens.intersection(storage.volleys_on(subject))
-            if owner in made:
-                claims |= {(subject, token): ("",) for token in shared}
-            elif shared:
-                claims |= {
-                    (subject, member.volley.token): (member.name, member.volley.token, subject.bone)
-                    for member in storage.members_on(subject)
-                    if member.volley.token in shared
-                    and (is_instancer(owner) or not member.volley.made_copies)
-                }
-    return originals(claims, lambda claim: str(claim[0].owner.name))

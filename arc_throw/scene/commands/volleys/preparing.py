@@ -3,11 +3,12 @@
 That is where they meet the ground, or the one simulation of a burst.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence, Set
 from dataclasses import replace
 
 import numpy as np
-from bpy.types import Object
+from bpy.types import Object, Scene
 
 from ....core.collision.engine import LandingSource
 from ....core.maths.vectors import Array, lengths, triple
@@ -18,15 +19,65 @@ from ....core.solve.volleys.burst import Fragment, is_simulated_together, launch
 from ....core.solve.volleys.grounding import landing_spots
 from ...data.blender_types import not_none
 from ...data.dependencies import moves
+from ...data.subjects import Subject
 from ...data.world import read_world
 from ...read.colliders import Colliders
 from ...read.engine.rigid_body_engine import RigidBodyEngine
 from ...read.ground import Terrain
+from ...read.many_objects import Grouper, ObjectGroup
 from ...read.release import read_destination
 from ...read.sampling import Sampler
+from ...store import storage
+from ...store.additions import named_options
 from ...store.volley_member import Member, offset_by
-from ..progress_meter import Progress
+from ..preview import Draft
+from ..progress_meter import Progress, ProgressMeter
 from ..request import Job, Request
+from .membership import same_start
+
+
+def prepared(
+    scene: Scene, jobs: Sequence[Job], volley_objects: Set[Object], advance: ProgressMeter
+) -> list[Job]:
+    """Return the jobs with what each volley must work out as a whole."""
+    ready, by_volley = list(jobs), defaultdict(list)
+    for index, (_, request) in enumerate(jobs):
+        by_volley[member_of(request).volley.token].append(index)
+    for indices in by_volley.values():
+        own = [jobs[index] for index in indices]
+        subject, first = own[0]
+        is_burst = member_of(first).volley.is_burst
+        if not (is_burst or is_grounded(first)):
+            continue
+        releases = _releases(scene, own)
+        with Sampler(scene) as sampler:
+            if is_burst:
+                each = [releases.only(row) for row in range(len(own))]
+                requests = _blown_apart(
+                    own, each, sampler, volley_objects, advance.within(len(own))
+                )
+            else:
+                source = named_options(subject.owner).get("source")
+                terrain = terrain_of(own[0], sampler, volley_objects, source)
+                requests = grounded(own, releases, terrain, sampler)
+        for index, request in zip(indices, requests, strict=True):
+            ready[index] = jobs[index][0], request
+    return ready
+
+
+def _releases(scene: Scene, jobs: Sequence[Job]) -> Release:
+    """Return how the members lie on their release frames, with a row for each."""
+    grouper, volley = Grouper(), member_of(jobs[0][1]).volley
+    kinds, objects = {grouper.kind_of(s) for s, _ in jobs}, [s.owner for s, _ in jobs]
+    if len(kinds) > 1 or None in kinds:
+        drafts = (Draft(s.data, r.frame, _replaced_frame(s, r)) for s, r in jobs)
+        return Release.stacked([draft.release for draft in drafts])
+    group = ObjectGroup(objects, grouper.space_of(objects[0]), scene, volley.made_copies)
+    return group.release(np.array([request.frame for _, request in jobs]), 1.0)
+
+
+def _replaced_frame(subject: Subject, request: Request) -> float | None:
+    return next((r.frame for r in storage.load(subject) if same_start(r.member, request)), None)
 
 
 def member_of(request: Request) -> Member:
@@ -91,7 +142,7 @@ def grounded(
     ]
 
 
-def blown_apart(
+def _blown_apart(
     jobs: Sequence[Job],
     releases: Sequence[Release],
     sampler: Sampler,

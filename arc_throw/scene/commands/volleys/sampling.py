@@ -57,8 +57,6 @@ def buried_notes(plan: VolleyPlan) -> list[Note]:
         share = float(terrain_of(job, sampler, plan.owners).is_over(spots).mean())
     if share < _FEW:
         return []
-    template = (
-        'About {percent}% of the volley ends under the surface of "{name}"; turn on On Ground.'
-    )
+    template = 'Of its spots, {percent}% lie under the surface of "{name}"; turn on On Ground.'
     figures = {"percent": round(100 * share), "name": first.target.name}
     return [Note(UNDER_GROUND, template, Suggestion("on_ground", True), **figures)]

@@ -24,7 +24,7 @@ from ...store.volley_member import BURST
 from ..preview import Draft, MemberDraft
 from ..request import arguments_of
 from .instancing import check_instanced
-from .keyed import members_of
+from .membership import members_of
 from .plan import VolleyPlan, plan_volley
 from .sampling import buried_notes, sample_flights
 
