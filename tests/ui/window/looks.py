@@ -75,7 +75,7 @@ def pin_and_lists():
     yield from robot.tap("LEFTMOUSE", (more()[0] - 5, obstacles[1]))
     yield from robot.screenshot("messages")
     yield from robot.press("ESC")
-    tab = yield from robot.find('page="VOLLEY"', 0.2)
+    tab = yield from robot.find('page="STYLE"', 0.15)
     yield from robot.tap("LEFTMOUSE", (tab[0], tab[1] - 30))
     timeline = next(a for a in robot.window().screen.areas if a.type == "DOPESHEET_EDITOR")
     edge = 600, timeline.y + timeline.height + 1
