@@ -89,6 +89,10 @@ class Release:
         )
         return cls("", frames, matrices, np.zeros((4, 4)), releases[0].mass, read_shapes)
 
+    def at(self, frame: float, matrix: Array) -> "Release":
+        """Return it on another frame or in another place, without reading its shape again."""
+        return replace(self, frame=frame, matrix=matrix, read_shape=lambda: self.shape)
+
     def only(self, index: Indices | int) -> "Release":
         rows = self.frame[index], self.matrix[index], self.motion, self.mass
         return Release(self.name, *rows, lambda: cast(Shapes, self.shapes).only(index))
@@ -198,6 +202,9 @@ class Variation(NamedTuple):
 
     arc: Numbers = 1.0
     turns: Numbers = 1.0
+
+    def only(self, rows: Indices) -> "Variation":
+        return Variation(self.arc[rows], self.turns[rows])
 
 
 UNVARIED = Variation()

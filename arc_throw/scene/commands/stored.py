@@ -116,7 +116,7 @@ class StoredThrow:
     def whole_volley(self) -> StoredVolley:
         """Return the volley that it flies in."""
         if self.volley is None:
-            raise refusal("no_volley", name=self._subject.name, when="")
+            raise refusal("no_volley", name=self._subject.name)
         return StoredVolley.of(self._subject, self._record)
 
     def draft(self) -> MemberDraft | InstancesDraft:

@@ -38,7 +38,8 @@ def make_volley(
     leaving = {subject.owner for subject in (*replaced, *(old.members if old else ()))}
     reused = min(filter(is_instancer, leaving), key=str, default=None) if instances else None
     clear_throws(change, scene, replaced, None, only_volleys=True, kept=reused)
-    if old and (members := [each for each in old.members if each not in set(replaced)]):
+    cleared = set(replaced)
+    if old and (members := [each for each in old.members if each not in cleared]):
         clear_throws(change, scene, members, None, token=old.token, kept=reused)
     if instances is None:
         everyone = range(len(plan.frames))

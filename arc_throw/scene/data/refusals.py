@@ -47,7 +47,7 @@ _TEMPLATES = {
     "not_in_burst": "A burst has no target, so it takes no {label}; leave that out.",
     "bone_hidden": '"{name}" is a bone, which Hide Before cannot hide; leave one of them out.',
     "member_edited": 'The keys of "{name}" were edited by hand; overwrite them to change it.',
-    "no_volley": '"{name}" flies in no volley{when}.',
+    "no_volley": '"{name}" flies in no volley.',
     "listed_twice": '"{name}" is in the volley twice; list each object once.',
     "target_in_volley": 'The target "{name}" would fly in the volley itself; '
     "leave it out of the objects.",

@@ -43,6 +43,10 @@ class Subject:
         return armature_of(self.owner).bones[self.bone]
 
     @property
+    def is_mesh(self) -> bool:
+        return not self.bone and self.owner.type == "MESH"
+
+    @property
     def name(self) -> str:
         return f"{self.owner.name}:{self.bone}" if self.bone else str(self.owner.name)
 

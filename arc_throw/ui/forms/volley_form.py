@@ -22,7 +22,7 @@ _DEFAULTS = {name: setting.default for name, setting in VOLLEY_SETTINGS.items()}
 def spread_of(form: Form, args: ThrowArguments) -> float:
     """Until it is typed in, there is none for a mesh, which is landed all over."""
     place = args.given.get("target")
-    is_mesh = isinstance(place, Subject) and not place.bone and place.owner.type == "MESH"
+    is_mesh = isinstance(place, Subject) and place.is_mesh
     is_needless = args.place is None or (is_mesh and form.scatter)
     return 0.0 if is_needless and not form.is_property_set("spread") else float(form.spread)
 

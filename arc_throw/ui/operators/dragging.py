@@ -8,6 +8,7 @@ from bpy.types import Context, Event, Object
 from mathutils import Vector
 
 from ...core.errors import ThrowError
+from ...core.motion.flight import Flight
 from ...scene.data.blender_types import not_none
 from ...scene.data.subjects import Place, Subject
 from ...scene.data.world import read_world
@@ -17,6 +18,7 @@ from ..forms.consistency import hold
 from ..forms.context import manager_in, scene_in
 from ..forms.properties import THROW_FIELDS
 from ..live import handlers
+from ..live.previews import Preview
 from ..live.proposals import FLOOR
 from ..live.session import session
 from ..viewport import pointing, targets
@@ -141,6 +143,12 @@ class Following(Polling):
             session.form(context).contact = on_surface if hit else self._before["contact"]
 
 
+def _arc_to_drag() -> tuple[Preview, Flight]:
+    if session.preview is None or session.preview.flight is None:
+        raise ThrowError("There is no arc to drag; pick a target that is in reach.")
+    return session.preview, session.preview.flight
+
+
 class ARC_THROW_OT_drag_apex(Following):
     """Drag to set the height of the arc"""
 
@@ -150,9 +158,7 @@ class ARC_THROW_OT_drag_apex(Following):
     hint = "Drag up or down    Shift: Precise    Esc: Cancel"
 
     def start(self, context: Context) -> None:
-        preview = session.preview
-        if preview is None or preview.result is None:
-            raise ThrowError("There is no arc to drag; pick a target that is in reach.")
+        preview, _flight = _arc_to_drag()
         self._apex = Vector(preview.sketch.marks[1].tolist())
         self._grabbed = Pointer(self._region, self._pixel).along(self._apex, self._up)
         self._height = preview.solved(session.form(context).height_from)["max_height"]
@@ -179,9 +185,8 @@ class ARC_THROW_OT_drag_curve(Following):
     hint = "Drag sideways    Shift: Precise    Esc: Cancel"
 
     def start(self, context: Context) -> None:
-        if session.preview is None or session.preview.flight is None:
-            raise ThrowError("There is no arc to drag; pick a target that is in reach.")
-        self._bow, middle, left = session.preview.flight.bow
+        _preview, flight = _arc_to_drag()
+        self._bow, middle, left = flight.bow
         self._handle, self._left = (
             Vector((middle + self._bow * left).tolist()),
             Vector(left.tolist()),

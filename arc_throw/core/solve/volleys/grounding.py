@@ -55,7 +55,7 @@ def landing_spots(
     rows: Indices = np.arange(len(spots))
     shares = np.linspace(0, 1, _CHORDS + 1)[:, None]
     for _ in range(_MOST_AIMS):
-        own, factors = release.only(rows), Variation(variation.arc[rows], variation.turns[rows])
+        own, factors = release.only(rows), variation.only(rows)
         arc = solve_salvo(plain, world, own, targets[rows], factors)[0].arc
         paths = arc.position(shares * arc.duration)
         # The part that touches leads the pivot, which matters only near the end.

@@ -36,7 +36,7 @@ class Casting:
         matrix = model.matrix.copy()
         if self.starts is not None:
             matrix[:3, 3] = self.starts[row]
-        return replace(model, frame=frame, matrix=matrix, read_shape=lambda: model.shape)
+        return model.at(frame, matrix)
 
     def releases(self, rows: Indices, frames: Array) -> Release:
         release = replace(self.stacked.only(self.model_of[rows]), frame=np.asarray(frames))

@@ -10,7 +10,6 @@ from ....core.maths.vectors import Array, Indices, Mask, lengths, triple
 from ....core.motion.crowd import Crowd
 from ....core.motion.flight import Flight
 from ....core.motion.result import Throw, throws_from
-from ....core.motion.situation import Variation
 from ....core.notes import listed
 from ....core.settings.declarations import SETTINGS
 from ....core.solve.solver import common_notes, notes_of
@@ -93,18 +92,20 @@ class Instancing:
         )
         self._spots[rows] = targets[:, :3, 3]
         if self._terrain:
-            release, variation = self._cast.releases(rows, plan.frames[rows]), self._variation(rows)
+            release, variation = (
+                self._cast.releases(rows, plan.frames[rows]),
+                self._plan.variation.only(rows),
+            )
             inputs = self._settings, self._world, release, targets, variation
             self._spots[rows] = landing_spots(*inputs, self._terrain, not is_scattered)
-
-    def _variation(self, rows: Indices) -> Variation:
-        return Variation(*(factors[rows] for factors in self._plan.variation))
 
     def _solve(self, rows: Indices) -> tuple[Salvo, Mask]:
         targets = np.tile(self._target, (len(rows), 1, 1))
         targets[:, :3, 3] = self._spots[rows]
         release = self._cast.releases(rows, self._plan.frames[rows])
-        return solve_salvo(self._settings, self._world, release, targets, self._variation(rows))
+        return solve_salvo(
+            self._settings, self._world, release, targets, self._plan.variation.only(rows)
+        )
 
     def _refusal(self, rows: Sequence[int]) -> ThrowError:
         cause = refusal("unsolved_instance")
@@ -118,8 +119,10 @@ class Instancing:
 
     def nearest(self, count: int, point: Array | None) -> list[int]:
         """Return the members that land nearest to a point, or else to the target."""
+        if not count:
+            return []
         distances = lengths(self._spots - (self._target[:3, 3] if point is None else point))
-        return sorted(np.argsort(distances)[:count].tolist()) if count else []
+        return sorted(np.argsort(distances)[:count].tolist())
 
     def write(self, change: Change, obj: Object, keyed: Sequence[int]) -> None:
         """The `keyed` members have objects of their own, and get no instance."""

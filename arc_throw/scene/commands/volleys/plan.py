@@ -90,9 +90,7 @@ class VolleyPlan:
     def jobs(self, subjects: Sequence[Subject], rows: Sequence[int]) -> list[Job]:
         """Hand some rows out. With copies, these subjects exist only once the plan is made."""
         first, jobs, index = self.first, [], np.array(rows)
-        shares = np.column_stack(
-            [self.offsets[index], *(f[index] for f in self.variation)]
-        ).tolist()
+        shares = np.column_stack([self.offsets[index], *self.variation.only(index)]).tolist()
         frames, volley = self.frames[index].tolist(), self.volley
         meets_surface = volley.is_on_ground or (volley.on_surface and not self.has_moving_target)
         shift = (
@@ -131,7 +129,7 @@ def plan_volley(
 
     count = min(count, most_copies) if "copies" in options else count
     draws, place = Draws(count, options["seed"] + first.settings.take * is_burst), first.place
-    is_mesh = bool(not places and first.target and _is_mesh(first.target))
+    is_mesh = bool(not places and first.target and first.target.is_mesh)
     scatters = options.get("scatter", is_mesh and not options["spread"] and not is_burst)
     if scatters:
         lacking = refusal("nothing_to_scatter_on")
@@ -218,10 +216,6 @@ def _check_with_target(
             raise refusal(
                 "bone_copies" if "copies" in options else "bone_hidden", name=subject.name
             )
-
-
-def _is_mesh(subject: Subject) -> bool:
-    return not subject.bone and subject.owner.type == "MESH"
 
 
 def _cast(

@@ -4,7 +4,7 @@ That is where they meet the ground, or the one simulation of a burst.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence, Set
+from collections.abc import Sequence, Set
 from dataclasses import replace
 
 import numpy as np
@@ -12,7 +12,6 @@ from bpy.types import Object, Scene
 
 from ....core.collision.engine import LandingSource
 from ....core.maths.vectors import Array, lengths, triple
-from ....core.motion.shape import Shape
 from ....core.motion.situation import DIRECT, NO_DESTINATION, Release, Variation
 from ....core.solve.first_arc import ArcSolver
 from ....core.solve.volleys.burst import Fragment, is_simulated_together, launched, simulate
@@ -166,7 +165,7 @@ def _blown_apart(
     engine, fragments = RigidBodyEngine(progress), {}
     for index, (request, before) in enumerate(zip(requests, releases, strict=True)):
         if before.shape.has_area:
-            release = replace(before, frame=request.frame, read_shape=_shape_of(before))
+            release = before.at(request.frame, before.matrix)
             member, landings = member_of(request), LandingSource(engine, request.landing)
             settings = launched(first.settings, world, release, blast)
             solver = ArcSolver(
@@ -177,10 +176,6 @@ def _blown_apart(
         for index, landing in zip(fragments, simulate(list(fragments.values())), strict=True):
             requests[index] = replace(requests[index], landing=landing)
     return requests
-
-
-def _shape_of(release: Release) -> Callable[[], Shape]:
-    return lambda: release.shape
 
 
 def _colliders(job: Job, sampler: Sampler, volley_objects: Set[Object]) -> Colliders:

@@ -1,13 +1,15 @@
 """A few of a volley's flights, solved one by one and not written."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from ....core.motion.flight import Flight
 from ....core.motion.situation import Release
 from ....core.notes import UNDER_GROUND, Note, Suggestion
 from ...data.subjects import Subject
 from ...read.sampling import Sampler
-from ..preview import Draft
+from ...store import storage
+from ..preview import Draft, MemberDraft
 from ..throw import Planner
 from .plan import VolleyPlan
 from .preparing import grounded, is_grounded, terrain_of
@@ -16,14 +18,18 @@ _MOST_PROBED = 500
 _FEW = 0.02
 
 
-def _as_it_lies(subject: Subject, frame: float) -> Release:
-    return Draft(subject.data, frame).release
+def as_it_lies(subject: Subject, frame: float) -> Release:
+    """Return how it lies on a frame, without the throw that it may have in a volley."""
+    packed = storage.packed_on(subject)
+    if packed is None:
+        return Draft(subject.data, frame).release
+    return replace(MemberDraft(subject, packed.record(subject)).release, frame=frame)
 
 
 def sample_flights(
     plan: VolleyPlan,
     rows: Sequence[int],
-    release_of: Callable[[Subject, float], Release] = _as_it_lies,
+    release_of: Callable[[Subject, float], Release] = as_it_lies,
 ) -> list[Flight]:
     """Solve some members. Landings that need a simulation are left out."""
     cast, frames = plan.casting, plan.frames[rows].tolist()

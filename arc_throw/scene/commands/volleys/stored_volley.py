@@ -9,7 +9,6 @@ import numpy as np
 from bpy.types import Object
 
 from ....core.motion.flight import Flight
-from ....core.motion.situation import Release
 from ....core.settings.declarations import MAX_INSTANCES, VOLLEY_SETTINGS
 from ...data.blender_types import Target, Throwables, not_none
 from ...data.refusals import refusal
@@ -21,12 +20,11 @@ from ...store.history import EditState, read_history
 from ...store.record import Record
 from ...store.untouched import untouched_among
 from ...store.volley_member import BURST
-from ..preview import Draft, MemberDraft
 from ..request import arguments_of
 from .instancing import check_instanced
 from .membership import members_of
 from .plan import VolleyPlan, plan_volley
-from .sampling import buried_notes, sample_flights
+from .sampling import as_it_lies, buried_notes, sample_flights
 
 _MOST_PREVIEWED = 16
 _MOST_PLANNED = 2000  # copies; the first ones are the same however many follow
@@ -122,7 +120,7 @@ class VolleyDraft:
 
     def __init__(self, objects: Throwables, is_burst: bool = False) -> None:
         self._objects, self._is_burst = objects, is_burst
-        self._release = cache(_release_of)
+        self._release = cache(as_it_lies)
 
     def flights(self, target: Any = None, **settings: Any) -> list[Flight]:
         """Takes the arguments of `volley`. The first flight has the notes on the whole."""
@@ -134,10 +132,3 @@ class VolleyDraft:
         rows = np.linspace(0, last, count).round().astype(int).tolist()
         first, *others = sample_flights(plan, rows, self._release)
         return [first.extended(notes=buried_notes(plan)), *others]
-
-
-def _release_of(subject: Subject, frame: float) -> Release:
-    packed = storage.packed_on(subject)
-    if packed is None:
-        return Draft(subject.data, frame).release
-    return replace(MemberDraft(subject, packed.record(subject)).release, frame=frame)
