@@ -30,12 +30,11 @@ DEMO_THROWS = (
             "quiver": math.radians(10),
         },
     ),
-    # The next three leave early enough for a long take to rest before the scene ends.
     ThrowRequest(
         "Bottle",
         "Coaster",
         {
-            "frame": 24,
+            "frame": 6,
             "preset": "BOTTLE",
             "max_height": 1.1,
             "bounciness": 0.15,  # a little more than the preset, so that it rocks for longer
@@ -47,7 +46,7 @@ DEMO_THROWS = (
         "Book",
         "Book Mark",
         {
-            "frame": 46,
+            "frame": 26,
             "preset": "BOOK",
             "max_height": 0.4,
             "turns": 0.4,
@@ -56,11 +55,12 @@ DEMO_THROWS = (
             "rest_up": "Z",
         },
     ),
+    # The die comes last, in a close-up.
     ThrowRequest(
         "Die",
         "Die Mark",
         {
-            "frame": 40,
+            "frame": 64,
             "preset": "DIE",
             "max_height": 0.25,
             # With less spin or grip, so big a die slides and does not roll.
@@ -88,7 +88,7 @@ DEMO_THROWS = (
         "Football",
         "Goal",
         {
-            "frame": 30,
+            "frame": 22,
             "preset": "FOOTBALL",
             "max_height": 0.9,
             "curve": 0.75,
@@ -102,7 +102,7 @@ DEMO_THROWS = (
     ThrowRequest(
         "Disc",
         "Basket Mark",
-        {"frame": 34, "preset": "FLYING_DISC", "curve": -0.4, "ending": "BOUNCE", "absorb": 0.9},
+        {"frame": 16, "preset": "FLYING_DISC", "curve": -0.4, "ending": "BOUNCE", "absorb": 0.9},
     ),
     ThrowRequest(
         "Shuttlecock",

@@ -35,27 +35,36 @@ def ensure_camera(scene: Scene, trails: list[Trail]) -> None:
 
 
 def show_whole_flights(scene: Scene, trails: list[Trail], points: Array) -> None:
-    """Widen the scene's camera until it sees every point, or replace one that cannot."""
-    camera = cast(Object, scene.camera)  # ensure_camera() ran during the bake
-    data = cast(Camera, camera.data)
+    """Take the shot's camera that sees most, and widen or replace it to see every point."""
+    cuts = [marker.camera for marker in scene.timeline_markers if marker.camera]
+    cameras = [each for each in (scene.camera, *cuts) if each and each.type == "CAMERA"]
+    reaches = {each: _reach(scene, each, points) for each in cameras}
     scene.timeline_markers.clear()  # they would switch the camera back
-    views = np.array([world_to_camera_view(scene, camera, Vector(point)) for point in points])
-    reach = float(np.abs(views[:, :2] * 2 - 1).max())  # 1 at the edge of the picture
-    if data.type == "PANO" or (reach <= _SAFE_AREA and views[:, 2].min() > 0):
-        return
-    if reach > _MOST_WIDENING or views[:, 2].min() <= 0:
+    camera = min(reaches, key=lambda each: max(reaches[each], _SAFE_AREA), default=None)
+    if camera is None or reaches[camera] > _MOST_WIDENING:
         scene.camera = _framing_camera(scene, trails, points)
         return
+    scene.camera = camera
+    if reaches[camera] <= _SAFE_AREA:
+        return
     # Zoom out from the same spot, as moving back could put a wall in the way.
-    data = cast(Camera, data.copy())
+    data = cast(Camera, cast(Camera, camera.data).copy())
     data.animation_data_clear()
-    widening = reach / _SAFE_AREA
+    widening = reaches[camera] / _SAFE_AREA
     data.lens /= widening
     data.ortho_scale *= widening
     data.shift_x /= widening
     data.shift_y /= widening
     scene.camera = add_object(data.name, data)
     scene.camera.matrix_world = camera.matrix_world
+
+
+def _reach(scene: Scene, camera: Object, points: Array) -> float:
+    """Return how far from the middle of the picture the points lie, where 1 is its edge."""
+    if cast(Camera, camera.data).type == "PANO":
+        return 0.0
+    views = np.array([world_to_camera_view(scene, camera, Vector(point)) for point in points])
+    return float(np.abs(views[:, :2] * 2 - 1).max()) if views[:, 2].min() > 0 else math.inf
 
 
 def _framing_camera(scene: Scene, trails: list[Trail], points: Array) -> Object:

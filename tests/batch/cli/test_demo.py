@@ -58,7 +58,7 @@ def test_the_demo_lands_every_throw(out):
 
     assert position("Ball", 39) == pytest.approx(position("Hoop", 39), abs=1e-3)
     assert throws["Ball"]["contacts"][0]["other"] == "Hoop Stand"
-    assert min(position("Football", frame)[0] for frame in range(30, 46)) < -5.95
+    assert min(position("Football", frame)[0] for frame in range(22, 38)) < -5.95
     assert position("Football", LAST)[1] > 1.2
     assert math.dist(position("Disc", LAST), position("Basket Mark", LAST)) < 0.3
     assert position("Ball", LAST)[2] == pytest.approx(0.17, abs=0.01)

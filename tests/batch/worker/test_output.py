@@ -228,6 +228,19 @@ def test_a_transparent_frame_of_odd_size_keeps_its_colours(scene, render, out):
     assert pixels(out / "a/a.mp4")[27, 48, :3] == pytest.approx(middle, abs=0.03)
 
 
+def test_the_strobe_is_taken_by_the_camera_that_sees_the_flight(scene, render, tmp_path, out):
+    render()
+    wide = pixels(out / "a/strobe.png")
+    scene = load(tmp_path / "a.blend")
+    scene.collection.objects.link(close_up := scene.camera.copy())
+    close_up.location = 8, -1, 0
+    scene.timeline_markers.new("Wide", frame=1).camera = scene.camera
+    scene.timeline_markers.new("Close", frame=2).camera = close_up
+    save(tmp_path / "a.blend")
+    render()
+    assert np.array_equal(pixels(out / "a/strobe.png"), wide)
+
+
 def test_the_strobe_of_a_file_saved_on_a_layer_without_the_prop(scene, render, out):
     props = bpy.data.collections.new("Props")
     scene.collection.children.link(props)

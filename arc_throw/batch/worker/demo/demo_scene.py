@@ -4,7 +4,7 @@ from ...common.tasks import BuildDemo
 from ..blend_files import add_object, empty_scene, save_blend
 from . import furniture, props
 from .furniture import add_baize, add_table
-from .studio import set_up_render
+from .studio import cut_to, set_up_render
 
 
 def build_demo(task: BuildDemo) -> None:
@@ -34,7 +34,7 @@ def build_demo(task: BuildDemo) -> None:
     # The die is at the front, where its pips are largest.
     top = add_baize("Dice Table", (2.4, -3.85, 0), width=4.4, depth=1.3)
     props.add_die(add_table("Die Stand", (0.55, -3.85, top), height=0.2, radius=0.2))
-    add_object("Die Mark", None, (3.9, -3.85, top))
+    furniture.add_mark("Die Mark", (3.9, -3.85, top), radius=0.33)
 
     # These two fly away from the camera, from where their curves show best.
     top = add_baize("Pitch", (-5.7, -1.35, 0), width=2.2, depth=6.5)
@@ -46,5 +46,7 @@ def build_demo(task: BuildDemo) -> None:
     furniture.add_basket((5.7, 1.4, 0))
 
     set_up_render(scene)
+    scene.camera = cut_to(scene, "Camera", 1, (0.2, -17.6, 11.6), (0.2, -0.7, 1.0), lens=42.5)
+    cut_to(scene, "Die Camera", 60, (2.4, -9.4, 3.3), (2.4, -3.85, 0.75), lens=47)
     scene.frame_end = 108
     save_blend(task.path)

@@ -63,7 +63,8 @@ def add_hoop(at: Triple, height: float) -> None:
         for column in range(10):
             for below in column - 1, column:
                 net.rod(WHITE, knot(row, column), knot(row + 1, below), 0.006)
-    net.place((at[0], at[1], height), turn=0.4)
+    # A net's shadow is faint, and slow to render without a graphics card.
+    net.place((at[0], at[1], height), turn=0.4).display.show_shadows = False
 
 
 def add_board(at: Triple, height: float) -> None:
@@ -77,6 +78,14 @@ def add_board(at: Triple, height: float) -> None:
     board.place(at, turn=0.45)
     # On the face, from which the depth of the point is measured.
     add_object("Bullseye", None, (at[0], at[1], height))
+
+
+def add_mark(name: str, at: Triple, radius: float) -> None:
+    """Add an empty to aim at, with a ring around it that is too thin to trip anything."""
+    ring = Prop(f"{name} Ring")
+    ring.lathe(YELLOW, [(radius, 0.0002), (radius * 0.88, 0.0002)], sides=64)
+    ring.place(at)
+    add_object(name, None, at)
 
 
 def add_cup(at: Triple) -> None:
@@ -102,8 +111,8 @@ def add_defenders(at: Triple) -> None:
     wall = Prop("Defenders")
     for x in -0.3, 0.0, 0.3:
         wall.transform = Matrix.Translation((x, 0, 0))
-        wall.lathe(VIOLET, [(0, 0), (0.1, 0), (0.14, 0.55), (0.05, 0.66), (0, 0.66)])
-        wall.lathe(WOOD, [(x, 0.74 + z) for x, z in circle(0.09, 10, math.pi)])
+        wall.lathe(VIOLET, [(0, 0), (0.1, 0), (0.14, 0.55), (0.05, 0.66), (0, 0.66)], sides=16)
+        wall.lathe(WOOD, [(x, 0.74 + z) for x, z in circle(0.09, 8, math.pi)], sides=16)
     wall.place(at)
 
 

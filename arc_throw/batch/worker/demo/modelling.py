@@ -60,13 +60,13 @@ class Prop:
         self.lathe(colour, [(0, bottom), (radius, bottom), (radius, top), (0, top)], sides)
 
     def ring(self, colour: str, radius: float, thickness: float, height: float = 0) -> None:
-        self.lathe(colour, [(radius + x, height + z) for x, z in circle(thickness, 8)], sides=48)
+        self.lathe(colour, [(radius + x, height + z) for x, z in circle(thickness, 6)], sides=32)
 
     def rod(self, colour: str, start: Triple, end: Triple, radius: float) -> None:
         span = Vector(end) - Vector(start)
         outer = self.transform
         self.transform = outer @ Matrix.LocRotScale(start, span.to_track_quat("Z", "Y"), None)
-        self.disc(colour, radius, 0, span.length, sides=12)
+        self.disc(colour, radius, 0, span.length, sides=10)
         self.transform = outer
 
     def plate(self, colour: str, outline: Outline, thickness: float) -> None:

@@ -31,7 +31,7 @@ def _above(at: Triple, height: float) -> Triple:
 
 def add_ball(at: Triple) -> None:
     ball = Prop("Ball")
-    ball.lathe(ORANGE, circle(_BALL_RADIUS, 20, math.pi))
+    ball.lathe(ORANGE, circle(_BALL_RADIUS, 16, math.pi), sides=32)
     ball.ring(INK, _BALL_RADIUS - 0.003, 0.007)
     ball.transform = Matrix.Rotation(QUARTER, 4, "Y")
     ball.ring(INK, _BALL_RADIUS - 0.003, 0.007)
@@ -87,7 +87,7 @@ def add_book(at: Triple) -> None:
 
 def add_ping_pong_ball(at: Triple) -> None:
     ball = Prop("Ping-Pong Ball")
-    ball.lathe(WHITE, circle(0.05, 12, math.pi))
+    ball.lathe(WHITE, circle(0.05, 10, math.pi), sides=20)
     ball.place(_above(at, 0.05))
 
 
@@ -101,7 +101,7 @@ def add_shuttlecock(at: Triple) -> None:
 
 def add_football(at: Triple) -> None:
     ball, radius = Prop("Football"), 0.11
-    ball.lathe(WHITE, circle(radius, 16, math.pi))
+    ball.lathe(WHITE, circle(radius, 12, math.pi), sides=24)
     for axis in (1, 0, 0), (0, 1, 0), (0, 0, 1):
         ball.transform = Matrix.Rotation(QUARTER, 4, axis)
         ball.ring(INK, radius - 0.004, 0.006)

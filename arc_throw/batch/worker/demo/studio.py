@@ -1,10 +1,10 @@
-"""The demo's camera, lights and render settings."""
+"""The demo's cameras, lights and render settings."""
 
 import math
 from typing import Any, cast
 
 import bpy
-from bpy.types import SunLight
+from bpy.types import Object, Scene, SunLight
 from mathutils import Vector
 
 from ....core.maths.vectors import Triple
@@ -14,15 +14,9 @@ from ..blend_files import add_object
 
 def set_up_render(scene: Any) -> None:  # the stubs lack Workbench and Cycles
     """Set up a quick Workbench render, with lights for anyone who picks another engine."""
-    lens = bpy.data.cameras.new("Camera")
-    lens.lens = 42.5
-    eye, subject = Vector((0.2, -17.6, 11.6)), Vector((0.2, -0.7, 1.0))
-    scene.camera = add_object("Camera", lens, (eye.x, eye.y, eye.z))
-    scene.camera.rotation_euler = (subject - eye).to_track_quat("-Z", "Y").to_euler()
-
     sunlight = Vector((0.2, 0.25, -1)).normalized()
     _sun("Sun", (0, 0, 6), sunlight, energy=1.1, degrees=8)
-    _sun("Fill", (-3, -6, 4), subject - eye, energy=0.6, degrees=60).use_shadow = False
+    _sun("Fill", (-3, -6, 4), Vector((0, 16.9, -10.6)), energy=0.6, degrees=60).use_shadow = False
     scene.world = bpy.data.worlds.new("World")
     background = versions.shader_tree(scene.world).nodes["Background"].inputs["Color"]
     background.default_value = (0.006, 0.009, 0.018, 1)
@@ -38,6 +32,18 @@ def set_up_render(scene: Any) -> None:  # the stubs lack Workbench and Cycles
     scene.display.shading.show_shadows = True
     scene.display.shading.shadow_intensity = 0.45
     scene.cycles.samples = scene.eevee.taa_render_samples = 32
+
+
+def cut_to(
+    scene: Scene, name: str, frame: int, eye: Triple, subject: Triple, lens: float
+) -> Object:
+    """Add a camera that takes over on that frame."""
+    data = bpy.data.cameras.new(name)
+    data.lens = lens
+    camera = add_object(name, data, eye)
+    camera.rotation_euler = (Vector(subject) - Vector(eye)).to_track_quat("-Z", "Y").to_euler()
+    scene.timeline_markers.new(name, frame=frame).camera = camera
+    return camera
 
 
 def _sun(name: str, at: Triple, direction: Vector, energy: float, degrees: float) -> SunLight:
