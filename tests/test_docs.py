@@ -14,11 +14,12 @@ import pytest
 from pytest import approx  # noqa: PT013
 
 import arc_throw
+from arc_throw.batch.common.tasks import BuildDemo
+from arc_throw.batch.worker.demo.demo_scene import build_demo
 from arc_throw.core.settings.declarations import ARC_ROWS
 from arc_throw.core.settings.presets import PRESETS
 from tests.support import building, crowds, figures, hands
 from tests.support.building import add_rigid_body, ball, box, constrain, empty, swinging_rig
-from tests.support.landings import cylinder
 from tests.support.playback import gap, path, place, pose
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -30,14 +31,16 @@ def read(page):
     return (ROOT / page).read_text(encoding="utf-8")
 
 
-def examples(page):
-    return re.findall(r"^```python\n(.*?)^```", read(page), re.MULTILINE | re.DOTALL)
+def examples(text):
+    return re.findall(r"^```python\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
 
 
-def run(page):
-    """Run a page's examples in order, and return the names that they define."""
-    names = {}
-    for example in examples(page):
+def run(page, section=""):
+    """Run a page's examples in order, or its first and a section's, and return their names."""
+    names, found = {}, examples(read(page))
+    if section:
+        found[1:] = examples(read(page).split(f"\n## {section}\n")[1].split("\n## ")[0])
+    for example in found:
         exec(compile(example, page, "exec"), names)
     return SimpleNamespace(**names)
 
@@ -60,7 +63,6 @@ def stage(scene, tmp_path, monkeypatch):
     scene.frame_end = 110
     ball("Ball")
     empty("Target", (8, 0, 0))
-    building.knife("Knife", (0, -2, 1.5))
     box("Board", (0.1, 1, 1), (4, -2, 1.5), offset=(0.05, 0, 0))
     constrain(box("Prop"), "CHILD_OF", swinging_rig("Thrower", (0, 2, 0)), "hand")
     swinging_rig("Catcher", (5, 2, 0))
@@ -70,19 +72,16 @@ def stage(scene, tmp_path, monkeypatch):
 @pytest.fixture
 def recipe_stage(stage):
     add_rigid_body(box("Ground", (120, 120, 1), (0, 0, -0.5)), "PASSIVE")
-    box("Bottle", (0.07, 0.07, 0.25), (0, 4, 1), offset=(0, 0, 0.125))
-    empty("Coaster", (1, 4, 0.8))
-    ball("Ping-Pong Ball", 0.02, (0, 6, 0.5))
-    empty("Cup", (2, 6, 0.1))
     ball("Baseball", 0.037, (4, -6, 1.5))
-    empty("Hoop", (-4, 0, 2.5))
     building.key(box("Bat", (0.06, 1, 0.3)), "location", {10: (-3, -6, 1), 16: (-1, -6, 1)})
-    building.knife("Shuttlecock", (0, -4, 1))
+    truck = box("Truck", (4, 2, 0.4))
+    building.key(truck, "location", {1: (-50, 40, 1), 97: (-22, 40, 1)}, "LINEAR")
+    box("Crate", (0.5, 0.5, 0.5), (0, -0.7, 0.45), parent=truck)
     box("Brick", location=(0, 8, 1))
     for level in range(5):
         add_rigid_body(box(f"Block {level}", (0.3, 0.3, 0.3), (6, 8, 0.15 + 0.3 * level)))
     building.knife("Arrow", (0, -8, 1.5))
-    for name, y in ("Ann", 12), ("Bob", 17):
+    for name, y in ("Rogue", 12), ("Rival", 17):
         swinging_rig(name, (0, y, 0)).data.bones["hand"].name = "handslot.r"
     building.knife("Axe")
     building.floor("Ranks", 6, (-25, -20, 1.5))
@@ -91,7 +90,7 @@ def recipe_stage(stage):
         brick.location.xy = brick.location.x + 30, 20
         bricks.objects.link(brick)
     ball("Rubber Ball", 0.25, (0, -10, 0.25))
-    figures.acrobat("Rogue", (15, 0, 0))
+    figures.acrobat("Jumper", (15, 0, 0))
     empty("Ledge", (15, -5, 0))
     figures.acrobat("Gymnast", (20, 0, 0))
     hands.circle(juggler := hands.two_hands(location=(-10, 10, 0)), 260)
@@ -100,28 +99,32 @@ def recipe_stage(stage):
     return stage
 
 
+@pytest.fixture
+def demo_stage(tmp_path):
+    build_demo(BuildDemo(path=tmp_path / "demo_scene.blend"))
+    return bpy.data.objects
+
+
+def assert_rests_upright(obj, mark):
+    assert place(obj, 200)[:2] == approx(place(mark, 200)[:2], abs=1e-3)
+    assert pose(obj, 200)[2, 2] > math.cos(math.radians(1))
+
+
 def test_every_page_with_examples_is_run():
     # The sidebar's examples are operators, which tests/ui covers.
-    assert {Path(page).stem for page in PAGES if examples(page)} - {"sidebar"} == {
-        "README",
-        "characters",
-        "crowds",
-        "first-throw",
-        "holding",
-        "landings",
-        "letting-go",
-        "recipes",
-        "release-and-catch",
-        "settings",
-        "sport",
-        "sticking",
-        "timing-and-squash",
-    }
+    pages = {Path(page).stem for page in PAGES if examples(read(page))} - {"sidebar"}
+    assert {f"test_{page.lower().replace('-', '_')}" for page in pages} <= set(globals())
 
 
-def test_readme(stage):
+def test_every_recipe_has_a_picture_and_an_example():
+    for recipe in read("docs/recipes.md").split("\n### ")[1:]:
+        assert "](images/" in recipe
+        assert examples(recipe)
+
+
+def test_readme(demo_stage):
     made = run("README.md")
-    assert gap(place(stage["Knife"], made.t.land_frame, KNIFE_TIP), (4, -2, 1.5)) < 1e-3
+    assert_rests_upright(made.die, made.mark)
 
 
 def test_crowds(stage):
@@ -131,38 +134,60 @@ def test_crowds(stage):
 
 def test_first_throw(stage, capsys):
     made = run("docs/first-throw.md")
-    shown = re.findall(r"^# (.*)", "".join(examples("docs/first-throw.md")), re.MULTILINE)
+    shown = re.findall(r"^# (.*)", "".join(examples(read("docs/first-throw.md"))), re.MULTILINE)
     assert capsys.readouterr().out.splitlines() == shown
     assert made.moved.velocity[:2] == approx((6, 2))
     assert stage["Ball"].animation_data is None
 
 
 @pytest.mark.filterwarnings("ignore:.*match is poor")
-def test_release_and_catch(stage, tmp_path):
-    made = run("docs/release-and-catch.md")
-    assert made.stale == [made.frame, 70]
-    held = [made.toss.land_frame, 70]
-    assert gap(place(made.prop, held[0]), place(made.hand, held[0])) < 1e-3
-    assert gap(place(made.prop, held[1]), place(made.hand, held[1])) < 1e-3
-    assert gap(place(made.prop, made.back.land_frame), (0, 3, 0)) < 1e-3
-    assert {file.name for file in tmp_path.iterdir()} == {"shot.glb", "shot.fbx"}
+def test_hands(stage):
+    made = run("docs/hands.md")
+    for frame, hand in (1, made.thrower), (made.toss.land_frame, made.catcher), (60, made.catcher):
+        assert gap(place(made.ball, frame), place(hand, frame)) < 1e-3
+    assert gap(place(made.ball, 85), (2, 0, 0)) < 1e-3
+
+
+def test_editing(stage):
+    made = run("docs/editing.md")
+    assert made.stale == [10]
+    assert gap(place(made.prop, 100), (8, 1, 0)) < 1e-3
+
+
+def test_export(stage, tmp_path):
+    made = run("docs/export.md")
+    assert gap(place(made.baked, 9), place(stage["Prop"], 9)) < 1e-3
+    assert {file.name for file in tmp_path.iterdir()} == {"prop.glb", "shot.glb", "shot.fbx"}
+
+
+def test_recipes_in_the_demo_scene(demo_stage):
+    made = run("docs/recipes.md", "In the demo's scene")
+    throws = [each for each in vars(made).values() if isinstance(each, arc_throw.Throw)]
+    assert [throw.warnings for throw in throws] == [[]] * 9
+    for name, mark in ("Die", "Die Mark"), ("Book", "Book Mark"), ("Bottle", "Coaster"):
+        assert_rests_upright(demo_stage[name], demo_stage[mark])
+    for name, point, target, within in (
+        ("Knife", (-0.02, 0, 0.38), "Bullseye", 0.055),
+        ("Shuttlecock", (0, 0, 0.232), "Spot", 1e-3),
+        ("Ping-Pong Ball", (0, 0, 0), "Cup", 0.08),
+        ("Disc", (0, 0, 0), "Basket Mark", 0.3),
+    ):
+        assert gap(place(demo_stage[name], 200, point), place(demo_stage[target], 200)) < within
+    assert made.basket.contacts[0].other == "Hoop Stand"
+    for throw, target in (made.basket, "Hoop"), (made.kick, "Goal"):
+        assert gap(place(throw.object, throw.land_frame), place(demo_stage[target], 1)) < 1e-3
+    assert path(made.kick.object, range(1, 17))[:, 0].min() < -5.95
 
 
 def test_recipes(recipe_stage):
-    made = run("docs/recipes.md")
+    made = run("docs/recipes.md", "In your own scene")
     assert path(recipe_stage["Block 4"], range(1, 70))[-1, 2] < 0.6
-    for throw, point, target in (
-        (made.knife, KNIFE_TIP, (4, -2, 1.5)),
-        (made.catch, (0, 0, 0), place(made.hand, 34)),
-        (made.flip, (0, 0, 0), (1, 4, 0.8)),
-        (made.trick, (0, 0, 0), (2, 6, 0.1)),
-        (made.across, (0, 0, 0), (15, -5, 0)),
-        (made.salto, (0, 0, 0), (20, -7, 0)),
-        (made.clear, KNIFE_TIP, (6, -4, 0)),
-    ):
-        assert gap(place(throw.object, throw.land_frame, point), target) < 1e-3
-    assert pose(made.flip.object, 100)[2, 2] == approx(1, abs=1e-4)
-    assert made.clear.velocity[1] < 0
+    for throw, target in (made.across, (15, -5, 0)), (made.salto, (20, -7, 0)):
+        assert gap(place(throw.object, throw.land_frame), target) < 1e-3
+    assert place(made.hit.object, 16)[0] > place(made.hit.object, 13)[0] + 1
+    assert made.fall.velocity == approx((7, -3, 2), abs=1e-3)
+    assert {contact.other for contact in made.fall.contacts} == {"Ground"}
+    assert pose(made.cartoon.object, round(made.cartoon.land_frame))[2, 2] < 0.8
     held = hands.grip_in(made.axe, made.first, 1)
     assert held[:3, 2] == approx((0, 1, 0), abs=1e-4)
     assert hands.grip_in(made.axe, made.second, 50) == approx(held, abs=1e-3)
@@ -178,56 +203,23 @@ def test_recipes(recipe_stage):
     assert all(place(throw.object, 200)[1] < 20 for throw in made.rubble)
 
 
-def test_timing_and_squash(stage):
-    made = run("docs/timing-and-squash.md")
-    assert made.noted.land_frame == approx(made.true.land_frame + 4)
-
-
-def test_sport(stage):
-    made = run("docs/sport.md")
-    assert made.off_the_board.contacts[0].other == "Board"
-    assert made.free_kick.velocity[1] > 1
-
-
-def test_characters(scene):
-    figures.acrobat()
-    made = run("docs/characters.md")
-    assert gap(made.top, made.jump.apex) < 3e-3
-
-
 def test_sticking(stage):
     handle = box("Axe", (0.03, 0.02, 0.4), (0, -2.2, 1.5))
     box("Head", (0.1, 0.005, 0.08), (0.05, 0, 0.16), parent=handle)
-    made = run("docs/sticking.md")
-    assert place(stage["Knife"], 100, (0, 0.27, 0))[0] == approx(4, abs=1e-3)
-    assert made.knife.end_frame > made.knife.land_frame + 18
+    run("docs/sticking.md")
     assert place(handle, 100, (0.1, 0, 0.2))[0] == approx(4.02, abs=1e-3)
-    assert not made.knife.warnings
 
 
 def test_landings(scene):
     building.floor()
     box("Crate", (0.8, 0.6, 0.5), (0, 4, 1))
-    die, bottle = box("Die", (0.05,) * 3, (0, 0, 0.4)), cylinder("Bottle", location=(0, -2, 0.4))
+    die = box("Die", (0.05,) * 3, (0, 0, 0.4))
     building.empty("Mark", (1, 0, 0))
-    made = run("docs/landings.md")
-    assert made.other.end_frame != made.six.end_frame
+    assert len(run("docs/landings.md").crate.contacts) > 1
     assert place(die, 200, (0, 0, -0.025)) == approx((1, 0, 0.05), abs=1e-3)
-    assert place(bottle, 200, (0, 0, 0.1)) == approx((0.6, -2, 0.2), abs=1e-3)
 
 
-def test_letting_go(scene):
-    building.floor()
-    truck = box("Truck", (4, 2, 0.4))
-    building.key(truck, "location", {1: (0, 0, 1), 97: (48, 0, 1)}, "LINEAR")
-    box("Crate", (0.5, 0.5, 0.5), (0, 0, 0.45), parent=truck)
-    made = run("docs/letting-go.md")
-    assert made.fall.velocity == approx((12, 4, 2), abs=1e-3)
-    assert {contact.other for contact in made.fall.contacts} == {"Floor"}
-    assert list(scene.timeline_markers) != []
-
-
-def test_settings_example(stage):
+def test_settings(stage):
     assert math.degrees(run("docs/settings.md").lob.angle) == approx(77.0755, abs=1e-4)
 
 
