@@ -49,12 +49,11 @@ def render_demo(folder: Path) -> None:
 def render_close_up(folder: Path) -> None:
     run_command("demo", "--out", folder, "--samples", 16, "--frames", CLOSE_UP)
     files = sorted((folder / "demo" / "frames").glob("*.png"))
-    frames = [Image.open(file).convert("RGB").crop((0, 198, 800, 412)) for file in files]
-    palette = frames[-1].quantize(method=Image.Quantize.MAXCOVERAGE)
-    first, *others = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
-    milliseconds = [500, *[40] * (len(frames) - 2), 1000]
-    gif = DOCS / "images" / "die.gif"
-    first.save(gif, save_all=True, append_images=others, duration=milliseconds, loop=0)
+    frames = [Image.open(file).convert("RGB").crop((0, 110, 800, 360)) for file in files]
+    milliseconds = [500, *[42] * (len(frames) - 2), 1000]
+    # An animated PNG. A viewer that cannot play it shows the die at rest.
+    animation = {"append_images": frames, "duration": milliseconds, "default_image": True}
+    frames[-1].save(DOCS / "images" / "die-roll.png", save_all=True, **animation)
 
 
 def render_recipe(name: str, folder: Path) -> None:
@@ -78,7 +77,7 @@ def render_recipe(name: str, folder: Path) -> None:
 
 
 def main() -> None:
-    whole = {"demo.png": render_demo, "die.gif": render_close_up}
+    whole = {"demo.png": render_demo, "die-roll.png": render_close_up}
     for name in sys.argv[1:] or [*whole, *VIEWS]:
         with tempfile.TemporaryDirectory() as folder:
             if name in whole:

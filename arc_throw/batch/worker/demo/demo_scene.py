@@ -47,6 +47,6 @@ def build_demo(task: BuildDemo) -> None:
 
     set_up_render(scene)
     scene.camera = cut_to(scene, "Camera", 1, (0.2, -17.6, 11.6), (0.2, -0.7, 1.0), lens=42.5)
-    cut_to(scene, "Die Camera", 60, (2.4, -9.4, 3.3), (2.4, -3.85, 0.75), lens=47)
+    cut_to(scene, "Die Camera", 60, (2.4, -8.5, 4.4), (2.4, -3.85, 0.4), lens=44)
     scene.frame_end = 108
     save_blend(task.path)
