@@ -7,10 +7,10 @@ from ..maths.vectors import Array, Numbers
 from ..motion.characters.character import Poses
 from ..motion.shape import Shape
 from ..motion.situation import Release, World
-from ..motion.spins.spin import SpinChooser
 from ..motion.time_warp import TimeWarp
 from ..settings.declarations import Settings
-from .body_spin import BodySpins
+from .spins.body_spin import BodySpins
+from .spins.chooser import SpinChooser
 
 
 def touching_part(settings: Settings) -> str:

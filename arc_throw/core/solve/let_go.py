@@ -21,6 +21,7 @@ from ..motion.spins.spin import NoSpin, Spin, Tumble
 from ..notes import Note, Suggestion
 from ..settings.declarations import LAST_FRAME, MAX_FRAMES, MAX_TURNS
 from .first_arc import ArcSolver
+from .time_limits import check_duration, deadline_of
 
 NO_SURFACE = "no_surface"  # the kind of note that says that it arrives nowhere
 _HURRY = 1.5
@@ -40,7 +41,7 @@ class LetGo:
 
     def solve(self) -> Flight:
         solver, notes = self._solver, []
-        if (deadline := solver.deadline(solver.settings.land_frame)) is not None:
+        if (deadline := deadline_of(solver.settings.land_frame, solver.clock)) is not None:
             return self._flight(deadline, self._spin(deadline))
         bodies = solver.colliders(solver.release.frame)
         met, spin = self._arrival(bodies, solver.arrivals)
@@ -65,7 +66,7 @@ class LetGo:
 
     def _flight(self, duration: float, spin: Spin, whole: float | None = None) -> Flight:
         solver, path = self._solver, self._path.lasting(duration)
-        solver.check_duration(duration)
+        check_duration(duration, solver.arrivals)
         if solver.settings.whole_frames:
             whole = whole or float(solver.arrivals.whole_duration(duration))
             pace = duration / whole

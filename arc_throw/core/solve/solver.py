@@ -23,14 +23,14 @@ from ..motion.spins.free_spin import FreeSpin
 from ..motion.spins.spin import Spin
 from ..notes import Note, Suggestion
 from ..settings.declarations import EARTH_GRAVITY, Settings
-from .body_spin import SampledSpin
 from .endings import ending_of
 from .first_arc import ArcSolver
 from .hands.easing import Ease, eased, make_room
 from .hands.switches import pop_notes
 from .landings.rest_on_mark import rest_on_mark
 from .let_go import NO_SURFACE, LetGo
-from .rebounds import trick_shot
+from .spins.body_spin import SampledSpin
+from .trick_shots.choice import trick_shot
 from .volleys.burst import Fragment, is_simulated_together, launched
 from .volleys.salvo import Salvo
 

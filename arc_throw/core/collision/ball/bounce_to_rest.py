@@ -12,7 +12,8 @@ from ...settings.declarations import MAX_BOUNCES
 from ..movers import Movers
 from .dynamics import Ball, Roll
 from .impacts import after_impacts, settled
-from .on_movers import step_on_movers, touches_mover
+from .mover_contacts import touches_mover
+from .on_movers import step_on_movers
 from .steps import SHORTEST_LEG, Step, hop, skimming
 from .supports import support_under
 from .sweep import rolling_time, time_to_mover, touching

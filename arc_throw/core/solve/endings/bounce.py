@@ -10,11 +10,11 @@ from ...motion.flight import Flight
 from ...motion.segments import SpunArc
 from ...notes import Note
 from ...settings.declarations import MAX_FRAMES
+from ..arcs.refusals import with_offer
 from ..arrival import lift_on_arrival, onward_state, solids
 from ..first_arc import ArcSolver
 from ..landings.first_contact import clear_of_surfaces
 from ..landings.tumbling import Tumbling
-from ..search import with_offer
 from .stop import Stop
 
 _MOST_LIFTS = 8

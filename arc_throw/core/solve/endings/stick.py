@@ -16,8 +16,8 @@ from ...motion.shape import Part
 from ...motion.spins.quiver import Quivers, quiver_axis
 from ...motion.spins.spin import arrival_heading
 from ...notes import Note, Suggestion
+from ..arcs.goals import OnTarget
 from ..first_arc import ArcSolver
-from ..goals import OnTarget
 from .stop import Stop
 
 _PATH_POINTS = 33

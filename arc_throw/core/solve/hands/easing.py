@@ -14,10 +14,11 @@ import numpy as np
 
 from ...errors import ThrowError
 from ...maths.vectors import length
-from ...motion.blends import Blend, Retimed
+from ...motion.blends import Blend
 from ...motion.flight import Flight
 from ...motion.segments import SpunArc
 from ...motion.situation import Destination
+from ...motion.spins.spin import Retimed
 from ...notes import Note, Suggestion
 from ...settings.declarations import SHORTEST_EASE, Settings
 from ..first_arc import ArcSolver

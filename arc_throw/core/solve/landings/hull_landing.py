@@ -15,7 +15,7 @@ from ...motion.sampled import sampled_segments
 from ...motion.segments import Segment, end_state
 from ...motion.takes import Landing, Take
 from ...notes import Note
-from ..arc_rules import require_gravity
+from ..arcs.refusals import require_gravity
 from ..first_arc import ArcSolver
 from .surroundings import FramesAt, nearness_along
 

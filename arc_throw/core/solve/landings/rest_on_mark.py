@@ -25,8 +25,8 @@ from ...motion.spins.spin import arriving_at
 from ...motion.takes import Landing, Take
 from ...notes import Note, Suggestion
 from ...settings.declarations import SETTINGS
+from ..arcs.goals import OnTarget
 from ..first_arc import ArcSolver
-from ..goals import OnTarget
 from .ground import Ground
 from .hull_landing import HullLanding, as_stored, frames_after, frames_from
 from .rest_pose import RestPose

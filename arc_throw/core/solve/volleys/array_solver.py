@@ -21,7 +21,7 @@ from ...motion.situation import Release, Variation, World, orientation_of
 from ...motion.spins.quiver import Quivers, quiver_axis
 from ...motion.spins.spin import Spin, arrival_heading, final_spin
 from ...settings.declarations import LAST_FRAME, MAX_FRAMES, Settings
-from ..arc_rules import varies_solved_time
+from ..arcs.rules import varies_solved_time
 from ..contact_point import ContactPoint
 from .air_shooting import AirShooter
 from .rules import Rules

@@ -9,7 +9,7 @@ import numpy as np
 from ...maths.vectors import Array, Indices, Mask, across, lengths, rows
 from ...motion.air_arcs import AirArcs
 from ...settings.declarations import Settings
-from ..arc_rules import choose_rule
+from ..arcs.rules import choose_rule
 
 _Part = TypeVar("_Part")
 _SHARED = "up", "table", "extremes"

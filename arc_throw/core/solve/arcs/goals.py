@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, Protocol
 
-from ..maths.vectors import Array, Numbers, across, length
-from ..motion.clock import Clock
-from ..motion.situation import Destination
+from ...maths.vectors import Array, Numbers, across, length
+from ...motion.clock import Clock
+from ...motion.situation import Destination
 
 
 class Reach(NamedTuple):

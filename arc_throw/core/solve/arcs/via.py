@@ -2,14 +2,14 @@
 
 import math
 
-from ..errors import ThrowError
-from ..maths.vectors import Array, across, length, triple, unit
-from ..motion.air import AirArc
-from ..motion.forces import Path
-from ..notes import Note, Suggestion
+from ...errors import ThrowError
+from ...maths.vectors import Array, across, length, triple, unit
+from ...motion.air import AirArc
+from ...motion.forces import Path
+from ...notes import Note, Suggestion
 from . import search
-from .arc_rules import Rule, Timing
 from .goals import Reach
+from .rule import Rule, Timing
 from .search import SearchResult
 from .shooter import Shooter, Trajectory
 

@@ -7,27 +7,31 @@ from itertools import chain, product
 
 import numpy as np
 
-from ..collision.bodies import Surroundings
-from ..collision.movers import Movers
-from ..errors import ThrowError
-from ..maths.vectors import Array, Triple, across, length, triple
-from ..motion.air import Drag
-from ..motion.flight import Flight
-from ..motion.parabola import Gravity
-from ..notes import Note, Suggestion, listed
-from ..settings.declarations import EARTH_GRAVITY, SETTINGS, SPINNING
-from . import search
-from .arc_rules import Rule, varies_solved_time
-from .arrival import lift_on_arrival
-from .first_arc import ArcSolver
-from .goals import AtPoint, Goal, Reach
-from .shooter import OnFloor, Shooter, Trajectory
+from ...collision.bodies import Surroundings
+from ...collision.movers import Movers
+from ...errors import ThrowError
+from ...maths.vectors import Array, Triple, across, length, triple
+from ...motion.air import Drag
+from ...motion.flight import Flight
+from ...motion.parabola import Gravity
+from ...notes import Note, Suggestion, listed
+from ...settings.declarations import EARTH_GRAVITY, SETTINGS, SPINNING
+from ..arcs import search
+from ..arcs.goals import AtPoint, Goal, Reach
+from ..arcs.refusals import out_of_reach
+from ..arcs.rule import Rule
+from ..arcs.rules import varies_solved_time
+from ..arcs.shooter import Shooter, Trajectory
+from ..arrival import lift_on_arrival
+from ..first_arc import ArcSolver
+from ..time_limits import check_duration
+from .on_floor import OnFloor
 
 _ON_FLOOR = 5e-4  # m
 _STILL = 0.01  # m/s
 
 
-class TrickShot:
+class LevelFloorShot:
     """Finds the floor in the real geometry, solves over it, and checks each touch."""
 
     def __init__(self, solver: ArcSolver) -> None:
@@ -123,12 +127,12 @@ class TrickShot:
             shooter.play = replace(play, ball=replace(ball, force=Gravity(self.up, gravity)))
             shot, refusal = rule.shoot(shooter, gravity)
             if refusal and ball.force.wind @ self.up <= 0 and not solver.target.destination.moves:
-                raise ThrowError(search.out_of_reach(shooter))
+                raise ThrowError(out_of_reach(shooter))
             shooter.play, gravity = play, shot.arc.gravity if shot else gravity
         shot = self._shoot(rule, shooter, gravity)
         if solver.factor != 1 and varies_solved_time(self.settings):
             shot = self._varied(shot, play, goal)
-        solver.check_duration(shot.duration)
+        check_duration(shot.duration, solver.arrivals)
         if refusal := self._off_floor(shot):
             raise ThrowError(refusal)
         return solver.flight(solver.spun(shot.arc, self.target), *shot.legs)
@@ -146,7 +150,7 @@ class TrickShot:
         if refusal or shot is None:
             fewer = "give more Bounciness or fewer Bounces, or lower the target"
             remedy = fewer if self.settings.bounces else "give an arc that goes up first"
-            raise ThrowError(refusal or search.out_of_reach(shooter, remedy))
+            raise ThrowError(refusal or out_of_reach(shooter, remedy))
         if rule.is_default and shot.climb() >= 0:
             # With no arc given, go higher if the slowest shot would come down short of a table.
             higher = (shooter.solve_for(shooter.guess + 0.08 * step) for step in range(1, 20))

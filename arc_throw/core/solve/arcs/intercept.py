@@ -3,8 +3,8 @@
 import math
 from collections.abc import Callable, Iterator
 
-from ..maths.roots import bisect, golden_minimum
-from ..settings.declarations import MAX_FRAMES
+from ...maths.roots import bisect, golden_minimum
+from ...settings.declarations import MAX_FRAMES
 from .goals import Reach
 
 ReachAt = Callable[[float], Reach]  # by the flight time

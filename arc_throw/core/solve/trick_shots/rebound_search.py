@@ -1,4 +1,4 @@
-"""Shots that bounce on the set as it really is: off a bank, or over tables, steps and slopes.
+"""Search for a launch that bounces off the real geometry to the target.
 
 The flight is no smooth function of the launch, as it may meet other surfaces. So a fan of launches
 is tried first, and Newton's method starts from those that come nearest.
@@ -6,43 +6,34 @@ is tried first, and Newton's method starts from those that come nearest.
 
 import math
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 
-from ..collision.ball.bounce_to_rest import bounce_to_rest
-from ..collision.ball.sweep import flight_time
-from ..collision.movers import Movers
-from ..errors import ThrowError
-from ..maths.roots import Broyden
-from ..maths.vectors import Array, Triple, length, lengths, plane_axes, triple, unit
-from ..motion.clock import SHORTEST_FLIGHT
-from ..motion.flight import Flight
-from ..motion.forces import Path
-from ..motion.parabola import Arc
-from ..motion.segments import MotionState
-from ..notes import Note, Suggestion
-from ..settings.declarations import ARC_SETTINGS, SETTINGS, Settings
-from .arc_rules import Deadline, Rule, varies_solved_time
-from .arrival import lift_on_arrival
-from .first_arc import ArcSolver
-from .goals import OnTarget, Reach
-from .search import other_arc, with_offer
-from .shooter import Trajectory
+from ...collision.ball.bounce_to_rest import bounce_to_rest
+from ...collision.ball.sweep import flight_time
+from ...collision.movers import Movers
+from ...errors import ThrowError
+from ...maths.roots import Broyden
+from ...maths.vectors import Array, Triple, length, lengths, plane_axes, triple, unit
+from ...motion.clock import SHORTEST_FLIGHT
+from ...motion.parabola import Arc
+from ...motion.segments import MotionState
+from ..arcs.goals import OnTarget, Reach
+from ..arcs.rule import Rule
+from ..arcs.shooter import Trajectory
+from ..arrival import lift_on_arrival
+from ..first_arc import ArcSolver
 from .spots import bank_spots, floor_spots
-from .trick_shots import TrickShot
 
 _LONGEST = 60.0  # seconds
 _MOST_LEGS = 3000  # simulated for one arc, so that a refusal does not hold the sidebar up for long
 _MOST_STARTS = 4
-_HEIGHTS = 0.25, 0.4, 0.12, 0.7, 1.2, 0.05  # of the way, tried in turn when no arc is given
 _PRECISION = 5e-5
-_FLOOR_SLOPE = 0.3  # the least upward share of a bounce that counts as one off the ground
+FLOOR_SLOPE = 0.3  # the least upward share of a bounce that counts as one off the ground
 _ROUNDED = math.cos(math.radians(25))  # two faces this near to a contact's normal make no edge
 _OFF_THE_MARK = 0.05  # m, above or below
-_MOST_HOPS = 6
 _LOST = 1e3
 # For first guesses at a launch:
 _SLOWER = 1.5  # times as long as before it, that the same distance takes after a bounce
@@ -68,44 +59,9 @@ class _Launch(NamedTuple):
         return cls(unknowns[:3], gravity, 0.0 if rests else float(unknowns[-1]))
 
 
-def trick_shot(solver: ArcSolver) -> Flight:
-    """Solve a shot that bounces as a ball on its way. One level floor is by far the quickest."""
-    for name in "rest_up", "land_rotation":
-        if getattr(solver.settings, name) != "ANY":
-            template = '"{name}" rolls as a ball, with no side to rest on; drop {label}.'
-            figures = {"name": solver.release.name, "label": SETTINGS[name].label}
-            raise ThrowError(Note("ball_has_no_face", template, Suggestion(name, "ANY"), **figures))
-    for name in "via", "curve":
-        if getattr(solver.settings, name) is not None:
-            template = "A ball that settles takes no {label}; drop it, or give the ending BOUNCE."
-            bounce, label = Suggestion("ending", "BOUNCE"), SETTINGS[name].label
-            raise ThrowError(Note("clash", template, bounce, settings=(name,), label=label))
-    if solver.course.bank:
-        return Rebounds(solver).solve(None)
-    try:
-        level = TrickShot(solver).solve()
-    except ThrowError as error:
-        if error.note.kind in ("never_settles", "no_gravity", "too_brief", "too_long"):
-            raise
-        return Rebounds(solver).solve(error.note)
-    if _falls_through(level, solver):
-        with suppress(ThrowError):  # it is then warned of, like any obstacle
-            return Rebounds(solver).solve(None, offers=False)
-    return level
+class ReboundSearch:
+    """Finds the launch that obeys one arc rule."""
 
-
-def _falls_through(flight: Flight, solver: ArcSolver) -> bool:
-    """Tell whether a hop over the floor comes down on something higher, such as a table."""
-    others = solver.geometry(flight.release_frame).without(lambda b: b.is_target or bool(b.motion))
-    still, reach = Movers(others, solver.clock), solver.radius + 1e-3
-    for hop in (part.path for part in flight.segments[:_MOST_HOPS] if part.is_airborne):
-        time = flight_time(still, 0.0, cast(Path, hop), solver.radius, hop.duration)
-        if time < hop.duration - 0.01 and (near := others.around(hop.state(time)[0], reach)):
-            return bool(unit(np.array(near[0][1])) @ solver.world.up > _FLOOR_SLOPE)
-    return False
-
-
-class Rebounds:
     def __init__(self, solver: ArcSolver) -> None:
         self._solver, self._settings, self._up = solver, solver.settings, solver.world.up
         self._bank, self._rests = solver.course.bank, solver.settings.ending_kind.rests_on_target
@@ -119,108 +75,10 @@ class Rebounds:
         is_raised = solver.contact.part == "BOTTOM" and not self._rests
         self._goal = solver.target.shifted(self._up * solver.radius * is_raised)
 
-    def solve(self, refusal: Note | None, offers: bool = True) -> Flight:
-        """`refusal` is the one to fall back on. With `offers`, it looks for an arc that works."""
-        solver, settings = self._solver, self._settings
-        if self._bank:
-            self._check_bank()
-        shot = self._on_given_arc() if settings.gives_arc else next(self._at_heights(), None)
-        if shot is None:
-            raise ThrowError(self._refusal(refusal) if offers else "There is no such shot.")
-        solver.check_duration(shot.duration)
-        flight = solver.flight(solver.spun(shot.arc, solver.target.matrix(0.0)), *shot.legs)
-        if flight.clock.snaps and (self._first.all or solver.target.destination.moves):
-            text = (
-                "It bounces on the way to something that moves, so it is not put on whole frames."
-            )
-            flight = replace(flight, clock=solver.clock.starting(flight.release_frame))
-            flight = flight.extended(notes=[Note("not_snapped", text)])
-        return flight
-
-    def _check_bank(self) -> None:
-        if not len(self._first.boxes):
-            template = (
-                '"{name}" has no surface to bank off; give a visible mesh among the Colliders.'
-            )
-            raise ThrowError(Note("no_bank", template, name=self._bank[0]))
-        for name in ("delay", "slow_motion") if self._first.all else ():
-            if getattr(self._settings, name):
-                template = '{label} would make it miss "{name}", which moves; drop that setting.'
-                drop = Suggestion(name, SETTINGS[name].default)
-                raise ThrowError(
-                    Note("clash", template, drop, label=SETTINGS[name].label, name=self._bank[0])
-                )
-
-    def _on_given_arc(self) -> Trajectory | None:
-        """In a volley, scale its time by the factor or, if no shot fits, as far the other way."""
-        solver = self._solver
-        shot = self._shot_for(solver.rule())
-        if shot is None or solver.factor == 1 or not varies_solved_time(self._settings):
-            return shot
-        times = shot.duration * solver.factor, shot.duration * (2 - solver.factor)
-        varied = (self._shot_for(Deadline(solver.force.gravity, time)) for time in times)
-        return next(filter(None, varied), shot)
-
-    def _with_arc(self, **arc: object) -> Settings:
-        return replace(self._settings, **dict.fromkeys(ARC_SETTINGS) | {"lob": False} | arc)  # type: ignore[arg-type]
-
-    def _at_heights(self) -> Iterator[Trajectory]:
-        solver, start, end = self._solver, self._solver.start, self._goal.point(0.0)
-        turn = bank_spots(self._first, start, end, solver.radius, 0.0)[0] if self._bank else start
-        way = max(length(turn - start) + length(end - turn), 1 / solver.world.metres)
-        for share in _HEIGHTS if solver.force.gravity else ():
-            arc = self._with_arc(max_height=share * way, height_from="HIGHEST")
-            if shot := self._shot_for(solver.rule(arc)):
-                yield shot
-
-    def _refusal(self, fallback: Note | None) -> Note:
-        """Offer a value of the given arc that is known to work, if there is one."""
-        settings, rule = self._settings, self._solver.rule()
-        cause = (
-            'Found no spot on "{name}" that sends it to the target'
-            if self._bank
-            else "Found no shot that bounces to the target"
-        )
-        name = self._bank[0] if self._bank else ""
-        offer = fallback.suggestion if fallback else None
-        # Another ending is no shot of this kind, so it cannot be tried here.
-        if fallback and offer and (offer.setting == "ending" or self._works(offer)):
-            return fallback
-        for shot in self._at_heights() if settings.gives_arc else ():
-            note = other_arc(cause, *rule.offer(shot, self._solver.clock), name=name)
-            if note.suggestion and self._works(note.suggestion):
-                return note
-        if fallback and not offer and not self._is_floor_overlooked(fallback):
-            return fallback
-        remedy = "move it or the release, or give another arc or Bounciness"
-        return Note("no_spot", f"{cause}; {remedy}.", name=name)
-
-    def _is_floor_overlooked(self, refusal: Note) -> bool:
-        """Tell whether it denies a floor that is there, but is not level."""
-        if refusal.kind != "no_floor":
-            return False
-        solver, end = self._solver, self._goal.point(0.0)
-        start = end if self._rests else solver.start
-        spots = floor_spots(self._geometry, start, end, solver.radius, self._up)
-        return any(not self._rests or self._is_on_mark(spot, end) for spot in spots)
-
     def _is_on_mark(self, centre: Array, mark: Array) -> bool:
         """Tell whether a resting ball is about as high as its target."""
         radius, slack = self._solver.radius, _OFF_THE_MARK / self._solver.world.metres
         return bool(-radius - slack < (centre - mark) @ self._up < 2 * radius + slack)
-
-    def _works(self, offer: Suggestion) -> bool:
-        solver, settings = self._solver, with_offer(self._settings, offer)
-        try:
-            if not self._bank:
-                TrickShot(solver.with_settings(settings)).solve()
-                return True
-        except ThrowError:
-            pass
-        try:
-            return self._shot_for(solver.rule(settings)) is not None
-        except ThrowError:
-            return False
 
     def _shot_for(self, rule: Rule) -> Trajectory | None:
         goal, self._legs_left = self._goal, _MOST_LEGS
@@ -362,7 +220,7 @@ class Rebounds:
             for leg, v in zip(shot.legs, befores, strict=False)
             if leg.is_bounce
         ]
-        if any(kick @ up < _FLOOR_SLOPE for kick in kicks[bool(self._bank) :]):
+        if any(kick @ up < FLOOR_SLOPE for kick in kicks[bool(self._bank) :]):
             return False
         if any(map(self._is_on_an_edge, self._impacts(shot))):
             return False

@@ -6,15 +6,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..maths import quaternions as quat
-from ..maths.vectors import Array, Numbers, interpolated, length, unit
-from ..motion.characters.posed_inertia import PosedInertia
-from ..motion.forces import Path
-from ..motion.segments import SpunArc
-from ..motion.situation import Release, World
-from ..motion.spins.spin import NoSpin, Spin, SpinChooser, arriving_at
-from ..motion.time_warp import TimeWarp, WarpedTime
-from ..settings.declarations import Settings
+from ...maths import quaternions as quat
+from ...maths.vectors import Array, Numbers, interpolated, length, unit
+from ...motion.characters.posed_inertia import PosedInertia
+from ...motion.forces import Path
+from ...motion.segments import SpunArc
+from ...motion.situation import Release, World
+from ...motion.spins.spin import NoSpin, Spin, arriving_at
+from ...motion.time_warp import TimeWarp, WarpedTime
+from ...settings.declarations import Settings
+from .chooser import SpinChooser
 
 _STEP_ANGLE = 0.04  # radians, on average
 _STEPS_PER_FRAME = 4

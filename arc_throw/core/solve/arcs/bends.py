@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Protocol
 
-from ..maths.float_vectors import across, cross, dot, length, minus, scaled
-from ..maths.vectors import Array, Triple, triple
-from ..motion.air import AirArc
+from ...maths.float_vectors import across, cross, dot, length, minus, scaled
+from ...maths.vectors import Array, Triple, triple
+from ...motion.air import AirArc
 
 
 class Bend(Protocol):

@@ -2,26 +2,18 @@
 
 import math
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from math import inf
 from typing import NamedTuple
 
-from ..maths.roots import rising_root
-from ..motion.air import AirArc
-from ..notes import Note, Suggestion
-from ..settings.declarations import SETTINGS, Settings
+from ...maths.roots import rising_root
+from ...motion.air import AirArc
+from ...notes import Note
+from .refusals import out_of_reach
 from .shooter import Shooter, Trajectory
 
 _PRECISION = 5e-6
 ACCEPTED = 1e-4  # a miss up to this still counts as a zero
 _NOISE = 1e-5  # of the distance: ten times what a shooter may leave of a miss
-_SHOWN = {
-    "max_height": "{value:length}",
-    "apex_time": "{value} s",
-    "speed": "{value:speed}",
-    "angle": "{value}°",
-    "land_frame": "{value}",
-}
 
 Measure = Callable[[Trajectory], float]
 
@@ -181,23 +173,3 @@ def for_gravity(
         return SearchResult(shot, out_of_reach(shooter))
     text = "No gravity gives both this height and this time; drop one."
     return SearchResult(shot, Note("no_gravity_fits", text))
-
-
-def out_of_reach(
-    shooter: Shooter, remedy: str = "give a greater Max Height, more time or more Bounciness"
-) -> Note:
-    """Return the refusal for when no value is known that would work."""
-    template = "The target is out of reach {how}; {remedy}."
-    return Note("out_of_reach", template, how=shooter.play.refusal_phrase, remedy=remedy)
-
-
-def other_arc(cause: str, setting: str, value: float, **figures: object) -> Note:
-    """Return the refusal that offers another value for the arc. An angle is in degrees."""
-    value = round(value, 3)
-    offer = Suggestion(setting, math.radians(value) if setting == "angle" else value)
-    template = f"{cause} on this arc; {SETTINGS[setting].label} {_SHOWN[setting]} would do."
-    return Note("out_of_reach", template, offer, value=value, **figures)
-
-
-def with_offer(settings: Settings, offer: Suggestion) -> Settings:
-    return replace(settings, **{offer.setting: offer.value})  # type: ignore[arg-type]

@@ -1,150 +1,20 @@
 """The rules by which the settings choose one arc among all those that hit."""
 
 import math
-from typing import NamedTuple
 
-from ..errors import ThrowError
-from ..maths.vectors import elevation
-from ..motion.clock import Clock
-from ..notes import Note, Suggestion, rounded_up
-from ..settings.declarations import SETTINGS, Settings
+from ...errors import ThrowError
+from ...maths.vectors import elevation
+from ...motion.clock import Clock
+from ...notes import Note, Suggestion
+from ...settings.declarations import Settings
 from . import search
+from .ceiling import SLACK, Ceiling
 from .goals import Reach
-from .intercept import ReachAt, crossings, slowest_launch
+from .intercept import ReachAt, slowest_launch
+from .refusals import TARGET_ABOVE, past_limit, require_gravity
+from .rule import Rule, Timing
 from .search import SearchResult
 from .shooter import InAir, Shooter, Trajectory
-
-# Single-precision positions put a target "exactly at the apex" this far to either side.
-_SLACK = 2e-6
-_LIMITS = {
-    "max_height": "{limit:length:SIDE}",
-    "apex_time": "{limit} s",
-    "speed": "{limit:speed:SIDE}",
-    "angle": "{limit}°",
-    "land_frame": "{limit}",
-}
-_ABOVE = "The target is {rise:length} above the release"
-
-
-class Timing(NamedTuple):
-    """A rule's parabola. With a refusal, it is the nearest one that there is."""
-
-    duration: float
-    gravity: float
-    refusal: Note | None = None
-
-
-def _limit(
-    cause: str, setting: str, limit: float, side: str = "least", end: str = "", **figures: object
-) -> Note:
-    """Return the refusal that says what a setting must at least, or at most, be."""
-    limit = rounded_up(limit) if side == "least" else math.floor(limit * 1000) / 1000
-    label, bound = SETTINGS[setting].label, _LIMITS[setting].replace("SIDE", side)
-    template = f"{cause}; {label} must be at {side} {bound}{end}."
-    suggestion = Suggestion(setting, math.radians(limit) if setting == "angle" else limit)
-    return Note("out_of_reach", template, suggestion, limit=limit, **figures)
-
-
-class Ceiling(NamedTuple):
-    """Max Height, and what it is measured from."""
-
-    height: float
-    origin: str
-    release_level: float
-    # How far above the release and the target the ends of an eased arc lie.
-    shifts: tuple[float, float] = (0.0, 0.0)
-
-    def base(self, reach: Reach) -> float:
-        """Return the level that the height counts from, relative to the release."""
-        if self.origin == "WORLD":
-            return -self.release_level
-        start, end = self.shifts
-        return max(reach.rise - end, -start) if self.origin == "HIGHEST" else -start
-
-    def top(self, reach: Reach) -> tuple[float, Note | None]:
-        """Return the apex's height above the release, and the refusal if that is too low."""
-        base, least = self.base(reach), max(reach.rise, 0.0)
-        slack = _SLACK * max(1.0, least, abs(self.release_level))
-        if base + self.height >= least - slack:
-            return max(base + self.height, least), None
-        cause = _ABOVE if reach.rise > 0 else "The release is at a height of {level:length}"
-        return least, _limit(
-            cause, "max_height", least - base, rise=reach.rise, level=self.release_level
-        )
-
-    def excess(self, shot: Trajectory) -> float:
-        # Without a top between its ends, the height would not say which way to search.
-        time, shortfall = shot.summit[0], 0.0
-        if time <= 0:
-            shortfall = min(shot.climb(), 0.0) * shot.arc.duration
-        elif time >= shot.duration:
-            last = shot.legs[-1].path if shot.legs else shot.arc
-            shortfall = -max(float(last.velocity_at(last.duration) @ last.up), 0.0) * shot.duration
-        return shot.top + shortfall - self.base(shot.reach) - self.height
-
-
-class Rule:
-    """Answers by `timing` for a still target, `intercept` for a moving one, and else `shoot`."""
-
-    remedy = ""  # for a target that it never catches
-    ceiling: Ceiling | None = None
-    duration: float | None = None  # of the whole flight, if the rule fixes that
-    derives_gravity = False  # from a height and a time
-    is_lob = is_downward = is_default = False
-
-    def __init__(self, gravity: float) -> None:
-        self.gravity = gravity
-
-    def timing(self, reach: Reach) -> Timing:
-        """Return the parabola that obeys the rule, in closed form."""
-        return Timing(reach.easiest_time(self.gravity), self.gravity)
-
-    def residual(self, duration: float, reach: Reach) -> float:
-        """Return what falls through zero, or for a lob rises, at a flight time that obeys it."""
-        raise NotImplementedError
-
-    def intercept(self, reach_at: ReachAt, frame_time: float) -> Timing | None:
-        """Return the parabola that meets the target where it is on arrival, if there is one."""
-        for time in crossings(lambda t: self.residual(t, reach_at(t)), self.is_lob, frame_time):
-            reach = reach_at(time)
-            # A target that jumps past on a stepped key is no true zero.
-            slack = 1e-3 * max(1.0, math.hypot(*reach.launch(time, self.gravity)))
-            if abs(self.residual(time, reach)) < slack and not (met := self.timing(reach)).refusal:
-                return Timing(time, met.gravity)
-        # Where the target only grazes the limit, or never comes in reach, the closed form knows.
-        timing = self.timing(reach_at(self.timing(reach_at(0.0)).duration))
-        again = self.timing(reach_at(timing.duration))
-        return again if again.refusal or abs(again.duration - timing.duration) < 1e-6 else None
-
-    def shoot(self, shooter: Shooter, gravity: float) -> SearchResult:
-        """`gravity` is the one to use or, if the rule derives it, a guess at it."""
-        return self.pick(shooter.under(gravity))
-
-    def pick(self, shooter: Shooter) -> SearchResult:
-        """Return the flight that obeys the rule under the shooter's present gravity."""
-        return self._result(shooter, *search.root(shooter, self.miss))
-
-    def miss(self, shot: Trajectory) -> float:
-        """Return how far a flight is from obeying the rule, which rises with its height."""
-        raise NotImplementedError
-
-    def misses(self, shot: Trajectory) -> list[float]:
-        """Return `miss` and, if the rule derives gravity, how far off its other half is."""
-        return [self.miss(shot)]
-
-    def offer(self, shot: Trajectory, clock: Clock) -> tuple[str, float]:
-        """Return the rule's setting, and the value of it that gives this flight."""
-        raise NotImplementedError
-
-    def _result(self, shooter: Shooter, shot: Trajectory | None, is_met: bool) -> SearchResult:
-        if shot is None or is_met:
-            return SearchResult(shot)
-        side, play = "least" if self.miss(shot) > 0 else "most", shooter.play
-        if play.is_costly:  # the end of its family is ragged, so offer a flight well inside
-            inside = shooter.solve_for(shooter.guess + (0.08 if side == "least" else -0.08))
-            shot = inside if isinstance(inside, Trajectory) else shot
-        cause, offer = "The target is out of reach {how}", self.offer(shot, play.clock)
-        return SearchResult(shot, _limit(cause, *offer, side, how=play.refusal_phrase))
 
 
 class LeastSpeed(Rule):
@@ -241,10 +111,10 @@ class ApexTime(Rule):
 
     def timing(self, reach: Reach) -> Timing:
         duration = _up_and_down(max(self.top, reach.rise), reach) / math.sqrt(self.gravity)
-        if reach.rise <= self.top + _SLACK * max(1.0, self.top):
+        if reach.rise <= self.top + SLACK * max(1.0, self.top):
             return Timing(duration, self.gravity)
         # The nearest flight arrives at its apex.
-        refusal = _limit(_ABOVE, "apex_time", duration, rise=reach.rise)
+        refusal = past_limit(TARGET_ABOVE, "apex_time", duration, rise=reach.rise)
         return Timing(duration, self.gravity, refusal)
 
     def residual(self, duration: float, reach: Reach) -> float:
@@ -288,7 +158,7 @@ class Deadline(Rule):
             # From the top of an arc, no gravity makes it fall faster than its terminal speed.
             drop = float((air.start - shooter.goal.point(self.duration)) @ air.drag.up)
             fastest = max(air.drag.terminal_speed - float(air.drag.wind @ air.drag.up), 0.0)
-            if drop > fastest * self.duration + _SLACK:
+            if drop > fastest * self.duration + SLACK:
                 template = (
                     "From the top of an arc it cannot fall {drop:length} through this air by then; "
                     "give a later Land Frame, or drop Max Height."
@@ -326,7 +196,7 @@ class Speed(Rule):
         if not gravity:
             return Timing(distance / self.speed, 0.0)
         spare = self.speed**2 - gravity * reach.rise
-        if spare < gravity * distance * (1 - _SLACK):
+        if spare < gravity * distance * (1 - SLACK):
             least = math.sqrt(gravity * (reach.rise + distance))
             return Timing(reach.easiest_time(gravity), gravity, self._too_slow(least))
         high = math.sqrt(2 * (spare + math.sqrt(max(spare**2 - (gravity * distance) ** 2, 0.0))))
@@ -349,7 +219,7 @@ class Speed(Rule):
 
     def _too_slow(self, least: float, how: str = "") -> Note:
         cause = f"The target is out of reach{how} at {{speed:speed}}"
-        return _limit(cause, "speed", least, speed=self.speed)
+        return past_limit(cause, "speed", least, speed=self.speed)
 
 
 class Angle(Rule):
@@ -361,16 +231,18 @@ class Angle(Rule):
 
     def timing(self, reach: Reach) -> Timing:
         margin = reach.out * self.sine - reach.rise * self.cosine
-        if reach.out < _SLACK:
+        if reach.out < SLACK:
             text = (
                 "The target is straight above or below the release, where no Angle fixes the "
                 "arc; give Max Height, Speed or Land Frame."
             )
             refusal = Note("no_angle_fits", text)
-        elif margin <= _SLACK * reach.distance or self.cosine < _SLACK:
+        elif margin <= SLACK * reach.distance or self.cosine < SLACK:
             sight = math.degrees(math.atan2(reach.rise, reach.out))
             cause = f"The target lies {{sight}}° {'below' if sight < 0 else 'above'} the level"
-            refusal = _limit(cause, "angle", sight + 0.001, end=" and under 90°", sight=abs(sight))
+            refusal = past_limit(
+                cause, "angle", sight + 0.001, end=" and under 90°", sight=abs(sight)
+            )
         else:
             return Timing(math.sqrt(2 * margin / (self.cosine * self.gravity)), self.gravity)
         return Timing(reach.easiest_time(self.gravity), self.gravity, refusal)
@@ -420,14 +292,3 @@ def varies_solved_time(settings: Settings) -> bool:
     """Tell whether a volley varies the solved flight time, as no height or time is given."""
     given = settings.max_height, settings.apex_time, settings.land_frame, settings.via
     return all(value is None for value in given)
-
-
-def require_gravity(settings: Settings, gravity: float) -> None:
-    if not gravity:
-        is_scaled = not settings.gravity_scale
-        cause = "Gravity Scale is 0" if is_scaled else "The scene's gravity is off or zero"
-        text = (
-            f"{cause}; turn it on, or give Max Height with Apex Time or Land Frame for an arc, "
-            "or Land Frame or Speed alone for a straight line."
-        )
-        raise ThrowError(Note("no_gravity", text))

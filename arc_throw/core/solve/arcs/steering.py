@@ -9,21 +9,21 @@ from typing import cast
 
 import numpy as np
 
-from ..errors import ThrowError
-from ..maths.roots import bisect, fixed_point, golden_minimum
-from ..maths.vectors import Array, cross, length, lengths, triple, unit
-from ..motion.air import AirArc, Drag
-from ..motion.clock import Clock
-from ..motion.flight import Flight
-from ..motion.forces import Force, Path
-from ..motion.segments import SpunArc
-from ..motion.situation import Destination
-from ..motion.time_warp import TimeWarp, WarpedTime
-from ..notes import Note, Suggestion
-from ..settings.declarations import ARC_SETTINGS, MAX_LIFT, SETTINGS, Settings
-from .arc_rules import Rule, require_gravity
+from ...errors import ThrowError
+from ...maths.roots import bisect, fixed_point, golden_minimum
+from ...maths.vectors import Array, cross, length, lengths, triple, unit
+from ...motion.air import AirArc, Drag
+from ...motion.clock import Clock
+from ...motion.flight import Flight
+from ...motion.forces import Force, Path
+from ...motion.segments import SpunArc
+from ...motion.situation import Destination
+from ...motion.time_warp import TimeWarp, WarpedTime
+from ...notes import Note, Suggestion
+from ...settings.declarations import ARC_SETTINGS, MAX_LIFT, SETTINGS, Settings
 from .bends import Bend, Bent, Bow, Past, bows
-from .search import other_arc, with_offer
+from .refusals import other_arc, require_gravity, with_offer
+from .rule import Rule
 from .via import Via, time_abreast
 
 _MET = 5e-4  # m

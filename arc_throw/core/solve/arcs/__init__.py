@@ -1,0 +1,1 @@
+"""Choosing one arc among all that hit: the rules, the shooting method and steering."""

@@ -1,0 +1,86 @@
+"""What every rule for choosing an arc can do. `rules.py` has one for each setting."""
+
+import math
+from typing import NamedTuple
+
+from ...motion.clock import Clock
+from ...notes import Note
+from . import search
+from .ceiling import Ceiling
+from .goals import Reach
+from .intercept import ReachAt, crossings
+from .refusals import past_limit
+from .search import SearchResult
+from .shooter import Shooter, Trajectory
+
+
+class Timing(NamedTuple):
+    """A rule's parabola. With a refusal, it is the nearest one that there is."""
+
+    duration: float
+    gravity: float
+    refusal: Note | None = None
+
+
+class Rule:
+    """Answers by `timing` for a still target, `intercept` for a moving one, and else `shoot`."""
+
+    remedy = ""  # for a target that it never catches
+    ceiling: Ceiling | None = None
+    duration: float | None = None  # of the whole flight, if the rule fixes that
+    derives_gravity = False  # from a height and a time
+    is_lob = is_downward = is_default = False
+
+    def __init__(self, gravity: float) -> None:
+        self.gravity = gravity
+
+    def timing(self, reach: Reach) -> Timing:
+        """Return the parabola that obeys the rule, in closed form."""
+        return Timing(reach.easiest_time(self.gravity), self.gravity)
+
+    def residual(self, duration: float, reach: Reach) -> float:
+        """Return what falls through zero, or for a lob rises, at a flight time that obeys it."""
+        raise NotImplementedError
+
+    def intercept(self, reach_at: ReachAt, frame_time: float) -> Timing | None:
+        """Return the parabola that meets the target where it is on arrival, if there is one."""
+        for time in crossings(lambda t: self.residual(t, reach_at(t)), self.is_lob, frame_time):
+            reach = reach_at(time)
+            # A target that jumps past on a stepped key is no true zero.
+            slack = 1e-3 * max(1.0, math.hypot(*reach.launch(time, self.gravity)))
+            if abs(self.residual(time, reach)) < slack and not (met := self.timing(reach)).refusal:
+                return Timing(time, met.gravity)
+        # Where the target only grazes the limit, or never comes in reach, the closed form knows.
+        timing = self.timing(reach_at(self.timing(reach_at(0.0)).duration))
+        again = self.timing(reach_at(timing.duration))
+        return again if again.refusal or abs(again.duration - timing.duration) < 1e-6 else None
+
+    def shoot(self, shooter: Shooter, gravity: float) -> SearchResult:
+        """`gravity` is the one to use or, if the rule derives it, a guess at it."""
+        return self.pick(shooter.under(gravity))
+
+    def pick(self, shooter: Shooter) -> SearchResult:
+        """Return the flight that obeys the rule under the shooter's present gravity."""
+        return self._result(shooter, *search.root(shooter, self.miss))
+
+    def miss(self, shot: Trajectory) -> float:
+        """Return how far a flight is from obeying the rule, which rises with its height."""
+        raise NotImplementedError
+
+    def misses(self, shot: Trajectory) -> list[float]:
+        """Return `miss` and, if the rule derives gravity, how far off its other half is."""
+        return [self.miss(shot)]
+
+    def offer(self, shot: Trajectory, clock: Clock) -> tuple[str, float]:
+        """Return the rule's setting, and the value of it that gives this flight."""
+        raise NotImplementedError
+
+    def _result(self, shooter: Shooter, shot: Trajectory | None, is_met: bool) -> SearchResult:
+        if shot is None or is_met:
+            return SearchResult(shot)
+        side, play = "least" if self.miss(shot) > 0 else "most", shooter.play
+        if play.is_costly:  # the end of its family is ragged, so offer a flight well inside
+            inside = shooter.solve_for(shooter.guess + (0.08 if side == "least" else -0.08))
+            shot = inside if isinstance(inside, Trajectory) else shot
+        cause, offer = "The target is out of reach {how}", self.offer(shot, play.clock)
+        return SearchResult(shot, past_limit(cause, *offer, side, how=play.refusal_phrase))

@@ -1,0 +1,1 @@
+"""Choosing the spin that the settings ask for, for an object or a character."""

@@ -1,0 +1,1 @@
+"""Shots that bounce as a ball on their way to the target."""
