@@ -1,13 +1,13 @@
 """The geometry around a throw."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from ..maths.float_vectors import length, minus, plus, scaled
+from ..maths.float_vectors import length, scaled
 from ..maths.vectors import Array, Mask, Numbers, Triple, lengths
 from .triangles import Facet, offset_from
 
@@ -63,12 +63,34 @@ def box_distances(points: Array, boxes: Array) -> Array:
     return lengths(np.maximum(outside, 0.0))
 
 
+def lowest_level(boxes: Array, up: Array) -> float:
+    """Return the height of the lowest corner of any box; inf if there are none."""
+    return float((boxes * up).min(axis=1).sum(axis=1).min(initial=math.inf))
+
+
+def boxes_on_ray(boxes: Array, point: Numbers, direction: Numbers) -> list[tuple[float, int]]:
+    """Return the distance to each box that a ray meets, and its index, the nearest first."""
+    times = (boxes + np.array([[-1e-6], [1e-6]]) - point) / np.where(direction, direction, 1e-30)
+    enters, leaves = times.min(axis=1).max(axis=1), times.max(axis=1).min(axis=1)
+    crossed = np.flatnonzero((enters <= leaves) & (leaves >= 0))
+    return sorted(zip(enters[crossed].tolist(), crossed.tolist(), strict=True))
+
+
+def box_around(point: Triple, reach: float) -> tuple[Triple, Triple]:
+    x, y, z = point
+    return (x - reach, y - reach, z - reach), (x + reach, y + reach, z + reach)
+
+
+def boxes_of(bodies: Sequence[Body]) -> Array:
+    return np.array([body.box for body in bodies]).reshape(-1, 2, 3)
+
+
 class Surroundings:
     """Many bodies as one set of triangles."""
 
     def __init__(self, bodies: Sequence[Body]) -> None:
         self.bodies = bodies
-        self.boxes = np.array([body.box for body in bodies]).reshape(-1, 2, 3)
+        self.boxes = boxes_of(bodies)
         self._corners = self.boxes.reshape(-1, 6).tolist()
         # With the far corners negated, overlap is six comparisons that all go the same way.
         self._sides = (self.boxes.reshape(-1, 6) * [1, 1, 1, -1, -1, -1]).T.copy()
@@ -88,10 +110,8 @@ class Surroundings:
         triangles = self.mesh(index).triangles
         if index not in self._triangle_boxes:
             a, b, c = np.ascontiguousarray(triangles.transpose(1, 2, 0))
-            self._triangle_boxes[index] = (
-                np.minimum(np.minimum(a, b), c),
-                np.maximum(np.maximum(a, b), c),
-            )
+            low, high = np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)
+            self._triangle_boxes[index] = low, high
         low, high = self._triangle_boxes[index]
         return triangles[((low <= region[1, :, None]) & (high >= region[0, :, None])).all(axis=0)]
 
@@ -107,31 +127,29 @@ class Surroundings:
         if len(self.bodies) < _FEW_BODIES:
             return [index for index in range(len(self.bodies)) if self.is_in_box(index, low, high)]
         limits = np.array([*high, *scaled(low, -1.0)])
-        return list((self._sides <= limits[:, None]).all(axis=0).nonzero()[0].tolist())
+        return list(np.flatnonzero((self._sides <= limits[:, None]).all(axis=0)).tolist())
 
     def box_distance(self, index: int, point: Triple) -> float:
         (x, y, z), (x0, y0, z0, x1, y1, z1) = point, self._corners[index]
         return math.hypot(max(x0 - x, x - x1, 0), max(y0 - y, y - y1, 0), max(z0 - z, z - z1, 0))
 
-    def _meshes_near(self, point: Triple, reach: float) -> Iterator[Mesh]:
-        corner = reach, reach, reach
-        return map(self.mesh, self.in_box(minus(point, corner), plus(point, corner)))
+    def _near(self, point: Triple, reach: float) -> list[int]:
+        return self.in_box(*box_around(point, reach))
 
     def free_distance(self, point: Triple, enough: float) -> float:
         """Return the distance to the nearest surface, or `enough` if that is less."""
-        return min([enough, *(mesh.distance(point) for mesh in self._meshes_near(point, enough))])
+        return min([enough, *(self.mesh(i).distance(point) for i in self._near(point, enough))])
 
     def nearest_name(self, point: Triple, reach: float) -> str:
         """Name the body whose surface is nearest, given that one is in reach."""
-        corner = reach, reach, reach
-        near = self.in_box(minus(point, corner), plus(point, corner))
-        return self.bodies[min(near, key=lambda index: self.mesh(index).distance(point))].name
+        nearest = min(self._near(point, reach), key=lambda i: self.mesh(i).distance(point))
+        return self.bodies[nearest].name
 
     def around(self, point: Triple, reach: float) -> list[tuple[float, Triple, Facet]]:
         """Return (distance, offset to the point, triangle) for those in reach, nearest first."""
         found = []
-        for mesh in self._meshes_near(point, reach):
-            for facet in mesh.facets_within(point, reach):
+        for index in self._near(point, reach):
+            for facet in self.mesh(index).facets_within(point, reach):
                 offset = offset_from(facet, point)
                 if (distance := length(offset)) <= reach:
                     found.append((distance, offset, facet))
@@ -139,11 +157,8 @@ class Surroundings:
 
     def first_along(self, point: Triple, direction: Triple) -> Array | None:
         """Return the first triangle that a ray meets."""
-        safe = np.array([part or 1e-30 for part in direction])
-        times = (self.boxes + np.array([[-1e-6], [1e-6]]) - point) / safe
-        enters, leaves = times.min(axis=1).max(axis=1), times.max(axis=1).min(axis=1)
         hits = []
-        for index in np.flatnonzero((enters <= leaves) & (leaves >= 0)).tolist():
+        for _, index in boxes_on_ray(self.boxes, point, direction):
             if hit := self.mesh(index).cast(point, direction):
                 hits.append((hit[0], index, hit[1]))
         return self.mesh(min(hits)[1]).triangles[min(hits)[2]] if hits else None

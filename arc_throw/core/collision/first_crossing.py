@@ -16,10 +16,8 @@ def first_crossing(parts: Sequence[Part], path: Array) -> Array | None:
     triangles = np.concatenate([_near(part, path) for part in parts] or [np.empty((0, 3, 3))])
     lows, highs = triangles.min(axis=1) - _SEAM, triangles.max(axis=1) + _SEAM
     starts, ends = path[:-1, None], path[1:, None]
-    overlaps = ((lows <= np.maximum(starts, ends)) & (highs >= np.minimum(starts, ends))).all(
-        axis=2
-    )
-    for (start, end), is_near in zip(pairwise(path), overlaps, strict=True):
+    overlaps = (lows <= np.maximum(starts, ends)) & (highs >= np.minimum(starts, ends))
+    for (start, end), is_near in zip(pairwise(path), overlaps.all(axis=2), strict=True):
         if is_near.any() and len(shares := _crossings(triangles[is_near], start, end - start)):
             return np.asarray(start + (end - start) * shares.min())
     return None
@@ -30,9 +28,8 @@ def _near(part: Part, path: Array) -> Array:
     axes = np.linalg.eigh(np.cov(path.T))[1].T
     points, bounds = part.points, path @ axes.T
     placed = axes @ points.T
-    is_outside = np.vstack(
-        [placed < bounds.min(axis=0)[:, None] - _SEAM, placed > bounds.max(axis=0)[:, None] + _SEAM]
-    )
+    low, high = bounds.min(axis=0)[:, None] - _SEAM, bounds.max(axis=0)[:, None] + _SEAM
+    is_outside = np.vstack([placed < low, placed > high])
     sides = np.packbits(is_outside, axis=0)[0][part.triangles]
     return np.asarray(points[part.triangles[(sides[:, 0] & sides[:, 1] & sides[:, 2]) == 0]])
 

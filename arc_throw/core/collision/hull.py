@@ -8,7 +8,16 @@ from itertools import permutations, product
 import numpy as np
 
 from ..maths import quaternions
-from ..maths.vectors import Array, Mask, cross, dot, lengths, plane_axes, sphere_directions, unit
+from ..maths.vectors import (
+    Array,
+    Mask,
+    dot,
+    lengths,
+    plane_axes,
+    sphere_directions,
+    triangle_normals,
+    unit,
+)
 
 _ALIKE = 0.006  # of the radius; a cylinder of 32 sides is round to within this
 _ROLL_STEPS = 48
@@ -30,7 +39,7 @@ class Hull:
 
     def heights(self, rotations: Array, up: Array) -> Array:
         """Return how far the centre is above the lowest point, after each rotation."""
-        return self.support(quaternions.rotate(quaternions.conjugate(rotations), -up))
+        return self.support(quaternions.unrotate(rotations, -up))
 
     @cached_property
     def radius(self) -> float:
@@ -108,9 +117,8 @@ class Hull:
         """Tell which triangles, in its own space, may cut into it by more than the slack."""
         faces = self.support(self.normals) - slack
         is_apart = ((triangles @ self.normals.T).min(axis=1) > faces).any(axis=1)
-        normals = unit(cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]))
+        normals = unit(triangle_normals(triangles))
         levels = dot(normals, triangles[:, 0])
-        is_apart |= (self.support(normals) < levels + slack) | (
-            self.support(-normals) < slack - levels
-        )
+        is_apart |= self.support(normals) < levels + slack
+        is_apart |= self.support(-normals) < slack - levels
         return ~is_apart

@@ -11,7 +11,8 @@ import numpy as np
 from ..maths.cubics import Cubic
 from ..maths.vectors import Array, Mask, Triple, lengths, triple
 from ..motion.clock import Clock
-from .bodies import Body, Mesh, Motion, Surroundings
+from ..notes import Note
+from .bodies import Body, Mesh, Motion, Surroundings, box_around
 from .triangles import Facet
 
 _FRAMES_A_READ = 24
@@ -88,6 +89,11 @@ STANDING = Stretch.still(0.0, math.inf)
 def is_followed(body: Body) -> bool:
     """Tell whether it moves as a whole, in a way that is known beforehand."""
     return bool(body.motion and not body.is_unsteady and not (body.rigid and body.rigid.is_loose))
+
+
+def unfollowed_note(name: str) -> Note:
+    template = '"{name}" deforms or is simulated, but is bounced on as if it stood still.'
+    return Note("collider_moves", template, name=name)
 
 
 def is_rigid(moves: Array) -> Mask:
@@ -210,10 +216,7 @@ class Movers:
         return np.stack(sides, axis=2)
 
     def near(self, time: float, point: Triple, reach: float) -> list[Mover]:
-        x, y, z = point
-        return self.in_box(
-            time, (x - reach, y - reach, z - reach), (x + reach, y + reach, z + reach)
-        )
+        return self.in_box(time, *box_around(point, reach))
 
     def at(self, time: float, point: Triple, reach: float) -> Surroundings:
         """Return the set as it stands at a time, as far as it is in reach of a point."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..maths.vectors import Array, Indices, Mask, cross, dot, lengths, triple, unit
+from ..maths.vectors import Array, Indices, Mask, cross, distances_along, dot, lengths, triple, unit
 from ..motion.flight import Flight, Obstacle
 from .bodies import Body, Mesh, Motion, box_distances
 
@@ -149,7 +149,7 @@ def motion_frames(start: float, end: float) -> Array:
 
 def _within(mesh: Mesh, centres: Array, close: Indices, radius: float) -> Indices:
     """Return the samples whose ball touches the mesh, skipping those known to be too far."""
-    travelled = np.r_[0.0, np.cumsum(lengths(np.diff(centres, axis=0)))]
+    travelled = distances_along(centres)
     found, free_until = [], -1.0
     for index in close.tolist():
         if travelled[index] >= free_until:
@@ -169,14 +169,9 @@ def _meets_box(triangles: Array, halves: Array, step: Array) -> bool:
     """Test triangles against a box at the origin that moves by a step, by separating axes."""
     count = len(triangles)
     edges = triangles[:, [1, 2, 0]] - triangles
-    directions = np.concatenate(
-        [
-            np.broadcast_to(np.eye(3), (count, 3, 3)),
-            cross(edges[:, :1], edges[:, 1:2]),
-            cross(edges[:, :, None], np.eye(3)).reshape(count, 9, 3),
-        ],
-        axis=1,
-    )
+    faces = np.broadcast_to(np.eye(3), (count, 3, 3))
+    across_edges = cross(edges[:, :, None], np.eye(3)).reshape(count, 9, 3)
+    directions = np.concatenate([faces, cross(edges[:, :1], edges[:, 1:2]), across_edges], axis=1)
     spans = directions @ triangles.transpose(0, 2, 1)
     reach = np.abs(directions) @ halves + np.abs(directions @ step) / 2
     is_apart = (spans.min(axis=2) > reach) | (spans.max(axis=2) < -reach)

@@ -44,6 +44,11 @@ class Timeline:
         frames[last - counts + 1], frames[last] = starts, ends
         return cls(frames, np.repeat(owners, counts))
 
+    @classmethod
+    def single(cls, corners: Array, per_frame: Array) -> "Timeline":
+        """Sample one flight, in pieces from each corner to the next."""
+        return cls.of(np.zeros(len(corners) - 1, np.intp), corners[:-1], corners[1:], per_frame)
+
     @property
     def joins(self) -> Mask:
         """For each two neighbours, whether they are in one piece."""
@@ -202,10 +207,8 @@ class _Fitter:
             place = place[~hopeless]
             if not len(place):
                 return
-            place = place[
-                (place % 2 == place[0] % 2)
-                | (np.diff(place, prepend=-9) > 1) & (np.diff(place, append=-9) != 1)
-            ]
+            is_alone = (np.diff(place, prepend=-9) > 1) & (np.diff(place, append=-9) != 1)
+            place = place[(place % 2 == place[0] % 2) | is_alone]
             errors = self._span_errors(keys[place - 1], keys[place + 1])
             untried[keys[place]] = False
             spare = place[errors <= 1]

@@ -108,10 +108,8 @@ def _rotation_sampler(
         owners, firsts = timeline.owners, timeline.firsts
         turns = space.turns(motions.rotations(timeline))
         wanted = quaternions.multiply(turns, rows(rotations, owners))
-        present = owners[firsts]
-        values = rotation_modes.to_channels(
-            orientation.mode, wanted, firsts, starts[present], tolerances[present]
-        )
+        start, tolerance = starts[owners[firsts]], tolerances[owners[firsts]]
+        values = rotation_modes.to_channels(orientation.mode, wanted, firsts, start, tolerance)
         squared = rotation_modes.squared_angles(orientation.mode, values)
         weights = tolerances[owners] ** -2
         return values, lambda errors, index: squared(errors, index) * weights[index]

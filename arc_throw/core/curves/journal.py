@@ -49,9 +49,8 @@ class CurveEdit:
             return False
         # The last handle belongs to what follows. Blender shortens the first for a key set by it.
         last = own[-1]
-        found = found.replacing(
-            -1, found[-1]._replace(right=last.right, interpolation=last.interpolation)
-        )
+        as_written = found[-1]._replace(right=last.right, interpolation=last.interpolation)
+        found = found.replacing(-1, as_written)
         if not span.start or not self._knows(keys[span.start - 1]):
             found = found.replacing(0, found[0]._replace(left=own[0].left))
         return bool(own.matching(found).all())

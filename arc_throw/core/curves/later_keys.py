@@ -25,9 +25,8 @@ class LaterKeys:
             plain = plain[: int(index[is_theirs][0])] + plain.after(added[-1].frame)
         written = edit.own[-1]
         landing = next(iter(keys[keys.span(edit.end, edit.end)]), written)
-        is_reshaped = landing.interpolation != written.interpolation or not same_point(
-            landing.right, written.right
-        )
+        is_reshaped = landing.interpolation != written.interpolation
+        is_reshaped |= not same_point(landing.right, written.right)
         return plain, cls(added.merged(edit.covered), landing, is_reshaped, following)
 
     def shifted(self, frames: float) -> "LaterKeys":

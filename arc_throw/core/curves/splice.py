@@ -63,10 +63,8 @@ def splice(curve: Curve, new: Sequence[Key], through: float, is_exact: bool = Fa
     if tail:
         last = own[-1]
         reach = last.frame + (tail[0].frame - last.frame) / 3
-        own[-1], tail = (
-            last._replace(right=(reach, last.value)),
-            tail.replacing(0, tail[0].frozen()),
-        )
+        own[-1] = last._replace(right=(reach, last.value))
+        tail = tail.replacing(0, tail[0].frozen())
     return Splice(head, KeyList.of(own), tail)
 
 
@@ -142,10 +140,7 @@ def _trace_easing(curve: Curve, first: Key, second: Key, frame: float) -> list[K
         fractions = np.array([])
     inner = (first.frame + fractions * (second.frame - first.frame)).tolist()
     corners = [at for at in inner if first.frame + KEY_GAP < at < frame - KEY_GAP]
-    ends = np.array([first.frame, *corners, frame])
-    timeline = Timeline.of(
-        np.zeros(len(ends) - 1, dtype=np.intp), ends[:-1], ends[1:], np.array(16)
-    )
+    timeline = Timeline.single(np.array([first.frame, *corners, frame]), np.array(16))
     values = np.array([[curve.evaluate(at)] for at in timeline.frames.tolist()])
     tolerance = _EASING_TOLERANCE * max(1.0, float(np.abs(values).max()) / 10)
     traced = fit(timeline, values, lambda errors, _index: (errors[0] / tolerance) ** 2)

@@ -1,12 +1,11 @@
 """Squash and stretch as keys on two empties: one that aims, and its child that scales along Z."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from ..maths import quaternions
-from ..maths.vectors import Array, Indices, dot, lengths
+from ..maths.vectors import Array, dot, lengths
 from ..motion.squash import Squash
 from .fitting import KEY_GAP, Timeline, fit
 from .key_tables import KeyTable
@@ -36,20 +35,17 @@ def squash_keys(squash: Squash, key_scale: float) -> SquashKeys:
         tolerances[(each.stages[0] <= frames) & (frames <= each.stages[3])] = _ON_SURFACE
 
     def fitted(values: Array, leverage: Array | float) -> list[KeyTable]:
-        return fit(timeline, values, _misfit((leverage / tolerances) ** 2)).tables
+        weights = (leverage / tolerances) ** 2
+        return fit(timeline, values, lambda off, index: dot(off.T, off.T) * weights[index]).tables
 
     # Where there is little deformation, its centre and its axis hardly show.
     strains = np.abs(factors - across)
     return SquashKeys(
         fitted(centres, strains + 0.02),
         fitted(aims, 2 * (strains * radius + lengths(shifts))),
-        fitted(quaternions.rotate(quaternions.conjugate(aims), shifts), 1.0),
+        fitted(quaternions.unrotate(aims, shifts), 1.0),
         fitted(np.column_stack([across, across, factors]), radius),
     )
-
-
-def _misfit(weights: Array) -> Callable[[Array, Indices], Array]:
-    return lambda errors, index: dot(errors.T, errors.T) * weights[index]
 
 
 def _timeline(corners: Array) -> Timeline:
@@ -57,9 +53,8 @@ def _timeline(corners: Array) -> Timeline:
     for corner in corners[1:-1]:
         if kept[-1] + 4 * KEY_GAP <= corner <= corners[-1] - 4 * KEY_GAP:
             kept.append(corner)
-    starts, ends = np.array(kept), np.array([*kept[1:], corners[-1]])
-    per_frame = np.where(ends - starts > 100, 4.0, _PER_FRAME)
-    return Timeline.of(np.zeros(len(starts), dtype=np.intp), starts, ends, per_frame)
+    corners = np.array([*kept, corners[-1]])
+    return Timeline.single(corners, np.where(np.diff(corners) > 100, 4.0, _PER_FRAME))
 
 
 def _aims(axes: Array) -> Array:

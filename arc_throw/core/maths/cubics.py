@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .float_vectors import length, plus
-from .vectors import Numbers, Triple
+from .vectors import Array, Numbers, Triple
 
 Polynomial = tuple[Numbers, Numbers, Numbers, Numbers]  # from the constant up
 
@@ -95,6 +95,14 @@ def evaluate(polynomial: Polynomial, t: Numbers) -> tuple[Numbers, Numbers]:
     """Return a cubic's value and rate."""
     a, b, c, d = polynomial
     return a + t * (b + t * (c + t * d)), b + t * (2 * c + 3 * t * d)
+
+
+def hermite_spline(knots: Array, values: Array, rates: Array, times: Array) -> tuple[Array, Array]:
+    """Return the values and rates, at some times, of the cubics that join rows of them."""
+    i = np.searchsorted(knots[1:-1], times, side="right")
+    width = (knots[i + 1] - knots[i])[..., None]
+    cubics = hermite(width, values[i], values[i + 1], rates[i], rates[i + 1])
+    return evaluate(cubics, (times - knots[i])[..., None])
 
 
 def turning_point(polynomial: Polynomial) -> float:

@@ -34,6 +34,11 @@ def multiply(a: Array, b: Array) -> Array:
     return bilinear(a, b, _PRODUCT)
 
 
+def between(start: Array, end: Array) -> Array:
+    """Return the rotation that leads from one orientation to another."""
+    return multiply(end, conjugate(start))
+
+
 def running_products(steps: Array) -> Array:
     """Return the identity, then the rotation after each of the steps."""
     products, stride = np.vstack([IDENTITY, steps]), 1
@@ -49,6 +54,11 @@ def about(axis: Array, angle: ArrayLike) -> Array:
     q = np.empty((*vector.shape[:-1], 4), order="F")
     q[..., 0], q[..., 1:] = np.cos(half), vector
     return q
+
+
+def from_vector(vector: Array) -> Array:
+    """Return the rotation about a vector, by its length in radians."""
+    return about(unit(vector), lengths(vector))
 
 
 def to_matrix(q: Array) -> Array:
@@ -69,6 +79,11 @@ def rotate(q: Array, vector: Array) -> Array:
     return vector + q[..., :1] * twice + cross(q[..., 1:], twice)
 
 
+def unrotate(q: Array, vector: Array) -> Array:
+    """Return the vector that the rotation would turn into this one."""
+    return rotate(conjugate(q), vector)
+
+
 def to_axis_angle(q: Array) -> tuple[Array, Numbers]:
     """Return the axis and the angle of the shorter way round."""
     vector = q[..., 1:] * np.copysign(1.0, q[..., :1])
@@ -77,7 +92,7 @@ def to_axis_angle(q: Array) -> tuple[Array, Numbers]:
 
 def miss(rotation: Array, wanted: Array) -> Array:
     """Return the rotation vector that leads from the wanted rotation to the other."""
-    axis, angle = to_axis_angle(multiply(rotation, conjugate(wanted)))
+    axis, angle = to_axis_angle(between(wanted, rotation))
     return axis * np.asarray(angle)[..., None]
 
 

@@ -12,15 +12,6 @@ _STEP = 1 / 8
 
 def rate_before(track: Callable[[float], Array], frame: float, step: float = _STEP) -> Array:
     """Return the change per frame, from the samples that lead up to the frame."""
-    return _rate(track, frame, step)
-
-
-def rate_after(track: Callable[[float], Array], frame: float, step: float = _STEP) -> Array:
-    """Return the change per frame, from the samples that follow the frame."""
-    return _rate(track, frame, -step)
-
-
-def _rate(track: Callable[[float], Array], frame: float, step: float) -> Array:
     now, *past = (track(frame - count * step) for count in range(4))
     first, second, third = now - past[0], past[0] - past[1], past[1] - past[2]
     # A stepped key is a cut, not a speed.
@@ -30,6 +21,11 @@ def _rate(track: Callable[[float], Array], frame: float, step: float) -> Array:
     if min(sizes) < 1e-7:
         return first / step
     return (1.5 * first - 0.5 * second) / step
+
+
+def rate_after(track: Callable[[float], Array], frame: float, step: float = _STEP) -> Array:
+    """Return the change per frame, from the samples that follow the frame."""
+    return rate_before(track, frame, -step)
 
 
 def angular_velocity(matrix: Array, rate: Array) -> Array:

@@ -7,7 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..maths.cubics import Cubic, Polynomial, evaluate, first_zero, hermite, turning_point
+from ..maths.cubics import (
+    Cubic,
+    Polynomial,
+    evaluate,
+    first_zero,
+    hermite,
+    hermite_spline,
+    turning_point,
+)
 from ..maths.float_vectors import ZERO
 from ..maths.vectors import Array, Triple
 
@@ -78,9 +86,8 @@ class AirIntegrator:
     def cubic(self, index: int) -> Cubic:
         """Return the path in one step, by the time into it."""
         width, (a, b) = self.times[index + 1] - self.times[index], self.states[index : index + 2]
-        return Cubic(
-            *zip(*(hermite(width, a[i], b[i], a[i + 3], b[i + 3]) for i in range(3)), strict=True)
-        )
+        axes = (hermite(width, a[i], b[i], a[i + 3], b[i + 3]) for i in range(3))
+        return Cubic(*zip(*axes, strict=True))
 
     def state(self, time: float) -> tuple[Triple, Triple]:
         if self.times[-1] <= time:
@@ -143,19 +150,13 @@ class AirIntegrator:
     def sample(self, times: Array) -> tuple[Array, Array]:
         """Return the positions and the velocities for many times."""
         self.extend(float(times.max(initial=0.0)))
-        known, states = np.array(self.times), np.array(self.states)
-        index = np.maximum(np.searchsorted(known, times, side="right") - 1, 0)
-        width = (known[index + 1] - known[index])[..., None]
-        a, b = states[index], states[index + 1]
-        curves = hermite(width, a[..., :3], b[..., :3], a[..., 3:6], b[..., 3:6])
-        return evaluate(curves, (times - known[index])[..., None])
+        states = np.array(self.states)
+        return hermite_spline(np.array(self.times), states[:, :3], states[:, 3:6], times)
 
     def axes(self, times: Array) -> Array:
+        """Return the axis of spin for many times."""
         self.extend(float(times.max(initial=0.0)))
-        known, states = np.array(self.times), np.array(self.states)
+        states = np.array(self.states)
         inputs = states[:, 3:] - (*self._wind, *ZERO)
         rates = np.array([self._model.rates(*row)[3:] for row in inputs.tolist()])
-        i = np.maximum(np.searchsorted(known, times, side="right") - 1, 0)
-        width = (known[i + 1] - known[i])[..., None]
-        curves = hermite(width, states[i, 6:], states[i + 1, 6:], rates[i], rates[i + 1])
-        return np.asarray(evaluate(curves, (times - known[i])[..., None])[0])
+        return hermite_spline(np.array(self.times), states[:, 6:], rates, times)[0]

@@ -1,7 +1,7 @@
 """Throws that are too many to keep, and are made as they are read."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from itertools import accumulate
 from typing import overload
@@ -35,9 +35,6 @@ class Crowd(Sequence[Throw]):
         if isinstance(rows, range):
             return [self[row] for row in rows]
         return self._page(rows - rows % _PAGE)[rows % _PAGE]
-
-    def __iter__(self) -> Iterator[Throw]:
-        return map(self.__getitem__, range(self._count))
 
     def __repr__(self) -> str:
         return f"<{self._count:,} throws, made as they are read>"

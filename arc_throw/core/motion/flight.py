@@ -9,14 +9,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..maths import quaternions
-from ..maths.vectors import Array, Triple, cross, elevation, length, lengths, triple, unit
+from ..maths.vectors import Array, Triple, cross, elevation, length, triple, unit
 from ..notes import POPS, Note
 from .blends import Blend
 from .characters.character import Poses
 from .clock import Clock
 from .forces import Path, summit_of
 from .result import Contact, Throw
-from .segments import Segment
+from .segments import Segment, end_rotation
 from .shape import Shape
 from .situation import Release, World
 from .spins.quiver import Swing
@@ -186,16 +186,13 @@ class Flight:
             return quaternions.multiply(turned, self._joint_rotations[index]) if index else turned
 
         rotations = self._gather(frames, 4, part)
-        for swing in (blend.at(frames) for blend in self.swings):
-            rotations = quaternions.multiply(
-                quaternions.about(unit(swing), lengths(swing)), rotations
-            )
+        for swing in self.swings:
+            rotations = quaternions.multiply(quaternions.from_vector(swing.at(frames)), rotations)
         return rotations
 
     @cached_property
     def _joint_rotations(self) -> Array:
-        steps = [segment.rotation(np.asarray(segment.path.duration)) for segment in self.segments]
-        return quaternions.running_products(np.array(steps))
+        return quaternions.running_products(np.array(list(map(end_rotation, self.segments))))
 
     def turn_rates(self) -> Array:
         """Return about the most radians per frame in each segment."""

@@ -49,19 +49,12 @@ def force_of(settings: Settings, world: World, release: Release) -> Force:
     gravity = world.gravity * settings.gravity_scale
     if settings.terminal_speed is None:
         return Gravity(world.up, gravity)
-    return Drag(
-        world.up,
-        gravity,
-        settings.terminal_speed,
-        np.array(settings.wind),
-        _lift_of(settings, world, release),
-    )
+    lift = _lift_of(settings, world, release)
+    return Drag(world.up, gravity, settings.terminal_speed, np.array(settings.wind), lift)
 
 
 def _lift_of(settings: Settings, world: World, release: Release) -> Lift | None:
-    topspin, sidespin = (
-        math.tau * (turns or 0.0) for turns in (settings.topspin, settings.sidespin)
-    )
+    topspin, sidespin = math.tau * (settings.topspin or 0.0), math.tau * (settings.sidespin or 0.0)
     if settings.glides:
         # With nothing to aim at, it leaves as it is held.
         top = triple(release.disc_top(world.up)) if settings.sets_launch else None

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..maths import quaternions
-from ..maths.cubics import evaluate, hermite
+from ..maths.cubics import hermite_spline
 from ..maths.vectors import Array, Triple, dot, lengths, triple, unit
 
 _UNSEEN_KINK = 2e-3  # a change of velocity that moves it less than this in a step gets no corner
@@ -24,23 +24,18 @@ class Spline:
         self._times, self._values, self.duration = times, values, float(times[-1])
         self._slopes = np.gradient(values, times, axis=0, edge_order=2 if len(times) > 2 else 1)
 
-    def _at(self, times: ArrayLike) -> tuple[Array, Array]:
-        knots, values, slopes = self._times, self._values, self._slopes
-        i = np.clip(np.searchsorted(knots, times) - 1, 0, len(knots) - 2)
-        width, elapsed = (
-            (knots[i + 1] - knots[i])[..., None],
-            (np.asarray(times) - knots[i])[..., None],
-        )
-        return evaluate(hermite(width, values[i], values[i + 1], slopes[i], slopes[i + 1]), elapsed)
+    def at(self, times: ArrayLike) -> tuple[Array, Array]:
+        """Return the values and their rates."""
+        return hermite_spline(self._times, self._values, self._slopes, np.asarray(times))
 
     def position(self, times: ArrayLike) -> Array:
-        return self._at(times)[0]
+        return self.at(times)[0]
 
     def velocity_at(self, times: ArrayLike) -> Array:
-        return self._at(times)[1]
+        return self.at(times)[1]
 
     def state(self, time: float) -> tuple[Triple, Triple]:
-        position, velocity = self._at(time)
+        position, velocity = self.at(time)
         return triple(position), triple(velocity)
 
 
@@ -58,9 +53,7 @@ class SampledSegment:
         return unit(self.turning.position(times))
 
     def final_spin(self) -> Array:
-        end = self.path.duration
-        back = quaternions.conjugate(self.turning.position(end))
-        return 2 * quaternions.multiply(self.turning.velocity_at(end), back)[1:]
+        return 2 * quaternions.between(*self.turning.at(self.path.duration))[1:]
 
     def swept_angle(self) -> float:
         return self.fastest_spin * self.path.duration
@@ -68,8 +61,7 @@ class SampledSegment:
 
 def spins_between(rotations: Array, steps: ArrayLike) -> Array:
     """Return the steady angular velocity from each rotation to the next."""
-    turns = quaternions.multiply(rotations[1:], quaternions.conjugate(rotations[:-1]))
-    axes, angles = quaternions.to_axis_angle(turns)
+    axes, angles = quaternions.to_axis_angle(quaternions.between(rotations[:-1], rotations[1:]))
     return axes * (angles / steps)[:, None]
 
 
@@ -103,16 +95,12 @@ def sampled_segments(
         before, first, second, after = kinks[i : i + 4]
         share = second / (first + second)
         # Two impacts in a row would push it different ways.
-        is_one = (
-            i > 0 and dot(*unit(pushes[i : i + 2])) > _ALIGNED if i + 2 <= len(pushes) else False
-        )
+        is_one = 0 < i <= len(pushes) - 2 and dot(*unit(pushes[i : i + 2])) > _ALIGNED
         if is_one and max(before, after) < _ISOLATED * (first + second) and 0.1 < share < 0.9:
-            time, spin = share * step, rates[i, 3:]
+            time = share * step
             position = positions[i] + (rates[i, :3] + gravity * (step + time) / 2) * time
-            turn = quaternions.about(unit(spin), lengths(spin) * time)
-            extra.append(
-                (i + 1, times[i] + time, [*position, *quaternions.multiply(turn, rotations[i])])
-            )
+            turn = quaternions.multiply(quaternions.from_vector(rates[i, 3:] * time), rotations[i])
+            extra.append((i + 1, times[i] + time, [*position, *turn]))
             is_corner[i : i + 2] = False
     if extra:
         places, new_times, new_poses = zip(*extra, strict=True)
@@ -127,7 +115,7 @@ def sampled_segments(
 
 def _segment(times: Array, poses: Array, is_bounce: bool, wobble: float) -> SampledSegment:
     times = times - times[0]
-    turns = quaternions.multiply(poses[:, 3:], quaternions.conjugate(poses[0, 3:]))
+    turns = quaternions.between(poses[0, 3:], poses[:, 3:])
     turns = _smoothed(times, turns, min(wobble, _MOST_WOBBLE) / 2)
     fastest = float(lengths(spins_between(turns, np.diff(times))).max())
     return SampledSegment(Spline(times, poses[:, :3]), Spline(times, turns), fastest, is_bounce)

@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from ..maths import quaternions
-from ..maths.vectors import Array, Triple, cross, length, lengths, triple, unit
+from ..maths.vectors import Array, Triple, cross, length, triple
 from .forces import Path
 from .sampled import Spline
 from .spins.spin import Spin, final_spin
@@ -44,6 +44,10 @@ class Segment(Protocol):
 def end_state(segment: Segment) -> MotionState:
     path = segment.path
     return MotionState(*path.state(float(path.duration)), triple(segment.final_spin()))
+
+
+def end_rotation(segment: Segment) -> Array:
+    return segment.rotation(np.asarray(segment.path.duration))
 
 
 @dataclass
@@ -94,7 +98,7 @@ class Leg:
     def rotation(self, times: Array) -> Array:
         if self._table is None:
             t = times[..., None]
-            return _rotation(self.spin * t + self.spin_rate * t**2 / 2)
+            return quaternions.from_vector(self.spin * t + self.spin_rate * t**2 / 2)
         step = self.path.duration / (len(self._table) - 1)
         index = np.minimum(times / step, len(self._table) - 1).astype(np.intp)
         return quaternions.multiply(self._short_turn(index * step, times), self._table[index])
@@ -102,7 +106,8 @@ class Leg:
     def _short_turn(self, start: Array, end: Array) -> Array:
         width = (end - start)[..., None]
         middle = self.spin + self.spin_rate * (start + end)[..., None] / 2
-        return _rotation(middle * width + cross(self.spin_rate, middle) * width**3 / 12)
+        twist = cross(self.spin_rate, middle) * width**3 / 12
+        return quaternions.from_vector(middle * width + twist)
 
     @cached_property
     def _table(self) -> Array | None:
@@ -112,7 +117,3 @@ class Leg:
             return None
         times = np.linspace(0, duration, math.ceil(self.swept_angle() / _TABLE_STEP) + 2)
         return quaternions.running_products(self._short_turn(times[:-1], times[1:]))
-
-
-def _rotation(vectors: Array) -> Array:
-    return quaternions.about(unit(vectors), lengths(vectors))

@@ -158,9 +158,8 @@ class Shapes:
 
     def bottom(self, down: Array) -> Array:
         downs = unit((down[..., None, :] @ self.placements)[..., 0, :])
-        cases, case_of = np.unique(
-            np.column_stack([self.model_of, downs.round(9)]), axis=0, return_inverse=True
-        )
+        requests = np.column_stack([self.model_of, downs.round(9)])
+        cases, case_of = np.unique(requests, axis=0, return_inverse=True)
         found = [self.models[int(case[0])].bottom(case[1:]) for case in cases]
         points = np.array(found)[case_of.ravel()]
         return (self.placements @ points[..., None])[..., 0]
@@ -233,15 +232,13 @@ def _moments(shares: Array, points: Sequence[Array], corners: int) -> tuple[Arra
 def _rim_length(part: Part, size: float) -> float:
     """Return the length of the open edges, once split vertices are welded."""
     cells = np.round((part.points - part.points.min(axis=0)) / (size * 1e-6)).astype(np.int64)
-    _, first, welded = np.unique(
-        cells @ np.array([1 << 42, 1 << 21, 1]), return_index=True, return_inverse=True
-    )
+    cell_keys = cells @ np.array([1 << 42, 1 << 21, 1])
+    _, first, welded = np.unique(cell_keys, return_index=True, return_inverse=True)
     corners = welded[part.triangles]
     starts, ends = corners.ravel(), np.roll(corners, 1, axis=1).ravel()
     count = len(first)
-    edges, edge_of = np.unique(
-        np.minimum(starts, ends) * count + np.maximum(starts, ends), return_inverse=True
-    )
+    edge_keys = np.minimum(starts, ends) * count + np.maximum(starts, ends)
+    edges, edge_of = np.unique(edge_keys, return_inverse=True)
     # On a closed surface each edge is walked as often one way as the other.
     unmatched = np.abs(np.bincount(edge_of, weights=np.sign(starts - ends)))
     points = part.points[first]

@@ -6,7 +6,7 @@ from typing import Any
 from ..errors import ThrowError
 from ..notes import Note, Suggestion
 from .declarations import ARC_SETTINGS, LAUNCH_SETTINGS, SETTINGS, SPINNING, Settings
-from .validation import combine
+from .validation import combine, without_setting
 
 DROP_DEFAULTS: Mapping[str, Any] = {"inherit": 1.0, "spin": "INHERIT", "ending": "BOUNCE"}
 BURST_DEFAULTS: Mapping[str, Any] = {"speed": 5.0, "spin": "TUMBLE", "ending": "BOUNCE"}
@@ -51,29 +51,23 @@ def combine_for(checked: Mapping[str, Any], has_target: bool, metres: float = 1.
         for name in LAUNCH_SETTINGS:
             if checked.get(name, SETTINGS[name].default) != SETTINGS[name].default:
                 text = "{label} is for a throw with no target or Apex: leave out one or the other."
-                raise _clash(text, name, SETTINGS[name].label, SETTINGS[name].default)
+                raise without_setting(name, "clash", text, settings=(name,))
         return combine({n: v for n, v in checked.items() if n not in LAUNCH_SETTINGS}, metres)
     # Naming a launch setting takes the preset's arc away.
     settings = combine({"inherit": 0.0, **checked}, metres)
     for name, label in needing_a_target(settings).items():
         text = "{label} needs a target: give one in place of Velocity and Inherit, or leave it out."
-        raise _clash(text, name, label, "BOUNCE" if name == "ending" else SETTINGS[name].default)
+        instead = Suggestion(name, "BOUNCE" if name == "ending" else SETTINGS[name].default)
+        raise ThrowError(Note("clash", text, instead, settings=(name,), label=label))
     return settings
 
 
 def needing_a_target(settings: Settings) -> dict[str, str]:
     """Return the settings that mean nothing without one, each with words for it."""
-    found = {
-        n: SETTINGS[n].label
-        for n in NEEDING_A_TARGET
-        if getattr(settings, n) != SETTINGS[n].default
-    }
+    given = (n for n in NEEDING_A_TARGET if getattr(settings, n) != SETTINGS[n].default)
+    found = {name: SETTINGS[name].label for name in given}
     if settings.land_rotation == "TARGET":
         found["land_rotation"] = "Land Rotation TARGET"
     if settings.ending_kind.rests_on_target or settings.ending_kind.follows_target:
         found["ending"] = f"The ending {settings.ending}"
     return found
-
-
-def _clash(text: str, name: str, label: str, instead: object) -> ThrowError:
-    return ThrowError(Note("clash", text, Suggestion(name, instead), settings=(name,), label=label))

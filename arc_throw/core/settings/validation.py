@@ -60,8 +60,15 @@ def combine(checked: Mapping[str, Any], metres: float = 1.0) -> Settings:
         _check_trick_shot(settings)
     if settings.apex is not None and settings.depth is not None:
         text = "Depth needs a target to go into: give one in place of Apex, or drop Depth."
-        raise ThrowError(Note("clash", text, Suggestion("depth", None), settings=("depth", "apex")))
+        raise without_setting("depth", "clash", text, settings=("depth", "apex"))
     return settings
+
+
+def without_setting(name: str, kind: str, template: str, /, **figures: object) -> ThrowError:
+    """Return a refusal that suggests a setting's default. The template may name its {label}."""
+    setting = SETTINGS[name]
+    figures = {"label": setting.label, **figures}
+    return ThrowError(Note(kind, template, Suggestion(name, setting.default), **figures))
 
 
 def _named(setting: Setting) -> str:
@@ -166,10 +173,9 @@ def _check_arc(settings: Settings) -> None:
 
 def _check_grip(settings: Settings) -> None:
     for name in "depth", "quiver", "bounces", "bank":
-        if _asks_for_more(settings, setting := SETTINGS[name]):
-            text, drop = "{label} and Grip SAME clash: drop one of them.", setting.default
-            figures = {"settings": (name, "grip"), "label": setting.label}
-            raise ThrowError(Note("clash", text, Suggestion(name, drop), **figures))
+        if _asks_for_more(settings, SETTINGS[name]):
+            text = "{label} and Grip SAME clash: drop one of them."
+            raise without_setting(name, "clash", text, settings=(name, "grip"))
 
 
 def _check_that_all_apply(settings: Settings) -> None:
@@ -217,9 +223,7 @@ def _check_lift(settings: Settings) -> None:
     if settings.lifts and settings.spin != "NONE":
         text = "{label} sets the spin itself: set Spin to NONE, with no Turns or Land Rotation."
         label = given[0] if given else "A flying disc"
-        raise ThrowError(
-            Note("clash", text, Suggestion("spin", "NONE"), settings=("spin",), label=label)
-        )
+        raise without_setting("spin", "clash", text, settings=("spin",), label=label)
     if settings.glides and settings.sidespin is not None and abs(settings.sidespin) < 1:
         raise _must_be(SETTINGS["sidespin"], "at least 1 either way for a disc", settings.sidespin)
 
@@ -252,5 +256,4 @@ def _refuse_clashes(shot: str, *others: tuple[str, str, bool]) -> None:
     for name, label, clashes in others:
         if clashes:
             text = "{label} and {shot} clash: drop one of them."
-            drop = Suggestion(name, SETTINGS[name].default)
-            raise ThrowError(Note("clash", text, drop, settings=(name,), label=label, shot=shot))
+            raise without_setting(name, "clash", text, settings=(name,), label=label, shot=shot)

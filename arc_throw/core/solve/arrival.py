@@ -22,6 +22,11 @@ def solids(solver: ArcSolver, frame: float) -> Surroundings:
     return geometry.without(lambda body: body.is_target) if solver.settings.absorb else geometry
 
 
+def movers_from(solver: ArcSolver, frame: float) -> Movers:
+    """Return those same solids as they move, timed from the frame."""
+    return Movers(solids(solver, frame), solver.clock.starting(frame))
+
+
 def onward_state(flight: Flight, solver: ArcSolver) -> MotionState:
     """Return the motion that is left once the target has taken its share."""
     state, share = end_state(flight.segments[-1]), solver.settings.absorb
@@ -35,7 +40,7 @@ def onward_state(flight: Flight, solver: ArcSolver) -> MotionState:
 def lift_on_arrival(solver: ArcSolver, last: Path | Spline, frame: float) -> Array:
     """Return the move that takes a ball at the end of a path clear of all that is solid then."""
     end, velocity = last.position(last.duration), last.velocity_at(last.duration)
-    movers = Movers(solids(solver, frame), solver.clock.starting(frame))
+    movers = movers_from(solver, frame)
     if movers.near(0.0, triple(end), solver.radius):
         relative = velocity - _target_velocity(solver, frame)
         velocity = relative if length(relative) > 1e-6 else velocity

@@ -54,7 +54,7 @@ class ContactPoint:
         """Return the offset from the pivot to the touching point, as it lies on arrival."""
         touching = self._touching
         if self.part == "BOTTOM":
-            down = quaternions.rotate(quaternions.conjugate(rotation), -self._up)
+            down = quaternions.unrotate(rotation, -self._up)
             touching = self._release.shapes.bottom(down)
         return quaternions.rotate(rotation, touching - self.pivot)
 
@@ -79,7 +79,7 @@ class BodyContact(ContactPoint):
         touching: Array = np.zeros(3)
         if self.part == "BOTTOM":
             # Right below the origin, as the lowest point itself may leap from foot to foot.
-            down = quaternions.rotate(quaternions.conjugate(rotation), -self._up)
+            down = quaternions.unrotate(rotation, -self._up)
             touching = down * (self._release.character.body(frame).far_end(down) @ down)
         return quaternions.rotate(rotation, touching - poses.centre_at(frame))
 

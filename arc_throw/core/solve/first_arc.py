@@ -13,15 +13,12 @@ from ..motion.air import Drag
 from ..motion.forces import Force, Path
 from ..motion.lift import likely_glide
 from ..motion.parabola import Arc
-from ..motion.segments import SpunArc
+from ..motion.segments import SpunArc, end_rotation
 from ..notes import Note, Suggestion
-from ..settings.declarations import (
-    EARTH_GRAVITY,
-    MAX_FRAMES,
-)
+from ..settings.declarations import EARTH_GRAVITY, MAX_FRAMES
 from .arcs import search
 from .arcs.bends import Bend
-from .arcs.goals import AtPoint, OnTarget, Reach
+from .arcs.goals import Goal, Reach
 from .arcs.refusals import require_gravity, too_far_in_air
 from .arcs.rule import Rule, Timing
 from .arcs.rules import Deadline, varies_solved_time
@@ -38,16 +35,16 @@ class ArcSolver(ThrowSetup):
     _bend: Bend | None = None
     _shooter: Shooter | None = None  # kept, so that each attempt starts from the last
 
-    def solve(self, goal: OnTarget) -> SpunArc:
+    def solve(self, goal: Goal) -> SpunArc:
         if self.settings.apex is not None:
-            return self._through_apex(goal.point(0.0))
+            return self._through_apex(goal.held(0.0))
         solve = partial(self._on_time, goal)
         if self.course.via:
             end, moves = goal.point(0.0), goal.destination.moves
             return self.steering.through_via(solve, self.force, self.start, end, moves)
         return self.steering.curved(solve, self.rule, self.force)
 
-    def _on_time(self, goal: OnTarget, rule: Rule, force: Force, bend: Bend | None) -> SpunArc:
+    def _on_time(self, goal: Goal, rule: Rule, force: Force, bend: Bend | None) -> SpunArc:
         """Solve by the rule, and again for the time that a volley or whole frames make of that."""
         self._shooter, self._bend = None, bend
         found = self._onto_target(goal, rule, force)
@@ -62,8 +59,8 @@ class ArcSolver(ThrowSetup):
             found = self._onto_target(goal, Deadline(force.gravity, duration, rule.ceiling), force)
         return found
 
-    def _through_apex(self, apex: Array) -> SpunArc:
-        force, up = self.force, self.world.up
+    def _through_apex(self, goal: Goal) -> SpunArc:
+        force, up, apex = self.force, self.world.up, goal.point(0.0)
         require_gravity(self.settings, force.gravity)
         if (top := float((apex - self.start) @ up)) <= 1e-6:
             template = "The apex is {depth:length} below the release; it must be above it."
@@ -71,7 +68,7 @@ class ArcSolver(ThrowSetup):
         rise_time = math.sqrt(2 * top / force.gravity)
         arc: Path = Arc.through(self.start, apex, up, force.gravity, rise_time)
         if isinstance(force, Drag):
-            shooter = Shooter(InAir(self.start, self.clock, force, rise_time), AtPoint(apex))
+            shooter = Shooter(InAir(self.start, self.clock, force, rise_time), goal)
             shot, is_met = search.ending_at_apex(shooter)
             if not shot or not is_met or shot.speed > self._fastest_launch:
                 raise ThrowError(too_far_in_air(force, self._fastest_launch))
@@ -85,7 +82,7 @@ class ArcSolver(ThrowSetup):
         travel = across(arc.position(arc.duration) - self.start, up)
         return SpunArc(arc, self.contact.spins.choose(arc, travel, quaternions.IDENTITY))
 
-    def _onto_target(self, goal: OnTarget, rule: Rule, force: Force) -> SpunArc:
+    def _onto_target(self, goal: Goal, rule: Rule, force: Force) -> SpunArc:
         """Iterate, as the pivot's end depends on the landing pose, and that on the arc."""
         tried: list[tuple[SpunArc, Timing]] = []
 
@@ -118,10 +115,9 @@ class ArcSolver(ThrowSetup):
         return found
 
     def _lever_of(self, arc: SpunArc) -> Array:
-        end = arc.path.duration
-        return self.contact.lever(arc.rotation(np.asarray(end)), self.arrivals.frames(end))
+        return self.contact.lever(end_rotation(arc), self.arrivals.frames(arc.path.duration))
 
-    def _lever_by_sag(self, goal: OnTarget, rule: Rule, near: Path) -> Array:
+    def _lever_by_sag(self, goal: Goal, rule: Rule, near: Path) -> Array:
         """Search the arc's sag (gravity × time²), since arriving near the apex upsets iteration."""
         time, up = near.duration, self.world.up
         target, end = goal.matrix(time), goal.point(time)
@@ -141,7 +137,7 @@ class ArcSolver(ThrowSetup):
         excess_sag(rising_root(excess_sag, math.log(near.gravity or 1e-9), 0.01, 1e-8))
         return lever
 
-    def _attempt(self, goal: OnTarget, rule: Rule, force: Force) -> tuple[Path, Timing]:
+    def _attempt(self, goal: Goal, rule: Rule, force: Force) -> tuple[Path, Timing]:
         """Return the arc that brings the pivot to the goal, or else the nearest, with a refusal."""
         up, frame_time, target = self.world.up, self.clock.frame_time, goal.destination
 
@@ -170,9 +166,8 @@ class ArcSolver(ThrowSetup):
             if not refusal and self.settings.topspin and _is_steep(reach_at(0.0), timing):
                 text = "With Topspin, no toss this steep gets there; drop it, or aim further out."
                 refusal = Note("out_of_reach", text, Suggestion("topspin", None))
-            raise ThrowError(
-                refusal or too_far_in_air(force.under(timing.gravity), self._fastest_launch)
-            )
+            refusal = refusal or too_far_in_air(force.under(timing.gravity), self._fastest_launch)
+            raise ThrowError(refusal)
         too_low = rule.ceiling.top(shot.reach)[1] if rule.ceiling else None
         return shot.arc, Timing(shot.duration, shot.arc.gravity, too_low or refusal)
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..collision.bodies import Body
+from ..collision.bodies import Body, boxes_of, lowest_level
 from ..collision.touch.first_touch import Meeting, Sweep, first_touch
 from ..collision.touch.hull_gaps import Outline
 from ..errors import ThrowError
@@ -98,10 +98,8 @@ class LetGo:
         up, climb = self._path.up, float(self._path.velocity @ self._path.up)
         gravity = self._path.gravity
         lack = math.sqrt((_HOP * gravity) ** 2 + 2 * gravity * depth) - climb
-        hop, helps = (self._given + up * lack).round(2), lack > 0
-        return Note(
-            "no_room", template, Suggestion("velocity", triple(hop)) if helps else None, name=name
-        )
+        hop = Suggestion("velocity", triple((self._given + up * lack).round(2)))
+        return Note("no_room", template, hop if lack > 0 else None, name=name)
 
     def _spin(self, duration: float) -> Spin:
         return self._spin_on(self._path.lasting(duration))
@@ -116,15 +114,13 @@ class LetGo:
         if not bodies:
             return Meeting(math.inf), NoSpin()
         outline = Outline.of(shape, solver.contact.pivot, solver.contact.is_ball)
-        limit = self._search_time(bodies, outline)
+        path, limit = self._path, self._search_time(bodies, outline)
 
         def touch(spin: Spin, lasts: float, pace: float = 1.0) -> Meeting:
             """Search with a spin that is played at a pace, and holds its last pose."""
             rate = pace * math.tau * abs(float(spin.turns)) / lasts
-            sweep = Sweep(
-                outline, self._path, lambda t: spin.at(np.minimum(t * pace, lasts)), rate, clock
-            )
-            return first_touch(sweep, bodies, limit)
+            way = Sweep(outline, path, lambda t: spin.at(np.minimum(t * pace, lasts)), rate, clock)
+            return first_touch(way, bodies, limit)
 
         if solver.settings.spin in ("NONE", "INHERIT"):
             met = touch(self._spin(limit), limit)
@@ -151,9 +147,9 @@ class LetGo:
         solver, up = self._solver, self._path.up
         clock, frame = solver.clock, solver.release.frame
         scene = max(clock.seconds(solver.world.frame_range[1]), clock.frame_time)
-        lowest = (np.array([body.box for body in bodies]) * up).min(axis=1).sum(axis=1).min()
-        level = min(lowest, self._path.start @ up) - outline.radius - length(outline.centre)
-        fall = self._path.time_down_to(float(level)) if self._path.gravity else None
+        lowest = min(lowest_level(boxes_of(bodies), up), float(self._path.start @ up))
+        level = lowest - outline.radius - length(outline.centre)
+        fall = self._path.time_down_to(level) if self._path.gravity else None
         time = scene if fall is None else fall + clock.frame_time
         if any(body.motion for body in bodies):
             time = max(time, scene)

@@ -23,6 +23,7 @@ from ..motion.spins.free_spin import FreeSpin
 from ..motion.spins.spin import Spin
 from ..notes import Note, Suggestion
 from ..settings.declarations import EARTH_GRAVITY, Settings
+from .arcs.rules import derives_gravity
 from .endings import ending_of
 from .first_arc import ArcSolver
 from .hands.easing import Ease, eased, make_room
@@ -30,6 +31,7 @@ from .hands.switches import pop_notes
 from .landings.rest_on_mark import rest_on_mark
 from .let_go import NO_SURFACE, LetGo
 from .spins.body_spin import SampledSpin
+from .spins.free_spin_aim import TUMBLE_INSTEAD
 from .trick_shots.choice import trick_shot
 from .volleys.burst import Fragment, is_simulated_together, launched
 from .volleys.salvo import Salvo
@@ -55,40 +57,27 @@ def solve_flight(
     if swirl is not None:
         settings, destination = launched(settings, world, release, destination), NO_DESTINATION
     try:
-        solver = ArcSolver(
-            settings, world, release, destination, colliders, variation, landings, course
-        )
-        return _solve(solver, destination, swirl)
+        inputs = settings, world, release, destination, colliders, variation, landings, course
+        return _solve(ArcSolver(*inputs), swirl)
     except ThrowError as error:
         raise ThrowError(error.note.in_units(world.units)) from None
 
 
-def _solve(solver: ArcSolver, destination: Destination, swirl: Array | None) -> Flight:
+def _solve(solver: ArcSolver, swirl: Array | None) -> Flight:
     settings, world, release = solver.settings, solver.world, solver.release
-    ending, ease = ending_of(settings.ending_kind), Ease.of(settings, destination)
-    is_fragment = swirl is not None and is_simulated_together(settings) and release.shape.has_area
-    if is_fragment and swirl is not None:
+    destination = solver.target.destination
+    ease = Ease.of(settings, destination)
+    if swirl is not None and is_simulated_together(settings) and release.shape.has_area:
         flight = Fragment(solver, swirl).flight()
-    elif destination is NO_DESTINATION:
-        flight = LetGo(solver).solve()
-    elif settings.is_trick_shot:
-        flight = rest_on_mark(solver) if solver.contact.is_hull else trick_shot(solver)
     else:
-        if any(ease):
-            make_room(solver, ease)
-        flight = solver.flight(ending.approach(solver))
-    is_lost = settings.collides and any(note.kind == NO_SURFACE for note in flight.notes)
-    if not (is_lost or is_fragment):
-        flight = ending.extend(flight, solver)
+        flight = _with_ending(solver, ease)
     check_spin_rate(flight)
     per_frame = abs(flight.turns) / float(flight.joints[1] - flight.release_frame)
     notes = timing_notes(world, flight.release_frame, flight.end_frame, per_frame)
     notes += [*gravity_notes(settings, world), *solver.steering.notes]
     notes += _free_spin_notes(flight.spin)
-    if (
-        flight.poses
-        and abs(late := flight.land_frame - solver.clock.frames(flight.arc.duration)) >= 1
-    ):
+    late = flight.land_frame - solver.clock.frames(flight.arc.duration)
+    if flight.poses and abs(late) >= 1:
         template = "Its own poses are not retimed: move the keys of its landing by {frames} frames."
         notes.append(Note("poses_not_retimed", template, frames=round(late)))
     if settings.land_rotation == "EDGE_FIRST" and not solver.contact.spins.edge:
@@ -105,6 +94,21 @@ def _solve(solver: ArcSolver, destination: Destination, swirl: Array | None) -> 
     return flight.extended(notes=notes) if notes else flight
 
 
+def _with_ending(solver: ArcSolver, ease: Ease) -> Flight:
+    """Return the flight up to its arrival, and on from there as its ending says."""
+    settings, ending = solver.settings, ending_of(solver.settings.ending_kind)
+    if solver.target.destination is NO_DESTINATION:
+        flight = LetGo(solver).solve()
+    elif settings.is_trick_shot:
+        flight = rest_on_mark(solver) if solver.contact.is_hull else trick_shot(solver)
+    else:
+        if any(ease):
+            make_room(solver, ease)
+        flight = solver.flight(ending.approach(solver))
+    is_lost = settings.collides and any(note.kind == NO_SURFACE for note in flight.notes)
+    return flight if is_lost else ending.extend(flight, solver)
+
+
 def _free_spin_notes(spin: Spin) -> list[Note]:
     if isinstance(spin, FreeSpin) and spin.lean > _NOTICED_LEAN:
         template = (
@@ -117,8 +121,8 @@ def _free_spin_notes(spin: Spin) -> list[Note]:
             "A lopsided pose twists it up to {degrees}° off the Spin Axis; "
             "even the pose out, or set Spin to TUMBLE."
         )
-        steady = Suggestion("spin", "TUMBLE")
-        return [Note("body_twists", template, steady, degrees=round(math.degrees(spin.twist)))]
+        degrees = round(math.degrees(spin.twist))
+        return [Note("body_twists", template, TUMBLE_INSTEAD, degrees=degrees)]
     return []
 
 
@@ -156,9 +160,8 @@ def common_notes(flight: Flight) -> list[Note]:
 
 def gravity_notes(settings: Settings, world: World) -> list[Note]:
     """Warn if gravity is about right for metres, in a scene whose unit is something else."""
-    is_timed = settings.apex_time is not None or settings.land_frame is not None
     used = world.gravity * settings.gravity_scale
-    if not used or 0.5 <= world.metres <= 2 or (is_timed and settings.max_height is not None):
+    if not used or 0.5 <= world.metres <= 2 or derives_gravity(settings):
         return []
     if abs(math.log(used / EARTH_GRAVITY)) >= abs(math.log(used * world.metres / EARTH_GRAVITY)):
         return []

@@ -10,7 +10,6 @@ import numpy as np
 from ..collision.ball.dynamics import POINT_RADIUS, Ball
 from ..collision.bodies import Body, Surroundings
 from ..collision.engine import LandingSource
-from ..errors import ThrowError
 from ..maths import quaternions
 from ..maths.vectors import Array, length
 from ..motion.air import AirArc
@@ -19,17 +18,13 @@ from ..motion.forces import Force, Path, force_of
 from ..motion.segments import Leg, SpunArc
 from ..motion.situation import Course, Destination, Release, Variation, World, orientation_of
 from ..motion.time_warp import TimeWarp
-from ..notes import Note, Suggestion
-from ..settings.declarations import (
-    SETTINGS,
-    SPINNING,
-    Settings,
-)
+from ..settings.declarations import SPINNING, Settings
 from ..settings.presets import ANY_BALL, BALLS
-from .arcs.goals import OnTarget
+from ..settings.validation import without_setting
+from .arcs.goals import Goal
 from .arcs.refusals import require_gravity
 from .arcs.rule import Rule
-from .arcs.rules import choose_rule
+from .arcs.rules import choose_rule, derives_gravity
 from .arcs.steering import Steering
 from .contact_point import BodyContact, ContactPoint
 from .time_limits import deadline_of
@@ -52,7 +47,7 @@ class ThrowSetup:
         landings: LandingSource,
         course: Course,
     ) -> None:
-        self.landings, self.course = landings, course
+        self.colliders, self.landings, self.course = colliders, landings, course
         self.settings, self.world, self.release = settings, world, release
         self.warp = _warp_of(settings, release, world.clock.frame_time)
         inputs = settings, world, release, variation.turns
@@ -63,13 +58,10 @@ class ThrowSetup:
         snaps = settings.whole_frames and self.contact.is_ball
         self.clock = world.clock.starting(release.frame, snaps)
         self.arrivals = self.clock._replace(stretch=self.warp.stretch, delay=settings.delay)
-        self.target, self.force = (
-            OnTarget(destination, self.arrivals),
-            force_of(settings, world, release),
-        )
+        self.target = Goal(destination, self.arrivals)
+        self.force = force_of(settings, world, release)
         _check_lift(settings, self.force)
         self.start_shift = self.end_shift = _NO_SHIFT
-        self.colliders = colliders
         self.steering = Steering(settings, course.via, self.clock, self.warp, world.metres)
         self._geometry: Surroundings | None = None
 
@@ -77,15 +69,12 @@ class ThrowSetup:
         """From now on, solve arcs that start and end so far from the release and the target."""
         self.start_shift, self.end_shift = start_shift, end_shift
         self.start = self.contact.start + start_shift
-        self.target = OnTarget(self.target.destination, self.arrivals, end_shift)
+        self.target = Goal(self.target.destination, self.arrivals, end_shift)
 
     def with_settings(self, settings: Settings) -> Self:
         """Return a copy for another arc in the same set."""
         other = copy(self)
-        other.settings = settings
-        other.steering = Steering(
-            settings, self.course.via, self.clock, self.warp, self.world.metres
-        )
+        other.settings, other.steering = settings, replace(self.steering, settings=settings)
         return other
 
     def geometry(self, frame: float) -> Surroundings:
@@ -109,13 +98,8 @@ class ThrowSetup:
             require_gravity(settings, force.gravity)
         shortest_hop = 0.75 * self.clock.frame_time if settings.whole_frames else 0.0
         surface = settings.bounciness, settings.friction, settings.rolling_resistance
-        return Ball(
-            self.radius,
-            *surface,
-            force,
-            shortest_hop,
-            BALLS.get(settings.preset or "", ANY_BALL).inertia,
-        )
+        inertia = BALLS.get(settings.preset or "", ANY_BALL).inertia
+        return Ball(self.radius, *surface, force, shortest_hop, inertia)
 
     def rule(self, settings: Settings | None = None) -> Rule:
         """Return the rule of its settings, or of others with another arc."""
@@ -127,18 +111,9 @@ class ThrowSetup:
             banked = abs(settings.curve or 0.0) * (0.6 + 3 / max(distance * self.world.metres, 3))
             height = _DISC_RISE * distance + banked
             settings = replace(settings, max_height=height, height_from="HIGHEST")
-        level, shifts = (
-            float(self.start @ up),
-            (float(self.start_shift @ up), float(self.end_shift @ up)),
-        )
-        return choose_rule(
-            settings,
-            gravity,
-            level,
-            deadline_of(settings.land_frame, self.clock),
-            self.factor,
-            shifts,
-        )
+        level, deadline = float(self.start @ up), deadline_of(settings.land_frame, self.clock)
+        shifts = float(self.start_shift @ up), float(self.end_shift @ up)
+        return choose_rule(settings, gravity, level, deadline, self.factor, shifts)
 
     def spun(self, arc: Path, target: Array) -> SpunArc:
         """Return an arc with the spin that the settings ask for, given the target's matrix."""
@@ -179,16 +154,12 @@ class ThrowSetup:
 
 def _check_lift(settings: Settings, force: Force) -> None:
     """Air is measured against the weight, so with no gravity there is none to bend a flight."""
-    is_timed = settings.apex_time is not None or settings.land_frame is not None
-    if force.gravity or (is_timed and settings.max_height is not None and not settings.sets_launch):
+    if force.gravity or (derives_gravity(settings) and not settings.sets_launch):
         return
     for name in SPINNING:
         if getattr(settings, name):
-            template = (
-                "With no gravity there is no air to bend it; drop {label}, or turn gravity on."
-            )
-            drop = Suggestion(name, None)
-            raise ThrowError(Note("no_gravity", template, drop, label=SETTINGS[name].label))
+            text = "With no gravity there is no air to bend it; drop {label}, or turn gravity on."
+            raise without_setting(name, "no_gravity", text)
 
 
 def _warp_of(settings: Settings, release: Release, frame_time: float) -> TimeWarp:

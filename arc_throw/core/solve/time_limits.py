@@ -5,10 +5,7 @@ import math
 from ..errors import ThrowError
 from ..motion.clock import SHORTEST_FLIGHT, Clock
 from ..notes import Note, Suggestion
-from ..settings.declarations import (
-    LAST_FRAME,
-    MAX_FRAMES,
-)
+from ..settings.declarations import LAST_FRAME, MAX_FRAMES
 
 
 def deadline_of(land: float | None, clock: Clock) -> float | None:

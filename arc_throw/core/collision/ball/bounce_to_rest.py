@@ -3,12 +3,11 @@
 import math
 from typing import NamedTuple
 
-import numpy as np
-
 from ...maths.float_vectors import dot
 from ...motion.segments import Leg, MotionState
 from ...notes import Note
 from ...settings.declarations import MAX_BOUNCES
+from ..bodies import lowest_level
 from ..movers import Movers
 from .dynamics import Ball, Roll
 from .impacts import after_impacts, settled
@@ -43,9 +42,7 @@ def bounce_to_rest(
     notes: list[Note] = []
     bounces = contacts = awake = 0
     meets_movers = False
-    # The lowest corner of a box along any direction.
-    depths = (movers.boxes * ball.force.up).min(axis=1).sum(axis=1)
-    lowest = float(depths.min(initial=np.inf)) - ball.radius
+    lowest = lowest_level(movers.boxes, ball.force.up) - ball.radius
     while not notes and bounces != last_bounce:
         left = time_limit - now
         if touches_mover(movers, now, state.position, ball.radius):

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from ...maths.float_vectors import dot, plus
+from ...maths.float_vectors import plus
 from ...maths.roots import bisect
-from ...maths.vectors import Array, Triple, cross, triple, unit
+from ...maths.vectors import Array, Triple, triangle_normals, triple, unit
 from ..bodies import Mesh, Surroundings
 from ..movers import is_followed
 from ..triangles import TOUCH
@@ -93,12 +93,11 @@ def is_buried(world: Surroundings, point: Triple, radius: float) -> bool:
 
     Anything roomier that stands still may well be a room.
     """
+    thickest = _THICKEST_SLAB * radius
     for index in world.in_box(point, point):
         body, mesh = world.bodies[index], world.mesh(index)
         is_solid = is_followed(body) or (body.is_target and radius > 0)
-        if encloses(mesh, point) and (
-            is_solid or _thickness(mesh, point) < _THICKEST_SLAB * radius
-        ):
+        if encloses(mesh, point) and (is_solid or _thickness(mesh, point) < thickest):
             return True
     return False
 
@@ -113,7 +112,6 @@ def encloses(mesh: Mesh, point: Triple) -> bool:
     for ray in _RAYS:
         if (hit := mesh.cast(point, ray)) is None:
             return False
-        a, b, c = mesh.triangles[hit[1]]
-        if dot(triple(cross(b - a, c - a)), ray) < 0:
+        if triangle_normals(mesh.triangles[hit[1]]) @ ray < 0:
             return False
     return True

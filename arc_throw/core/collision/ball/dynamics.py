@@ -87,11 +87,9 @@ class Ball:
         slip = plus(plus(velocity, normal, speed), cross(spin, normal), -self.radius)
         grip_share = self.inertia / (1 + self.inertia)  # of the slip, in the impulse that ends it
         share = min(self.friction * push / (length(slip) or 1.0), grip_share)
-        return MotionState(
-            position,
-            plus(plus(velocity, normal, push), slip, -share),
-            plus(spin, cross(normal, slip), share / (self.inertia * self.radius)),
-        )
+        velocity = plus(plus(velocity, normal, push), slip, -share)
+        spin = plus(spin, cross(normal, slip), share / (self.inertia * self.radius))
+        return MotionState(position, velocity, spin)
 
     def roll(
         self, state: MotionState, support: Support, near: Sequence[Triple] = ()

@@ -10,7 +10,7 @@ from ...motion.segments import Leg
 from ...notes import Note
 from ...settings.declarations import MAX_TURNS
 from ..bodies import Body, Surroundings
-from ..movers import is_followed, is_rigid
+from ..movers import is_followed, is_rigid, unfollowed_note
 from .dynamics import POINT_RADIUS
 
 _FASTEST_KEYED_ROLL = 2.0  # turns in a frame
@@ -30,8 +30,7 @@ def keyed_as_ball(flight: Flight, world: Surroundings, radius: float, is_meant: 
     elif any(leg.fastest_spin > limit for leg in legs):
         text = "It spins too fast for keys in places, and is keyed turning more slowly."
         notes.append(Note("spin_slowed", text))
-    template = '"{name}" deforms or is simulated, but is bounced on as if it stood still.'
-    notes += [Note("collider_moves", template, name=n) for n in _moved(flight, world, radius)]
+    notes += map(unfollowed_note, _moved(flight, world, radius))
     if limit and not is_meant and not flight.release.shape.is_ball:
         is_trick = flight.arrival > 1
         why = "with no Bounces or Bank, it tumbles" if is_trick else "it has no hull to tumble on"

@@ -34,19 +34,15 @@ class MoverContact:
     def keeps_up_with(self, other: "MoverContact", duration: float) -> bool:
         """Tell whether this surface stays where it is, as seen from the other's body."""
         apart = minus(self.track.at(duration), other.track.at(duration))
-        return (
-            abs(self.parting(other.track.velocity)) < 5 * SAME_SPEED
-            and abs(dot(apart, self.normal)) < SKIM / 2
-        )
+        is_as_fast = abs(self.parting(other.track.velocity)) < 5 * SAME_SPEED
+        return is_as_fast and abs(dot(apart, self.normal)) < SKIM / 2
 
 
 def touches_mover(movers: Movers, now: float, centre: Triple, radius: float) -> bool:
+    reach = radius + MOVER_SLACK
     return bool(movers.all) and any(
-        mover.alone.free_distance(
-            mover.stretch(now).pose(now).own(centre), 2 * radius + MOVER_SLACK
-        )
-        <= radius + MOVER_SLACK
-        for mover in movers.near(now, centre, radius + MOVER_SLACK)
+        mover.alone.free_distance(mover.stretch(now).pose(now).own(centre), radius + reach) <= reach
+        for mover in movers.near(now, centre, reach)
     )
 
 

@@ -28,9 +28,8 @@ def step_on_movers(
     # What little it has sunk in, as the motion is known only so well, must not add up.
     for contact in contacts:
         if contact.touch.gap < -SKIM / 10:
-            state = state._replace(
-                position=plus(state.position, contact.normal, -contact.touch.gap)
-            )
+            lifted = plus(state.position, contact.normal, -contact.touch.gap)
+            state = state._replace(position=lifted)
     state, is_bounce = _after_impacts(ball, state, contacts)
     if any(contact.parting(state.velocity) < -5 * SAME_SPEED for contact in contacts):
         return Step(None, state, False, note=_stuck(movers, now, state, contacts, ball.radius))
@@ -66,10 +65,8 @@ def _after_impacts(
         normals = [c.normal for c in contacts if abs(c.parting(surface)) < SAME_SPEED]
         seen = state._replace(velocity=minus(state.velocity, surface))
         seen, bounces = after_impacts(ball, seen, normals)
-        state, is_bounce = (
-            seen._replace(velocity=plus(seen.velocity, surface)),
-            is_bounce or bounces,
-        )
+        state = seen._replace(velocity=plus(seen.velocity, surface))
+        is_bounce |= bounces
     return state, is_bounce
 
 

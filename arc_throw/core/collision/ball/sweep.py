@@ -83,10 +83,8 @@ def seen_from(stretch: Stretch, now: float, motion: Cubic, duration: float) -> C
         square, cube = minus(motion.square, stretch.track(start, now).square), motion.cube
         return Cubic(start, velocity, pose.own_vector(square), pose.own_vector(cube))
     end, last_velocity = _relative(stretch.pose(now + duration), motion.after(duration))
-    axes = (
-        hermite(duration, *axis) for axis in zip(start, end, velocity, last_velocity, strict=True)
-    )
-    return Cubic(*zip(*axes, strict=True))
+    ends = zip(start, end, velocity, last_velocity, strict=True)
+    return Cubic(*zip(*(hermite(duration, *axis) for axis in ends), strict=True))
 
 
 def _relative(pose: MoverPose, motion: Cubic) -> tuple[Triple, Triple]:
@@ -132,11 +130,7 @@ def _first_hit(
     for index in bodies:
         if hit < math.inf and not world.is_in_box(index, *motion.box(hit, radius)):
             continue
-        mesh = world.mesh(index)
-        if mesh.few_facets is None:
-            hit = min(hit, _first_in_mesh(mesh, motion, radius, min(hit, limit), beside))
-        else:
-            hit = min(hit, _first_among(mesh.few_facets, motion, radius, min(hit, limit), beside))
+        hit = min(hit, _first_in_mesh(world.mesh(index), motion, radius, min(hit, limit), beside))
     return hit
 
 
@@ -144,6 +138,8 @@ def _first_in_mesh(
     mesh: Mesh, motion: Cubic, radius: float, limit: float, beside: Sequence[Plane]
 ) -> float:
     """Stride through open space, and near the surface look at a few triangles at a time."""
+    if mesh.few_facets is not None:
+        return _first_among(mesh.few_facets, motion, radius, limit, beside)
     time = 0.0
     while time < limit:
         onward = motion.after(time)

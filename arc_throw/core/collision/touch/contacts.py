@@ -12,7 +12,7 @@ from ...maths.vectors import Array, length, triple, unit
 from ...motion.flight import Flight
 from ...motion.result import Contact
 from ...motion.situation import Destination
-from ..bodies import Body, box_distances
+from ..bodies import Body, box_distances, boxes_of
 from .hull_gaps import MOST_FOLLOWED, Outline, gaps, move_of
 
 _INSTANT = 1e-4  # frames
@@ -38,7 +38,7 @@ class Proximity:
         shape = flight.landing_shape
         self._flight, self._bodies = flight, bodies
         self.outline = Outline.of(shape, flight.pivot, as_ball or shape.is_ball)
-        self._boxes = np.array([body.box for body in bodies]).reshape(-1, 2, 3)
+        self._boxes = boxes_of(bodies)
         self._moves = np.array([body.motion is not None for body in bodies], dtype=bool)
 
     def placed(self, frame: float) -> Outline:
@@ -58,10 +58,8 @@ class Proximity:
             if box_distances(seen.centre, body.box) > reach or not move[:3, :3].any():
                 continue
             for gap in gaps(seen, body.load(), limit, whence @ move[:3, :3]):
-                spot, before = (
-                    matrix[:3] @ [*gap.spot, 1.0]
-                    for matrix in (move, move_of(body, frame - _SCENE_STEP))
-                )
+                point, earlier = [*gap.spot, 1.0], move_of(body, frame - _SCENE_STEP)
+                spot, before = move[:3] @ point, earlier[:3] @ point
                 normal = unit(move[:3, :3] @ gap.normal)
                 yield NearSurface(gap.width, spot, normal, (spot - before) / step, body.name)
 
@@ -123,9 +121,8 @@ def _impact(near: Proximity, motion: _Incoming, slowest: float) -> Contact | Non
     if not found:
         return None
     speed, hit = max(found, key=lambda each: each[0])
-    return Contact(
-        motion.frame, triple(hit.spot), triple(hit.normal + 0.0), max(speed, 0.0), hit.name
-    )
+    normal = triple(hit.normal + 0.0)  # with no negative zeros
+    return Contact(motion.frame, triple(hit.spot), normal, max(speed, 0.0), hit.name)
 
 
 def _catch(motion: _Incoming, target: Destination) -> Contact:

@@ -8,7 +8,7 @@ from ...maths.convex_distance import separation
 from ...maths.vectors import Array, across, length, plane_axes, triple
 from ...motion.flight import Flight
 from ...notes import Note, Suggestion
-from ..bodies import Body, box_distances
+from ..bodies import Body, box_distances, boxes_of, boxes_on_ray
 from .contacts import NearSurface, Proximity
 from .hull_gaps import Outline
 
@@ -59,17 +59,12 @@ def dead_stop_notes(
 
 
 def _body_under(bodies: Sequence[Body], outline: Outline, up: Array) -> str | None:
-    point = outline.centre
-    boxes = np.array([body.box for body in bodies]) + np.array([[-1e-6], [1e-6]])
-    times = (boxes - point) / np.where(up, -up, 1e-30)
-    enters, leaves = times.min(axis=1).max(axis=1), times.max(axis=1).min(axis=1)
-    crossed = np.flatnonzero((enters <= leaves) & (leaves >= 0))
-    name, distance = None, np.inf
+    point, name, distance = outline.centre, None, np.inf
     # The nearest first, as a hit spares loading those that lie below it.
-    for index in crossed[enters[crossed].argsort()].tolist():
-        if name is None and enters[index] > 2 * outline.radius:
+    for to_box, index in boxes_on_ray(boxes_of(bodies), point, -up):
+        if name is None and to_box > 2 * outline.radius:
             return bodies[index].name  # far below, its box says enough, and spares a search tree
-        hit = enters[index] < distance and bodies[index].load().cast(triple(point), triple(-up))
+        hit = to_box < distance and bodies[index].load().cast(triple(point), triple(-up))
         if hit and hit[0] < distance:
             name, distance = bodies[index].name, hit[0]
     return name

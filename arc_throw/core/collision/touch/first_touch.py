@@ -11,7 +11,7 @@ from ...maths import quaternions
 from ...maths.vectors import Array, length, lengths, triple
 from ...motion.clock import Clock
 from ...motion.forces import Path
-from ..bodies import Body, box_distances
+from ..bodies import Body, box_distances, boxes_of
 from ..triangles import TOUCH
 from .hull_gaps import MOST_FOLLOWED, Gap, Outline, gaps, move_of, nearest, triangles_near
 
@@ -48,7 +48,7 @@ def first_touch(sweep: Sweep, bodies: Sequence[Body], limit: float) -> Meeting:
     times = np.linspace(0.0, limit, math.ceil(limit / stride) + 1)
     positions = sweep.path.position(times)
     reach = (1 + _RIDING) * sweep.outline.radius + length(sweep.outline.centre) + 2e-3
-    boxes = np.array([body.box for body in bodies]).reshape(-1, 2, 3)
+    boxes = boxes_of(bodies)
     moves = np.array([body.motion is not None for body in bodies], dtype=bool)
     moving = np.flatnonzero(moves)
     rough = positions[:: 1 + len(times) // 32, None]

@@ -8,7 +8,16 @@ from typing import NamedTuple
 import numpy as np
 
 from ...maths.convex_distance import separation
-from ...maths.vectors import Array, Numbers, cross, length, lengths, sphere_directions, triple, unit
+from ...maths.vectors import (
+    Array,
+    Numbers,
+    length,
+    lengths,
+    sphere_directions,
+    triangle_normals,
+    triple,
+    unit,
+)
 from ...motion.shape import Part, Shape
 from ..ball.dynamics import POINT_RADIUS
 from ..bodies import Body, Mesh
@@ -100,7 +109,7 @@ def nearest(points: Array, triangles: Array, limit: float, any_will_do: bool = F
         triangle = triangles[index]
         offset, spot = separation(points, triangle)
         if not (width := length(offset)):
-            return Gap(0.0, unit(cross(triangle[1] - triangle[0], triangle[2] - triangle[0])), spot)
+            return Gap(0.0, unit(triangle_normals(triangle)), spot)
         normal = offset / width
         if width < limit:
             found, limit = Gap(width, normal, spot), width * (1 - 1e-6)

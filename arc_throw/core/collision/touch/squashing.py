@@ -37,16 +37,8 @@ def squashed(flight: Flight, settings: Settings, bodies: Sequence[Body]) -> Flig
         last = min(last, flight.hand_over.frame - 1)
     if not len(hops := _hops(flight, last)):
         return flight
-    squash = Squash(
-        amount,
-        flight.release,
-        flight.landing_shape,
-        flight.matrices,
-        flight.centres,
-        hops,
-        (),
-        beat,
-    )
+    rigid = flight.release, flight.landing_shape, flight.matrices, flight.centres
+    squash = Squash(amount, *rigid, hops, flattenings=(), fade=beat)
     hits = [each for each in flight.contacts if lands or each.frame < last - 1.5 * beat]
     hardest = max([_FULL_IMPACT * squash.fastest / frame_time, *(each.speed for each in hits)])
     near, chosen = Proximity(flight, bodies), list[Flattening]()

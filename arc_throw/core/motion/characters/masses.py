@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...maths.vectors import Array, Indices, cross, dot, lengths
+from ...maths.vectors import Array, Indices, dot, lengths, triangle_normals
 from ..shape import Part, Shape, weigh
 
 _GAUSS_POINTS = 0.5 - 12**-0.5, 0.5 + 12**-0.5
@@ -42,9 +42,8 @@ class Masses(NamedTuple):
         skins = [skin for skin in skins if len(skin.weights) and len(skin.part.triangles)]
         clouds = (skin.part.points for skin in skins)
         size = max((2 * lengths(p - p.mean(axis=0)).max() for p in clouds), default=0.0)
-        moments = sum(
-            (_link_moments(skin, size, link_count) for skin in skins), np.zeros((1, 4, 4))
-        )
+        nothing = np.zeros((1, 4, 4))
+        moments = sum((_link_moments(skin, size, link_count) for skin in skins), nothing)
         return cls._of(moments, skins) if moments[:, 3, 3].sum() > 0 else None
 
     @classmethod
@@ -75,9 +74,8 @@ class Masses(NamedTuple):
     def products(self, first: Array, second: Array) -> Array:
         """Return the sum of m·a·bᵀ, where a and b are offsets from the centre in two poses."""
         summed = (first @ self.moments @ second.swapaxes(-1, -2)).sum(axis=-3)
-        return np.asarray(
-            summed - self.centre(first)[..., None] * self.centre(second)[..., None, :]
-        )
+        centres = self.centre(first)[..., None] * self.centre(second)[..., None, :]
+        return np.asarray(summed - centres)
 
     def link_centres(self, matrices: Array) -> Array:
         """Return the centre of each link's own mass; for one with next to none, zeros."""
@@ -100,7 +98,7 @@ def _link_moments(skin: Skin, size: float, link_count: int) -> Array:
     part, count = skin.part, len(skin.part.vertices)
     total, dimensions, *_ = weigh(part, size)
     corners = part.points[part.triangles]
-    areas = lengths(_normals(corners))
+    areas = lengths(triangle_normals(corners))
     moments = _prism_moments(corners, _cores(skin, areas, link_count)[part.triangles])
     if not skin.is_rigid:
         # A head or a trunk is often open where it meets the next piece, and is solid all the same.
@@ -132,14 +130,9 @@ def _prism_moments(corners: Array, cores: Array) -> Array:
     depths, moments = _edge_middles(corners - cores), np.zeros((len(corners), 4, 4))
     for share in _GAUSS_POINTS:
         layer = cores + share * (corners - cores)
-        moments += _weighted_squares(
-            _edge_middles(layer), dot(depths, _normals(layer)[:, None]) / 12
-        )
+        volumes = dot(depths, triangle_normals(layer)[:, None]) / 12
+        moments += _weighted_squares(_edge_middles(layer), volumes)
     return moments
-
-
-def _normals(corners: Array) -> Array:
-    return cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
 
 
 def _edge_middles(corners: Array) -> Array:

@@ -62,11 +62,8 @@ class PosedInertia:
 
 def _turn_in(step: list[float], rotation: _Quaternion, momentum: list[Numbers]) -> list[Numbers]:
     """Return the rotation vector of a step, in the body's axes."""
-    (w, x, y, z), (lx, ly, lz), (xx, xy, xz, yx, yy, yz, zx, zy, zz, hx, hy, hz) = (
-        rotation,
-        momentum,
-        step,
-    )
+    (w, x, y, z), (lx, ly, lz) = rotation, momentum
+    xx, xy, xz, yx, yy, yz, zx, zy, zz, hx, hy, hz = step
     tx, ty, tz = 2 * (ly * z - lz * y), 2 * (lz * x - lx * z), 2 * (lx * y - ly * x)
     a = lx + w * tx + ty * z - tz * y - hx
     b = ly + w * ty + tz * x - tx * z - hy

@@ -60,7 +60,7 @@ class Inertia:
 
     def in_world(self, rotations: Array) -> Array:
         turned = quaternions.multiply(self._frame, rotations)
-        return quaternions.multiply(turned, quaternions.conjugate(self._frame))
+        return quaternions.between(self._frame, turned)
 
     def integrate(self, sweep: Array) -> list[list[float]]:
         """Return (quaternion, body rates) at even steps of a flight that lasts 1."""

@@ -24,7 +24,6 @@ from ...maths.vectors import (
     triple,
     unit,
 )
-from ..forces import Path
 from ..parabola import Arc
 
 _FREQUENCY = 6.0  # Hz
@@ -61,23 +60,21 @@ class HingedPath(Arc):
         return triple(self.position(time)), triple(self.velocity_at(time))
 
 
+@dataclass
 class Swing:
     """The segment from one extreme of a quiver to the next."""
 
+    path: HingedPath
     is_bounce = is_airborne = False
 
-    def __init__(self, path: HingedPath) -> None:
-        self._hinged = path
-        self.path: Path = path
-
     def rotation(self, times: Array) -> Array:
-        return quaternions.about(self._hinged.axis, self._hinged.angles(times))
+        return quaternions.about(self.path.axis, self.path.angles(times))
 
     def final_spin(self) -> Array:
         return np.zeros(3)
 
     def swept_angle(self) -> float:
-        return 1.5 * abs(self._hinged.angle)
+        return 1.5 * abs(self.path.angle)
 
 
 @dataclass(frozen=True)

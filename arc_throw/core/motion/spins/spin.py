@@ -61,73 +61,57 @@ class Tumble:
     def ending_at(self, rotation: Array) -> "Tumble":
         """Return the tumble with the nearest number of turns that ends at a rotation."""
         axis = self.axis
-        angle = nearest_angle(
-            2 * np.arctan2(dot(rotation[..., 1:], axis), rotation[..., 0]), self.angle
-        )
+        about_axis = 2 * np.arctan2(dot(rotation[..., 1:], axis), rotation[..., 0])
+        angle = nearest_angle(about_axis, self.angle)
         rest = quat.to_axis_angle(quat.multiply(rotation, quat.about(axis, -angle)))
         return Tumble(axis, angle, self.duration, *rest)
 
 
 @dataclass(frozen=True)
-class Swung:
-    """Another spin, plus a steady swing."""
+class Altered:
+    """The base of spins that change another one, and count its turns as their own."""
 
     spin: Spin
-    axis: Array
-    rate: float  # radians a second
 
     @property
     def turns(self) -> Numbers:
         return self.spin.turns
 
-    def at(self, times: Array) -> Array:
-        return quat.multiply(quat.about(self.axis, self.rate * times), self.spin.at(times))
-
-
-def arriving_at(spin: Spin, duration: float, rotation: Array) -> Spin:
-    """Return the spin, changed as little as it must be to reach a rotation after the duration."""
-    if isinstance(spin, Tumble):
-        return spin.ending_at(rotation)
-    lacking = quat.multiply(rotation, quat.conjugate(spin.at(np.asarray(duration))))
-    axis, angle = quat.to_axis_angle(lacking)
-    return Swung(spin, axis, angle / duration)
-
 
 @dataclass(frozen=True)
-class Gathered:
-    """A spin that makes lift, and so is turned into the catcher's grip only at the last moment."""
+class Swung(Altered):
+    """Another spin, plus a swing that is complete after the duration."""
 
-    spin: Spin
     axis: Array
     angle: Numbers
     duration: float
-
-    @classmethod
-    def of(cls, spin: Spin, duration: float, rotation: Array) -> Spin:
-        lacking = quat.multiply(rotation, quat.conjugate(spin.at(np.asarray(duration))))
-        return cls(spin, *quat.to_axis_angle(lacking), duration)
-
-    @property
-    def turns(self) -> Numbers:
-        return self.spin.turns
+    is_late: bool  # it swings at the last moment, and not steadily
 
     def at(self, times: Array) -> Array:
-        progress = smoothstep(1 - (self.duration - times) / min(_TWIST_SECONDS, self.duration / 2))
+        end, progress = self.duration, times / self.duration
+        if self.is_late:
+            progress = smoothstep(1 - (end - times) / min(_TWIST_SECONDS, end / 2))
         return quat.multiply(quat.about(self.axis, self.angle * progress), self.spin.at(times))
 
 
+def arriving_at(spin: Spin, duration: float, rotation: Array, late: bool = False) -> Spin:
+    """Return the spin, changed as little as it must be to reach a rotation after the duration.
+
+    A spin that makes lift must be changed `late`, so that it stays true for most of the flight.
+    """
+    if isinstance(spin, Tumble) and not late:
+        return spin.ending_at(rotation)
+    lacking = quat.between(spin.at(np.asarray(duration)), rotation)
+    return Swung(spin, *quat.to_axis_angle(lacking), duration, late)
+
+
 @dataclass(frozen=True)
-class Retimed:
+class Retimed(Altered):
     """A spin that gathers pace and loses it again, and still ends in the same orientation."""
 
-    spin: Spin
     duration: float
     first: tuple[float, float]  # the seconds that the pace takes to change, and the pace at the end
     last: tuple[float, float]
-
-    @property
-    def turns(self) -> Numbers:
-        return self.spin.turns
 
     def at(self, times: Array) -> Array:
         (rise, early), (fall, late), end = self.first, self.last, self.duration
@@ -157,21 +141,17 @@ class Gliding:
 
 
 @dataclass(frozen=True)
-class Squared:
+class Squared(Altered):
     """A tumble that first twists out of the held pose, into the plane that it turns in."""
 
-    tumble: Tumble
+    spin: Tumble
     twist_axis: Array
     twist_angle: Numbers
 
-    @property
-    def turns(self) -> Numbers:
-        return self.tumble.turns
-
     def at(self, times: Array) -> Array:
-        progress = smoothstep(times / np.minimum(_TWIST_SECONDS, self.tumble.duration / 2))
+        progress = smoothstep(times / np.minimum(_TWIST_SECONDS, self.spin.duration / 2))
         twist = quat.about(self.twist_axis, self.twist_angle * progress)
-        return quat.multiply(self.tumble.at(times), twist)
+        return quat.multiply(self.spin.at(times), twist)
 
 
 @dataclass(frozen=True)

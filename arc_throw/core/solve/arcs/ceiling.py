@@ -44,6 +44,6 @@ class Ceiling(NamedTuple):
         if time <= 0:
             shortfall = min(shot.climb(), 0.0) * shot.arc.duration
         elif time >= shot.duration:
-            last = shot.legs[-1].path if shot.legs else shot.arc
+            last = shot.last
             shortfall = -max(float(last.velocity_at(last.duration) @ last.up), 0.0) * shot.duration
         return shot.top + shortfall - self.base(shot.reach) - self.height

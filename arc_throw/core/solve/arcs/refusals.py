@@ -79,6 +79,12 @@ def too_far_in_air(drag: Drag, fastest: float) -> Note:
     return Note("out_of_reach", template, speed=fastest, distance=furthest)
 
 
+def no_floor(lacking: str) -> Note:
+    """Return the refusal for a target that lacks, for example, a "floor right under" it."""
+    remedy = "add a mesh there, or put it in the Colliders collection"
+    return Note("no_floor", f"There is no {lacking} the target; {remedy}.")
+
+
 def require_gravity(settings: Settings, gravity: float) -> None:
     if not gravity:
         is_scaled = not settings.gravity_scale

@@ -27,11 +27,6 @@ class LeastSpeed(Rule):
         return SearchResult(next(filter(None, map(search.least, shooter.families())), None))
 
 
-def _up_and_down(top: float, reach: Reach) -> float:
-    """Return the flight time under a gravity of 1."""
-    return math.sqrt(2 * top) + math.sqrt(2 * max(top - reach.rise, 0.0))
-
-
 def _overshoot(top: float, gravity: float, duration: float, reach: Reach) -> float:
     """Return how far above the target the object is on its way down from the top."""
     falling = duration - math.sqrt(2 * max(top, 0.0) / gravity)
@@ -73,7 +68,7 @@ class Height(Rule):
             )
             raise ThrowError(Note("no_gravity_fits", text))
         gravity = self._gravity(top)
-        return Timing(_up_and_down(top, reach) / math.sqrt(gravity), gravity, refusal)
+        return Timing(reach.time_over(top) / math.sqrt(gravity), gravity, refusal)
 
     def residual(self, duration: float, reach: Reach) -> float:
         top = self.ceiling.base(reach) + self.ceiling.height
@@ -94,10 +89,8 @@ class Height(Rule):
         return self.ceiling.excess(shot)
 
     def misses(self, shot: Trajectory) -> list[float]:
-        return [
-            self.miss(shot),
-            *([] if self.apex_time is None else [shot.summit[0] - self.apex_time]),
-        ]
+        lateness = [] if self.apex_time is None else [shot.summit[0] - self.apex_time]
+        return [self.miss(shot), *lateness]
 
     def offer(self, shot: Trajectory, clock: Clock) -> tuple[str, float]:
         return "max_height", shot.top - self.ceiling.base(shot.reach)
@@ -110,7 +103,7 @@ class ApexTime(Rule):
         self.gravity, self.apex_time, self.top = gravity, apex_time, gravity * apex_time**2 / 2
 
     def timing(self, reach: Reach) -> Timing:
-        duration = _up_and_down(max(self.top, reach.rise), reach) / math.sqrt(self.gravity)
+        duration = reach.time_over(max(self.top, reach.rise)) / math.sqrt(self.gravity)
         if reach.rise <= self.top + SLACK * max(1.0, self.top):
             return Timing(duration, self.gravity)
         # The nearest flight arrives at its apex.
@@ -146,7 +139,7 @@ class Deadline(Rule):
         if self.ceiling is None:
             return Timing(self.duration, self.gravity)
         top, refusal = self.ceiling.top(reach)
-        return Timing(self.duration, (_up_and_down(top, reach) / self.duration) ** 2, refusal)
+        return Timing(self.duration, (reach.time_over(top) / self.duration) ** 2, refusal)
 
     def intercept(self, reach_at: ReachAt, frame_time: float) -> Timing:
         return self.timing(reach_at(self.duration))
@@ -195,12 +188,10 @@ class Speed(Rule):
         gravity, distance = self.gravity, reach.distance
         if not gravity:
             return Timing(distance / self.speed, 0.0)
-        spare = self.speed**2 - gravity * reach.rise
-        if spare < gravity * distance * (1 - SLACK):
+        if self.speed**2 - gravity * reach.rise < gravity * distance * (1 - SLACK):
             least = math.sqrt(gravity * (reach.rise + distance))
             return Timing(reach.easiest_time(gravity), gravity, self._too_slow(least))
-        high = math.sqrt(2 * (spare + math.sqrt(max(spare**2 - (gravity * distance) ** 2, 0.0))))
-        return Timing(high / gravity if self.is_lob else 2 * distance / high, gravity)
+        return Timing(reach.time_at_speed(self.speed, gravity, self.is_lob), gravity)
 
     def residual(self, duration: float, reach: Reach) -> float:
         return math.hypot(*reach.launch(duration, self.gravity)) - self.speed
@@ -286,6 +277,12 @@ def choose_rule(
     if settings.apex_time is not None:
         return ApexTime(gravity, settings.apex_time * factor)
     return LeastSpeed(gravity) if settings.angle is None else Angle(gravity, settings.angle)
+
+
+def derives_gravity(settings: Settings) -> bool:
+    """Tell whether gravity follows from a height and a time that are both given."""
+    is_timed = settings.apex_time is not None or settings.land_frame is not None
+    return is_timed and settings.max_height is not None
 
 
 def varies_solved_time(settings: Settings) -> bool:

@@ -37,6 +37,14 @@ class Trajectory(NamedTuple):
         return Reach.of(self.goal.point(self.duration) - self.arc.start, self.arc.up)
 
     @property
+    def last(self) -> Path:
+        return self.legs[-1].path if self.legs else self.arc
+
+    @property
+    def end(self) -> Array:
+        return self.last.position(self.last.duration)
+
+    @property
     def speed(self) -> float:
         return length(self.arc.velocity)
 
@@ -78,11 +86,8 @@ class Shooter:
     """Finds the flight for each parameter. Each solve and search starts from the last answer."""
 
     def __init__(self, play: Play, goal: Goal, downward: bool = False) -> None:
-        self.play, self.goal, self._solver = (
-            play,
-            goal,
-            Broyden(rounds=16 if play.is_costly else 40),
-        )
+        self.play, self.goal = play, goal
+        self._solver = Broyden(rounds=16 if play.is_costly else 40)
         self._sign = -1 if downward else 1
         self.low, self.guess, self.high = [self._sign * p for p in play.search_range][:: self._sign]
         self.slope = 0.0  # of the last search's function at the guess, where known
@@ -124,7 +129,7 @@ class InAir:
         self.is_costly = self.drag.lift is not None
 
     def under(self, gravity: float) -> "InAir":
-        return InAir(self.start, self.clock, self.drag.under(gravity), self.likely_time, self.bend)
+        return replace(self, drag=self.drag.under(gravity))
 
     def hit(self, parameter: float, goal: Goal, solver: Broyden) -> Trajectory | float:
         time, drag, end = math.exp(parameter), self.drag, goal.point(math.exp(parameter))
@@ -157,12 +162,8 @@ class InAir:
             guess = axes @ (drifted / time + up * gravity * time / 2) / terminal
             guess = np.r_[guess * min(1.0, 2 / max(length(guess), 1e-300)), [0.0] * bool(self.bend)]
             if min(length(steady), length(drifted)) < furthest / gravity:
-                found = solver.solve(
-                    miss,
-                    guess,
-                    precision * (5 if drag.lift else 1),
-                    longest_step=0.5 if drag.lift else 2.0,
-                )
+                slack, longest_step = (5, 0.5) if drag.lift else (1, 2.0)
+                found = solver.solve(miss, guess, slack * precision, longest_step)
             late = steady @ (up * terminal - drag.wind)
         if found is None or arc is None:
             return math.copysign(math.inf, late)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import cast
 
@@ -36,41 +36,33 @@ _NEAR_THE_LINE = 0.05  # m; with no lift, a via this far off is still passed, wi
 Solve = Callable[[Rule, Force, Bend | None], SpunArc]
 
 
+@dataclass
 class Steering:
-    """Afterwards, `notes` has any warning about the last arc."""
+    """Solves the first arc for its Curve or its Via."""
 
-    def __init__(
-        self,
-        settings: Settings,
-        via: Destination | None,
-        clock: Clock,
-        warp: TimeWarp,
-        metres: float,
-    ) -> None:
-        self._settings, self._via, self._clock, self._warp = settings, via, clock, warp
-        self._metres = metres
-        self.notes: list[Note] = []
-        self._passed: Array | None = None
+    settings: Settings
+    via: Destination | None
+    clock: Clock
+    warp: TimeWarp
+    metres: float  # in one unit
+    notes: list[Note] = field(default_factory=list, init=False)  # about the last arc
+    _passed: Array | None = field(default=None, init=False)  # where the via was by then
 
     def curved(self, solve: Solve, rule_of: Callable[[Settings], Rule], force: Force) -> SpunArc:
-        rule = rule_of(self._settings)
-        if (curve := self._settings.curve) is None or not (force.gravity or rule.derives_gravity):
+        rule = rule_of(self.settings)
+        if (curve := self.settings.curve) is None or not (force.gravity or rule.derives_gravity):
             return solve(rule, force, None)
 
-        def bowed(
-            curve: float, force: Force, settings: Settings = self._settings
-        ) -> SpunArc | None:
+        def bowed(curve: float, force: Force, settings: Settings = self.settings) -> SpunArc | None:
             own = rule_of(replace(settings, curve=curve))
             return _if_real(lambda: solve(own, force, Bow(curve)))
 
         if found := bowed(curve, force):
-            self.notes = _snaking(cast(AirArc, found.path), curve, self._metres)
+            self.notes = _snaking(cast(AirArc, found.path), curve, self.metres)
             return found
-        arcs = _hardest(partial(solve, rule, force), curve, self._settings.glides)
+        arcs = _hardest(partial(solve, rule, force), curve, self.settings.glides)
         furthest = (curve + Bow(curve).miss(arc) for arc in arcs)
-        offers = (
-            math.trunc(1000 * share * bow) / 1000 for bow in furthest for share in (0.999, 0.8)
-        )
+        offers = (math.trunc(1000 * part * bow) / 1000 for bow in furthest for part in (0.999, 0.8))
         try:
             most = next((each for each in offers if bowed(each, force)), None)
         except ThrowError as unbent:
@@ -79,20 +71,18 @@ class Steering:
             raise ThrowError(Note("too_curved", "No such curve reaches it; drop Curve.", _STRAIGHT))
         lift = self._lift_for(partial(bowed, curve), force)
         template = "No {means} bends it {curve:length}; the nearest Curve is {most:length}{remedy}."
-        means = "tilt" if self._settings.glides else "spin"
-        figures = {"means": means, "curve": curve, "most": most, "lift": lift}
-        raise ThrowError(
-            Note("too_curved", template, Suggestion("curve", most), **figures, remedy=_or(lift))
-        )
+        means = "tilt" if self.settings.glides else "spin"
+        figures = {"means": means, "curve": curve, "most": most, "lift": lift, "remedy": _or(lift)}
+        raise ThrowError(Note("too_curved", template, Suggestion("curve", most), **figures))
 
     def _with_room(self, unbent: Note, bowed: Callable[[Settings], SpunArc | None]) -> Note:
         """Turn the refusal of even a straight flight into one whose offer leaves room to bend."""
         if not unbent.suggestion or unbent.suggestion.setting not in ARC_SETTINGS:
             return unbent
-        (name, limit), settings = unbent.suggestion, self._settings
+        (name, limit), settings = unbent.suggestion, self.settings
         if not isinstance(limit, float | int) or (given := getattr(settings, name)) is None:
             return unbent
-        size = {"land_frame": limit - self._clock.start, "angle": 1.0}.get(name, limit)
+        size = {"land_frame": limit - self.clock.start, "angle": 1.0}.get(name, limit)
         for margin in _MARGINS:
             value = limit + math.copysign(margin * size, limit - given)
             shown = math.degrees(value) if name == "angle" else value
@@ -108,9 +98,9 @@ class Steering:
         self, solve: Solve, force: Force, start: Array, end: Array, moves: bool
     ) -> SpunArc:
         """`end` is a guess at the arrival. If that `moves`, or the via does, it iterates."""
-        via, tried = self._via, []
+        via, tried = self.via, []
         assert via
-        require_gravity(self._settings, force.gravity)
+        require_gravity(self.settings, force.gravity)
 
         def through(
             places: Array, force: Force, bend: Bend | None, point: Array | None = None
@@ -122,17 +112,17 @@ class Steering:
             arc = self._past(partial(through, places), force, places[:3], start, places[3:])
             tried.append(arc)
             time = np.asarray(time_abreast(arc.path, places[:3]))
-            frame = self._clock.frames(WarpedTime(self._warp, [arc], 1).played(time)[0])
+            frame = self.clock.frames(WarpedTime(self.warp, [arc], 1).played(time)[0])
             return np.r_[via.matrix_at(float(frame))[:3, 3], arc.path.position(arc.path.duration)]
 
-        first = np.r_[via.matrix_at(float(self._clock.start))[:3, 3], end]
-        precision = 1e-4 / self._metres if moves or via.moves else math.inf
+        first = np.r_[via.matrix_at(float(self.clock.start))[:3, 3], end]
+        precision = 1e-4 / self.metres if moves or via.moves else math.inf
         places, is_met = fixed_point(places_after, first, precision)
         if not is_met:
             template = '"{name}" moves so that no flight passes it on the way; give a fixed Via.'
             raise ThrowError(Note("via_out_of_reach", template, name=via.name))
         notes, self._passed = self._beside(tried[-1].path, places[:3]), places[:3]
-        self.notes = [] if self._settings.ease else notes  # `eased_notes` measures it then
+        self.notes = [] if self.settings.ease else notes  # `eased_notes` measures it then
         return tried[-1]
 
     def eased_notes(self, flight: Flight) -> list[Note]:
@@ -146,7 +136,7 @@ class Steering:
             return length(flight.positions(frame) - point)
 
         gap = gap_on(golden_minimum(gap_on, near - step, near + step, 1e-4))
-        if gap * self._metres <= _MET:
+        if gap * self.metres <= _MET:
             return []
         template = (
             "With this Ease it passes {gap:length:3} from Via; give less, or keep Via on the line "
@@ -155,23 +145,18 @@ class Steering:
         return [Note("via_off_line", template, Suggestion("ease", 0.0), gap=gap)]
 
     def _past(
-        self,
-        solve: Callable[..., SpunArc],
-        force: Force,
-        point: Array,
-        start: Array,
-        end: Array,
+        self, solve: Callable[..., SpunArc], force: Force, point: Array, start: Array, end: Array
     ) -> SpunArc:
         """Return the arc that passes the point or, with no lift, abreast of it."""
-        if not self._settings.lifts:
+        if not self.settings.lifts:
             return solve(force, None)
         if found := _if_real(lambda: solve(force, Past(point))):
             return found
         side = float((point - start) @ cross(force.up, end - start))
-        hardest = next(_hardest(partial(solve, force), side, self._settings.glides))
+        hardest = next(_hardest(partial(solve, force), side, self.settings.glides))
         passed = hardest.position(time_abreast(hardest, point))
         # A nearer point makes another arc, which may in turn bend a little less.
-        spares = (0.02 / self._metres + share * length(passed - point) for share in (0, 0.1, 0.3))
+        spares = (0.02 / self.metres + share * length(passed - point) for share in (0, 0.1, 0.3))
         points = [passed + spare * unit(passed - point) for spare in spares]
         nearer = next((p for p in points if _if_real(partial(solve, force, Past(p), p))), points[0])
         lift = self._lift_for(lambda lifted: _if_real(lambda: solve(lifted, Past(point))), force)
@@ -183,14 +168,14 @@ class Steering:
     def _beside(self, arc: Path, point: Array) -> list[Note]:
         """Return a warning if it just misses the via, and refuse if it misses by more."""
         passed = arc.position(time_abreast(arc, point))
-        if (gap := length(passed - point)) * self._metres <= _MET:
+        if (gap := length(passed - point)) * self.metres <= _MET:
             return []
         template = (
             "It passes {gap:length:3} beside Via; move that onto the line or, so that spin can "
             "bend it, give a Terminal Speed and no other Spin."
         )
         note = Note("via_off_line", template, Suggestion("via", triple(passed)), gap=gap)
-        if gap * self._metres > _NEAR_THE_LINE:
+        if gap * self.metres > _NEAR_THE_LINE:
             raise ThrowError(note)
         return [note]
 
@@ -203,9 +188,9 @@ class Steering:
         def allows(factor: float) -> bool:
             return solve(replace(force, lift=lift.times(factor))) is not None
 
-        low = max(self._settings.lift, 0.5)
+        low = max(self.settings.lift, 0.5)
         while low < MAX_LIFT and not allows(high := min(2 * low, MAX_LIFT)):
-            low = high if not self._settings.glides else MAX_LIFT  # more only makes a disc soar
+            low = high if not self.settings.glides else MAX_LIFT  # more only makes a disc soar
         if low >= MAX_LIFT:
             return None
         least = math.ceil(10 * bisect(allows, low, high, 0.05 * low)) / 10

@@ -33,17 +33,16 @@ class Via(Rule):
 
     def timing(self, reach: Reach) -> Timing:
         (share, height), drop = self._bulge(reach), Suggestion("via", None)
+        easiest = reach.easiest_time(self.gravity)
         if not _NEAREST_END < share < 1 - _NEAREST_END:
             text = (
                 "Seen from above, Via must lie between the release and the target; move it there."
             )
-            return Timing(
-                reach.easiest_time(self.gravity), self.gravity, Note("via_outside", text, drop)
-            )
+            return Timing(easiest, self.gravity, Note("via_outside", text, drop))
         if height <= 0:
             template = "Via is {depth:length:3} under the straight line to the target; raise it."
             refusal = Note("via_too_low", template, drop, depth=-height)
-            return Timing(reach.easiest_time(self.gravity) / 4, self.gravity, refusal)
+            return Timing(easiest / 4, self.gravity, refusal)
         return Timing(math.sqrt(2 * height / (self.gravity * share * (1 - share))), self.gravity)
 
     def residual(self, duration: float, reach: Reach) -> float:

@@ -66,7 +66,7 @@ class Simulate(Stop):
         flight = coasted if frame > land else flight
         run_on = _run_on(flight, onward, spin, min(touch, frame + 1))
         hand_over = HandOver(frame, run_on, settings.bounciness, settings.friction)
-        return replace(flight, hand_over=hand_over, notes=(*flight.notes, *notes))
+        return replace(flight.extended(notes=notes), hand_over=hand_over)
 
 
 def _warning(kind: str, **figures: object) -> Note:

@@ -11,12 +11,12 @@ from ...maths import quaternions
 from ...maths.roots import fixed_point
 from ...maths.vectors import Array, length
 from ...motion.flight import Flight
-from ...motion.segments import SpunArc
+from ...motion.segments import SpunArc, end_rotation
 from ...motion.shape import Part
 from ...motion.spins.quiver import Quivers, quiver_axis
 from ...motion.spins.spin import arrival_heading
 from ...notes import Note, Suggestion
-from ..arcs.goals import OnTarget
+from ..arcs.goals import Goal
 from ..first_arc import ArcSolver
 from .stop import Stop
 
@@ -60,8 +60,7 @@ class Stick(Stop):
 
 def _behind_tip(solver: ArcSolver, arc: SpunArc, distance: float) -> Array:
     """Return the point so far back along the path from the touching point, on arrival."""
-    end = np.asarray(arc.path.duration)
-    tip = arc.path.position(end) + solver.contact.lever(arc.rotation(end))
+    tip = arc.path.position(arc.path.duration) + solver.contact.lever(end_rotation(arc))
     return tip - distance * arrival_heading(arc.path)
 
 
@@ -81,7 +80,7 @@ def _first_surface(solver: ArcSolver, arc: SpunArc, depth: float) -> Array | Non
     return first_crossing(parts, np.vstack([path + (end - path[-1]), beyond]))
 
 
-def _spot_on_target(solver: ArcSolver, point: Array, arc: SpunArc) -> OnTarget:
+def _spot_on_target(solver: ArcSolver, point: Array, arc: SpunArc) -> Goal:
     """Return the goal that is at the point on this arc's arrival, and moves with the target."""
     target, arrival = solver.target.destination, solver.target.matrix(arc.path.duration)
     offset = point - arrival[:3, 3]
@@ -92,10 +91,10 @@ def _spot_on_target(solver: ArcSolver, point: Array, arc: SpunArc) -> OnTarget:
         matrix[:3, 3] += offset + (matrix[:3, :3] - arrival[:3, :3]) @ local
         return matrix
 
-    return OnTarget(replace(target, matrix_at=matrix_at), solver.arrivals)
+    return Goal(replace(target, matrix_at=matrix_at), solver.arrivals)
 
 
-def _sunk(solver: ArcSolver, entry: OnTarget, arc: SpunArc, depth: float) -> SpunArc:
+def _sunk(solver: ArcSolver, entry: Goal, arc: SpunArc, depth: float) -> SpunArc:
     """Return the arc that ends so far past the entry, along its own last heading."""
 
     def sinking_after(sinking: Array) -> Array:
@@ -126,9 +125,8 @@ def _depth_notes(solver: ArcSolver, arc: SpunArc, depth: float) -> list[Note]:
             "aimed; aim at an empty on the spot to hit."
         )
         notes.append(Note("misses_mesh", template, name=solver.target.destination.name))
-    turned_back = quaternions.conjugate(arc.rotation(np.asarray(arc.path.duration)))
-    ahead = quaternions.rotate(turned_back, heading)
-    size = float(np.ptp(release.shape.extent(np.tile(ahead, (3, 1)))))
+    ahead = quaternions.unrotate(end_rotation(arc), heading)
+    size = float(np.ptp(release.shape.extent(ahead[None])))
     is_side_on = ahead @ solver.contact.spins.tip < math.cos(_SIDE_ON)
     if size and is_side_on and solver.contact.part == "TIP":
         template = (

@@ -8,9 +8,11 @@ from ..first_arc import ArcSolver
 
 class Stop:
     def approach(self, solver: ArcSolver) -> SpunArc:
+        """Return the arc to the target, for a throw that does not bounce on its way there."""
         return solver.solve(solver.target)
 
     def extend(self, flight: Flight, solver: ArcSolver) -> Flight:
+        """Return the whole flight, given its part up to the arrival."""
         if not solver.contact.is_ball:
             return flight
         geometry, is_meant = solver.geometry(flight.land_frame), solver.settings.shape == "BALL"

@@ -69,8 +69,7 @@ def _flying(flight: Flight, index: int, share: float) -> Motion:
 def _spin(segment: Segment, share: float) -> Array:
     start, duration = min(share, 1 - _INSTANT), segment.path.duration
     before, after = segment.rotation(np.array([start, start + _INSTANT]) * duration)
-    turn = quaternions.multiply(after, quaternions.conjugate(before))
-    return np.asarray(2 * turn[1:] / (_INSTANT * duration))
+    return np.asarray(2 * quaternions.between(before, after)[1:] / (_INSTANT * duration))
 
 
 def is_catch(settings: Settings, target: Destination) -> bool:

@@ -10,9 +10,10 @@ from ...collision.engine import Collider
 from ...collision.hull import Hull
 from ...errors import ThrowError
 from ...maths import quaternions
-from ...maths.vectors import Array, cross, plane_axes, triple, unit
+from ...maths.vectors import Array, plane_axes, triangle_normals, triple, unit
 from ...motion.segments import SpunArc
 from ...notes import Note, Suggestion, rounded_up
+from ..arcs.refusals import no_floor
 from .surroundings import FramesAt, moves_of, seen_from
 
 _FLAT = 7e-4  # by which the surface may depart from its plane
@@ -30,20 +31,16 @@ class Ground:
         self._world, self.mark, self._up = world, mark, up
         above = triple(mark + up * reach)
         triangle = world.first_along(above, triple(-up))
-        if triangle is not None and _normal_of(triangle) @ up < 0:
+        if triangle is not None and triangle_normals(triangle) @ up < 0:
             # The mark may be the origin of a thick table top, and this its underside.
             top = world.first_along(above, triple(up))
-            if top is not None and _normal_of(top) @ up > 0 and (top[0] - mark) @ up < 10 * reach:
-                triangle = top
+            if top is not None and (top[0] - mark) @ up < 10 * reach:
+                triangle = top if triangle_normals(top) @ up > 0 else triangle
         if triangle is not None:
-            normal = _normal_of(triangle)
+            normal = unit(triangle_normals(triangle))
             self.normal, self._point = normal * np.sign(normal @ up), triangle[0]
         if triangle is None or not self.normal @ up > 0.1:
-            text = (
-                "There is no surface right under the target; add a mesh there, or put it in the "
-                "Colliders collection."
-            )
-            raise ThrowError(Note("no_floor", text))
+            raise ThrowError(no_floor("surface right under"))
         self._slope = math.acos(min(float(self.normal @ up), 1.0))
         self.is_level = self._slope < 1e-3
 
@@ -84,9 +81,8 @@ class Ground:
 
     def raised(self, points: Array, heights: Array | float) -> Array:
         """Return points moved straight up or down, to heights above the plane."""
-        return points + np.multiply.outer(
-            (heights - self.height(points)) / (self.normal @ self._up), self._up
-        )
+        rises = (heights - self.height(points)) / (self.normal @ self._up)
+        return points + np.multiply.outer(rises, self._up)
 
     def gaps(self, hull: Hull, positions: Array, rotations: Array) -> Array:
         return self.height(positions) - hull.heights(rotations, self.normal)
@@ -136,7 +132,3 @@ class Ground:
                 if len(near) and hull.meets((near - centre) @ turn, _TOUCHING).any():
                     return body.name
         return None
-
-
-def _normal_of(triangle: Array) -> Array:
-    return unit(cross(triangle[1] - triangle[0], triangle[2] - triangle[0]))

@@ -12,7 +12,7 @@ from ...collision.hull import Hull
 from ...maths.vectors import Array
 from ...motion.flight import Flight
 from ...motion.sampled import sampled_segments
-from ...motion.segments import Segment, end_state
+from ...motion.segments import end_state
 from ...motion.takes import Landing, Take
 from ...notes import Note
 from ..arcs.refusals import require_gravity
@@ -58,9 +58,8 @@ class HullLanding:
         """Return the figures that a take depends on, given the flight that was first aimed."""
         settings, shape, start = self.settings, self.shape, arrival_of(flight)
         surface = settings.bounciness, settings.friction, settings.rolling_resistance
-        nearness = nearness_along(
-            self.world, take, _PROBE_REACH * shape.radius, frames_from(flight)
-        )
+        reach = _PROBE_REACH * shape.radius
+        nearness = nearness_along(self.world, take, reach, frames_from(flight))
         body = [*shape.spread.ravel() / shape.radius, *np.ravel(shape.extent(np.eye(3)))]
         return np.hstack([*start, self.gravity, body, surface, settings.take, nearness])
 
@@ -69,10 +68,8 @@ class HullLanding:
         landing = self.solver.landings.stored
         if landing is None:
             return None
-        now = self.inputs(flight, landing.take)
-        is_same = len(now) == len(landing.inputs) and np.allclose(
-            now, landing.inputs, rtol=1e-6, atol=_UNCHANGED
-        )
+        now, then = self.inputs(flight, landing.take), landing.inputs
+        is_same = len(now) == len(then) and np.allclose(now, then, rtol=1e-6, atol=_UNCHANGED)
         return landing if is_same else None
 
     def landed(self, flight: Flight, landing: Landing | None, first: int = 0) -> Flight:
@@ -82,17 +79,8 @@ class HullLanding:
         take, start = landing.take, arrival_of(flight)
         positions = take.positions[first:] + (start.position - take.positions[first])
         arriving, lever = np.r_[start.velocity, start.spin], self.shape.radius / 2
-        segments: list[Segment] = [
-            *sampled_segments(
-                take.step,
-                positions,
-                take.rotations[first:],
-                arriving,
-                self.gravity,
-                lever,
-                self.bluntness,
-            )
-        ]
+        poses = take.step, positions, take.rotations[first:]
+        segments = sampled_segments(*poses, arriving, self.gravity, lever, self.bluntness)
         notes = list(landing.notes)
         if template := _CUT_SHORT.get(take.outcome):
             notes.append(Note("cut_short", template, seconds=round(take.duration, 1)))

@@ -17,7 +17,7 @@ import numpy as np
 
 from ...errors import ThrowError
 from ...maths import quaternions
-from ...maths.vectors import Array, across, cross, length, lengths
+from ...maths.vectors import Array, across, cross, distances_along, length
 from ...motion.flight import Flight
 from ...motion.segments import SpunArc, end_state
 from ...motion.situation import Destination, orientation_of
@@ -25,7 +25,7 @@ from ...motion.spins.spin import arriving_at
 from ...motion.takes import Landing, Take
 from ...notes import Note, Suggestion
 from ...settings.declarations import SETTINGS
-from ..arcs.goals import OnTarget
+from ..arcs.goals import Goal
 from ..first_arc import ArcSolver
 from .ground import Ground
 from .hull_landing import HullLanding, as_stored, frames_after, frames_from
@@ -109,9 +109,8 @@ class _Search(HullLanding):
     def _onto_surface(self) -> Flight:
         """Return the flight to the mark, raised so that a draft does not end half sunk."""
         ground, aimed = self._ground, self._aimed
-        back = quaternions.conjugate(aimed.rotations(aimed.end_frame))
-        normal = quaternions.rotate(back, ground.normal)
-        lowest = self.shape.extent(np.tile(normal, (3, 1)))[0][0] - normal @ self.shape.centre
+        normal = quaternions.unrotate(aimed.rotations(aimed.end_frame), ground.normal)
+        lowest = self.shape.extent(normal[None])[0][0] - normal @ self.shape.centre
         with suppress(ThrowError):
             return self.solver.flight(self._arc_to(ground.raised(ground.mark, -lowest), None))
         return aimed
@@ -120,7 +119,7 @@ class _Search(HullLanding):
         matrix = self._target.copy()
         matrix[:3, 3] = position
         place = Destination(self.solver.target.destination.name, lambda _frame: matrix, moves=False)
-        first = self.solver.solve(OnTarget(place, self.solver.arrivals))
+        first = self.solver.solve(Goal(place, self.solver.arrivals))
         if rotation is None:
             return first
         return replace(first, spin=arriving_at(first.spin, first.path.duration, rotation))
@@ -157,7 +156,7 @@ class _Search(HullLanding):
         """Return the take moved onto the mark, or why that would show or not fit the set."""
         ground, hull, yaw = self._ground, self.hull, self._yaw_for(take)
         ways = quaternions.rotate(yaw, take.positions - take.positions[0])
-        travel = np.r_[0, np.cumsum(lengths(np.diff(ways, axis=0)))]
+        travel = distances_along(ways)
         rotations = pose.ending_right(quaternions.multiply(yaw, take.rotations), travel)
         if rotations is None or take.outcome != "rests":
             return _Failure("landing_falls_over" if rotations is None else "landing_too_far")

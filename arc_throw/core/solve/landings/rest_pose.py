@@ -34,8 +34,8 @@ class RestPose:
         is_matched = settings.land_rotation == "TARGET"
         self.how = "like the target" if is_matched else f"with {settings.rest_up} up"
         if is_matched:
-            wanted = quaternions.multiply(target, quaternions.conjugate(release.orientation))
-            self.top = self._stable(quaternions.rotate(quaternions.conjugate(wanted), normal))
+            wanted = quaternions.between(release.orientation, target)
+            self.top = self._stable(quaternions.unrotate(wanted, normal))
             self.rotation = self._levelled(wanted)
         elif settings.rest_up != "ANY":
             self.top = self._stable(self._axis(settings.rest_up))
@@ -50,16 +50,12 @@ class RestPose:
 
     def _stable(self, wanted: Array) -> Array:
         top, tilt = self._tilt(wanted)
-        figures = {"name": self._release.name, "how": self.how}
         if tilt > _MOST_TILT:
-            able = [name for name in _AXES if self._tilt(self._axis(name))[1] <= _MOST_TILT] or [
-                "ANY"
-            ]
+            sides = [name for name in _AXES if self._tilt(self._axis(name))[1] <= _MOST_TILT]
+            able = sides or ["ANY"]
             template = '"{name}" would fall over, and cannot rest {how}; Rest Up can be {able}.'
-            suggestion = Suggestion("rest_up", able[0])
-            raise ThrowError(
-                Note("unstable", template, suggestion, **figures, able=listed(able, "or"))
-            )
+            figures = {"name": self._release.name, "how": self.how, "able": listed(able, "or")}
+            raise ThrowError(Note("unstable", template, Suggestion("rest_up", able[0]), **figures))
         self._is_uneven = tilt > _EXACT
         return wanted if self._is_uneven else top
 
@@ -98,13 +94,9 @@ class RestPose:
         motion = np.r_[0, np.cumsum(steps)] + travel / self._hull.radius / 4
         twins = quaternions.multiply(rotations[-1], self._hull.symmetries)
         level = self._levelled(twins)
-        wanted, lying = (
-            level if self.rotation is None else self.rotation,
-            level if self._is_uneven else twins,
-        )
-        axes, angles = quaternions.to_axis_angle(
-            quaternions.multiply(wanted, quaternions.conjugate(lying))
-        )
+        wanted = level if self.rotation is None else self.rotation
+        lying = level if self._is_uneven else twins
+        axes, angles = quaternions.to_axis_angle(quaternions.between(lying, wanted))
         allowed = _MOST_TILT if self._is_uneven else _FACET if self._hull.rolls else _EXACT
         is_near = quaternions.angle_between(level, twins) < allowed
         is_near &= angles < min(_FACET + 0.12 * motion[-1], math.pi / 3)
@@ -113,6 +105,5 @@ class RestPose:
         changes = quaternions.to_axis_angle(self._hull.symmetries)[1] + 4 * angles
         best = np.flatnonzero(is_near)[changes[is_near].argmin()]
         eased = quaternions.about(axes[best], angles[best] * motion / max(motion[-1], 1e-9))
-        return quaternions.multiply(
-            eased, quaternions.multiply(rotations, self._hull.symmetries[best])
-        )
+        twin = quaternions.multiply(rotations, self._hull.symmetries[best])
+        return quaternions.multiply(eased, twin)

@@ -8,7 +8,7 @@ import numpy as np
 from ...collision.bodies import Body, Surroundings, box_distances
 from ...collision.engine import Collider
 from ...collision.movers import is_followed, is_rigid
-from ...maths.vectors import Array, length, lengths
+from ...maths.vectors import Array, distances_along, length, lengths
 from ...motion.takes import Take
 
 FramesAt = Callable[[Array], Array]  # by seconds from the start of a take
@@ -30,9 +30,7 @@ def colliders_in(
         elif moves is not None and (motion := body.motion):
             corners = body.box[_CORNERS, np.arange(3)] @ moves[:, :3, :3].transpose(0, 2, 1)
             corners = (corners + moves[:, None, :3, 3]).reshape(-1, 3)
-            if (corners.min(axis=0) <= region[1]).all() and (
-                corners.max(axis=0) >= region[0]
-            ).all():
+            if ((corners.min(axis=0) <= region[1]) & (corners.max(axis=0) >= region[0])).all():
                 yield Collider(world.mesh(index).triangles, lambda t, m=motion: m(frames_at(t)))  # type: ignore[misc]
 
 
@@ -82,7 +80,7 @@ def nearness_along(world: Surroundings, take: Take, reach: float, frames_at: Fra
 
     To that is added how far a moving one has gone.
     """
-    travelled = np.r_[0, np.cumsum(lengths(np.diff(take.positions, axis=0)))]
+    travelled = distances_along(take.positions)
     count = min(int(2 * travelled[-1] / reach) + 2, _MOST_PROBES)
     index = np.searchsorted(travelled, np.linspace(0, travelled[-1], count)[:-1])
     index = np.append(index, len(travelled) - 1)
@@ -97,7 +95,6 @@ def nearness_along(world: Surroundings, take: Take, reach: float, frames_at: Fra
             continue
         for probe in np.flatnonzero(box_distances(own, body.box) < reach).tolist():
             if (gap := world.mesh(number).distance(own[probe].tolist())) < reach:
-                nearness[probe] += (
-                    reach - gap + length(own[probe] - points[probe]) * (1 - gap / reach)
-                )
+                moved = length(own[probe] - points[probe])
+                nearness[probe] += reach - gap + moved * (1 - gap / reach)
     return nearness

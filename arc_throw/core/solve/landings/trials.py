@@ -11,7 +11,7 @@ from ...collision.hull import Hull
 from ...errors import ThrowError
 from ...maths import quaternions
 from ...maths.vectors import Array, across, cross, length, unit
-from ...motion.segments import SpunArc, end_state
+from ...motion.segments import SpunArc, end_rotation, end_state
 from ...motion.spins.spin import Tumble
 from .ground import Ground
 from .hull_landing import GAP
@@ -77,7 +77,7 @@ class Trials:
 
     def _rotation_for(self, natural: SpunArc) -> Array:
         random, spin = self._random, natural.spin
-        rotation, spread = spin.at(np.asarray(natural.path.duration)), 0.1
+        rotation, spread = end_rotation(natural), 0.1
         if self.promising and random.random() < 0.5:
             rotation, spread = self.promising[random.integers(len(self.promising))], 0.03
         elif self._hull.is_cube:
@@ -87,15 +87,13 @@ class Trials:
             rotation = self._pose.nearest(rotation, spin.axis if isinstance(spin, Tumble) else side)
             spread = 0.3 * random.random() * 0.8**self._round
         tilt = spread * random.normal(size=3)
-        return quaternions.multiply(quaternions.about(unit(tilt), length(tilt)), rotation)
+        return quaternions.multiply(quaternions.from_vector(tilt), rotation)
 
     def _start_of(self, arc: SpunArc) -> Start:
         position, velocity, spin = map(np.array, end_state(arc))
         sideways = across(velocity, self._ground.normal)
         velocity = self._kept * sideways + self.rebound * (velocity - sideways)
-        return Start(
-            position, velocity, arc.rotation(np.asarray(arc.path.duration)), self._kept * spin
-        )
+        return Start(position, velocity, end_rotation(arc), self._kept * spin)
 
     def learn(self, shares: Array, ways: Array) -> None:
         """Take in a round that failed: each trial's share, and the way that it then went."""

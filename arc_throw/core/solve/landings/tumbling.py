@@ -1,15 +1,14 @@
 """Let a hull tumble over the set, from the arrival until it rests."""
 
-import math
-
 import numpy as np
 
+from ...collision.bodies import lowest_level
 from ...collision.engine import Start
+from ...collision.movers import unfollowed_note
 from ...maths.vectors import Array, across, length, unit
 from ...motion.flight import Flight
 from ...motion.sampled import spins_between
 from ...motion.takes import Landing, Take
-from ...notes import Note
 from ..arrival import onward_state, solids
 from ..first_arc import ArcSolver
 from .hull_landing import LONGEST, HullLanding, arrival_of, as_stored, frames_after, frames_from
@@ -43,9 +42,8 @@ class Tumbling(HullLanding):
             take = as_stored(self._simulate())
             landing = Landing(take, self.inputs(flight, take))
         flight = self.landed(flight, landing)
-        template = '"{name}" deforms or is simulated, but is bounced on as if it stood still.'
         touched = unsteady_near(self.world, landing.take, self.shape.radius) if landing else []
-        return flight.extended(notes=[Note("collider_moves", template, name=n) for n in touched])
+        return flight.extended(notes=list(map(unfollowed_note, touched)))
 
     def _simulate(self) -> Take:
         """Let it come to rest, and go on from there if something later moves it."""
@@ -76,7 +74,7 @@ class Tumbling(HullLanding):
         """Run it region by region, so that only what is near is ever handed to the engine."""
         assert self.engine
         flight, radius, gravity = self._flight, self.hull.radius, length(self.gravity)
-        lowest = float((self.world.boxes * self.up).min(axis=1).sum(axis=1).min(initial=math.inf))
+        lowest = lowest_level(self.world.boxes, self.up)
         clock, parts = flight.clock, list[Take]()
         ride = clock.seconds(flight.world.frame_range[1]) - clock.seconds(flight.land_frame)
         while True:
@@ -112,9 +110,8 @@ class Tumbling(HullLanding):
     def _last_state(self, take: Take) -> Start:
         before, last = take.positions[-2:]
         velocity = (last - before) / take.step + self.gravity * take.step / 2
-        return Start(
-            last, velocity, take.rotations[-1], spins_between(take.rotations[-2:], take.step)[0]
-        )
+        (spin,) = spins_between(take.rotations[-2:], take.step)
+        return Start(last, velocity, take.rotations[-1], spin)
 
 
 def _held(take: Take, steps: int) -> Take:

@@ -10,9 +10,10 @@ from ...maths import quaternions as quat
 from ...maths.vectors import Array, Numbers, interpolated, length, unit
 from ...motion.characters.posed_inertia import PosedInertia
 from ...motion.forces import Path
+from ...motion.sampled import spins_between
 from ...motion.segments import SpunArc
 from ...motion.situation import Release, World
-from ...motion.spins.spin import NoSpin, Spin, arriving_at
+from ...motion.spins.spin import Altered, NoSpin, Spin, arriving_at
 from ...motion.time_warp import TimeWarp, WarpedTime
 from ...settings.declarations import Settings
 from .chooser import SpinChooser
@@ -22,15 +23,10 @@ _STEPS_PER_FRAME = 4
 
 
 @dataclass(frozen=True)
-class OnTopOfPose:
+class OnTopOfPose(Altered):
     """A spin, after the turn that the character's own animation gives it."""
 
-    spin: Spin
     own: Callable[[Array], Array]
-
-    @property
-    def turns(self) -> Numbers:
-        return self.spin.turns
 
     def at(self, times: Array) -> Array:
         return quat.multiply(self.spin.at(times), self.own(times))
@@ -95,10 +91,7 @@ class BodySpins(SpinChooser):
 
     def _sweep_to(self, inertia: PosedInertia, steady: Spin, times: Array) -> Array:
         rotations = steady.at(times)
-        axes, angles = quat.to_axis_angle(
-            quat.multiply(rotations[1:], quat.conjugate(rotations[:-1]))
-        )
-        swept = np.asarray(angles) @ axes
+        swept = spins_between(rotations, 1.0).sum(axis=0)
         angle = length(swept)
 
         def miss(rotation: Array) -> Array:

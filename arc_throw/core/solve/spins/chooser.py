@@ -16,7 +16,6 @@ from ...motion.spins.free_spin import FreeSpin, Inertia
 from ...motion.spins.spin import (
     METRES_PER_TURN,
     AlongVelocity,
-    Gathered,
     Gliding,
     NoSpin,
     Spin,
@@ -26,9 +25,9 @@ from ...motion.spins.spin import (
     arriving_at,
     nearest_angle,
 )
-from ...notes import Note, Suggestion
+from ...notes import Note
 from ...settings.declarations import MAX_TURNS, Settings
-from .free_spin_aim import LandingSearch
+from .free_spin_aim import TUMBLE_INSTEAD, LandingSearch
 
 _FASTEST_TURNS_PER_SECOND = 6.0
 
@@ -56,9 +55,8 @@ class SpinChooser:
         """`travel` runs from the object to the target, which fixes the way that is forward."""
         spin = self._as_asked(arc, travel, target_orientation)
         if self._settings.keeps_grip and self._settings.spin not in ("TUMBLE", "FREE"):
-            turn = quat.multiply(target_orientation, quat.conjugate(self._release.orientation))
-            arriving = Gathered.of if self._settings.lifts else arriving_at
-            return arriving(spin, arc.duration, turn)
+            turn = quat.between(self._release.orientation, target_orientation)
+            return arriving_at(spin, arc.duration, turn, late=self._settings.lifts)
         return spin
 
     def _as_asked(self, arc: Path, travel: Array, target_orientation: Array) -> Spin:
@@ -93,7 +91,7 @@ class SpinChooser:
             landed = self._edge_first(self.edge, arc, self._side(travel, arc.up))
             if settings.spin == "TUMBLE" and settings.spin_axis == "AUTO":
                 twist = quat.swing(self.edge.normal, axis)
-                landed = quat.multiply(landed, quat.conjugate(quat.about(*twist)))
+                landed = quat.between(quat.about(*twist), landed)
                 orientation = quat.multiply(landed, self._release.orientation)
                 return Squared(self._landing_like(steady, orientation), *twist)
             steady = self._landing_like(steady, quat.multiply(landed, self._release.orientation))
@@ -109,17 +107,13 @@ class SpinChooser:
                 "a shorter flight, or set Spin to TUMBLE."
             )
             figures = {"turns": math.ceil(turns), "most": MAX_TURNS}
-            raise ThrowError(
-                Note("too_many_turns", template, Suggestion("spin", "TUMBLE"), **figures)
-            )
+            raise ThrowError(Note("too_many_turns", template, TUMBLE_INSTEAD, **figures))
         if turns < 1e-6:
             return NoSpin()
         return FreeSpin(self._inertia, sweep, sweep, 1.0, duration)
 
     def _landing_like(self, wanted: Tumble, orientation: Array) -> Tumble:
-        return wanted.ending_at(
-            quat.multiply(orientation, quat.conjugate(self._release.orientation))
-        )
+        return wanted.ending_at(quat.between(self._release.orientation, orientation))
 
     def _landing_tip_first(self, wanted: Tumble, arc: Path) -> Tumble:
         axis, heading = wanted.axis, arrival_heading(arc)

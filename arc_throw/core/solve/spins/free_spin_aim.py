@@ -17,7 +17,7 @@ _LEANS = 0.1, 0.3, 0.6, 1.1, 2.0, 5.0  # tangents of the starts' angles off the 
 _SIDES = 10
 _ROUNDS = 14
 _MOST_POLISHED = 6
-_TUMBLE = Suggestion("spin", "TUMBLE")
+TUMBLE_INSTEAD = Suggestion("spin", "TUMBLE")
 
 Miss = Callable[[Array], Array]  # from the rotation over the whole flight, or from rows of them
 
@@ -45,8 +45,8 @@ class LandingSearch:
                 "Free spin is too chaotic to aim over {turns} turns; give at most {most}, or set "
                 "Spin to TUMBLE."
             )
-            most = _MOST_TURNS_TO_AIM
-            raise ThrowError(Note("spin_chaotic", template, _TUMBLE, turns=abs(turns), most=most))
+            figures = {"turns": abs(turns), "most": _MOST_TURNS_TO_AIM}
+            raise ThrowError(Note("spin_chaotic", template, TUMBLE_INSTEAD, **figures))
         wanted = axis * math.tau * turns
 
         def polished(start: Array) -> Array | None:
@@ -57,9 +57,8 @@ class LandingSearch:
             return found
         self._last = polished(axis * steady_angle)
         if self._last is None:
-            rough = self._rough_answers(
-                inertia, miss, _fan(axis, steady_angle, math.tau * turns), wanted
-            )
+            starts = _fan(axis, steady_angle, math.tau * turns)
+            rough = self._rough_answers(inertia, miss, starts, wanted)
             answers = (found for found in map(polished, rough) if found is not None)
             self._last = next(answers, None)
         if self._last is None:
@@ -67,7 +66,7 @@ class LandingSearch:
                 "No free spin near {turns} turns lands in that orientation; try other Turns or "
                 "another Spin Axis, or set Spin to TUMBLE."
             )
-            raise ThrowError(Note("no_spin_fits", template, _TUMBLE, turns=turns))
+            raise ThrowError(Note("no_spin_fits", template, TUMBLE_INSTEAD, turns=turns))
         return self._last
 
     def _rough_answers(self, inertia: Turning, miss: Miss, sweeps: Array, wanted: Array) -> Array:

@@ -13,6 +13,7 @@ from ...motion.flight import Flight
 from ...motion.forces import Path
 from ...notes import Note, Suggestion
 from ...settings.declarations import SETTINGS
+from ...settings.validation import without_setting
 from ..first_arc import ArcSolver
 from .level_floor import LevelFloorShot
 from .rebound_search import FLOOR_SLOPE
@@ -26,8 +27,7 @@ def trick_shot(solver: ArcSolver) -> Flight:
     for name in "rest_up", "land_rotation":
         if getattr(solver.settings, name) != "ANY":
             template = '"{name}" rolls as a ball, with no side to rest on; drop {label}.'
-            figures = {"name": solver.release.name, "label": SETTINGS[name].label}
-            raise ThrowError(Note("ball_has_no_face", template, Suggestion(name, "ANY"), **figures))
+            raise without_setting(name, "ball_has_no_face", template, name=solver.release.name)
     for name in "via", "curve":
         if getattr(solver.settings, name) is not None:
             template = "A ball that settles takes no {label}; drop it, or give the ending BOUNCE."

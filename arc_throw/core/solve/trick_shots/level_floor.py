@@ -17,8 +17,8 @@ from ...motion.parabola import Gravity
 from ...notes import Note, Suggestion, listed
 from ...settings.declarations import EARTH_GRAVITY, SETTINGS, SPINNING
 from ..arcs import search
-from ..arcs.goals import AtPoint, Goal, Reach
-from ..arcs.refusals import out_of_reach
+from ..arcs.goals import Goal, Reach
+from ..arcs.refusals import no_floor, out_of_reach
 from ..arcs.rule import Rule
 from ..arcs.rules import varies_solved_time
 from ..arcs.shooter import Shooter, Trajectory
@@ -58,12 +58,8 @@ class LevelFloorShot:
                 refusals.append(error.note)
         if refusals and self.settings.ending_kind.rests_on_target:
             refusals[:0] = self._raised_target(levels[0], line)
-        template = (
-            "There is no floor {where} the target; add a mesh there, or put it in the "
-            "Colliders collection."
-        )
-        where = "on the way to" if self.settings.bounces else "right under"
-        raise ThrowError(refusals[0] if refusals else Note("no_floor", template, where=where))
+        lacking = "floor on the way to" if self.settings.bounces else "floor right under"
+        raise ThrowError(refusals[0] if refusals else no_floor(lacking))
 
     def _raised_target(self, level: float, line: list[Array]) -> list[Note]:
         """Return a refusal if the target is in a cup, or on a mat, that stands on the floor."""
@@ -91,10 +87,10 @@ class LevelFloorShot:
             flight = self._flight(level, goal)
         for _ in range(4 if self.settings.whole_frames and goal.destination.moves else 0):
             # Snapping changed the arrival time, and with it where the target is.
-            end = goal.point(solver.arrivals.seconds(flight.land_frame))
-            if length(across(flight.positions(flight.land_frame) - end, up)) < 1e-4:
+            held = goal.held(solver.arrivals.seconds(flight.land_frame))
+            if length(across(flight.positions(flight.land_frame) - held.point(0.0), up)) < 1e-4:
                 break
-            flight = self._flight(level, AtPoint(end))
+            flight = self._flight(level, held)
         return flight
 
     def _offset_to_be_clear(self, flight: Flight, level: float, goal: Goal) -> Array | None:
@@ -178,9 +174,8 @@ class LevelFloorShot:
         for number, leg in enumerate(shot.legs, 1):
             path, radius = leg.path, self.radius
             is_hop = abs(float(path.velocity @ self.up)) > 1e-9
-            count = (
-                1 if is_hop else min(int(length(path.velocity) * path.duration / radius) + 2, 24)
-            )
+            along_roll = min(int(length(path.velocity) * path.duration / radius) + 2, 24)
+            count = 1 if is_hop else along_roll
             for step in range(count):
                 time = path.duration * step / max(count - 1, 1)
                 centre = path.state(time)[0]
@@ -200,10 +195,8 @@ class LevelFloorShot:
             stretch = mover.stretch(time)
             # Where it is now, or where it was when the floor was looked for.
             places = stretch.pose(time).own(centre), centre
-            is_touched = any(
-                mover.alone.free_distance(p, reach) < radius + _ON_FLOOR for p in places
-            )
-            if is_touched and length(stretch.pose(time).rate @ (*places[0], 1.0)) > _STILL:
+            gap = min(mover.alone.free_distance(p, reach) for p in places) - radius
+            if gap < _ON_FLOOR and length(stretch.pose(time).rate @ (*places[0], 1.0)) > _STILL:
                 remedy = "give it a floor that stands still, or aim at it with the ending BOUNCE"
                 return 'on "{name}", which moves,', mover.body.name, remedy
         geometry = self.movers.at(time, centre, reach)

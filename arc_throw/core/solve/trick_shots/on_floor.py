@@ -32,10 +32,9 @@ class OnFloor:
     bounces: int  # 0 bounces and rolls until it rests
     final_spin: Callable[[Path], Array]  # the angular velocity at the end of an arc
     search_range = 0.0, 1.5, 6.0
-    has_floor = True
+    has_floor, is_costly = True, False
 
     def __post_init__(self) -> None:
-        self.is_costly = False
         self._ground, count = plane_axes(self.ball.force.up), self.bounces
         after = f"after {count} bounce{'s' * (count != 1)}"
         self.refusal_phrase = after if count else "for a shot that settles"
@@ -53,8 +52,7 @@ class OnFloor:
             shot = self._fly(pace * level_velocity @ self._ground + climb * up, goal)
             if shot is None:
                 return np.full(2, 1e6)
-            last = shot.legs[-1].path if shot.legs else shot.arc
-            return self._ground @ (last.position(last.duration) - goal.point(shot.duration))
+            return self._ground @ (shot.end - goal.point(shot.duration))
 
         guess = solver.answer
         if guess is None:

@@ -13,6 +13,7 @@ import numpy as np
 
 from ...collision.ball.bounce_to_rest import bounce_to_rest
 from ...collision.ball.sweep import flight_time
+from ...collision.bodies import lowest_level
 from ...collision.movers import Movers
 from ...errors import ThrowError
 from ...maths.roots import Broyden
@@ -20,7 +21,7 @@ from ...maths.vectors import Array, Triple, length, lengths, plane_axes, triple,
 from ...motion.clock import SHORTEST_FLIGHT
 from ...motion.parabola import Arc
 from ...motion.segments import MotionState
-from ..arcs.goals import OnTarget, Reach
+from ..arcs.goals import Goal, Reach
 from ..arcs.rule import Rule
 from ..arcs.shooter import Trajectory
 from ..arrival import lift_on_arrival
@@ -66,6 +67,7 @@ class ReboundSearch:
         self._solver, self._settings, self._up = solver, solver.settings, solver.world.up
         self._bank, self._rests = solver.course.bank, solver.settings.ending_kind.rests_on_target
         self._geometry = geometry = solver.geometry(solver.release.frame)
+        self._but_target = geometry.without(lambda body: body.is_target)
         self._set = self._first = Movers(geometry, solver.clock)
         if self._bank:
             # Whatever else is in the way of a bank shot is an obstacle, and is warned of.
@@ -89,7 +91,6 @@ class ReboundSearch:
             for _ in range(3):
                 if shot is None or length(lift := self._lift(shot)) < 2e-4:
                     break
-                assert isinstance(shot.goal, OnTarget)
                 shot = self._polished(newton, rule, shot.goal.shifted(lift), launch)
             if shot and self._is_sound(shot) and _has_height(rule, shot):
                 return shot if rule.duration is None else shot.ending_after(rule.duration)
@@ -127,25 +128,24 @@ class ReboundSearch:
 
     def _time_nearest(self, shot: Trajectory, end: Array) -> float:
         """Return about when the last hop is nearest to the goal; off the floor, on its way down."""
-        hop = shot.legs[-1].path
+        hop = shot.last
         straight = length(end - hop.start) / (length(hop.velocity) + 1e-3)
         times = np.linspace(0, 2 * straight + 1, _HOP_LOOKS)[1:]
         goal = self._goal.point(shot.duration + times[_HOP_LOOKS // 3])
         rises = (hop.velocity_at(times) @ self._up > 0) & (not self._bank)
         return float(times[(lengths(hop.position(times) - goal) + _LOST * rises).argmin()])
 
-    def _play(self, launch: _Launch, goal: OnTarget) -> Trajectory | None:
+    def _play(self, launch: _Launch, goal: Goal) -> Trajectory | None:
         """Return the flight of a launch, to the end of its last hop or until it rests."""
         if self._legs_left < 0 or not 0 <= launch.last_hop < _LONGEST:
             return None
         solver = self._solver
         ball = solver.ball(solver.force.under(launch.gravity))
         arc = ball.force.launch(solver.start, launch.velocity)
-        lowest = float((self._first.boxes * self._up).min(axis=1).sum(axis=1).min(initial=math.inf))
+        lowest = lowest_level(self._first.boxes, self._up)
         fall = arc.time_down_to(min(lowest, float(solver.start @ self._up)) - 2 * ball.radius)
-        limit = (
-            _LONGEST if fall is None else min(fall + _MOVERS_LEAD * bool(self._first.all), _LONGEST)
-        )
+        lead = _MOVERS_LEAD if self._first.all else 0.0
+        limit = _LONGEST if fall is None else min(fall + lead, _LONGEST)
         time = flight_time(self._first, 0.0, arc, ball.radius, limit)
         if not SHORTEST_FLIGHT * solver.clock.frame_time < time < limit:
             return None
@@ -166,12 +166,11 @@ class ReboundSearch:
         return Trajectory(arc, tuple(legs), time + sum(leg.path.duration for leg in legs), goal)
 
     def _misses(self, rule: Rule, shot: Trajectory) -> Array:
-        last = shot.legs[-1].path
-        miss = last.position(last.duration) - shot.goal.point(shot.duration)
+        miss = shot.end - shot.goal.point(shot.duration)
         return np.r_[plane_axes(self._up) @ miss if self._rests else miss, rule.misses(shot)]
 
     def _polished(
-        self, newton: Broyden, rule: Rule, goal: OnTarget, near: _Launch
+        self, newton: Broyden, rule: Rule, goal: Goal, near: _Launch
     ) -> Trajectory | None:
         shot, start = None, near.unknowns(rule, self._rests)
 
@@ -185,13 +184,11 @@ class ReboundSearch:
 
     def _lift(self, shot: Trajectory) -> Array:
         """Return the shift of the goal that keeps the ball out of what it comes down on."""
-        solver, last = self._solver, shot.legs[-1].path
-        end, radius = triple(last.position(last.duration)), solver.radius
-        others = self._geometry.without(lambda body: body.is_target)
-        is_sunk = others.free_distance(end, radius) < radius
+        solver, end, radius = self._solver, triple(shot.end), self._solver.radius
+        is_sunk = self._but_target.free_distance(end, radius) < radius
         if self._rests or not (is_sunk or self._settings.ending_kind.bounces):
             return np.zeros(3)
-        return lift_on_arrival(solver, last, float(solver.arrivals.frames(shot.duration)))
+        return lift_on_arrival(solver, shot.last, float(solver.arrivals.frames(shot.duration)))
 
     def _impacts(self, shot: Trajectory) -> Iterator[tuple[float, Triple]]:
         time = shot.arc.duration
@@ -211,13 +208,11 @@ class ReboundSearch:
 
     def _is_sound(self, shot: Trajectory) -> bool:
         """Tell whether it bounces only off the ground or the bank, and ends as it should."""
-        solver, up, last = self._solver, self._up, shot.legs[-1].path
-        befores = (
-            path.velocity_at(path.duration) for path in (shot.arc, *(leg.path for leg in shot.legs))
-        )
+        solver, up, last = self._solver, self._up, shot.last
+        paths = shot.arc, *(leg.path for leg in shot.legs)
         kicks = [
-            unit(leg.path.velocity - v)
-            for leg, v in zip(shot.legs, befores, strict=False)
+            unit(leg.path.velocity - before.velocity_at(before.duration))
+            for before, leg in zip(paths, shot.legs, strict=False)
             if leg.is_bounce
         ]
         if any(kick @ up < FLOOR_SLOPE for kick in kicks[bool(self._bank) :]):
@@ -229,16 +224,12 @@ class ReboundSearch:
             around = self._set.at(shot.arc.duration, centre, radius)
             if around.free_distance(centre, radius) < 0.98 * radius:
                 return False  # it meets the bank half sunk in the floor
-            return self._is_on_mark(last.position(last.duration), shot.goal.point(shot.duration))
+            return self._is_on_mark(shot.end, shot.goal.point(shot.duration))
         if not self._bank and last.velocity_at(last.duration) @ up > 0:
             return False
-        solid = (
-            self._set
-            if self._bank
-            else Movers(self._geometry.without(lambda b: b.is_target), solver.clock)
-        )
+        solid = self._set if self._bank else Movers(self._but_target, solver.clock)
         free = flight_time(solid, shot.duration - last.duration, last, solver.radius, last.duration)
-        return bool(length(last.position(free) - last.position(last.duration)) < 2e-3)
+        return bool(length(last.position(free) - shot.end) < 2e-3)
 
 
 def _has_height(rule: Rule, shot: Trajectory) -> bool:

@@ -8,7 +8,8 @@ from ...errors import ThrowError
 from ...maths.vectors import length
 from ...motion.flight import Flight
 from ...notes import Note, Suggestion
-from ...settings.declarations import ARC_SETTINGS, SETTINGS
+from ...settings.declarations import ARC_SETTINGS
+from ...settings.validation import without_setting
 from ..arcs.refusals import other_arc, with_offer
 from ..arcs.rules import Deadline, varies_solved_time
 from ..arcs.shooter import Trajectory
@@ -56,10 +57,7 @@ class Rebounds(ReboundSearch):
         for name in ("delay", "slow_motion") if self._first.all else ():
             if getattr(self._settings, name):
                 template = '{label} would make it miss "{name}", which moves; drop that setting.'
-                drop = Suggestion(name, SETTINGS[name].default)
-                raise ThrowError(
-                    Note("clash", template, drop, label=SETTINGS[name].label, name=self._bank[0])
-                )
+                raise without_setting(name, "clash", template, name=self._bank[0])
 
     def _on_given_arc(self) -> Trajectory | None:
         """In a volley, scale its time by the factor or, if no shot fits, as far the other way."""

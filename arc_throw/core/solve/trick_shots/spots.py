@@ -4,7 +4,7 @@ import numpy as np
 
 from ...collision.bodies import Surroundings
 from ...collision.movers import Movers
-from ...maths.vectors import Array, across, cross, dot, lengths, triple, unit
+from ...maths.vectors import Array, across, cross, dot, lengths, triangle_normals, triple, unit
 
 _FLOOR_SHARES = np.r_[np.geomspace(0.03, 0.25, 6), np.linspace(0.31, 0.95, 11)]
 _BANK_SAMPLES = 400
@@ -22,7 +22,7 @@ def floor_spots(
     for share in _FLOOR_SHARES:
         eye = start + share * across(end - start, up) + up * (above - start @ up)
         if (triangle := world.first_along(triple(eye), triple(-up))) is not None:
-            normal = unit(cross(triangle[1] - triangle[0], triangle[2] - triangle[0]))
+            normal = unit(triangle_normals(triangle))
             slope = max(abs(float(normal @ up)), 0.1)
             spots.append(eye - up * (abs(float((eye - triangle[0]) @ normal)) - radius) / slope)
     return spots
@@ -36,18 +36,16 @@ def bank_spots(bank: Movers, start: Array, end: Array, radius: float, time: floa
     found = []
     for share in (0.5, 0.8, 1.2) if bank.all else (0.0,):
         bodies = [*bank.still.bodies, *(mover.placed(share * time) for mover in bank.all)]
-        points, normals = _samples(
-            np.concatenate([b.load().triangles for b in bodies]), (start + end) / 2
-        )
+        triangles = np.concatenate([body.load().triangles for body in bodies])
+        points, normals = _samples(triangles, (start + end) / 2)
         normals *= np.sign(dot(start - points, normals))[:, None]
         points += radius * normals
         # A mirror would send it on where the two ways are alike, seen from the surface.
         ways = unit(start - points) + unit(end - points)
         likely = dot(unit(ways), normals) - 2 * (dot(end - points, normals) < -radius)
-        likely -= (
-            0.05 * (lengths(start - points) + lengths(end - points)) / lengths(start - points).min()
-        )
-        apart, spots = _APART * float(lengths(start - points).min()), list[Array]()
+        outward = lengths(start - points)
+        likely -= 0.05 * (outward + lengths(end - points)) / outward.min()
+        apart, spots = _APART * float(outward.min()), list[Array]()
         for point in points[np.argsort(-likely)]:
             if not spots or lengths(spots - point).min() > apart * (1 + len(spots) / 4):
                 spots.append(point)
@@ -68,9 +66,8 @@ def _samples(triangles: Array, near: Array) -> tuple[Array, Array]:
     a, b, c, normals = a[chosen], b[chosen], c[chosen], unit(normals[chosen])
     points = a + shares[:, :1] * (b - a) + shares[:, 1:] * (c - a)
     # On a wall far larger than the throw, hardly any of those would be near it.
-    feet = (
-        near + across(points - near, normals) / 30 + normals * dot(points - near, normals)[:, None]
-    )
+    offsets = points - near
+    feet = near + across(offsets, normals) / 30 + normals * dot(offsets, normals)[:, None]
     sides = [dot(cross(q - p, feet - p), normals) for p, q in ((a, b), (b, c), (c, a))]
     is_on = np.min(sides, axis=0) >= 0
     return np.vstack([points, feet[is_on]]), np.vstack([normals, normals[is_on]])

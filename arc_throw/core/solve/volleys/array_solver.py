@@ -21,7 +21,7 @@ from ...motion.situation import Release, Variation, World, orientation_of
 from ...motion.spins.quiver import Quivers, quiver_axis
 from ...motion.spins.spin import Spin, arrival_heading, final_spin
 from ...settings.declarations import LAST_FRAME, MAX_FRAMES, Settings
-from ..arcs.rules import varies_solved_time
+from ..arcs.rules import derives_gravity, varies_solved_time
 from ..contact_point import ContactPoint
 from .air_shooting import AirShooter
 from .rules import Rules
@@ -40,7 +40,7 @@ KNOWN_SETTINGS = {
 def beyond_arrays(settings: Settings) -> list[str]:
     """Name the settings for which these flights cannot be solved as arrays."""
     has_air = settings.terminal_speed is not None
-    derives_gravity = has_air and settings.max_height is not None
+    searches_gravity = has_air and derives_gravity(settings)
     is_beyond = {
         "spin": settings.spin not in ("NONE", "TUMBLE", "AIM"),
         "land_rotation": settings.land_rotation == "EDGE_FIRST",
@@ -48,8 +48,8 @@ def beyond_arrays(settings: Settings) -> list[str]:
         "pivot": settings.is_body,
         "preset": settings.glides,
         "whole_frames": has_air and settings.whole_frames,
-        "apex_time": derives_gravity and settings.apex_time is not None,
-        "land_frame": derives_gravity and settings.land_frame is not None,
+        "apex_time": searches_gravity and settings.apex_time is not None,
+        "land_frame": searches_gravity and settings.land_frame is not None,
     }
     for field in fields(settings):
         if field.name not in KNOWN_SETTINGS:

@@ -99,9 +99,8 @@ class Fragment(HullLanding):
         take = landing.take
         free = self._free_steps(take)
         times, rotations = take.step * np.arange(free + 1), take.rotations[: free + 1]
-        arc = Arc.through(
-            self.start.position, take.positions[free], self.up, self._free.gravity, times[-1]
-        )
+        ends = self.start.position, take.positions[free]
+        arc = Arc.through(*ends, self.up, self._free.gravity, times[-1])
         turns = float(lengths(spins_between(rotations, 1.0)).sum()) / math.tau
         flight = self.solver.flight(SpunArc(arc, _TakenSpin(Spline(times, rotations), turns)))
         return self.landed(flight, landing, free)
@@ -122,10 +121,8 @@ def simulate(fragments: Sequence[Fragment]) -> list[Landing]:
     clock, gravity, starts = first.solver.clock, length(first.gravity), [f.start for f in fragments]
     hulls = [fragment.hull for fragment in fragments]
     delays = clock.seconds(np.array([fragment.solver.release.frame for fragment in fragments]))
-    points, fastest = (
-        np.array([s.position for s in starts]),
-        max(length(s.velocity) for s in starts),
-    )
+    points = np.array([start.position for start in starts])
+    fastest = max(length(start.velocity) for start in starts)
     around = np.vstack([points, first.world.boxes.reshape(-1, 3)]) @ first.up
     fall = float((points @ first.up).max() - around.min())
     reach = 3 * fastest * (fastest / gravity + math.sqrt(2 * fall / gravity)) + fall

@@ -9,6 +9,7 @@ import numpy as np
 from ...maths.vectors import Array, Indices, Mask, across, lengths, rows
 from ...motion.air_arcs import AirArcs
 from ...settings.declarations import Settings
+from ..arcs.goals import Reach
 from ..arcs.rules import choose_rule
 
 _Part = TypeVar("_Part")
@@ -76,16 +77,17 @@ class Rules:
         return height + np.maximum(rise, 0.0) if self.from_highest else height
 
     @np.errstate(divide="ignore", invalid="ignore")
-    def parabolas(self, reach: Array) -> tuple[Array, Array, Mask]:
+    def parabolas(self, offsets: Array) -> tuple[Array, Array, Mask]:
         """Return the durations and gravities that cover these offsets, and which obey the rules."""
-        rise, distance, gravity = reach @ self.up, lengths(reach), self.gravity
+        reach = Reach(lengths(across(offsets, self.up)), offsets @ self.up)
+        rise, gravity = reach.rise, self.gravity
         is_met = np.ones(len(rise), dtype=bool)
         if self.height is not None or self.apex_time is not None:
             times = np.zeros(1) if self.apex_time is None else self.apex_time
             tops = gravity * times**2 / 2 if self.height is None else self._tops(self.height, rise)
             is_met = tops >= np.maximum(rise, 0.0) - _SLACK
             tops = np.maximum(tops, np.maximum(rise, 0.0))
-            under_one = np.sqrt(2 * tops) + np.sqrt(2 * (tops - rise))  # the time at a gravity of 1
+            under_one = reach.time_over(tops)
             if self.deadline is not None:
                 gravity = (under_one / self.deadline) ** 2
             elif self.height is not None and self.apex_time is not None:
@@ -94,22 +96,18 @@ class Rules:
         elif self.deadline is not None:
             durations = self.deadline
         elif self.speed is not None:
-            spare = self.speed**2 - gravity * rise
-            high = np.sqrt(2 * (spare + np.sqrt(spare**2 - (gravity * distance) ** 2)))
-            durations = high / gravity if self.lob else 2 * distance / high
+            is_met = self.speed**2 >= gravity * (rise + reach.distance)
+            durations = reach.time_at_speed(self.speed, gravity, self.lob)
         elif self.angle is not None:
-            out, cosine = lengths(across(reach, self.up)), math.cos(self.angle)
+            out, cosine = reach.out, math.cos(self.angle)
             margin = out * math.sin(self.angle) - rise * cosine
-            is_met = (np.minimum(out, cosine) > 1e-5) & (margin > 1e-5 * distance)
+            is_met = (np.minimum(out, cosine) > 1e-5) & (margin > 1e-5 * reach.distance)
             durations = np.sqrt(2 * margin / (cosine * gravity))
         else:
-            durations = np.sqrt(2 * distance / gravity)
+            durations = reach.easiest_time(gravity)
         is_sound = np.isfinite(durations + gravity) & (durations > 0)
-        return (
-            np.where(is_sound, durations, 1.0),
-            np.where(is_sound, gravity, 1.0),
-            is_met & is_sound,
-        )
+        durations, gravity = np.where(is_sound, [durations, gravity], 1.0)
+        return durations, gravity, is_met & is_sound
 
     def miss(self, arcs: AirArcs, reach: Array) -> Array | None:
         """Return how far flights through air are from their rules; None for the least speed."""

@@ -15,11 +15,8 @@ class Draws:
     """
 
     def __init__(self, count: int, seed: int) -> None:
-        streams = (np.random.RandomState([seed % 2**32, *more]) for more in ((), (1,)))
-        self._columns, self._for_copies = (
-            stream.random_sample((count, width)).T
-            for stream, width in zip(streams, (6, 4), strict=True)
-        )
+        self._columns = np.random.RandomState([seed % 2**32]).random_sample((count, 6)).T
+        self._for_copies = np.random.RandomState([seed % 2**32, 1]).random_sample((count, 4)).T
 
     def delays(self, stagger: float) -> Array:
         """Return whole frames that cover the stagger evenly, in random order."""
