@@ -246,6 +246,7 @@ def test_lift_is_the_same_in_small_units(unit, preset, kind):
     ("release", "to", "asked"),
     [
         (FOOTBALL, (20, 0, 1), {"preset": "FOOTBALL", "curve": 1, "speed": 10}),
+        (FOOTBALL, (20, 0, 1), {"preset": "FOOTBALL", "curve": 1, "speed": 16.005}),
         (FOOTBALL, (20, 0, 4), {"preset": "FOOTBALL", "curve": 1, "angle": 0.05}),
         (FOOTBALL, (20, 0, 4), {"preset": "FOOTBALL", "curve": 1, "max_height": 1}),
         (DISC, (20, 0, 1), {"preset": "FLYING_DISC", "curve": 2, "speed": 8}),
@@ -316,6 +317,16 @@ def test_a_via_is_measured_on_the_eased_flight(via, misses):
     gaps = [note.figures["gap"] for note in flight.notes if "Ease it passes" in str(note)]
     assert gaps == approx([nearest(flight, via)] * misses, abs=1e-4)
     assert misses or nearest(flight, via) < 1e-3
+
+
+def test_a_hand_that_moves_sideways_does_not_ease_it_off_the_via():
+    motion = np.zeros((4, 4))
+    motion[:3, 3] = 2, 1, 1
+    held = replace(FOOTBALL, motion=motion, is_in_hand=True)
+    flight = hit(held, (10, 0, 1), via=(5, 0, 4), ease=4)
+    assert nearest(flight, (5, 0, 4)) < 1e-3
+    assert (flight.positions(1.001) - flight.positions(1)) * 24e3 == approx((2, 1, 1), abs=0.01)
+    assert not flight.notes
 
 
 @pytest.mark.parametrize("arc", [{"speed": 7}, {"angle": 0.6}])

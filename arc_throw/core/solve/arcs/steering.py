@@ -34,6 +34,7 @@ _STRAIGHT = Suggestion("curve", None)
 _NEAR_THE_LINE = 0.05  # m; with no lift, a via this far off is still passed, with a warning
 
 Solve = Callable[[Rule, Force, Bend | None], SpunArc]
+Bowed = Callable[[Settings], SpunArc | None]  # the arc with the Curve, if there is one
 
 
 @dataclass
@@ -67,6 +68,10 @@ class Steering:
             most = next((each for each in offers if bowed(each, force)), None)
         except ThrowError as unbent:
             raise ThrowError(self._with_room(unbent.note, partial(bowed, curve, force))) from None
+        # A speed that barely reaches the target in a straight line leaves none to bend with.
+        speed = None if most else self.settings.speed
+        if speed and (faster := self._arc_past("speed", speed, 1, partial(bowed, curve, force))):
+            raise ThrowError(faster)
         if most is None:
             raise ThrowError(Note("too_curved", "No such curve reaches it; drop Curve.", _STRAIGHT))
         lift = self._lift_for(partial(bowed, curve), force)
@@ -75,24 +80,27 @@ class Steering:
         figures = {"means": means, "curve": curve, "most": most, "lift": lift, "remedy": _or(lift)}
         raise ThrowError(Note("too_curved", template, Suggestion("curve", most), **figures))
 
-    def _with_room(self, unbent: Note, bowed: Callable[[Settings], SpunArc | None]) -> Note:
+    def _with_room(self, unbent: Note, bowed: Bowed) -> Note:
         """Turn the refusal of even a straight flight into one whose offer leaves room to bend."""
         if not unbent.suggestion or unbent.suggestion.setting not in ARC_SETTINGS:
             return unbent
-        (name, limit), settings = unbent.suggestion, self.settings
-        if not isinstance(limit, float | int) or (given := getattr(settings, name)) is None:
+        name, limit = unbent.suggestion
+        if not isinstance(limit, float | int) or (given := getattr(self.settings, name)) is None:
             return unbent
+        text = "This {label} does not reach the target, and none near it bends so far; drop Curve."
+        hopeless = Note("too_curved", text, _STRAIGHT, label=SETTINGS[name].label)
+        return self._arc_past(name, limit, limit - given, bowed) or hopeless
+
+    def _arc_past(self, name: str, limit: float, side: float, bowed: Bowed) -> Note | None:
+        """Return a refusal that offers a value on one side of a limit, if any there bends."""
         size = {"land_frame": limit - self.clock.start, "angle": 1.0}.get(name, limit)
         for margin in _MARGINS:
-            value = limit + math.copysign(margin * size, limit - given)
+            value = limit + math.copysign(margin * size, side)
             shown = math.degrees(value) if name == "angle" else value
             note = other_arc("With this Curve, the target is out of reach", name, shown)
-            if note.suggestion and bowed(with_offer(settings, note.suggestion)):
+            if note.suggestion and bowed(with_offer(self.settings, note.suggestion)):
                 return note
-        template = (
-            "This {label} does not reach the target, and none near it bends so far; drop Curve."
-        )
-        return Note("too_curved", template, _STRAIGHT, label=SETTINGS[name].label)
+        return None
 
     def through_via(
         self, solve: Solve, force: Force, start: Array, end: Array, moves: bool

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...errors import ThrowError
-from ...maths.vectors import length
+from ...maths.vectors import across, length
 from ...motion.blends import Blend
 from ...motion.flight import Flight
 from ...motion.segments import SpunArc
@@ -68,6 +68,8 @@ def make_room(solver: ArcSolver, ease: Ease) -> None:
             start = at_release(flight).velocity_jump * ease.release * half_frame
         if ease.catch and not settings.catcher_control:
             end = -_catch(flight, solver).velocity_jump * ease.catch * half_frame
+        if solver.course.via and not settings.lifts:  # nothing would bend it back to the via
+            start, end = across(np.array([start, end]), flight.bow[2])
         solver.move_ends(start, end)
     # At the edge of its reach, an arc may exist only between the true ends.
     solver.move_ends(*worked)
