@@ -3,6 +3,8 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -56,6 +58,11 @@ class Body:
     is_unsteady: bool = False  # it changes in ways that `motion` does not tell
     is_there: Callable[[Array], Mask] | None = None  # by frames, if it is an obstacle only on some
     is_target: bool = False  # it is the target's own mesh, or a child's
+
+    @cached_property
+    def corners(self) -> Array:
+        """The eight corners of its box, as columns of (x, y, z, 1)."""
+        return np.array([(*corner, 1.0) for corner in product(*self.box.T.tolist())]).T
 
 
 def box_distances(points: Array, boxes: Array) -> Array:

@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import product
 
 import numpy as np
 
@@ -124,10 +123,6 @@ class Mover:
         """It, as it was read."""
         return Surroundings([self.body])
 
-    @cached_property
-    def _corners(self) -> Array:
-        return np.array([(*corner, 1.0) for corner in product(*self.body.box.T.tolist())]).T
-
     def _read(self, number: int) -> Array:
         if number not in self._reads:
             self._reads[number] = _rigid_only(self.motion(_frames_of_read(number)))
@@ -152,7 +147,7 @@ class Mover:
     def _fitted(self, frame: float, width: float) -> Iterator[Stretch]:
         start, end = self._clock.seconds(frame), self._clock.seconds(frame + width)
         moves = _rigid_only(self.motion(frame + width * _SHARES))
-        corners = (moves @ self._corners).swapaxes(1, 2)
+        corners = (moves @ self.body.corners).swapaxes(1, 2)
         error = np.abs(np.tensordot(_TO_MIDDLE, corners, 1) - corners[2]).max()
         fits = error <= _FIT + 3e-7 * np.abs(corners).max()  # Blender has single precision
         steps = lengths(np.diff(corners, axis=0)).max(axis=1)
@@ -171,7 +166,7 @@ class Mover:
     def placed(self, time: float) -> Body:
         """Return it standing where it is at a time."""
         pose = self.stretch(time).pose(time)
-        corners = pose.matrix @ self._corners
+        corners = pose.matrix @ self.body.corners
         box = np.array([corners.min(axis=1), corners.max(axis=1)])
         return replace(self.body, box=box, load=lambda: _MovedMesh(self.alone.mesh(0), pose))
 

@@ -61,8 +61,7 @@ class SampledSegment:
 
 def spins_between(rotations: Array, steps: ArrayLike) -> Array:
     """Return the steady angular velocity from each rotation to the next."""
-    axes, angles = quaternions.to_axis_angle(quaternions.between(rotations[:-1], rotations[1:]))
-    return axes * (angles / steps)[:, None]
+    return quaternions.miss(rotations[1:], rotations[:-1]) / np.asarray(steps)[..., None]
 
 
 def sampled_segments(

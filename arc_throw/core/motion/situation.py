@@ -84,9 +84,8 @@ class Release:
             ]
             return Shapes(models, np.arange(len(models)), placements)
 
-        frames, matrices = (
-            np.array([getattr(each, name) for each in releases]) for name in ("frame", "matrix")
-        )
+        frames = np.array([each.frame for each in releases])
+        matrices = np.array([each.matrix for each in releases])
         return cls("", frames, matrices, np.zeros((4, 4)), releases[0].mass, read_shapes)
 
     def at(self, frame: float, matrix: Array) -> "Release":

@@ -54,8 +54,7 @@ class ContactPoint:
         """Return the offset from the pivot to the touching point, as it lies on arrival."""
         touching = self._touching
         if self.part == "BOTTOM":
-            down = quaternions.unrotate(rotation, -self._up)
-            touching = self._release.shapes.bottom(down)
+            touching = self._release.shapes.bottom(quaternions.unrotate(rotation, -self._up))
         return quaternions.rotate(rotation, touching - self.pivot)
 
 

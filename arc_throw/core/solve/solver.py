@@ -20,7 +20,7 @@ from ..motion.situation import (
     World,
 )
 from ..motion.spins.free_spin import FreeSpin
-from ..motion.spins.spin import Spin
+from ..motion.spins.spin import SampledSpin, Spin
 from ..notes import Note, Suggestion
 from ..settings.declarations import EARTH_GRAVITY, Settings
 from .arcs.rules import derives_gravity
@@ -30,7 +30,6 @@ from .hands.easing import Ease, eased, make_room
 from .hands.switches import pop_notes
 from .landings.rest_on_mark import rest_on_mark
 from .let_go import NO_SURFACE, LetGo
-from .spins.body_spin import SampledSpin
 from .spins.free_spin_aim import TUMBLE_INSTEAD
 from .trick_shots.choice import trick_shot
 from .volleys.burst import Fragment, is_simulated_together, launched

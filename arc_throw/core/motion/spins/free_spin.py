@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from ...maths import quaternions
-from ...maths.cubics import hermite
+from ...maths.cubics import hermite_spline
 from ...maths.vectors import Array, Numbers, cross, length, lengths, unit
 
 _STEP = 0.12  # radians
@@ -33,19 +33,14 @@ class FreeSpin:
         return FreeSpin(self._inertia, sweep, sweep, sign, duration)
 
     @cached_property
-    def _curves(self) -> Array:
-        """The quaternion in each step, as a cubic: (power, step, component)."""
+    def _steps(self) -> tuple[Array, Array, Array]:
+        """The share of the flight at each step, and the quaternion and its rate there."""
         states = np.array(self._inertia.integrate(self._sweep))
         rotations, spins = states[:, :4], np.hstack([np.zeros((len(states), 1)), states[:, 4:]])
-        rates = quaternions.multiply(rotations, spins) / (2 * (len(states) - 1))
-        return np.array(hermite(1.0, rotations[:-1], rotations[1:], rates[:-1], rates[1:]))
+        return np.linspace(0, 1, len(states)), rotations, quaternions.multiply(rotations, spins) / 2
 
     def at(self, times: Array) -> Array:
-        steps = self._curves.shape[1]
-        position = times / self._duration * steps
-        index = np.minimum(position.astype(np.intp), steps - 1)
-        (a, b, c, d), s = self._curves[:, index], (position - index)[..., None]
-        return self._inertia.in_world(unit(a + s * (b + s * (c + s * d))))
+        return self._inertia.in_world(unit(hermite_spline(*self._steps, times / self._duration)[0]))
 
 
 class Inertia:

@@ -11,7 +11,7 @@ import numpy as np
 
 from ...maths import quaternions as quat
 from ...maths.cubics import smoothstep
-from ...maths.vectors import Array, Numbers, cross, dot, unit
+from ...maths.vectors import Array, Numbers, cross, dot, interpolated, unit
 from ..air import AirArc
 from ..forces import Path
 from ..parabola import Arc
@@ -65,6 +65,19 @@ class Tumble:
         angle = nearest_angle(about_axis, self.angle)
         rest = quat.to_axis_angle(quat.multiply(rotation, quat.about(axis, -angle)))
         return Tumble(axis, angle, self.duration, *rest)
+
+
+@dataclass(frozen=True)
+class SampledSpin:
+    """A spin that was integrated or simulated in small steps."""
+
+    times: Array
+    rotations: Array
+    turns: float
+    twist: float = 0.0  # the most radians by which it tips its axis
+
+    def at(self, times: Array) -> Array:
+        return unit(interpolated(times, self.times, self.rotations))
 
 
 @dataclass(frozen=True)

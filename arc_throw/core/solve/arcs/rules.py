@@ -8,11 +8,10 @@ from ...motion.clock import Clock
 from ...notes import Note, Suggestion
 from ...settings.declarations import Settings
 from . import search
-from .ceiling import SLACK, Ceiling
 from .goals import Reach
 from .intercept import ReachAt, slowest_launch
 from .refusals import TARGET_ABOVE, past_limit, require_gravity
-from .rule import Rule, Timing
+from .rule import SLACK, Ceiling, Rule, Timing
 from .search import SearchResult
 from .shooter import InAir, Shooter, Trajectory
 

@@ -55,10 +55,8 @@ def root(
     if len(tried) > 1:
         (a, miss_a), (b, miss_b) = list(tried.items())[-2:]
         shooter.slope = (miss_b - miss_a) / (b - a) if math.isfinite(miss_b - miss_a) else 0.0
-    shot = shooter.solve_for(shooter.guess)
-    if not isinstance(shot, Trajectory):
-        return None, False
-    return shot, _is_zero(miss(shot), shot, tried.values())
+    shot = shooter.best
+    return shot, shot is not None and _is_zero(miss(shot), shot, tried.values())
 
 
 def ending_at_apex(shooter: Shooter) -> tuple[Trajectory | None, bool]:
@@ -81,8 +79,7 @@ def least(shooter: Shooter, measure: Measure = lambda shot: shot.speed) -> Traje
     shooter.guess = rising_root(
         slope, shooter.guess, 0.1, precision, *limits, 0.0, *shooter.caution
     )
-    shot = shooter.solve_for(shooter.guess)
-    return shot if isinstance(shot, Trajectory) else None
+    return shooter.best
 
 
 def sooner(shooter: Shooter, lateness: Measure, quickest: Trajectory) -> tuple[Trajectory, bool]:
@@ -113,8 +110,8 @@ def at_speed(shooter: Shooter, speed: float, lob: bool) -> tuple[Trajectory | No
     slow_enough: list[tuple[Shooter, float]] = []
     too_fast: list[Trajectory] = []
     for side in [shooter] if lob else shooter.families():
-        slow = _slower(side, speed) if side.play.is_costly else side.solve_for(side.guess)
-        if not isinstance(slow, Trajectory) or slow.speed >= speed:
+        slow = _slower(side, speed) if side.play.is_costly else side.best
+        if slow is None or slow.speed >= speed:
             slowest = least(side)
             if slowest is None or spare(slowest) < -ACCEPTED / 2:
                 too_fast += [slowest] if slowest else []
@@ -128,14 +125,13 @@ def at_speed(shooter: Shooter, speed: float, lob: bool) -> tuple[Trajectory | No
     return None if slow_enough else max(too_fast, key=spare, default=None), False
 
 
-def _slower(shooter: Shooter, speed: float) -> Trajectory | float:
+def _slower(shooter: Shooter, speed: float) -> Trajectory | None:
     """Step toward longer flights while that slows the launch, which saves finding the slowest."""
-    shot = shooter.solve_for(shooter.guess)
-    while isinstance(shot, Trajectory) and shot.speed >= speed:
+    while (shot := shooter.best) and shot.speed >= speed:
         longer = shooter.solve_for(shooter.guess + 0.15)
         if not isinstance(longer, Trajectory) or longer.speed >= shot.speed:
             break
-        shooter.guess, shot = shooter.guess + 0.15, longer
+        shooter.guess += 0.15
     return shot
 
 

@@ -103,6 +103,12 @@ class Shooter:
         """Return itself and, over a floor, a shooter for the downward throws."""
         return [self, Shooter(self.play, self.goal, True)] if self.play.has_floor else [self]
 
+    @property
+    def best(self) -> Trajectory | None:
+        """The flight at its present guess, if there is one."""
+        shot = self.solve_for(self.guess)
+        return shot if isinstance(shot, Trajectory) else None
+
     def solve_for(self, parameter: float) -> Trajectory | float:
         if parameter not in self._solved:
             shot = self.play.hit(parameter, self.goal, self._solver)

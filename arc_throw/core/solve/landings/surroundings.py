@@ -1,7 +1,6 @@
 """What a landing needs of the set: the triangles near it, and figures that tell when it changes."""
 
 from collections.abc import Callable, Iterator
-from itertools import product
 
 import numpy as np
 
@@ -15,7 +14,6 @@ FramesAt = Callable[[Array], Array]  # by seconds from the start of a take
 
 _MOST_PROBES = 150
 _STILL = 1e-5  # in a frame
-_CORNERS = np.array(list(product((0, 1), repeat=3)))
 
 
 def colliders_in(
@@ -28,8 +26,7 @@ def colliders_in(
         if moves is None and world.is_in_box(index, *region.tolist()):
             yield Collider(world.triangles_in(index, region))
         elif moves is not None and (motion := body.motion):
-            corners = body.box[_CORNERS, np.arange(3)] @ moves[:, :3, :3].transpose(0, 2, 1)
-            corners = (corners + moves[:, None, :3, 3]).reshape(-1, 3)
+            corners = (moves[:, :3] @ body.corners).swapaxes(1, 2).reshape(-1, 3)
             if ((corners.min(axis=0) <= region[1]) & (corners.max(axis=0) >= region[0])).all():
                 yield Collider(world.mesh(index).triangles, lambda t, m=motion: m(frames_at(t)))  # type: ignore[misc]
 

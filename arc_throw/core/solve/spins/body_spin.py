@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...maths import quaternions as quat
-from ...maths.vectors import Array, Numbers, interpolated, length, unit
+from ...maths.vectors import Array, Numbers, length, unit
 from ...motion.characters.posed_inertia import PosedInertia
 from ...motion.forces import Path
 from ...motion.sampled import spins_between
 from ...motion.segments import SpunArc
 from ...motion.situation import Release, World
-from ...motion.spins.spin import Altered, NoSpin, Spin, arriving_at
+from ...motion.spins.spin import Altered, NoSpin, SampledSpin, Spin, arriving_at
 from ...motion.time_warp import TimeWarp, WarpedTime
 from ...settings.declarations import Settings
 from .chooser import SpinChooser
@@ -30,17 +30,6 @@ class OnTopOfPose(Altered):
 
     def at(self, times: Array) -> Array:
         return quat.multiply(self.spin.at(times), self.own(times))
-
-
-@dataclass(frozen=True)
-class SampledSpin:
-    times: Array
-    rotations: Array
-    turns: float
-    twist: float  # the most radians by which it tips its axis
-
-    def at(self, times: Array) -> Array:
-        return unit(interpolated(times, self.times, self.rotations))
 
 
 class BodySpins(SpinChooser):

@@ -33,8 +33,7 @@ class Turning(Protocol):
 class LandingSearch:
     """Finds the starting spin that lands as wanted, as near as can be to the given one."""
 
-    def __init__(self) -> None:
-        self._last: Array | None = None
+    _last: Array | None = None  # each search starts from the last answer
 
     def sweep(
         self, inertia: Turning, miss: Miss, axis: Array, steady_angle: float, turns: float

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,10 +12,10 @@ from ...maths import quaternions
 from ...maths.vectors import Array, length, lengths, triple, unit
 from ...motion.flight import Flight
 from ...motion.parabola import Arc
-from ...motion.sampled import Spline, spins_between
+from ...motion.sampled import spins_between
 from ...motion.segments import SpunArc
 from ...motion.situation import Destination, Release, World
-from ...motion.spins.spin import Tumble
+from ...motion.spins.spin import SampledSpin, Tumble
 from ...motion.takes import Landing, Take
 from ...notes import Note
 from ...settings.declarations import Settings
@@ -47,15 +47,6 @@ def is_simulated_together(settings: Settings) -> bool:
         and settings.terminal_speed is settings.land_frame is None
         and not settings.whole_frames
     )
-
-
-@dataclass(frozen=True)
-class _TakenSpin:
-    rotations: Spline
-    turns: float
-
-    def at(self, times: Array) -> Array:
-        return unit(self.rotations.position(times))
 
 
 class Fragment(HullLanding):
@@ -102,7 +93,7 @@ class Fragment(HullLanding):
         ends = self.start.position, take.positions[free]
         arc = Arc.through(*ends, self.up, self._free.gravity, times[-1])
         turns = float(lengths(spins_between(rotations, 1.0)).sum()) / math.tau
-        flight = self.solver.flight(SpunArc(arc, _TakenSpin(Spline(times, rotations), turns)))
+        flight = self.solver.flight(SpunArc(arc, SampledSpin(times, rotations, turns)))
         return self.landed(flight, landing, free)
 
     def _free_steps(self, take: Take) -> int:
