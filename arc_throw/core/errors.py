@@ -1,4 +1,4 @@
-"""The one exception."""
+"""`ThrowError`, the only exception that the add-on raises to its callers."""
 
 from .notes import Note
 

@@ -94,7 +94,7 @@ def rounded_up(value: float) -> float:
 
 
 def rounded_down(value: float) -> float:
-    """Do the same for an upper bound."""
+    """Round an upper bound down to the three decimals that are shown."""
     return math.floor(value * 1000 + 1e-3) / 1000
 
 

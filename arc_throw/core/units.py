@@ -30,7 +30,7 @@ _LENGTHS = {
 
 
 def units_of(system: str, length_unit: str, metres: float) -> Units:
-    """Take a scene's unit settings. One Blender unit is `metres` long."""
+    """Return the units for a scene's unit settings. One Blender unit is `metres` long."""
     if system == "NONE":
         return Units(*(Unit(f"units{per}", 1.0) for per in ("", "", "/s", "/s²")))
 

@@ -134,7 +134,7 @@ class Surroundings:
         if len(self.bodies) < _FEW_BODIES:
             return [index for index in range(len(self.bodies)) if self.is_in_box(index, low, high)]
         limits = np.array([*high, *scaled(low, -1.0)])
-        return list(np.flatnonzero((self._sides <= limits[:, None]).all(axis=0)).tolist())
+        return list(np.nonzero((self._sides <= limits[:, None]).all(axis=0))[0].tolist())
 
     def box_distance(self, index: int, point: Triple) -> float:
         (x, y, z), (x0, y0, z0, x1, y1, z1) = point, self._corners[index]

@@ -8,16 +8,8 @@ from itertools import permutations, product
 import numpy as np
 
 from ..maths import quaternions
-from ..maths.vectors import (
-    Array,
-    Mask,
-    dot,
-    lengths,
-    plane_axes,
-    sphere_directions,
-    triangle_normals,
-    unit,
-)
+from ..maths.geometry import triangle_normals
+from ..maths.vectors import Array, Mask, dot, lengths, plane_axes, sphere_directions, unit
 
 _ALIKE = 0.006  # of the radius; a cylinder of 32 sides is round to within this
 _ROLL_STEPS = 48

@@ -120,7 +120,7 @@ class Mover:
 
     @cached_property
     def alone(self) -> Surroundings:
-        """It, as it was read."""
+        """This body by itself, as it was read."""
         return Surroundings([self.body])
 
     def _read(self, number: int) -> Array:

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..maths.vectors import Array, Indices, Mask, cross, distances_along, dot, lengths, triple, unit
+from ..maths.geometry import distances_along
+from ..maths.vectors import Array, Indices, Mask, cross, dot, lengths, triple, unit
 from ..motion.flight import Flight, Obstacle
 from .bodies import Body, Mesh, Motion, box_distances
 
@@ -133,7 +134,7 @@ def undoing(motion: Motion, frames: Array) -> tuple[Array, Mask]:
 
 
 def _inverses(matrices: Array) -> Array:
-    """Return their top three rows. LAPACK would start threads for each of these small matrices."""
+    """Return the top three rows of each inverse, without LAPACK, which would start threads."""
     columns = matrices[:, :3, :3].transpose(0, 2, 1)
     rows = cross(columns[:, [1, 2, 0]], columns[:, [2, 0, 1]])
     determinants = dot(rows[:, 0], columns[:, 0])
@@ -166,7 +167,7 @@ def _runs(indices: Indices) -> list[Indices]:
 
 
 def _meets_box(triangles: Array, halves: Array, step: Array) -> bool:
-    """Test triangles against a box at the origin that moves by a step, by separating axes."""
+    """Tell whether a box at the origin that moves by a step meets any triangle."""
     count = len(triangles)
     edges = triangles[:, [1, 2, 0]] - triangles
     faces = np.broadcast_to(np.eye(3), (count, 3, 3))

@@ -218,7 +218,7 @@ class _Fitter:
                 untried[neighbours] = ~fixed[neighbours]
 
     def _tables(self, is_key: Mask) -> list[KeyTable]:
-        """Where a channel is straight from corner to corner, it gets no keys between them."""
+        """Return each channel's keys. One that is straight between corners gets none there."""
         keys = np.flatnonzero(is_key)
         piece = np.searchsorted(self.piece_starts, keys, side="right") - 1
         start, end = self.piece_starts[piece], self.piece_ends[piece]

@@ -17,7 +17,7 @@ _Z = np.array([0.0, 0.0, 1.0])
 
 
 class SquashKeys(NamedTuple):
-    """Each is a table for each channel."""
+    """The keys of the two empties, with a table for each channel."""
 
     centre: list[KeyTable]
     aim: list[KeyTable]  # a quaternion

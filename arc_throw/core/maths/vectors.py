@@ -86,17 +86,6 @@ def plane_axes(normal: Array) -> Array:
     return np.array([side, cross(normal, side)])
 
 
-def triangle_normals(corners: Array) -> Array:
-    """Return the normal of a triangle, or of each of many. Its length is twice the area."""
-    first = corners[..., 0, :]
-    return cross(corners[..., 1, :] - first, corners[..., 2, :] - first)
-
-
-def distances_along(points: Array) -> Array:
-    """Return how far each point is from the first, along the lines that join them."""
-    return np.r_[0.0, np.cumsum(lengths(np.diff(points, axis=0)))]
-
-
 def elevation(vector: Array, up: Array) -> float:
     """Return a vector's angle above the level."""
     return math.atan2(vector @ up, length(across(vector, up)))

@@ -30,7 +30,7 @@ class Drag:
     lift: Lift | None = None
 
     def acceleration(self, velocity: Array) -> Array:
-        """Return that of gravity and drag alone."""
+        """Return the acceleration from gravity and drag, without lift."""
         through_air = velocity - self.wind
         drag = through_air * (length(through_air.tolist()) / self.terminal_speed**2)
         return -self.gravity * (self.up + drag)

@@ -47,7 +47,7 @@ def _integrated(drag: Drag, velocities: Array, durations: Array) -> Array:
 
 @dataclass(frozen=True)
 class AirArcs:
-    """What an `Arc` with a row for each flight is without air."""
+    """Flights through air with a row for each, which stand in for an `Arc` of many rows."""
 
     start: Array
     velocity: Array

@@ -25,7 +25,7 @@ class Edge(NamedTuple):
 
 
 def find_edge(shape: Shape, axes: Array, tip_axis: str) -> Edge | None:
-    """Return None if it has no head. `tip_axis` may name the side that the edge is on."""
+    """Return an axe's edge, or None if it has no head. `tip_axis` may name the edge's side."""
     wires = _wires(shape)
     if not len(wires):
         return None
@@ -98,7 +98,7 @@ def _outer_part(wires: Array, facing: Array) -> Array:
 
 
 def _keenness(wires: Array, facing: Array, head: Array) -> float:
-    """An edge is long, thin and far out. A poll is thick, and a spike is short along the handle."""
+    """Return how much one side of a head looks like a cutting edge: long, thin and far out."""
     outer = _outer_part(wires, facing)
     long, thick = np.ptp(outer @ head), np.ptp(outer @ cross(head, facing))
     return float(long * (outer @ facing).max() / (thick + 0.05 * long + 1e-12))

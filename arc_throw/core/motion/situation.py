@@ -61,7 +61,7 @@ class Release:
 
     @cached_property
     def as_character(self) -> "Release":
-        """The same, with the shape of the whole character, which is quick to pose."""
+        """This release with the shape of the whole character, which is quick to pose."""
         character = self.character
         shape = partial(character.shape, self.frame)
         return replace(self, read_shape=shape, read_character=lambda: character)
@@ -89,7 +89,7 @@ class Release:
         return cls("", frames, matrices, np.zeros((4, 4)), releases[0].mass, read_shapes)
 
     def at(self, frame: float, matrix: Array) -> "Release":
-        """Return it on another frame or in another place, without reading its shape again."""
+        """Return the release on another frame or elsewhere, without reading its shape again."""
         return replace(self, frame=frame, matrix=matrix, read_shape=lambda: self.shape)
 
     def only(self, index: Indices | int) -> "Release":

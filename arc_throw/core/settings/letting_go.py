@@ -46,7 +46,7 @@ def lets_go(given: Mapping[str, Any], has_target: bool) -> bool:
 
 
 def combine_for(checked: Mapping[str, Any], has_target: bool, metres: float = 1.0) -> Settings:
-    """Do as `combine`, and refuse what does not go with having a target, or with having none."""
+    """Return the `Settings`, and refuse any that do not suit a throw with, or without, a target."""
     if not lets_go(checked, has_target):
         for name in LAUNCH_SETTINGS:
             if checked.get(name, SETTINGS[name].default) != SETTINGS[name].default:
@@ -63,7 +63,7 @@ def combine_for(checked: Mapping[str, Any], has_target: bool, metres: float = 1.
 
 
 def needing_a_target(settings: Settings) -> dict[str, str]:
-    """Return the settings that mean nothing without one, each with words for it."""
+    """Return the given settings that need a target, each with its label for a message."""
     given = (n for n in NEEDING_A_TARGET if getattr(settings, n) != SETTINGS[n].default)
     found = {name: SETTINGS[name].label for name in given}
     if settings.land_rotation == "TARGET":

@@ -46,7 +46,7 @@ def check_settings(given: Mapping[str, Any]) -> Settings:
 
 
 def combine(checked: Mapping[str, Any], metres: float = 1.0) -> Settings:
-    """Do the part of `check_settings` that follows `check_values`. One unit is `metres` long."""
+    """Fill in the preset and the defaults, and refuse clashes. One unit is `metres` long."""
     settings = Settings(**with_preset(checked, metres))
     if settings.keeps_grip:
         _check_grip(settings)
@@ -72,7 +72,7 @@ def without_setting(name: str, kind: str, template: str, /, **figures: object) -
 
 
 def _named(setting: Setting) -> str:
-    """Name a setting for readers of the panel and of Python alike."""
+    """Return a setting's label, with its Python name where that differs."""
     label = setting.label
     return label if label.lower() == setting.name else f"{label} ({setting.name})"
 
@@ -192,7 +192,7 @@ def _check_that_all_apply(settings: Settings) -> None:
 
 
 def _asks_for_more(settings: Settings, setting: Setting) -> bool:
-    """Tell whether the flight would fall short of the value. An aimed one does land tip first."""
+    """Tell whether a setting asks for anything that the flight does not do anyway."""
     value, spin = getattr(settings, setting.name), settings.spin
     is_met = (spin, value) == ("AIM", "TIP_FIRST") or (spin, setting.name) == ("NONE", "spin_axis")
     is_nothing = value == 0 and setting.name != "depth"  # a depth of 0 still asks for the surface
@@ -229,7 +229,7 @@ def _check_lift(settings: Settings) -> None:
 
 
 def _check_body(settings: Settings) -> None:
-    """A character lands by its own animation, and has no one shape to bounce or to stick with."""
+    """Refuse what a character cannot do: it has no fixed shape to bounce or to stick with."""
     _refuse_clashes(
         "Pivot BODY",
         ("ending", f"The ending {settings.ending}", not settings.ending_kind.stays),
@@ -252,7 +252,7 @@ def _sticking(settings: Settings) -> list[tuple[str, str, bool]]:
 
 
 def _refuse_clashes(shot: str, *others: tuple[str, str, bool]) -> None:
-    """Each of the others is a setting's name, words for it, and whether it is given."""
+    """Refuse the first of the others that is given. Each is (name, label, whether given)."""
     for name, label, clashes in others:
         if clashes:
             text = "{label} and {shot} clash: drop one of them."

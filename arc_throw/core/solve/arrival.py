@@ -23,7 +23,7 @@ def solids(solver: ArcSolver, frame: float) -> Surroundings:
 
 
 def movers_from(solver: ArcSolver, frame: float) -> Movers:
-    """Return those same solids as they move, timed from the frame."""
+    """Return what it bounces on from the arrival on, as that moves, timed from the frame."""
     return Movers(solids(solver, frame), solver.clock.starting(frame))
 
 

@@ -59,7 +59,7 @@ class ContactPoint:
 
 
 class BodyContact(ContactPoint):
-    """The same for a character, whose pose moves its centre of mass about."""
+    """The `ContactPoint` of a character, whose pose moves its centre of mass about."""
 
     def __init__(
         self, settings: Settings, world: World, release: Release, factor: Numbers, warp: TimeWarp

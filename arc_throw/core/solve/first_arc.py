@@ -45,7 +45,7 @@ class ArcSolver(ThrowSetup):
         return self.steering.curved(solve, self.rule, self.force)
 
     def _on_time(self, goal: Goal, rule: Rule, force: Force, bend: Bend | None) -> SpunArc:
-        """Solve by the rule, and again for the time that a volley or whole frames make of that."""
+        """Return the rule's arc, retimed for a volley's variation and for whole frames."""
         self._shooter, self._bend = None, bend
         found = self._onto_target(goal, rule, force)
         if self.factor != 1 and varies_solved_time(self.settings):
@@ -83,7 +83,7 @@ class ArcSolver(ThrowSetup):
         return SpunArc(arc, self.contact.spins.choose(arc, travel, quaternions.IDENTITY))
 
     def _onto_target(self, goal: Goal, rule: Rule, force: Force) -> SpunArc:
-        """Iterate, as the pivot's end depends on the landing pose, and that on the arc."""
+        """Return the arc that hits, by iteration: the arc and the landing pose are linked."""
         tried: list[tuple[SpunArc, Timing]] = []
 
         def lever_after(lever: Array) -> Array:
@@ -118,7 +118,7 @@ class ArcSolver(ThrowSetup):
         return self.contact.lever(end_rotation(arc), self.arrivals.frames(arc.path.duration))
 
     def _lever_by_sag(self, goal: Goal, rule: Rule, near: Path) -> Array:
-        """Search the arc's sag (gravity × time²), since arriving near the apex upsets iteration."""
+        """Return the lever by a search on gravity × time², as iteration fails near the apex."""
         time, up = near.duration, self.world.up
         target, end = goal.matrix(time), goal.point(time)
         lever: Array = np.zeros(3)

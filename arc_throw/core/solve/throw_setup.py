@@ -153,7 +153,7 @@ class ThrowSetup:
 
 
 def _check_lift(settings: Settings, force: Force) -> None:
-    """Air is measured against the weight, so with no gravity there is none to bend a flight."""
+    """Refuse lift without gravity, since the air's forces are measured against the weight."""
     if force.gravity or (derives_gravity(settings) and not settings.sets_launch):
         return
     for name in SPINNING:

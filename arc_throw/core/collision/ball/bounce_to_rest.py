@@ -34,7 +34,7 @@ def bounce_to_rest(
     now: float = 0.0,
     last_bounce: int | None = None,
 ) -> Bounces:
-    """Play on from a time of the movers' clock, until nothing moves the ball any more.
+    """Return the legs from a time of the movers' clock until nothing moves the ball any more.
 
     With `last_bounce`, stop after the leg that follows that many bounces.
     """
@@ -75,7 +75,7 @@ def bounce_to_rest(
 def _step(
     ball: Ball, movers: Movers, now: float, state: MotionState, limit: float, lowest: float
 ) -> Step:
-    """Go on to the next contact, from a place where the ball touches nothing that moves."""
+    """Return the step to the next contact, for a ball that touches nothing that moves."""
     touches = touching(movers.still, state.position, ball.radius)
     normals = [touch.normal for touch in touches]
     state, is_bounce = after_impacts(ball, state, normals)

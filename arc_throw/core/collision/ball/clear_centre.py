@@ -5,8 +5,9 @@ import math
 import numpy as np
 
 from ...maths.float_vectors import plus
+from ...maths.geometry import triangle_normals
 from ...maths.roots import bisect
-from ...maths.vectors import Array, Triple, triangle_normals, triple, unit
+from ...maths.vectors import Array, Triple, triple, unit
 from ..bodies import Mesh, Surroundings
 from ..movers import is_followed
 from ..triangles import TOUCH

@@ -17,7 +17,7 @@ _FASTEST_KEYED_ROLL = 2.0  # turns in a frame
 
 
 def keyed_as_ball(flight: Flight, world: Surroundings, radius: float, is_meant: bool) -> Flight:
-    """Key the spin that the contacts gave it, as far as keys can hold that.
+    """Return the flight with its spin slowed to what keys can hold, and any warnings.
 
     `is_meant` says that a ball was asked for, whatever the mesh.
     """

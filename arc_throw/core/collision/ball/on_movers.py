@@ -21,7 +21,7 @@ _DEEPEST = 1e-3  # m; sunk deeper than this, it has no room or was jumped into
 def step_on_movers(
     ball: Ball, movers: Movers, now: float, state: MotionState, limit: float, lowest: float
 ) -> Step:
-    """Go on to the next contact, or for as long as the surfaces' motion may count as steady."""
+    """Return the step to the next contact, or for as long as the surfaces move steadily."""
     contacts = contacts_at(movers, now, state.position, ball.radius)
     if min((contact.touch.gap for contact in contacts), default=0.0) < -_DEEPEST:
         return Step(None, state, False, note=_stuck(movers, now, state, contacts, ball.radius))

@@ -37,7 +37,7 @@ def hop(
     lowest: float,
     is_bounce: bool,
 ) -> Step:
-    """Fly to the next contact. Below the level `lowest` there is nothing to land on."""
+    """Return the hop to the next contact. Below the level `lowest` is nothing to land on."""
     path = ball.fly(state)
     fall = path.time_down_to(min(lowest, dot(state.position, triple(ball.force.up))))
     lost = math.inf if fall is None else fall + _FALL_TIME

@@ -137,7 +137,7 @@ def _first_hit(
 def _first_in_mesh(
     mesh: Mesh, motion: Cubic, radius: float, limit: float, beside: Sequence[Plane]
 ) -> float:
-    """Stride through open space, and near the surface look at a few triangles at a time."""
+    """Return when it first meets a mesh. It strides, and looks at triangles only when near."""
     if mesh.few_facets is not None:
         return _first_among(mesh.few_facets, motion, radius, limit, beside)
     time = 0.0

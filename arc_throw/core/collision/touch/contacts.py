@@ -112,7 +112,7 @@ class _Incoming:
 
 
 def _impact(near: Proximity, motion: _Incoming, slowest: float) -> Contact | None:
-    """Of the surfaces that it touches, take the one that it runs into the fastest."""
+    """Return the contact with the touched surface that it runs into the fastest, if any."""
     found = [
         (float((surface.velocity - motion.velocity_at(surface.spot)) @ surface.normal), surface)
         for surface in near.surfaces(motion.frame, near.outline.tolerance, -motion.velocity)
@@ -126,7 +126,7 @@ def _impact(near: Proximity, motion: _Incoming, slowest: float) -> Contact | Non
 
 
 def _catch(motion: _Incoming, target: Destination) -> Contact:
-    """A target with no surface, such as a bone, faces what comes at it."""
+    """Return the contact with a target that has no surface, such as a bone. It is head-on."""
     spot, before = (target.matrix_at(motion.frame - back)[:3, 3] for back in (0, _SCENE_STEP))
     closing = (spot - before) / (_SCENE_STEP * motion.frame_time) - motion.velocity
     return Contact(motion.frame, triple(spot), triple(unit(closing)), length(closing), target.name)

@@ -29,7 +29,7 @@ DEAD_STOPS = {  # by the kind of note
 def dead_stop_notes(
     flight: Flight, bodies: Sequence[Body], target: str, may_settle: bool, tip_leads: bool
 ) -> list[Note]:
-    """Return a warning or none. `target` is the name of what it was thrown at."""
+    """Return any warning of a dead stop. `target` is the name of what it was thrown at."""
     if not bodies or not flight.release.shape.radius:
         return []
     near, up = Proximity(flight, bodies), flight.world.up

@@ -169,7 +169,7 @@ class _Approach:
     def _first_in(
         self, start: float, end: float, triangles: Array | None
     ) -> tuple[float, Gap] | None:
-        """Halve the time for as long as the hull around both ends comes near a triangle."""
+        """Return the time and the gap of the first touch in a span of time, found by halving."""
         middle, lift = (start + end) / 2, 0.0 if self._lift is None else self._lift
         first, between, last = (self._at(time) for time in (start, middle, end))
         travel = float(lengths(last.points - first.points).max())

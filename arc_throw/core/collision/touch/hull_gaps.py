@@ -8,16 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ...maths.convex_distance import separation
-from ...maths.vectors import (
-    Array,
-    Numbers,
-    length,
-    lengths,
-    sphere_directions,
-    triangle_normals,
-    triple,
-    unit,
-)
+from ...maths.geometry import triangle_normals
+from ...maths.vectors import Array, Numbers, length, lengths, sphere_directions, triple, unit
 from ...motion.shape import Part, Shape
 from ..ball.dynamics import POINT_RADIUS
 from ..bodies import Body, Mesh

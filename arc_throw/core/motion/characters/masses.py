@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...maths.vectors import Array, Indices, dot, lengths, triangle_normals
+from ...maths.geometry import triangle_normals
+from ...maths.vectors import Array, Indices, dot, lengths
 from ..shape import Part, Shape, weigh
 
 _GAUSS_POINTS = 0.5 - 12**-0.5, 0.5 + 12**-0.5
@@ -38,7 +39,7 @@ class Masses(NamedTuple):
 
     @classmethod
     def of_skins(cls, skins: Sequence[Skin], link_count: int) -> "Masses | None":
-        """Return None if they weigh nothing."""
+        """Return the masses of skinned meshes, or None if they weigh nothing."""
         skins = [skin for skin in skins if len(skin.weights) and len(skin.part.triangles)]
         clouds = (skin.part.points for skin in skins)
         size = max((2 * lengths(p - p.mean(axis=0)).max() for p in clouds), default=0.0)

@@ -126,7 +126,7 @@ def _struck(progress: Array) -> Array:
 
 
 def quiver_axis(heading: Array, spin: Array, up: Array) -> Array:
-    """The first swing carries on the spin. Without one, the tail whips up."""
+    """Return the axis of a quiver, which carries on the spin or else whips the tail up."""
     spin, side = across(spin, heading), cross(up, heading)
     side = np.where(lengths(side)[..., None] > 1e-4, side, perpendicular(heading))
     return unit(np.where(lengths(spin)[..., None] > _SLOWEST_SPIN, spin, side))

@@ -138,7 +138,7 @@ class Retimed(Altered):
 
 
 class Gliding:
-    """A disc spins about its top, which turns from the held pose to where the air puts it."""
+    """A disc's spin about its top, which turns from the held pose to where the air puts it."""
 
     def __init__(self, arc: AirArc, held_top: Array) -> None:
         self._arc, self._held_top, self._first = arc, held_top, arc.axes(np.asarray(0.0))

@@ -15,7 +15,7 @@ class Bend(Protocol):
 
 @dataclass(frozen=True)
 class Bow:
-    """Be at most so far to the left of the straight line, or if negative to the right."""
+    """The path bows this far to the left of the straight line, or if negative to the right."""
 
     curve: float
 
@@ -31,7 +31,7 @@ class Bow:
 
 @dataclass(frozen=True)
 class Past:
-    """Pass right above or below a point."""
+    """Seen from above, the path passes through a point."""
 
     point: Array
 
@@ -43,7 +43,7 @@ class Past:
 
 @dataclass(frozen=True)
 class Bent:
-    """Have a given share of the most spin or tilt, wherever that takes it."""
+    """The launch has this share of the most spin or tilt, wherever that takes it."""
 
     bend: float
 

@@ -48,7 +48,7 @@ class Reach(NamedTuple):
 
 @dataclass
 class Goal:
-    """Arrive at an offset from a destination, which may move."""
+    """The place to arrive at: an offset from a destination, which may move."""
 
     destination: Destination
     clock: Clock

@@ -55,7 +55,7 @@ class Ceiling(NamedTuple):
 
 
 class Timing(NamedTuple):
-    """A rule's parabola. With a refusal, it is the nearest one that there is."""
+    """The parabola that obeys a rule or, with a refusal, the one that comes nearest."""
 
     duration: float
     gravity: float
@@ -63,7 +63,7 @@ class Timing(NamedTuple):
 
 
 class Rule:
-    """Answers by `timing` for a still target, `intercept` for a moving one, and else `shoot`."""
+    """Picks an arc: `timing` for a still target, `intercept` for a moving one, `shoot` in air."""
 
     remedy = ""  # for a target that it never catches
     ceiling: Ceiling | None = None
@@ -79,7 +79,7 @@ class Rule:
         return Timing(reach.easiest_time(self.gravity), self.gravity)
 
     def residual(self, duration: float, reach: Reach) -> float:
-        """Return what falls through zero, or for a lob rises, at a flight time that obeys it."""
+        """Return a value that is 0 at the right duration. It falls there, or for a lob rises."""
         raise NotImplementedError
 
     def intercept(self, reach_at: ReachAt, frame_time: float) -> Timing | None:
@@ -96,7 +96,7 @@ class Rule:
         return again if again.refusal or abs(again.duration - timing.duration) < 1e-6 else None
 
     def shoot(self, shooter: Shooter, gravity: float) -> SearchResult:
-        """`gravity` is the one to use or, if the rule derives it, a guess at it."""
+        """Return the simulated flight that obeys it. If it derives `gravity`, that is a guess."""
         return self.pick(shooter.under(gravity))
 
     def pick(self, shooter: Shooter) -> SearchResult:
@@ -108,7 +108,7 @@ class Rule:
         raise NotImplementedError
 
     def misses(self, shot: Trajectory) -> list[float]:
-        """Return `miss` and, if the rule derives gravity, how far off its other half is."""
+        """Return `miss` and, if the rule derives gravity, the miss of its second setting."""
         return [self.miss(shot)]
 
     def offer(self, shot: Trajectory, clock: Clock) -> tuple[str, float]:

@@ -19,7 +19,7 @@ Measure = Callable[[Trajectory], float]
 
 
 class SearchResult(NamedTuple):
-    """With a refusal, the shot is the nearest flight that there is."""
+    """The flight that a search found or, with a refusal, the one that came nearest."""
 
     shot: Trajectory | None
     refusal: Note | None = None
@@ -31,7 +31,7 @@ def _measured(shooter: Shooter, parameter: float, measure: Measure) -> float:
 
 
 def _is_zero(miss: float, shot: Trajectory, tried: Iterable[float]) -> bool:
-    """Between misses on both sides, allow for the shooter's noise, which grows with distance."""
+    """Tell whether a miss counts as zero. A bracketed one may have the shooter's noise in it."""
     sides = {each > 0 for each in tried if math.isfinite(each)}
     return abs(miss) < max(ACCEPTED, _NOISE * shot.reach.distance if len(sides) == 2 else 0.0)
 
@@ -83,7 +83,7 @@ def least(shooter: Shooter, measure: Measure = lambda shot: shot.speed) -> Traje
 
 
 def sooner(shooter: Shooter, lateness: Measure, quickest: Trajectory) -> tuple[Trajectory, bool]:
-    """Look further for a flight that is on time: over bounces, a downward throw may be quicker."""
+    """Return the quickest flight, or one that is on time, trying downward throws as well."""
     for side in shooter.families() if shooter.play.has_floor else ():
         briefest = least(side, lambda shot: shot.duration)
         if briefest and lateness(briefest) > ACCEPTED:
@@ -126,7 +126,7 @@ def at_speed(shooter: Shooter, speed: float, lob: bool) -> tuple[Trajectory | No
 
 
 def _slower(shooter: Shooter, speed: float) -> Trajectory | None:
-    """Step toward longer flights while that slows the launch, which saves finding the slowest."""
+    """Return a flight under the speed, or else a slow one, by stepping toward longer flights."""
     while (shot := shooter.best) and shot.speed >= speed:
         longer = shooter.solve_for(shooter.guess + 0.15)
         if not isinstance(longer, Trajectory) or longer.speed >= shot.speed:
@@ -152,7 +152,7 @@ def for_gravity(
     tried: list[float] = []
 
     def is_dragged_short() -> bool:
-        """Drag grows with gravity, so less gravity may let the hops reach."""
+        """Tell whether the hops fall short for drag, which less gravity would lessen."""
         return bool(refusal and shot and shot.legs and isinstance(shot.arc, AirArc))
 
     def miss(log_gravity: float) -> float:

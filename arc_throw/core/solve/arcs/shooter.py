@@ -53,7 +53,7 @@ class Trajectory(NamedTuple):
         return float((self.arc.velocity_at(time) if time else self.arc.velocity) @ self.arc.up)
 
     def ending_after(self, duration: float) -> "Trajectory":
-        """Take up a search's last microseconds, so that the arrival is right on its frame."""
+        """Return it with the last leg adjusted by a hair, so that it lasts exactly so long."""
         *legs, last = self.legs
         path = last.path.lasting(max(last.path.duration + duration - self.duration, 0.0))
         return self._replace(legs=(*legs, replace(last, path=path)), duration=duration)
@@ -184,7 +184,7 @@ def _upright_axes(way: Array, up: Array) -> Array:
 
 
 def _gliding_guess(offset: Array, time: float, drag: Drag) -> Array:
-    """A disc is slowed little, and carries about as much of its weight as its speed allows."""
+    """Return a first guess at a disc's launch, in the unknowns that `InAir.hit` solves for."""
     (out, rise, _), terminal = offset.tolist(), drag.terminal_speed
     slowing = min(0.2 * drag.gravity * out / terminal**2, 3.0) + 1e-9
     forward = out / time * math.expm1(slowing) / slowing

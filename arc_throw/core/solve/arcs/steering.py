@@ -105,7 +105,7 @@ class Steering:
     def through_via(
         self, solve: Solve, force: Force, start: Array, end: Array, moves: bool
     ) -> SpunArc:
-        """`end` is a guess at the arrival. If that `moves`, or the via does, it iterates."""
+        """Return the arc through the via. `end` is a guess at the arrival, if that `moves`."""
         via, tried = self.via, []
         assert via
         require_gravity(self.settings, force.gravity)

@@ -17,7 +17,7 @@ _NEAREST_END = 1e-3  # of the way
 
 
 class Via(Rule):
-    """Makes the flight as high as the point, where it is abreast of it."""
+    """Picks the arc that passes a point at that point's height."""
 
     remedy = "a higher Via"
 

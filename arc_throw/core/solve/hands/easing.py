@@ -98,7 +98,7 @@ def eased(flight: Flight, solver: ArcSolver, ease: Ease) -> Flight:
 
 
 def _catch(flight: Flight, solver: ArcSolver) -> Switch:
-    """The object is caught where it was aimed, short of the arc's end."""
+    """Return the catch, which is where it was aimed and not at the arc's shifted end."""
     pivot = flight.positions(flight.land_frame) - solver.end_shift
     return at_catch(flight, solver.target.destination, pivot)
 

@@ -31,7 +31,7 @@ def gripped(release: Release, hand: Array, catcher: Destination, mirror: Array) 
 
 
 def _unscaled(matrix: Array) -> Array:
-    """The object keeps its size, so its distance from the hand must not scale either."""
+    """Return a hand's matrix without scale, which must not change the object's grip."""
     unscaled = matrix.copy()
     unscaled[:3, :3] = unit(matrix[:3, :3].T).T
     return unscaled

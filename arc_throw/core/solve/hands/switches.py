@@ -22,7 +22,7 @@ _INSTANT = 1e-6  # of a segment
 
 
 class Motion(NamedTuple):
-    """Per second of playback."""
+    """A velocity and a spin, per second of playback."""
 
     velocity: Array  # of the pivot
     spin: Array
@@ -49,7 +49,7 @@ def at_release(flight: Flight) -> Switch:
 
 
 def at_catch(flight: Flight, catcher: Destination, pivot: Array) -> Switch:
-    """`pivot` is where that point is when it is caught."""
+    """Return the motion on both sides of the catch, where the pivot is at `pivot`."""
     frame, flying = flight.land_frame, _flying(flight, flight.arrival - 1, 1.0)
     if not catcher.moves:
         return Switch(Motion(np.zeros(3), np.zeros(3)), flying)

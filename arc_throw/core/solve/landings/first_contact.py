@@ -32,7 +32,7 @@ def clear_of_surfaces(solver: ArcSolver, first: SpunArc) -> SpunArc:
 
 
 def _depth_on_arrival(solver: ArcSolver, first: SpunArc, lift: Array) -> tuple[float, Array]:
-    """Return how far it lacks of being clear of the nearest surface, and that one's normal."""
+    """Return how far it must move to be clear of the nearest surface, and that one's normal."""
     shape, arc, time = solver.release.shape, first.path, first.path.duration
     velocity, frame = arc.velocity_at(time), solver.arrivals.frames(time)
     # Seen from its way in, so that a target on a surface is on the near side of it.

@@ -10,7 +10,8 @@ from ...collision.engine import Collider
 from ...collision.hull import Hull
 from ...errors import ThrowError
 from ...maths import quaternions
-from ...maths.vectors import Array, plane_axes, triangle_normals, triple, unit
+from ...maths.geometry import triangle_normals
+from ...maths.vectors import Array, plane_axes, triple, unit
 from ...motion.segments import SpunArc
 from ...notes import Note, Suggestion, rounded_up
 from ..arcs.refusals import no_floor

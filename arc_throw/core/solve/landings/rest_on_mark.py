@@ -17,7 +17,8 @@ import numpy as np
 
 from ...errors import ThrowError
 from ...maths import quaternions
-from ...maths.vectors import Array, across, cross, distances_along, length
+from ...maths.geometry import distances_along
+from ...maths.vectors import Array, across, cross, length
 from ...motion.flight import Flight
 from ...motion.segments import SpunArc, end_state
 from ...motion.situation import Destination, orientation_of

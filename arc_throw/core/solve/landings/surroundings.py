@@ -7,7 +7,8 @@ import numpy as np
 from ...collision.bodies import Body, Surroundings, box_distances
 from ...collision.engine import Collider
 from ...collision.movers import is_followed, is_rigid
-from ...maths.vectors import Array, distances_along, length, lengths
+from ...maths.geometry import distances_along
+from ...maths.vectors import Array, length, lengths
 from ...motion.takes import Take
 
 FramesAt = Callable[[Array], Array]  # by seconds from the start of a take

@@ -96,7 +96,7 @@ class Trials:
         return Start(position, velocity, end_rotation(arc), self._kept * spin)
 
     def learn(self, shares: Array, ways: Array) -> None:
-        """Take in a round that failed: each trial's share, and the way that it then went."""
+        """Adjust the aim after a failed round, from each trial's share and how far it went on."""
         self._round += 1
         change = _KEPT if self._round >= _FREE_ROUNDS else 1.0
         self._kept *= change

@@ -46,7 +46,7 @@ class Tumbling(HullLanding):
         return flight.extended(notes=list(map(unfollowed_note, touched)))
 
     def _simulate(self) -> Take:
-        """Let it come to rest, and go on from there if something later moves it."""
+        """Return the take in which it comes to rest, and goes on if something later moves it."""
         start = self._start
         if self.settings.take:
             nudge = _TAKE_SPIN * length(start.velocity) / self.hull.radius
@@ -71,7 +71,7 @@ class Tumbling(HullLanding):
         return clock.seconds(disturbed_frames(self.world, rest, radius, frames))
 
     def _until_rest(self, start: Start, elapsed: float, last_push: float) -> Take:
-        """Run it region by region, so that only what is near is ever handed to the engine."""
+        """Return the take until it rests, run region by region so that few triangles are used."""
         assert self.engine
         flight, radius, gravity = self._flight, self.hull.radius, length(self.gravity)
         lowest = lowest_level(self.world.boxes, self.up)

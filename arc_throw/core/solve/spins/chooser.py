@@ -52,7 +52,7 @@ class SpinChooser:
             self.tip = release.tip(settings.tip_axis)[0]
 
     def choose(self, arc: Path, travel: Array, target_orientation: Array) -> Spin:
-        """`travel` runs from the object to the target, which fixes the way that is forward."""
+        """Return the spin for an arc. `travel`, from the object to the target, is forward."""
         spin = self._as_asked(arc, travel, target_orientation)
         if self._settings.keeps_grip and self._settings.spin not in ("TUMBLE", "FREE"):
             turn = quat.between(self._release.orientation, target_orientation)

@@ -23,7 +23,7 @@ Miss = Callable[[Array], Array]  # from the rotation over the whole flight, or f
 
 
 class Turning(Protocol):
-    """Tells how a free spin ends."""
+    """Gives the rotation in which a free spin ends, for its starting sweep."""
 
     def final_rotation(self, sweep: Array, /) -> Array: ...
 

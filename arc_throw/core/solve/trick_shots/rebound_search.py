@@ -198,7 +198,7 @@ class ReboundSearch:
             time += leg.path.duration
 
     def _is_on_an_edge(self, impact: tuple[float, Triple]) -> bool:
-        """A bounce off a sharp edge is true, but looks like a fluke."""
+        """Tell whether a bounce is off a sharp edge, which would look like a fluke."""
         (time, centre), reach = impact, self._solver.radius + 1e-3
         if not (near := self._set.at(time, centre, reach).around(centre, reach)):
             return False
@@ -233,5 +233,5 @@ class ReboundSearch:
 
 
 def _has_height(rule: Rule, shot: Trajectory) -> bool:
-    """A flight with no top between its ends may also answer a Max Height's equation."""
+    """Tell whether a shot with a Max Height has its top between its ends, as it must."""
     return rule.ceiling is None or 0 < shot.summit[0] < shot.duration

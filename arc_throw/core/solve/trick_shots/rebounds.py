@@ -60,7 +60,7 @@ class Rebounds(ReboundSearch):
                 raise without_setting(name, "clash", template, name=self._bank[0])
 
     def _on_given_arc(self) -> Trajectory | None:
-        """In a volley, scale its time by the factor or, if no shot fits, as far the other way."""
+        """Return the shot for the given arc. In a volley its time is varied, if a shot fits."""
         solver = self._solver
         shot = self._shot_for(solver.rule())
         if shot is None or solver.factor == 1 or not varies_solved_time(self._settings):
@@ -80,7 +80,7 @@ class Rebounds(ReboundSearch):
                 yield shot
 
     def _refusal(self, fallback: Note | None) -> Note:
-        """Offer a value of the given arc that is known to work, if there is one."""
+        """Return the refusal, with a value for the arc that is known to work if there is one."""
         settings, rule = self._settings, self._solver.rule()
         cause = (
             'Found no spot on "{name}" that sends it to the target'
@@ -102,7 +102,7 @@ class Rebounds(ReboundSearch):
         return Note("no_spot", f"{cause}; {remedy}.", name=name)
 
     def _is_floor_overlooked(self, refusal: Note) -> bool:
-        """Tell whether it denies a floor that is there, but is not level."""
+        """Tell whether a refusal says that there is no floor, though there is a sloping one."""
         if refusal.kind != "no_floor":
             return False
         solver, end = self._solver, self._goal.point(0.0)

@@ -4,7 +4,8 @@ import numpy as np
 
 from ...collision.bodies import Surroundings
 from ...collision.movers import Movers
-from ...maths.vectors import Array, across, cross, dot, lengths, triangle_normals, triple, unit
+from ...maths.geometry import triangle_normals
+from ...maths.vectors import Array, across, cross, dot, lengths, triple, unit
 
 _FLOOR_SHARES = np.r_[np.geomspace(0.03, 0.25, 6), np.linspace(0.31, 0.95, 11)]
 _BANK_SAMPLES = 400

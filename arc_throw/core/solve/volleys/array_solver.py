@@ -83,7 +83,7 @@ def solve_salvo(
     way, travel = points - contact.start, points - release.origin
 
     def obeying(rules: Rules, sinking: Array | None = None) -> tuple[Arc | AirArcs, Spin]:
-        """Iterate, as the pivot's end depends on the landing pose, and that on the arc."""
+        """Return the arc that hits, by iteration: the arc and the landing pose are linked."""
         nonlocal lever, is_good
         tried: list[tuple[Arc | AirArcs, Spin, Mask]] = []
         shooter: AirShooter | None = None

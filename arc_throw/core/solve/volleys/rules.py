@@ -51,7 +51,7 @@ class Rules:
         deadlines: Array | None,
         factors: Array,
     ) -> Self:
-        """As `choose_rule`, which also refuses what lacks gravity."""
+        """Return the rules for the settings, or refuse them as `choose_rule` does."""
         choose_rule(settings, gravity, 0.0, settings.land_frame, 1.0)
         height, paces = None, factors
         if settings.max_height is not None:
