@@ -4,14 +4,14 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import product
 
 import numpy as np
 
 from ..maths.cubics import Cubic
 from ..maths.vectors import Array, Mask, Triple, lengths, triple
 from ..motion.clock import Clock
-from .bodies import Body, Mesh, Motion, Surroundings
+from ..notes import Note
+from .bodies import Body, Mesh, Motion, Surroundings, box_around
 from .triangles import Facet
 
 _FRAMES_A_READ = 24
@@ -90,6 +90,11 @@ def is_followed(body: Body) -> bool:
     return bool(body.motion and not body.is_unsteady and not (body.rigid and body.rigid.is_loose))
 
 
+def unfollowed_note(name: str) -> Note:
+    template = '"{name}" deforms or is simulated, but is bounced on as if it stood still.'
+    return Note("collider_moves", template, name=name)
+
+
 def is_rigid(moves: Array) -> Mask:
     """Tell which moves leave a body's size and shape as they are."""
     axes = moves[..., :3, :3]
@@ -115,12 +120,8 @@ class Mover:
 
     @cached_property
     def alone(self) -> Surroundings:
-        """It, as it was read."""
+        """This body by itself, as it was read."""
         return Surroundings([self.body])
-
-    @cached_property
-    def _corners(self) -> Array:
-        return np.array([(*corner, 1.0) for corner in product(*self.body.box.T.tolist())]).T
 
     def _read(self, number: int) -> Array:
         if number not in self._reads:
@@ -146,7 +147,7 @@ class Mover:
     def _fitted(self, frame: float, width: float) -> Iterator[Stretch]:
         start, end = self._clock.seconds(frame), self._clock.seconds(frame + width)
         moves = _rigid_only(self.motion(frame + width * _SHARES))
-        corners = (moves @ self._corners).swapaxes(1, 2)
+        corners = (moves @ self.body.corners).swapaxes(1, 2)
         error = np.abs(np.tensordot(_TO_MIDDLE, corners, 1) - corners[2]).max()
         fits = error <= _FIT + 3e-7 * np.abs(corners).max()  # Blender has single precision
         steps = lengths(np.diff(corners, axis=0)).max(axis=1)
@@ -165,7 +166,7 @@ class Mover:
     def placed(self, time: float) -> Body:
         """Return it standing where it is at a time."""
         pose = self.stretch(time).pose(time)
-        corners = pose.matrix @ self._corners
+        corners = pose.matrix @ self.body.corners
         box = np.array([corners.min(axis=1), corners.max(axis=1)])
         return replace(self.body, box=box, load=lambda: _MovedMesh(self.alone.mesh(0), pose))
 
@@ -210,10 +211,7 @@ class Movers:
         return np.stack(sides, axis=2)
 
     def near(self, time: float, point: Triple, reach: float) -> list[Mover]:
-        x, y, z = point
-        return self.in_box(
-            time, (x - reach, y - reach, z - reach), (x + reach, y + reach, z + reach)
-        )
+        return self.in_box(time, *box_around(point, reach))
 
     def at(self, time: float, point: Triple, reach: float) -> Surroundings:
         """Return the set as it stands at a time, as far as it is in reach of a point."""

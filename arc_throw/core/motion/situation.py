@@ -61,7 +61,7 @@ class Release:
 
     @cached_property
     def as_character(self) -> "Release":
-        """The same, with the shape of the whole character, which is quick to pose."""
+        """This release with the shape of the whole character, which is quick to pose."""
         character = self.character
         shape = partial(character.shape, self.frame)
         return replace(self, read_shape=shape, read_character=lambda: character)
@@ -84,13 +84,12 @@ class Release:
             ]
             return Shapes(models, np.arange(len(models)), placements)
 
-        frames, matrices = (
-            np.array([getattr(each, name) for each in releases]) for name in ("frame", "matrix")
-        )
+        frames = np.array([each.frame for each in releases])
+        matrices = np.array([each.matrix for each in releases])
         return cls("", frames, matrices, np.zeros((4, 4)), releases[0].mass, read_shapes)
 
     def at(self, frame: float, matrix: Array) -> "Release":
-        """Return it on another frame or in another place, without reading its shape again."""
+        """Return the release on another frame or elsewhere, without reading its shape again."""
         return replace(self, frame=frame, matrix=matrix, read_shape=lambda: self.shape)
 
     def only(self, index: Indices | int) -> "Release":

@@ -46,7 +46,7 @@ def check_settings(given: Mapping[str, Any]) -> Settings:
 
 
 def combine(checked: Mapping[str, Any], metres: float = 1.0) -> Settings:
-    """Do the part of `check_settings` that follows `check_values`. One unit is `metres` long."""
+    """Fill in the preset and the defaults, and refuse clashes. One unit is `metres` long."""
     settings = Settings(**with_preset(checked, metres))
     if settings.keeps_grip:
         _check_grip(settings)
@@ -60,12 +60,19 @@ def combine(checked: Mapping[str, Any], metres: float = 1.0) -> Settings:
         _check_trick_shot(settings)
     if settings.apex is not None and settings.depth is not None:
         text = "Depth needs a target to go into: give one in place of Apex, or drop Depth."
-        raise ThrowError(Note("clash", text, Suggestion("depth", None), settings=("depth", "apex")))
+        raise without_setting("depth", "clash", text, settings=("depth", "apex"))
     return settings
 
 
+def without_setting(name: str, kind: str, template: str, /, **figures: object) -> ThrowError:
+    """Return a refusal that suggests a setting's default. The template may name its {label}."""
+    setting = SETTINGS[name]
+    figures = {"label": setting.label, **figures}
+    return ThrowError(Note(kind, template, Suggestion(name, setting.default), **figures))
+
+
 def _named(setting: Setting) -> str:
-    """Name a setting for readers of the panel and of Python alike."""
+    """Return a setting's label, with its Python name where that differs."""
     label = setting.label
     return label if label.lower() == setting.name else f"{label} ({setting.name})"
 
@@ -166,10 +173,9 @@ def _check_arc(settings: Settings) -> None:
 
 def _check_grip(settings: Settings) -> None:
     for name in "depth", "quiver", "bounces", "bank":
-        if _asks_for_more(settings, setting := SETTINGS[name]):
-            text, drop = "{label} and Grip SAME clash: drop one of them.", setting.default
-            figures = {"settings": (name, "grip"), "label": setting.label}
-            raise ThrowError(Note("clash", text, Suggestion(name, drop), **figures))
+        if _asks_for_more(settings, SETTINGS[name]):
+            text = "{label} and Grip SAME clash: drop one of them."
+            raise without_setting(name, "clash", text, settings=(name, "grip"))
 
 
 def _check_that_all_apply(settings: Settings) -> None:
@@ -186,7 +192,7 @@ def _check_that_all_apply(settings: Settings) -> None:
 
 
 def _asks_for_more(settings: Settings, setting: Setting) -> bool:
-    """Tell whether the flight would fall short of the value. An aimed one does land tip first."""
+    """Tell whether a setting asks for anything that the flight does not do anyway."""
     value, spin = getattr(settings, setting.name), settings.spin
     is_met = (spin, value) == ("AIM", "TIP_FIRST") or (spin, setting.name) == ("NONE", "spin_axis")
     is_nothing = value == 0 and setting.name != "depth"  # a depth of 0 still asks for the surface
@@ -217,15 +223,13 @@ def _check_lift(settings: Settings) -> None:
     if settings.lifts and settings.spin != "NONE":
         text = "{label} sets the spin itself: set Spin to NONE, with no Turns or Land Rotation."
         label = given[0] if given else "A flying disc"
-        raise ThrowError(
-            Note("clash", text, Suggestion("spin", "NONE"), settings=("spin",), label=label)
-        )
+        raise without_setting("spin", "clash", text, settings=("spin",), label=label)
     if settings.glides and settings.sidespin is not None and abs(settings.sidespin) < 1:
         raise _must_be(SETTINGS["sidespin"], "at least 1 either way for a disc", settings.sidespin)
 
 
 def _check_body(settings: Settings) -> None:
-    """A character lands by its own animation, and has no one shape to bounce or to stick with."""
+    """Refuse what a character cannot do: it has no fixed shape to bounce or to stick with."""
     _refuse_clashes(
         "Pivot BODY",
         ("ending", f"The ending {settings.ending}", not settings.ending_kind.stays),
@@ -248,9 +252,8 @@ def _sticking(settings: Settings) -> list[tuple[str, str, bool]]:
 
 
 def _refuse_clashes(shot: str, *others: tuple[str, str, bool]) -> None:
-    """Each of the others is a setting's name, words for it, and whether it is given."""
+    """Refuse the first of the others that is given. Each is (name, label, whether given)."""
     for name, label, clashes in others:
         if clashes:
             text = "{label} and {shot} clash: drop one of them."
-            drop = Suggestion(name, SETTINGS[name].default)
-            raise ThrowError(Note("clash", text, drop, settings=(name,), label=label, shot=shot))
+            raise without_setting(name, "clash", text, settings=(name,), label=label, shot=shot)

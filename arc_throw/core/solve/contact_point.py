@@ -7,10 +7,10 @@ from ..maths.vectors import Array, Numbers
 from ..motion.characters.character import Poses
 from ..motion.shape import Shape
 from ..motion.situation import Release, World
-from ..motion.spins.spin import SpinChooser
 from ..motion.time_warp import TimeWarp
 from ..settings.declarations import Settings
-from .body_spin import BodySpins
+from .spins.body_spin import BodySpins
+from .spins.chooser import SpinChooser
 
 
 def touching_part(settings: Settings) -> str:
@@ -54,13 +54,12 @@ class ContactPoint:
         """Return the offset from the pivot to the touching point, as it lies on arrival."""
         touching = self._touching
         if self.part == "BOTTOM":
-            down = quaternions.rotate(quaternions.conjugate(rotation), -self._up)
-            touching = self._release.shapes.bottom(down)
+            touching = self._release.shapes.bottom(quaternions.unrotate(rotation, -self._up))
         return quaternions.rotate(rotation, touching - self.pivot)
 
 
 class BodyContact(ContactPoint):
-    """The same for a character, whose pose moves its centre of mass about."""
+    """The `ContactPoint` of a character, whose pose moves its centre of mass about."""
 
     def __init__(
         self, settings: Settings, world: World, release: Release, factor: Numbers, warp: TimeWarp
@@ -79,7 +78,7 @@ class BodyContact(ContactPoint):
         touching: Array = np.zeros(3)
         if self.part == "BOTTOM":
             # Right below the origin, as the lowest point itself may leap from foot to foot.
-            down = quaternions.rotate(quaternions.conjugate(rotation), -self._up)
+            down = quaternions.unrotate(rotation, -self._up)
             touching = down * (self._release.character.body(frame).far_end(down) @ down)
         return quaternions.rotate(rotation, touching - poses.centre_at(frame))
 

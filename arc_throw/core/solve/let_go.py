@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..collision.bodies import Body
+from ..collision.bodies import Body, boxes_of, lowest_level
 from ..collision.touch.first_touch import Meeting, Sweep, first_touch
 from ..collision.touch.hull_gaps import Outline
 from ..errors import ThrowError
@@ -21,6 +21,7 @@ from ..motion.spins.spin import NoSpin, Spin, Tumble
 from ..notes import Note, Suggestion
 from ..settings.declarations import LAST_FRAME, MAX_FRAMES, MAX_TURNS
 from .first_arc import ArcSolver
+from .time_limits import check_duration, deadline_of
 
 NO_SURFACE = "no_surface"  # the kind of note that says that it arrives nowhere
 _HURRY = 1.5
@@ -40,7 +41,7 @@ class LetGo:
 
     def solve(self) -> Flight:
         solver, notes = self._solver, []
-        if (deadline := solver.deadline(solver.settings.land_frame)) is not None:
+        if (deadline := deadline_of(solver.settings.land_frame, solver.clock)) is not None:
             return self._flight(deadline, self._spin(deadline))
         bodies = solver.colliders(solver.release.frame)
         met, spin = self._arrival(bodies, solver.arrivals)
@@ -65,7 +66,7 @@ class LetGo:
 
     def _flight(self, duration: float, spin: Spin, whole: float | None = None) -> Flight:
         solver, path = self._solver, self._path.lasting(duration)
-        solver.check_duration(duration)
+        check_duration(duration, solver.arrivals)
         if solver.settings.whole_frames:
             whole = whole or float(solver.arrivals.whole_duration(duration))
             pace = duration / whole
@@ -97,10 +98,8 @@ class LetGo:
         up, climb = self._path.up, float(self._path.velocity @ self._path.up)
         gravity = self._path.gravity
         lack = math.sqrt((_HOP * gravity) ** 2 + 2 * gravity * depth) - climb
-        hop, helps = (self._given + up * lack).round(2), lack > 0
-        return Note(
-            "no_room", template, Suggestion("velocity", triple(hop)) if helps else None, name=name
-        )
+        hop = Suggestion("velocity", triple((self._given + up * lack).round(2)))
+        return Note("no_room", template, hop if lack > 0 else None, name=name)
 
     def _spin(self, duration: float) -> Spin:
         return self._spin_on(self._path.lasting(duration))
@@ -115,15 +114,13 @@ class LetGo:
         if not bodies:
             return Meeting(math.inf), NoSpin()
         outline = Outline.of(shape, solver.contact.pivot, solver.contact.is_ball)
-        limit = self._search_time(bodies, outline)
+        path, limit = self._path, self._search_time(bodies, outline)
 
         def touch(spin: Spin, lasts: float, pace: float = 1.0) -> Meeting:
             """Search with a spin that is played at a pace, and holds its last pose."""
             rate = pace * math.tau * abs(float(spin.turns)) / lasts
-            sweep = Sweep(
-                outline, self._path, lambda t: spin.at(np.minimum(t * pace, lasts)), rate, clock
-            )
-            return first_touch(sweep, bodies, limit)
+            way = Sweep(outline, path, lambda t: spin.at(np.minimum(t * pace, lasts)), rate, clock)
+            return first_touch(way, bodies, limit)
 
         if solver.settings.spin in ("NONE", "INHERIT"):
             met = touch(self._spin(limit), limit)
@@ -150,9 +147,9 @@ class LetGo:
         solver, up = self._solver, self._path.up
         clock, frame = solver.clock, solver.release.frame
         scene = max(clock.seconds(solver.world.frame_range[1]), clock.frame_time)
-        lowest = (np.array([body.box for body in bodies]) * up).min(axis=1).sum(axis=1).min()
-        level = min(lowest, self._path.start @ up) - outline.radius - length(outline.centre)
-        fall = self._path.time_down_to(float(level)) if self._path.gravity else None
+        lowest = min(lowest_level(boxes_of(bodies), up), float(self._path.start @ up))
+        level = lowest - outline.radius - length(outline.centre)
+        fall = self._path.time_down_to(level) if self._path.gravity else None
         time = scene if fall is None else fall + clock.frame_time
         if any(body.motion for body in bodies):
             time = max(time, scene)

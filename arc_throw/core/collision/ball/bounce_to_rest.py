@@ -3,16 +3,16 @@
 import math
 from typing import NamedTuple
 
-import numpy as np
-
 from ...maths.float_vectors import dot
 from ...motion.segments import Leg, MotionState
 from ...notes import Note
 from ...settings.declarations import MAX_BOUNCES
+from ..bodies import lowest_level
 from ..movers import Movers
 from .dynamics import Ball, Roll
 from .impacts import after_impacts, settled
-from .on_movers import step_on_movers, touches_mover
+from .mover_contacts import touches_mover
+from .on_movers import step_on_movers
 from .steps import SHORTEST_LEG, Step, hop, skimming
 from .supports import support_under
 from .sweep import rolling_time, time_to_mover, touching
@@ -34,7 +34,7 @@ def bounce_to_rest(
     now: float = 0.0,
     last_bounce: int | None = None,
 ) -> Bounces:
-    """Play on from a time of the movers' clock, until nothing moves the ball any more.
+    """Return the legs from a time of the movers' clock until nothing moves the ball any more.
 
     With `last_bounce`, stop after the leg that follows that many bounces.
     """
@@ -42,9 +42,7 @@ def bounce_to_rest(
     notes: list[Note] = []
     bounces = contacts = awake = 0
     meets_movers = False
-    # The lowest corner of a box along any direction.
-    depths = (movers.boxes * ball.force.up).min(axis=1).sum(axis=1)
-    lowest = float(depths.min(initial=np.inf)) - ball.radius
+    lowest = lowest_level(movers.boxes, ball.force.up) - ball.radius
     while not notes and bounces != last_bounce:
         left = time_limit - now
         if touches_mover(movers, now, state.position, ball.radius):
@@ -77,7 +75,7 @@ def bounce_to_rest(
 def _step(
     ball: Ball, movers: Movers, now: float, state: MotionState, limit: float, lowest: float
 ) -> Step:
-    """Go on to the next contact, from a place where the ball touches nothing that moves."""
+    """Return the step to the next contact, for a ball that touches nothing that moves."""
     touches = touching(movers.still, state.position, ball.radius)
     normals = [touch.normal for touch in touches]
     state, is_bounce = after_impacts(ball, state, normals)

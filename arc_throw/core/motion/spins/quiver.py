@@ -24,7 +24,6 @@ from ...maths.vectors import (
     triple,
     unit,
 )
-from ..forces import Path
 from ..parabola import Arc
 
 _FREQUENCY = 6.0  # Hz
@@ -61,23 +60,21 @@ class HingedPath(Arc):
         return triple(self.position(time)), triple(self.velocity_at(time))
 
 
+@dataclass
 class Swing:
     """The segment from one extreme of a quiver to the next."""
 
+    path: HingedPath
     is_bounce = is_airborne = False
 
-    def __init__(self, path: HingedPath) -> None:
-        self._hinged = path
-        self.path: Path = path
-
     def rotation(self, times: Array) -> Array:
-        return quaternions.about(self._hinged.axis, self._hinged.angles(times))
+        return quaternions.about(self.path.axis, self.path.angles(times))
 
     def final_spin(self) -> Array:
         return np.zeros(3)
 
     def swept_angle(self) -> float:
-        return 1.5 * abs(self._hinged.angle)
+        return 1.5 * abs(self.path.angle)
 
 
 @dataclass(frozen=True)
@@ -129,7 +126,7 @@ def _struck(progress: Array) -> Array:
 
 
 def quiver_axis(heading: Array, spin: Array, up: Array) -> Array:
-    """The first swing carries on the spin. Without one, the tail whips up."""
+    """Return the axis of a quiver, which carries on the spin or else whips the tail up."""
     spin, side = across(spin, heading), cross(up, heading)
     side = np.where(lengths(side)[..., None] > 1e-4, side, perpendicular(heading))
     return unit(np.where(lengths(spin)[..., None] > _SLOWEST_SPIN, spin, side))

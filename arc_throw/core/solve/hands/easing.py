@@ -13,11 +13,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ...errors import ThrowError
-from ...maths.vectors import length
-from ...motion.blends import Blend, Retimed
+from ...maths.vectors import across, length
+from ...motion.blends import Blend
 from ...motion.flight import Flight
 from ...motion.segments import SpunArc
 from ...motion.situation import Destination
+from ...motion.spins.spin import Retimed
 from ...notes import Note, Suggestion
 from ...settings.declarations import SHORTEST_EASE, Settings
 from ..first_arc import ArcSolver
@@ -67,6 +68,8 @@ def make_room(solver: ArcSolver, ease: Ease) -> None:
             start = at_release(flight).velocity_jump * ease.release * half_frame
         if ease.catch and not settings.catcher_control:
             end = -_catch(flight, solver).velocity_jump * ease.catch * half_frame
+        if solver.course.via and not settings.lifts:  # nothing would bend it back to the via
+            start, end = across(np.array([start, end]), flight.bow[2])
         solver.move_ends(start, end)
     # At the edge of its reach, an arc may exist only between the true ends.
     solver.move_ends(*worked)
@@ -95,7 +98,7 @@ def eased(flight: Flight, solver: ArcSolver, ease: Ease) -> Flight:
 
 
 def _catch(flight: Flight, solver: ArcSolver) -> Switch:
-    """The object is caught where it was aimed, short of the arc's end."""
+    """Return the catch, which is where it was aimed and not at the arc's shifted end."""
     pivot = flight.positions(flight.land_frame) - solver.end_shift
     return at_catch(flight, solver.target.destination, pivot)
 

@@ -22,7 +22,7 @@ _INSTANT = 1e-6  # of a segment
 
 
 class Motion(NamedTuple):
-    """Per second of playback."""
+    """A velocity and a spin, per second of playback."""
 
     velocity: Array  # of the pivot
     spin: Array
@@ -49,7 +49,7 @@ def at_release(flight: Flight) -> Switch:
 
 
 def at_catch(flight: Flight, catcher: Destination, pivot: Array) -> Switch:
-    """`pivot` is where that point is when it is caught."""
+    """Return the motion on both sides of the catch, where the pivot is at `pivot`."""
     frame, flying = flight.land_frame, _flying(flight, flight.arrival - 1, 1.0)
     if not catcher.moves:
         return Switch(Motion(np.zeros(3), np.zeros(3)), flying)
@@ -69,8 +69,7 @@ def _flying(flight: Flight, index: int, share: float) -> Motion:
 def _spin(segment: Segment, share: float) -> Array:
     start, duration = min(share, 1 - _INSTANT), segment.path.duration
     before, after = segment.rotation(np.array([start, start + _INSTANT]) * duration)
-    turn = quaternions.multiply(after, quaternions.conjugate(before))
-    return np.asarray(2 * turn[1:] / (_INSTANT * duration))
+    return np.asarray(2 * quaternions.between(before, after)[1:] / (_INSTANT * duration))
 
 
 def is_catch(settings: Settings, target: Destination) -> bool:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,10 +12,10 @@ from ...maths import quaternions
 from ...maths.vectors import Array, length, lengths, triple, unit
 from ...motion.flight import Flight
 from ...motion.parabola import Arc
-from ...motion.sampled import Spline, spins_between
+from ...motion.sampled import spins_between
 from ...motion.segments import SpunArc
 from ...motion.situation import Destination, Release, World
-from ...motion.spins.spin import Tumble
+from ...motion.spins.spin import SampledSpin, Tumble
 from ...motion.takes import Landing, Take
 from ...notes import Note
 from ...settings.declarations import Settings
@@ -47,15 +47,6 @@ def is_simulated_together(settings: Settings) -> bool:
         and settings.terminal_speed is settings.land_frame is None
         and not settings.whole_frames
     )
-
-
-@dataclass(frozen=True)
-class _TakenSpin:
-    rotations: Spline
-    turns: float
-
-    def at(self, times: Array) -> Array:
-        return unit(self.rotations.position(times))
 
 
 class Fragment(HullLanding):
@@ -99,11 +90,10 @@ class Fragment(HullLanding):
         take = landing.take
         free = self._free_steps(take)
         times, rotations = take.step * np.arange(free + 1), take.rotations[: free + 1]
-        arc = Arc.through(
-            self.start.position, take.positions[free], self.up, self._free.gravity, times[-1]
-        )
+        ends = self.start.position, take.positions[free]
+        arc = Arc.through(*ends, self.up, self._free.gravity, times[-1])
         turns = float(lengths(spins_between(rotations, 1.0)).sum()) / math.tau
-        flight = self.solver.flight(SpunArc(arc, _TakenSpin(Spline(times, rotations), turns)))
+        flight = self.solver.flight(SpunArc(arc, SampledSpin(times, rotations, turns)))
         return self.landed(flight, landing, free)
 
     def _free_steps(self, take: Take) -> int:
@@ -122,10 +112,8 @@ def simulate(fragments: Sequence[Fragment]) -> list[Landing]:
     clock, gravity, starts = first.solver.clock, length(first.gravity), [f.start for f in fragments]
     hulls = [fragment.hull for fragment in fragments]
     delays = clock.seconds(np.array([fragment.solver.release.frame for fragment in fragments]))
-    points, fastest = (
-        np.array([s.position for s in starts]),
-        max(length(s.velocity) for s in starts),
-    )
+    points = np.array([start.position for start in starts])
+    fastest = max(length(start.velocity) for start in starts)
     around = np.vstack([points, first.world.boxes.reshape(-1, 3)]) @ first.up
     fall = float((points @ first.up).max() - around.min())
     reach = 3 * fastest * (fastest / gravity + math.sqrt(2 * fall / gravity)) + fall

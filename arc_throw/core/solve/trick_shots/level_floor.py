@@ -7,27 +7,31 @@ from itertools import chain, product
 
 import numpy as np
 
-from ..collision.bodies import Surroundings
-from ..collision.movers import Movers
-from ..errors import ThrowError
-from ..maths.vectors import Array, Triple, across, length, triple
-from ..motion.air import Drag
-from ..motion.flight import Flight
-from ..motion.parabola import Gravity
-from ..notes import Note, Suggestion, listed
-from ..settings.declarations import EARTH_GRAVITY, SETTINGS, SPINNING
-from . import search
-from .arc_rules import Rule, varies_solved_time
-from .arrival import lift_on_arrival
-from .first_arc import ArcSolver
-from .goals import AtPoint, Goal, Reach
-from .shooter import OnFloor, Shooter, Trajectory
+from ...collision.bodies import Surroundings
+from ...collision.movers import Movers
+from ...errors import ThrowError
+from ...maths.vectors import Array, Triple, across, length, triple
+from ...motion.air import Drag
+from ...motion.flight import Flight
+from ...motion.parabola import Gravity
+from ...notes import Note, Suggestion, listed
+from ...settings.declarations import EARTH_GRAVITY, SETTINGS, SPINNING
+from ..arcs import search
+from ..arcs.goals import Goal, Reach
+from ..arcs.refusals import no_floor, out_of_reach
+from ..arcs.rule import Rule
+from ..arcs.rules import varies_solved_time
+from ..arcs.shooter import Shooter, Trajectory
+from ..arrival import lift_on_arrival
+from ..first_arc import ArcSolver
+from ..time_limits import check_duration
+from .on_floor import OnFloor
 
 _ON_FLOOR = 5e-4  # m
 _STILL = 0.01  # m/s
 
 
-class TrickShot:
+class LevelFloorShot:
     """Finds the floor in the real geometry, solves over it, and checks each touch."""
 
     def __init__(self, solver: ArcSolver) -> None:
@@ -54,12 +58,8 @@ class TrickShot:
                 refusals.append(error.note)
         if refusals and self.settings.ending_kind.rests_on_target:
             refusals[:0] = self._raised_target(levels[0], line)
-        template = (
-            "There is no floor {where} the target; add a mesh there, or put it in the "
-            "Colliders collection."
-        )
-        where = "on the way to" if self.settings.bounces else "right under"
-        raise ThrowError(refusals[0] if refusals else Note("no_floor", template, where=where))
+        lacking = "floor on the way to" if self.settings.bounces else "floor right under"
+        raise ThrowError(refusals[0] if refusals else no_floor(lacking))
 
     def _raised_target(self, level: float, line: list[Array]) -> list[Note]:
         """Return a refusal if the target is in a cup, or on a mat, that stands on the floor."""
@@ -87,10 +87,10 @@ class TrickShot:
             flight = self._flight(level, goal)
         for _ in range(4 if self.settings.whole_frames and goal.destination.moves else 0):
             # Snapping changed the arrival time, and with it where the target is.
-            end = goal.point(solver.arrivals.seconds(flight.land_frame))
-            if length(across(flight.positions(flight.land_frame) - end, up)) < 1e-4:
+            held = goal.held(solver.arrivals.seconds(flight.land_frame))
+            if length(across(flight.positions(flight.land_frame) - held.point(0.0), up)) < 1e-4:
                 break
-            flight = self._flight(level, AtPoint(end))
+            flight = self._flight(level, held)
         return flight
 
     def _offset_to_be_clear(self, flight: Flight, level: float, goal: Goal) -> Array | None:
@@ -123,12 +123,12 @@ class TrickShot:
             shooter.play = replace(play, ball=replace(ball, force=Gravity(self.up, gravity)))
             shot, refusal = rule.shoot(shooter, gravity)
             if refusal and ball.force.wind @ self.up <= 0 and not solver.target.destination.moves:
-                raise ThrowError(search.out_of_reach(shooter))
+                raise ThrowError(out_of_reach(shooter))
             shooter.play, gravity = play, shot.arc.gravity if shot else gravity
         shot = self._shoot(rule, shooter, gravity)
         if solver.factor != 1 and varies_solved_time(self.settings):
             shot = self._varied(shot, play, goal)
-        solver.check_duration(shot.duration)
+        check_duration(shot.duration, solver.arrivals)
         if refusal := self._off_floor(shot):
             raise ThrowError(refusal)
         return solver.flight(solver.spun(shot.arc, self.target), *shot.legs)
@@ -146,7 +146,7 @@ class TrickShot:
         if refusal or shot is None:
             fewer = "give more Bounciness or fewer Bounces, or lower the target"
             remedy = fewer if self.settings.bounces else "give an arc that goes up first"
-            raise ThrowError(refusal or search.out_of_reach(shooter, remedy))
+            raise ThrowError(refusal or out_of_reach(shooter, remedy))
         if rule.is_default and shot.climb() >= 0:
             # With no arc given, go higher if the slowest shot would come down short of a table.
             higher = (shooter.solve_for(shooter.guess + 0.08 * step) for step in range(1, 20))
@@ -174,9 +174,8 @@ class TrickShot:
         for number, leg in enumerate(shot.legs, 1):
             path, radius = leg.path, self.radius
             is_hop = abs(float(path.velocity @ self.up)) > 1e-9
-            count = (
-                1 if is_hop else min(int(length(path.velocity) * path.duration / radius) + 2, 24)
-            )
+            along_roll = min(int(length(path.velocity) * path.duration / radius) + 2, 24)
+            count = 1 if is_hop else along_roll
             for step in range(count):
                 time = path.duration * step / max(count - 1, 1)
                 centre = path.state(time)[0]
@@ -196,10 +195,8 @@ class TrickShot:
             stretch = mover.stretch(time)
             # Where it is now, or where it was when the floor was looked for.
             places = stretch.pose(time).own(centre), centre
-            is_touched = any(
-                mover.alone.free_distance(p, reach) < radius + _ON_FLOOR for p in places
-            )
-            if is_touched and length(stretch.pose(time).rate @ (*places[0], 1.0)) > _STILL:
+            gap = min(mover.alone.free_distance(p, reach) for p in places) - radius
+            if gap < _ON_FLOOR and length(stretch.pose(time).rate @ (*places[0], 1.0)) > _STILL:
                 remedy = "give it a floor that stands still, or aim at it with the ending BOUNCE"
                 return 'on "{name}", which moves,', mover.body.name, remedy
         geometry = self.movers.at(time, centre, reach)

@@ -4,22 +4,19 @@ The flights that hit form a family with one parameter, from flat and quick to hi
 """
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from ..collision.ball.dynamics import Ball
-from ..collision.ball.floor_bounces import bounce_on_floor
-from ..maths.roots import Broyden
-from ..maths.vectors import Array, across, cross, length, perpendicular, plane_axes, triple, unit
-from ..motion.air import AirArc, Drag
-from ..motion.clock import SHORTEST_FLIGHT, Clock
-from ..motion.forces import Path, summit_of
-from ..motion.lift import Wing
-from ..motion.segments import Leg, MotionState
-from ..settings.declarations import EARTH_GRAVITY, MAX_FRAMES
+from ...maths.roots import Broyden
+from ...maths.vectors import Array, across, cross, length, perpendicular, unit
+from ...motion.air import AirArc, Drag
+from ...motion.clock import SHORTEST_FLIGHT, Clock
+from ...motion.forces import Path, summit_of
+from ...motion.lift import Wing
+from ...motion.segments import Leg
+from ...settings.declarations import MAX_FRAMES
 from .bends import Bend
 from .goals import Goal, Reach
 
@@ -40,6 +37,14 @@ class Trajectory(NamedTuple):
         return Reach.of(self.goal.point(self.duration) - self.arc.start, self.arc.up)
 
     @property
+    def last(self) -> Path:
+        return self.legs[-1].path if self.legs else self.arc
+
+    @property
+    def end(self) -> Array:
+        return self.last.position(self.last.duration)
+
+    @property
     def speed(self) -> float:
         return length(self.arc.velocity)
 
@@ -48,7 +53,7 @@ class Trajectory(NamedTuple):
         return float((self.arc.velocity_at(time) if time else self.arc.velocity) @ self.arc.up)
 
     def ending_after(self, duration: float) -> "Trajectory":
-        """Take up a search's last microseconds, so that the arrival is right on its frame."""
+        """Return it with the last leg adjusted by a hair, so that it lasts exactly so long."""
         *legs, last = self.legs
         path = last.path.lasting(max(last.path.duration + duration - self.duration, 0.0))
         return self._replace(legs=(*legs, replace(last, path=path)), duration=duration)
@@ -81,11 +86,8 @@ class Shooter:
     """Finds the flight for each parameter. Each solve and search starts from the last answer."""
 
     def __init__(self, play: Play, goal: Goal, downward: bool = False) -> None:
-        self.play, self.goal, self._solver = (
-            play,
-            goal,
-            Broyden(rounds=16 if play.is_costly else 40),
-        )
+        self.play, self.goal = play, goal
+        self._solver = Broyden(rounds=16 if play.is_costly else 40)
         self._sign = -1 if downward else 1
         self.low, self.guess, self.high = [self._sign * p for p in play.search_range][:: self._sign]
         self.slope = 0.0  # of the last search's function at the guess, where known
@@ -100,6 +102,12 @@ class Shooter:
     def families(self) -> list["Shooter"]:
         """Return itself and, over a floor, a shooter for the downward throws."""
         return [self, Shooter(self.play, self.goal, True)] if self.play.has_floor else [self]
+
+    @property
+    def best(self) -> Trajectory | None:
+        """The flight at its present guess, if there is one."""
+        shot = self.solve_for(self.guess)
+        return shot if isinstance(shot, Trajectory) else None
 
     def solve_for(self, parameter: float) -> Trajectory | float:
         if parameter not in self._solved:
@@ -127,7 +135,7 @@ class InAir:
         self.is_costly = self.drag.lift is not None
 
     def under(self, gravity: float) -> "InAir":
-        return InAir(self.start, self.clock, self.drag.under(gravity), self.likely_time, self.bend)
+        return replace(self, drag=self.drag.under(gravity))
 
     def hit(self, parameter: float, goal: Goal, solver: Broyden) -> Trajectory | float:
         time, drag, end = math.exp(parameter), self.drag, goal.point(math.exp(parameter))
@@ -160,12 +168,8 @@ class InAir:
             guess = axes @ (drifted / time + up * gravity * time / 2) / terminal
             guess = np.r_[guess * min(1.0, 2 / max(length(guess), 1e-300)), [0.0] * bool(self.bend)]
             if min(length(steady), length(drifted)) < furthest / gravity:
-                found = solver.solve(
-                    miss,
-                    guess,
-                    precision * (5 if drag.lift else 1),
-                    longest_step=0.5 if drag.lift else 2.0,
-                )
+                slack, longest_step = (5, 0.5) if drag.lift else (1, 2.0)
+                found = solver.solve(miss, guess, slack * precision, longest_step)
             late = steady @ (up * terminal - drag.wind)
         if found is None or arc is None:
             return math.copysign(math.inf, late)
@@ -180,74 +184,10 @@ def _upright_axes(way: Array, up: Array) -> Array:
 
 
 def _gliding_guess(offset: Array, time: float, drag: Drag) -> Array:
-    """A disc is slowed little, and carries about as much of its weight as its speed allows."""
+    """Return a first guess at a disc's launch, in the unknowns that `InAir.hit` solves for."""
     (out, rise, _), terminal = offset.tolist(), drag.terminal_speed
     slowing = min(0.2 * drag.gravity * out / terminal**2, 3.0) + 1e-9
     forward = out / time * math.expm1(slowing) / slowing
     sinking = drag.gravity * time / 2 / (1 + (forward / terminal) ** 2 * time)
     velocity = np.array([forward, rise / time + sinking, 0.0])
     return unit(velocity) * math.asinh(length(velocity) / terminal)
-
-
-@dataclass
-class OnFloor:
-    """Bounces on an endless level floor. The parameter is the asinh of the upward launch speed.
-
-    Speeds count as they would under Earth's gravity, so an answer for one gravity suits another.
-    """
-
-    start: Array
-    clock: Clock
-    ball: Ball
-    level: float  # of the ball's centre when it is on the floor
-    bounces: int  # 0 bounces and rolls until it rests
-    final_spin: Callable[[Path], Array]  # the angular velocity at the end of an arc
-    search_range = 0.0, 1.5, 6.0
-    has_floor = True
-
-    def __post_init__(self) -> None:
-        self.is_costly = False
-        self._ground, count = plane_axes(self.ball.force.up), self.bounces
-        after = f"after {count} bounce{'s' * (count != 1)}"
-        self.refusal_phrase = after if count else "for a shot that settles"
-
-    def under(self, gravity: float) -> "OnFloor":
-        return replace(self, ball=replace(self.ball, force=self.ball.force.under(gravity)))
-
-    def hit(self, parameter: float, goal: Goal, solver: Broyden) -> Trajectory | float:
-        up, pace = self.ball.force.up, math.sqrt(self.ball.force.gravity / EARTH_GRAVITY)
-        climb = pace * math.sinh(parameter)
-        shot: Trajectory | None = None
-
-        def miss(level_velocity: Array) -> Array:
-            nonlocal shot
-            shot = self._fly(pace * level_velocity @ self._ground + climb * up, goal)
-            if shot is None:
-                return np.full(2, 1e6)
-            last = shot.legs[-1].path if shot.legs else shot.arc
-            return self._ground @ (last.position(last.duration) - goal.point(shot.duration))
-
-        guess = solver.answer
-        if guess is None:
-            # Too low a throw never gets there, whatever its heading.
-            if (trial := self._fly(climb * up, goal)) is None:
-                return -math.inf
-            way = goal.point(trial.duration) - self.start
-            guess = self._ground @ way / (0.8 * pace * trial.duration + 0.1)
-        answer = solver.solve(miss, guess, 1e-6 * (1 + length(guess)) + goal.noise)
-        return -math.inf if answer is None or shot is None else shot
-
-    def _fly(self, velocity: Array, goal: Goal) -> Trajectory | None:
-        ball, up = self.ball, self.ball.force.up
-        arc = ball.force.launch(self.start, velocity)
-        time = arc.time_down_to(self.level)
-        if time is None or time < SHORTEST_FLIGHT * self.clock.frame_time:
-            return None
-        arc = arc.lasting(time)
-        landing = MotionState(*arc.state(time), triple(self.final_spin(arc)))
-        legs = bounce_on_floor(
-            ball, landing, self.level, self.bounces, lambda t: float(goal.point(time + t) @ up)
-        )
-        if legs is None:
-            return None
-        return Trajectory(arc, legs, time + sum(leg.path.duration for leg in legs), goal)

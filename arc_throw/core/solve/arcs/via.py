@@ -2,14 +2,14 @@
 
 import math
 
-from ..errors import ThrowError
-from ..maths.vectors import Array, across, length, triple, unit
-from ..motion.air import AirArc
-from ..motion.forces import Path
-from ..notes import Note, Suggestion
+from ...errors import ThrowError
+from ...maths.vectors import Array, across, length, triple, unit
+from ...motion.air import AirArc
+from ...motion.forces import Path
+from ...notes import Note, Suggestion
 from . import search
-from .arc_rules import Rule, Timing
 from .goals import Reach
+from .rule import Rule, Timing
 from .search import SearchResult
 from .shooter import Shooter, Trajectory
 
@@ -17,7 +17,7 @@ _NEAREST_END = 1e-3  # of the way
 
 
 class Via(Rule):
-    """Makes the flight as high as the point, where it is abreast of it."""
+    """Picks the arc that passes a point at that point's height."""
 
     remedy = "a higher Via"
 
@@ -33,17 +33,16 @@ class Via(Rule):
 
     def timing(self, reach: Reach) -> Timing:
         (share, height), drop = self._bulge(reach), Suggestion("via", None)
+        easiest = reach.easiest_time(self.gravity)
         if not _NEAREST_END < share < 1 - _NEAREST_END:
             text = (
                 "Seen from above, Via must lie between the release and the target; move it there."
             )
-            return Timing(
-                reach.easiest_time(self.gravity), self.gravity, Note("via_outside", text, drop)
-            )
+            return Timing(easiest, self.gravity, Note("via_outside", text, drop))
         if height <= 0:
             template = "Via is {depth:length:3} under the straight line to the target; raise it."
             refusal = Note("via_too_low", template, drop, depth=-height)
-            return Timing(reach.easiest_time(self.gravity) / 4, self.gravity, refusal)
+            return Timing(easiest / 4, self.gravity, refusal)
         return Timing(math.sqrt(2 * height / (self.gravity * share * (1 - share))), self.gravity)
 
     def residual(self, duration: float, reach: Reach) -> float:

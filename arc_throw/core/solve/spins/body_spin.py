@@ -6,44 +6,30 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..maths import quaternions as quat
-from ..maths.vectors import Array, Numbers, interpolated, length, unit
-from ..motion.characters.posed_inertia import PosedInertia
-from ..motion.forces import Path
-from ..motion.segments import SpunArc
-from ..motion.situation import Release, World
-from ..motion.spins.spin import NoSpin, Spin, SpinChooser, arriving_at
-from ..motion.time_warp import TimeWarp, WarpedTime
-from ..settings.declarations import Settings
+from ...maths import quaternions as quat
+from ...maths.vectors import Array, Numbers, length, unit
+from ...motion.characters.posed_inertia import PosedInertia
+from ...motion.forces import Path
+from ...motion.sampled import spins_between
+from ...motion.segments import SpunArc
+from ...motion.situation import Release, World
+from ...motion.spins.spin import Altered, NoSpin, SampledSpin, Spin, arriving_at
+from ...motion.time_warp import TimeWarp, WarpedTime
+from ...settings.declarations import Settings
+from .chooser import SpinChooser
 
 _STEP_ANGLE = 0.04  # radians, on average
 _STEPS_PER_FRAME = 4
 
 
 @dataclass(frozen=True)
-class OnTopOfPose:
+class OnTopOfPose(Altered):
     """A spin, after the turn that the character's own animation gives it."""
 
-    spin: Spin
     own: Callable[[Array], Array]
-
-    @property
-    def turns(self) -> Numbers:
-        return self.spin.turns
 
     def at(self, times: Array) -> Array:
         return quat.multiply(self.spin.at(times), self.own(times))
-
-
-@dataclass(frozen=True)
-class SampledSpin:
-    times: Array
-    rotations: Array
-    turns: float
-    twist: float  # the most radians by which it tips its axis
-
-    def at(self, times: Array) -> Array:
-        return unit(interpolated(times, self.times, self.rotations))
 
 
 class BodySpins(SpinChooser):
@@ -94,10 +80,7 @@ class BodySpins(SpinChooser):
 
     def _sweep_to(self, inertia: PosedInertia, steady: Spin, times: Array) -> Array:
         rotations = steady.at(times)
-        axes, angles = quat.to_axis_angle(
-            quat.multiply(rotations[1:], quat.conjugate(rotations[:-1]))
-        )
-        swept = np.asarray(angles) @ axes
+        swept = spins_between(rotations, 1.0).sum(axis=0)
         angle = length(swept)
 
         def miss(rotation: Array) -> Array:

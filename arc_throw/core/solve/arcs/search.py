@@ -2,32 +2,24 @@
 
 import math
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from math import inf
 from typing import NamedTuple
 
-from ..maths.roots import rising_root
-from ..motion.air import AirArc
-from ..notes import Note, Suggestion
-from ..settings.declarations import SETTINGS, Settings
+from ...maths.roots import rising_root
+from ...motion.air import AirArc
+from ...notes import Note
+from .refusals import out_of_reach
 from .shooter import Shooter, Trajectory
 
 _PRECISION = 5e-6
 ACCEPTED = 1e-4  # a miss up to this still counts as a zero
 _NOISE = 1e-5  # of the distance: ten times what a shooter may leave of a miss
-_SHOWN = {
-    "max_height": "{value:length}",
-    "apex_time": "{value} s",
-    "speed": "{value:speed}",
-    "angle": "{value}°",
-    "land_frame": "{value}",
-}
 
 Measure = Callable[[Trajectory], float]
 
 
 class SearchResult(NamedTuple):
-    """With a refusal, the shot is the nearest flight that there is."""
+    """The flight that a search found or, with a refusal, the one that came nearest."""
 
     shot: Trajectory | None
     refusal: Note | None = None
@@ -39,7 +31,7 @@ def _measured(shooter: Shooter, parameter: float, measure: Measure) -> float:
 
 
 def _is_zero(miss: float, shot: Trajectory, tried: Iterable[float]) -> bool:
-    """Between misses on both sides, allow for the shooter's noise, which grows with distance."""
+    """Tell whether a miss counts as zero. A bracketed one may have the shooter's noise in it."""
     sides = {each > 0 for each in tried if math.isfinite(each)}
     return abs(miss) < max(ACCEPTED, _NOISE * shot.reach.distance if len(sides) == 2 else 0.0)
 
@@ -63,10 +55,8 @@ def root(
     if len(tried) > 1:
         (a, miss_a), (b, miss_b) = list(tried.items())[-2:]
         shooter.slope = (miss_b - miss_a) / (b - a) if math.isfinite(miss_b - miss_a) else 0.0
-    shot = shooter.solve_for(shooter.guess)
-    if not isinstance(shot, Trajectory):
-        return None, False
-    return shot, _is_zero(miss(shot), shot, tried.values())
+    shot = shooter.best
+    return shot, shot is not None and _is_zero(miss(shot), shot, tried.values())
 
 
 def ending_at_apex(shooter: Shooter) -> tuple[Trajectory | None, bool]:
@@ -89,12 +79,11 @@ def least(shooter: Shooter, measure: Measure = lambda shot: shot.speed) -> Traje
     shooter.guess = rising_root(
         slope, shooter.guess, 0.1, precision, *limits, 0.0, *shooter.caution
     )
-    shot = shooter.solve_for(shooter.guess)
-    return shot if isinstance(shot, Trajectory) else None
+    return shooter.best
 
 
 def sooner(shooter: Shooter, lateness: Measure, quickest: Trajectory) -> tuple[Trajectory, bool]:
-    """Look further for a flight that is on time: over bounces, a downward throw may be quicker."""
+    """Return the quickest flight, or one that is on time, trying downward throws as well."""
     for side in shooter.families() if shooter.play.has_floor else ():
         briefest = least(side, lambda shot: shot.duration)
         if briefest and lateness(briefest) > ACCEPTED:
@@ -121,8 +110,8 @@ def at_speed(shooter: Shooter, speed: float, lob: bool) -> tuple[Trajectory | No
     slow_enough: list[tuple[Shooter, float]] = []
     too_fast: list[Trajectory] = []
     for side in [shooter] if lob else shooter.families():
-        slow = _slower(side, speed) if side.play.is_costly else side.solve_for(side.guess)
-        if not isinstance(slow, Trajectory) or slow.speed >= speed:
+        slow = _slower(side, speed) if side.play.is_costly else side.best
+        if slow is None or slow.speed >= speed:
             slowest = least(side)
             if slowest is None or spare(slowest) < -ACCEPTED / 2:
                 too_fast += [slowest] if slowest else []
@@ -136,14 +125,13 @@ def at_speed(shooter: Shooter, speed: float, lob: bool) -> tuple[Trajectory | No
     return None if slow_enough else max(too_fast, key=spare, default=None), False
 
 
-def _slower(shooter: Shooter, speed: float) -> Trajectory | float:
-    """Step toward longer flights while that slows the launch, which saves finding the slowest."""
-    shot = shooter.solve_for(shooter.guess)
-    while isinstance(shot, Trajectory) and shot.speed >= speed:
+def _slower(shooter: Shooter, speed: float) -> Trajectory | None:
+    """Return a flight under the speed, or else a slow one, by stepping toward longer flights."""
+    while (shot := shooter.best) and shot.speed >= speed:
         longer = shooter.solve_for(shooter.guess + 0.15)
         if not isinstance(longer, Trajectory) or longer.speed >= shot.speed:
             break
-        shooter.guess, shot = shooter.guess + 0.15, longer
+        shooter.guess += 0.15
     return shot
 
 
@@ -164,7 +152,7 @@ def for_gravity(
     tried: list[float] = []
 
     def is_dragged_short() -> bool:
-        """Drag grows with gravity, so less gravity may let the hops reach."""
+        """Tell whether the hops fall short for drag, which less gravity would lessen."""
         return bool(refusal and shot and shot.legs and isinstance(shot.arc, AirArc))
 
     def miss(log_gravity: float) -> float:
@@ -181,23 +169,3 @@ def for_gravity(
         return SearchResult(shot, out_of_reach(shooter))
     text = "No gravity gives both this height and this time; drop one."
     return SearchResult(shot, Note("no_gravity_fits", text))
-
-
-def out_of_reach(
-    shooter: Shooter, remedy: str = "give a greater Max Height, more time or more Bounciness"
-) -> Note:
-    """Return the refusal for when no value is known that would work."""
-    template = "The target is out of reach {how}; {remedy}."
-    return Note("out_of_reach", template, how=shooter.play.refusal_phrase, remedy=remedy)
-
-
-def other_arc(cause: str, setting: str, value: float, **figures: object) -> Note:
-    """Return the refusal that offers another value for the arc. An angle is in degrees."""
-    value = round(value, 3)
-    offer = Suggestion(setting, math.radians(value) if setting == "angle" else value)
-    template = f"{cause} on this arc; {SETTINGS[setting].label} {_SHOWN[setting]} would do."
-    return Note("out_of_reach", template, offer, value=value, **figures)
-
-
-def with_offer(settings: Settings, offer: Suggestion) -> Settings:
-    return replace(settings, **{offer.setting: offer.value})  # type: ignore[arg-type]
