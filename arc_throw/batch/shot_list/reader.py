@@ -13,8 +13,13 @@ from ..common.failures import UsageError
 from ..common.files import as_given
 from ..common.folders import folder_key, safe_name
 from ..common.shots import HOLD_AND_BAKE, Shot, ThrowRequest, check_request
-from .tables import Cell, Row, read_rows
+from .csv_rows import csv_rows
+from .rows import Cell, Row
+from .text_file import read_text
 from .text_values import read_place, read_setting
+from .toml_rows import toml_rows
+
+MAX_ROWS = 10_000
 
 _PROBLEMS_SHOWN = 20
 _LONGEST_CELL = 4096  # characters; a path's limit
@@ -34,7 +39,7 @@ def read_shot_list(path: Path, encoding: str | None = None) -> list[Shot]:
     """Return the shots in the order of their first rows, or raise UsageError with every fault."""
     open_shots: dict[str, _OpenShot] = {}
     problems: list[str] = []
-    for row in read_rows(path, encoding):
+    for row in _read_rows(path, encoding):
         problems.extend(_add_row(row, path.parent, open_shots))
     shots = []
     for shot in open_shots.values():
@@ -48,6 +53,16 @@ def read_shot_list(path: Path, encoding: str | None = None) -> list[Shot]:
         shown = problems[:_PROBLEMS_SHOWN] + ["..."] * (len(problems) > _PROBLEMS_SHOWN)
         raise UsageError("\n  ".join([f"{path.name} has {len(problems)} problems:", *shown]))
     return shots
+
+
+def _read_rows(path: Path, encoding: str | None) -> list[Row]:
+    read = toml_rows if path.suffix.lower() == ".toml" else csv_rows
+    rows = read(read_text(path, encoding), most=MAX_ROWS + 1)
+    if not rows:
+        raise UsageError("The list has no throws: add at least one.")
+    if len(rows) > MAX_ROWS:
+        raise UsageError(f"The list has more than {MAX_ROWS:,} throws: split it.")
+    return rows
 
 
 def _add_row(row: Row, folder: Path, open_shots: dict[str, _OpenShot]) -> Iterator[str]:

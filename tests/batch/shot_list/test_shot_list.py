@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from arc_throw.batch.common.failures import UsageError
 from arc_throw.batch.common.folders import safe_name
 from arc_throw.batch.shot_list.reader import read_shot_list
-from arc_throw.batch.shot_list.tables import COLUMNS
+from arc_throw.batch.shot_list.rows import COLUMNS
 from arc_throw.core.settings.declarations import SETTINGS
 from tests.batch.commands import write_list
 
