@@ -16,6 +16,7 @@ from ...core.settings.declarations import (
 )
 from ...core.settings.letting_go import NEEDING_A_TARGET, NOT_IN_BURST
 from ..common.shots import DEVICES, ENGINES, FRAME_SUFFIXES, HOLD_AND_BAKE
+from ..common.wording import flag_for
 from ..shot_list.quantities import Notation
 from ..shot_list.text_values import READERS, read_place, read_setting
 from .flag_values import (
@@ -149,7 +150,7 @@ def _add_settings(parser: ArgumentParser, settings: Iterable[Setting], heading: 
         group = group_for(heading or f"{topic} settings")
         choices = f": {listed(setting.choices, 'or')}" if setting.choices else ""
         description = (setting.description + choices).replace("%", "%%")
-        add = partial(group.add_argument, "--" + setting.name.replace("_", "-"), help=description)
+        add = partial(group.add_argument, flag_for(setting.name), help=description)
         if setting.kind is Kind.FLAG:
             add(action=BooleanOptionalAction)
         else:

@@ -27,6 +27,7 @@ from ..common.shots import (
     check_request,
 )
 from ..common.tasks import BuildDemo
+from ..common.wording import reworded
 from ..run.blender import find_blender
 from ..run.claiming import claimed
 from ..run.farm import farm_runner
@@ -95,7 +96,7 @@ def _run(call: argparse.Namespace, console: Console) -> int:
             render=call.render,
             dry_run=call.dry_run,
             allow_scripts=call.allow_scripts,
-            contact_sheet=call.command == "batch",
+            is_list=call.command == "batch",
             builds_source=call.command == "demo",
         )
         lock.enter_context(claimed(plan))
@@ -123,7 +124,7 @@ def _shots(call: argparse.Namespace, out: Path) -> list[Shot]:
         shot = _single_shot(call)
         check_source(call.file)
     except (ThrowError, ShotError) as error:
-        raise UsageError(str(error)) from None
+        raise UsageError(reworded(str(error), for_list=False)) from None
     return [shot]
 
 

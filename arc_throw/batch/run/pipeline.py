@@ -26,6 +26,7 @@ from ..common.tasks import (
     RenderStrobe,
     Tile,
 )
+from ..common.wording import reworded
 from . import resume
 from .contacts_table import write_contacts
 from .dispatch import Dispatcher
@@ -46,6 +47,7 @@ class Pipeline:
         self._slots = runner.slots
         self._dispatcher = Dispatcher(runner)
         self._console = console
+        self._reworded = partial(reworded, for_list=plan.is_list)
         self._reported = -math.inf
         self._frames_done = 0  # not counting those of the tasks that are still running
 
@@ -55,7 +57,7 @@ class Pipeline:
         self._bake()
         if self._plan.render and not self._plan.dry_run:
             self._render()
-            if self._plan.contact_sheet:
+            if self._plan.is_list:
                 self._draw_contact_sheets()
 
     def _report_now_and_then(self) -> None:
@@ -72,7 +74,7 @@ class Pipeline:
             yield
         except (ShotError, OSError) as error:
             if state.error is None:
-                state.error = describe_error(error)
+                state.error = self._reworded(describe_error(error))
                 self._console.problem(f"{state.shot.name}: failed: {state.error}")
 
     # Baking
@@ -122,12 +124,14 @@ class Pipeline:
             write_contacts(state.folder, baked)
         state.baked = replace(baked, dependencies=[], contacts=[])  # to save the memory
         state.done = self._plan.dry_run or not self._plan.render
-        for summary in baked.summaries:
+        for throw in baked.throws:
+            throw["warnings"] = list(map(self._reworded, throw["warnings"]))
+        for summary in map(self._reworded, baked.summaries):
             self._console.result(f"{state.shot.name}: {summary}")
         self._warn(state, baked.warnings)
 
     def _warn(self, state: ShotState, warnings: list[str]) -> None:
-        for warning in warnings:
+        for warning in map(self._reworded, warnings):
             if warning not in state.warnings:
                 state.warnings.append(warning)
                 self._console.problem(f"{state.shot.name}: warning: {warning}")

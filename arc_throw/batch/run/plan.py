@@ -25,7 +25,7 @@ class Plan:
     render: bool = False
     dry_run: bool = False
     allow_scripts: bool = False
-    contact_sheet: bool = False
+    is_list: bool = False  # it gets contact sheets, and its messages name columns
     builds_source: bool = False  # the demo builds its .blend file if that is missing
     # Cached, as many shots may share one .blend file.
     _digest: Callable[[Path], str] = field(default_factory=lambda: cache(file_digest))
@@ -33,7 +33,7 @@ class Plan:
     @property
     def sheets(self) -> list[Path]:
         """The contact sheets that the run draws."""
-        shots = len(self.shots) if self.render and self.contact_sheet else 0
+        shots = len(self.shots) if self.render and self.is_list else 0
         return sheet_paths(self.out, math.ceil(shots / SHOTS_PER_SHEET))
 
     def recipe(self, shot: Shot) -> Recipe:

@@ -13,6 +13,7 @@ from ..common.failures import UsageError
 from ..common.files import as_given
 from ..common.folders import folder_key, safe_name
 from ..common.shots import HOLD_AND_BAKE, Shot, ThrowRequest, check_request
+from ..common.wording import reworded
 from .csv_rows import csv_rows
 from .rows import Cell, Row
 from .text_file import read_text
@@ -105,7 +106,7 @@ def _add_row(row: Row, folder: Path, open_shots: dict[str, _OpenShot]) -> Iterat
     try:
         check_request(request)
     except ThrowError as error:
-        yield f"{row.origin}: {error}"
+        yield f"{row.origin}: {reworded(str(error), for_list=True)}"
 
 
 def _read_cell(column: str, cell: Cell, folder: Path) -> Any:

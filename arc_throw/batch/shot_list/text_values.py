@@ -88,7 +88,8 @@ def read_setting(setting: Setting, text: str, notation: Notation) -> Any:
         checked = check_values({setting.name: value}, {setting.name: setting})[setting.name]
     except ThrowError as error:
         if setting.kind is not Kind.ANGLE or not math.isfinite(value):
-            raise UsageError(str(error)) from None
+            # The caller names the flag or the column, so Python's name can go.
+            raise UsageError(str(error).replace(f" ({setting.name})", "", 1)) from None
         # The check's own message speaks of radians, but typed angles are degrees.
         low, high, given = map(figure, map(math.degrees, (setting.minimum, setting.maximum, value)))
         message = f"{setting.label} must be between {low}° and {high}°, not {given}°."
