@@ -20,11 +20,11 @@ import bpy
 from ...core.errors import ThrowError
 from ..common import tasks
 from ..common.failures import ShotError, describe_error, first_line
-from .baking import bake
-from .contact_sheet import draw_contact_sheet
+from .baking.bake import bake
 from .demo.demo_scene import build_demo
 from .frames import render_frames
-from .movie import encode_movie
+from .sequencing.contact_sheet import draw_contact_sheet
+from .sequencing.movie import encode_movie
 from .strobe import render_strobe
 
 _HANDLERS: dict[type[tasks.Task], Callable[..., object]] = {

@@ -9,11 +9,11 @@ import bpy
 import numpy as np
 from numpy.typing import NDArray
 
-from ...scene.data import versions
-from ..common.media import png_size
-from ..common.ownership import atomically
-from ..common.tasks import DrawContactSheet, Tile
-from .render_settings import check_png, render_still, write_pngs
+from ....scene.data import versions
+from ...common.media import png_size
+from ...common.ownership import atomically
+from ...common.tasks import DrawContactSheet, Tile
+from ..render_settings import check_png, render_still, write_pngs
 from .sequencer import Sequencer
 
 _SHEET_WIDTH = 1920  # pixels, until the tiles reach their narrowest

@@ -8,13 +8,13 @@ from typing import Any, cast
 import bpy
 from bpy.types import Scene
 
-from ...scene.data import versions
-from ...scene.data.blender_types import not_none
-from ..common.failures import ShotError
-from ..common.media import is_whole_mp4
-from ..common.ownership import atomically
-from ..common.tasks import EncodeMovie, Rendered
-from .blend_files import open_blend
+from ....scene.data import versions
+from ....scene.data.blender_types import not_none
+from ...common.failures import ShotError
+from ...common.media import is_whole_mp4
+from ...common.ownership import atomically
+from ...common.tasks import EncodeMovie, Rendered
+from ..blend_files import open_blend
 from .linear_frames import as_viewed
 from .sequencer import Sequencer
 

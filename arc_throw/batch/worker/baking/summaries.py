@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from ...core.motion.result import Throw, speed_unit
-from ...scene.data.subjects import as_subject
+from ....core.motion.result import Throw, speed_unit
+from ....scene.data.subjects import as_subject
 
 _TYPICAL = 6  # evenly chosen flights that the strobe shows besides the outermost
 _MOST_WARNINGS = 5

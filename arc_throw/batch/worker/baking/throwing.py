@@ -8,16 +8,16 @@ from typing import Any
 import numpy as np
 from bpy.types import Object, PoseBone, Scene
 
-from ... import api
-from ...core.errors import ThrowError
-from ...core.maths.vectors import triple
-from ...core.motion.crowd import typical_of
-from ...core.motion.result import Throw, throw_summary
-from ...core.notes import figure
-from ...scene.data.blender_types import Throwable
-from ...scene.data.subjects import as_subject
-from ..common.failures import ShotError, first_few
-from ..common.shots import (
+from .... import api
+from ....core.errors import ThrowError
+from ....core.maths.vectors import triple
+from ....core.motion.crowd import typical_of
+from ....core.motion.result import Throw, throw_summary
+from ....core.notes import figure
+from ....scene.data.blender_types import Throwable
+from ....scene.data.subjects import as_subject
+from ...common.failures import ShotError, first_few
+from ...common.shots import (
     BurstRequest,
     ClearRequest,
     Shot,
@@ -27,7 +27,7 @@ from ..common.shots import (
     UpdateRequest,
     VolleyRequest,
 )
-from .lookup import find_collection, find_place, find_settings, find_thing
+from ..lookup import find_collection, find_place, find_settings, find_thing
 from .summaries import name_of, pictured, volley_summary
 
 _MOST_LISTED = 20  # an update of more throws is summed up as a volley is

@@ -4,9 +4,9 @@ from typing import Any
 
 import bpy
 
-from ..common.failures import first_few
-from ..common.version import OLDEST_BLENDER, Release, release_name
-from .blend_files import absolute_path, files_named_by
+from ...common.failures import first_few
+from ...common.version import OLDEST_BLENDER, Release, release_name
+from ..blend_files import absolute_path, files_named_by
 
 
 def release_warnings() -> list[str]:

@@ -6,9 +6,9 @@ from typing import Any
 
 import bpy
 
-from ...scene.data.blender_types import not_none
-from ...scene.data.versions import sequencer_strips
-from .blend_files import empty_scene
+from ....scene.data.blender_types import not_none
+from ....scene.data.versions import sequencer_strips
+from ..blend_files import empty_scene
 
 
 class Sequencer:

@@ -2,21 +2,22 @@
 
 from bpy.types import Scene
 
-from ..common.failures import ShotError
-from ..common.folders import ShotFolder
-from ..common.tasks import Bake, Baked
-from . import blend_files, file_warnings
-from .camera import ensure_camera
-from .render_settings import apply_options, frame_suffix
-from .simulations.node_bakes import keep_node_bakes, node_bake_files
-from .simulations.point_caches import (
+from ...common.failures import ShotError
+from ...common.folders import ShotFolder
+from ...common.tasks import Bake, Baked
+from .. import blend_files
+from ..camera import ensure_camera
+from ..render_settings import apply_options, frame_suffix
+from ..simulations.node_bakes import keep_node_bakes, node_bake_files
+from ..simulations.point_caches import (
     bake_point_caches,
     cache_files,
     detach_from_source,
     rebase_paint_caches,
 )
+from ..trails import trails_of
+from . import file_warnings
 from .throwing import ShotThrows, all_contacts, carry_out
-from .trails import trails_of
 
 
 def bake(task: Bake) -> Baked:

@@ -8,8 +8,8 @@ from typing import Any
 import bpy
 from bpy.types import Scene
 
-from ..common.failures import ShotError
-from .render_settings import check_png, write_pngs
+from ...common.failures import ShotError
+from ..render_settings import check_png, write_pngs
 
 _NO_READER = (
     "The movie shows the frames' first layer by name, as this Blender lacks the OpenImageIO "

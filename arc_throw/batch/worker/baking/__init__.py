@@ -1,0 +1,1 @@
+"""Make a shot's own .blend file from its source."""

@@ -1,0 +1,1 @@
+"""Put finished pictures together, as a movie or a contact sheet."""
