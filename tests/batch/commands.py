@@ -76,6 +76,17 @@ def add_rig(name, bones):
     return rig
 
 
+def only_on(layer, obj):
+    """Move the object into a collection that all other view layers exclude."""
+    scene, collection = bpy.context.scene, bpy.data.collections.new(obj.name)
+    scene.collection.children.link(collection)
+    obj.users_collection[0].objects.unlink(obj)
+    collection.objects.link(obj)
+    for each in scene.view_layers:
+        each.layer_collection.children[obj.name].exclude = each != layer
+    return obj
+
+
 def save(path):
     path.parent.mkdir(parents=True, exist_ok=True)
     bpy.ops.wm.save_as_mainfile(filepath=str(path))

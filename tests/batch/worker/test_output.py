@@ -18,6 +18,7 @@ from tests.batch.commands import (
     frame_names,
     load,
     movie_shape,
+    only_on,
     pixels,
     red,
     report,
@@ -229,11 +230,7 @@ def test_a_transparent_frame_of_odd_size_keeps_its_colours(scene, render, out):
 
 
 def test_the_strobe_of_a_file_saved_on_a_layer_without_the_prop(scene, render, out):
-    props = bpy.data.collections.new("Props")
-    scene.collection.children.link(props)
-    props.objects.link(ball := scene.objects["Ball"])
-    scene.collection.objects.unlink(ball)
-    layer = bpy.context.window.view_layer = scene.view_layers.new("Background")
-    layer.layer_collection.children["Props"].exclude = True
+    bpy.context.window.view_layer = scene.view_layers.new("Background")
+    only_on(scene.view_layers[0], scene.objects["Ball"])
     render()
     assert len(set(np.nonzero(red(out / "a/strobe.png"))[1])) > 50

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import arc_throw
-from tests.batch.commands import THROW, add, build_court, load, report, run, run_here, save
+from tests.batch.commands import THROW, add, build_court, load, only_on, report, run, run_here, save
 
 pytestmark = pytest.mark.smoke
 
@@ -171,6 +171,16 @@ def test_an_override_with_cloth_keeps_its_stored_throw(show):
     arc_throw.throw(bpy.context.scene.objects["Cape"], (0, 0, 0), frame=2)
     assert show.shoot("update") == []
     assert [each.frame for each in arc_throw.stored(bpy.context.scene.objects["Cape"])] == [2]
+
+
+def test_cloth_on_another_view_layer_is_baked(show):
+    show.start()
+    cape = cloth()
+    expected = played("Cape")
+    only_on(bpy.context.scene.view_layers.new("Costumes"), cape)
+    assert show.shoot() == []
+    bpy.context.window.view_layer = bpy.context.scene.view_layers["Costumes"]
+    assert state("Cape") == pytest.approx(expected, abs=1e-5)
 
 
 def test_linked_cloth_with_no_bake_is_warned_of(show):

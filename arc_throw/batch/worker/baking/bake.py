@@ -18,6 +18,7 @@ from ..simulations.point_caches import (
 from ..trails import trails_of
 from . import file_warnings
 from .throwing import ShotThrows, all_contacts, carry_out
+from .view_layers import merged_view_layers
 
 
 def bake(task: Bake) -> Baked:
@@ -26,7 +27,8 @@ def bake(task: Bake) -> Baked:
     # Rendering a part of the scene must not change its throws.
     first, last = task.options.frames or (scene.frame_start, scene.frame_end)
     scene.frame_start, scene.frame_end = min(first, scene.frame_start), max(last, scene.frame_end)
-    done = carry_out(scene, task.shot)
+    with merged_view_layers(scene):
+        done = carry_out(scene, task.shot)
     apply_options(scene, task.options)
     dependencies = {*blend_files.dependencies(), *cache_files(scene), *node_bake_files(scene)}
     suffix, format_warnings = frame_suffix(scene, task.options)
@@ -62,9 +64,10 @@ def bake(task: Bake) -> Baked:
 
 def _save(scene: Scene, done: ShotThrows, folder: ShotFolder) -> list[str]:
     frame = scene.frame_current
-    warnings = bake_point_caches(scene, done.moved)
-    flying = (done.throws[index] for index in done.pictured)
-    ensure_camera(scene, trails_of((t.object, t.release_frame, t.end_frame) for t in flying))
+    with merged_view_layers(scene):
+        warnings = bake_point_caches(scene, done.moved)
+        flying = (done.throws[index] for index in done.pictured)
+        ensure_camera(scene, trails_of((t.object, t.release_frame, t.end_frame) for t in flying))
     scene.frame_set(frame)
     rebase_paint_caches(scene, folder.blend)
     warnings += keep_node_bakes(scene, folder.blend)
