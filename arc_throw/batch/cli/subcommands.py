@@ -102,9 +102,8 @@ def _run(call: argparse.Namespace, console: Console) -> int:
         lock.enter_context(claimed(plan))
         runner.check_storage(out, sorted(file for file in {s.file for s in shots} if file.exists()))
         # An existing demo scene is used as it is: the user may have worked on it.
-        is_missing = plan.builds_source and not shots[0].file.exists()
-        if is_missing and (error := runner.submit(BuildDemo(path=shots[0].file)).result().error):
-            raise ShotError(error)
+        if plan.builds_source and not shots[0].file.exists():
+            runner.submit(BuildDemo(path=shots[0].file)).result().unwrap()
         pipeline = Pipeline(plan, runner, console)
         try:
             pipeline.run()

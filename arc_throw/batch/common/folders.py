@@ -16,10 +16,8 @@ _SHEET_NAME = re.compile(r"contact_sheet(_[0-9]+)?\.png")
 _LONGEST_NAME = 200  # bytes; file systems allow 255, and suffixes need some
 # Windows' rules hold everywhere, as a farm's storage is shared between systems.
 _FORBIDDEN = re.compile(r'[<>:"/\\|?*\x00-\x1f\x7f]|^[. ]|[. ]\Z')
-_RESERVED = re.compile(
-    r"(con|prn|aux|nul|com[0-9]|lpt[0-9])(\..*)?|report\.json|contact_sheet(_[0-9]+)?\.png",
-    re.IGNORECASE,
-)
+_DEVICE_NAME = r"(con|prn|aux|nul|com[0-9]|lpt[0-9])(\..*)?"
+_RESERVED = re.compile(f"{_DEVICE_NAME}|{re.escape(REPORT)}|{_SHEET_NAME.pattern}", re.IGNORECASE)
 
 
 def sheet_paths(out: Path, pages: int) -> list[Path]:

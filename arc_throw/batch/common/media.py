@@ -15,7 +15,7 @@ _ENDS = {".png": _PNG_END, ".jpg": _JPEG_END}
 
 
 def is_whole_picture(path: Path) -> bool:
-    """PNG, EXR and JPEG are read to their ends. Any other format only must not be empty."""
+    """Tell whether a PNG, EXR or JPEG has its end, or a file of another format is not empty."""
     start, end = _STARTS.get(path.suffix, b""), _ENDS.get(path.suffix, b"")
     try:
         with path.open("rb") as file:

@@ -51,7 +51,7 @@ def publish(partial: Path, path: Path) -> None:
 
 
 def _replace(partial: Path, path: Path) -> None:
-    """Windows refuses to replace a file that is open, though most readers let it be written."""
+    """Rename the file or, where Windows refuses because `path` is open, copy into that."""
     for pause in _PAUSES:
         with suppress(PermissionError):
             partial.replace(path)

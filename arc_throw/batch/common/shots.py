@@ -65,7 +65,7 @@ class VolleyRequest:
 
 
 class BurstRequest(VolleyRequest):
-    """The same, away from a centre, which is its `target`."""
+    """A burst of the objects or the collection. Its `target` is the centre."""
 
 
 @dataclass(frozen=True)
@@ -120,7 +120,7 @@ def check_request(request: ThrowRequest | VolleyRequest) -> None:
         raise ThrowError(f'"{request.target}" cannot be its own target: give another target.')
     if isinstance(request, ThrowRequest):
         _check_hold(request)
-    if isinstance(request, VolleyRequest) and "copies" in request.options and len(names) > 1:
+    elif "copies" in request.options and len(names) > 1:
         raise ThrowError("--copies needs exactly one --object to copy, or a --collection.")
 
 

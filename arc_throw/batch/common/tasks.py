@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from .failures import ShotError
 from .folders import ShotFolder
 from .shots import RenderOptions, Shot
 
@@ -99,3 +100,9 @@ class Outcome:
     answer: Any = None  # it travels as JSON, so a dataclass arrives as a dict
     error: str | None = None
     crashed: bool = False
+
+    def unwrap(self) -> Any:
+        """Return the answer, or raise ShotError."""
+        if self.error:
+            raise ShotError(self.error)
+        return self.answer

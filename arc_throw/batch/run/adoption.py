@@ -24,7 +24,7 @@ _PNG_HEAD = 65536  # bytes; enough to reach the first pixel
 
 
 def adoptable_files(plan: Plan) -> list[Path]:
-    """List the files. A record or report comes after those it proves ours, in case of a kill."""
+    """Return them in an order that survives a kill: a record or report after what it proves."""
     report = plan.out / REPORT
     statuses = _statuses_in_old_report(report)
     # A run writes its report last, so anything newer in a finished shot is someone else's.

@@ -91,7 +91,7 @@ def _check_dask(who: str, versions: Any) -> None:
 
 
 def _check_workers(client: Any, blender: str | None) -> Release:
-    """Return the release of Blender that all of them have."""
+    """Return the workers' release of Blender, or raise UsageError if any version differs."""
     for worker, versions in client.get_versions()["workers"].items():
         _check_dask(f"Worker {worker}", versions)
     for worker, answer in client.run(version, on_error="return").items():
@@ -117,7 +117,7 @@ def _check_storage(client: Any, out: Path, inputs: Sequence[Path]) -> None:
     probe = out / partial_name()
     probe.touch()
     try:
-        answers = client.run(_unseen, probe, inputs)
+        answers = client.run(_first_unseen, probe, inputs)
     finally:
         probe.unlink()
     for worker, unseen in answers.items():
@@ -128,7 +128,7 @@ def _check_storage(client: Any, out: Path, inputs: Sequence[Path]) -> None:
             )
 
 
-def _unseen(probe: Path, inputs: Sequence[Path]) -> str:
+def _first_unseen(probe: Path, inputs: Sequence[Path]) -> str:
     unseen = [path for path in inputs if not path.exists()] if probe.exists() else [probe.parent]
     return str(unseen[0]) if unseen else ""
 

@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from itertools import groupby
+from typing import Any
 
 from ..common.failures import ShotError, describe_error
 from ..common.files import check_source, remove_partials
@@ -111,9 +112,7 @@ class Pipeline:
 
     def _finish_bake(self, state: ShotState, outcome: Outcome) -> None:
         with self._failing_alone(state):
-            if outcome.error:
-                raise ShotError(outcome.error)
-            baked = Baked(**outcome.answer)
+            baked = Baked(**outcome.unwrap())
             if not self._plan.dry_run:
                 resume.record_bake(state.folder, self._plan.recipe(state.shot), baked)
             self._accept_bake(state, baked)
@@ -162,21 +161,16 @@ class Pipeline:
         self._report_now_and_then()
 
     def _start_render(self, state: ShotState, baked: Baked, ranges: list[range]) -> None:
-        folder, scripts, device = state.folder, self._plan.allow_scripts, self._plan.device
-        tasks: list[Render] = [
-            RenderFrames(folder=folder, frames=frames, allow_scripts=scripts, device=device)
-            for frames in ranges
-        ]
+        folder, plan = state.folder, self._plan
+        shared: Any = {"folder": folder, "allow_scripts": plan.allow_scripts, "device": plan.device}
+        tasks: list[Render] = [RenderFrames(frames=frames, **shared) for frames in ranges]
         if tasks:
             remove(folder.movie)
         if not is_whole_picture(folder.strobe):
             throws = (baked.throws[index] for index in baked.pictured)
             flights = tuple((t["object"], t["release_frame"], t["end_frame"]) for t in throws)
             # First, as this one picture soon tells which device renders.
-            strobe = RenderStrobe(
-                folder=folder, flights=flights, allow_scripts=scripts, device=device
-            )
-            tasks.insert(0, strobe)
+            tasks.insert(0, RenderStrobe(flights=flights, **shared))
         state.tasks_left = len(tasks)
         for task in tasks:
             then = partial(self._finish_task, state, baked, task)
@@ -189,9 +183,7 @@ class Pipeline:
             self._frames_done += _frames_written(task)
         state.tasks_left -= 1
         with self._failing_alone(state):
-            if outcome.error:
-                raise ShotError(outcome.error)
-            rendered = Rendered(**outcome.answer)
+            rendered = Rendered(**outcome.unwrap())
             self._warn(state, rendered.warnings)
             if rendered.device and rendered.device not in state.devices:
                 state.devices.append(rendered.device)

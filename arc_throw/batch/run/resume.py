@@ -16,7 +16,7 @@ from ..common.version import Release, version
 
 @dataclass(frozen=True)
 class Recipe:
-    """What was asked of a shot. Frames are apart, as a longer range keeps those rendered."""
+    """What was asked of a shot. The range is not in `look`, so that another keeps the frames."""
 
     look: str  # a digest of what decides how any one frame looks
     frames: str
@@ -42,9 +42,10 @@ class ResumeRecord:
         """Tell whether the shot needs no new bake."""
         asked = replace(self.recipe, source=self.recipe.source or recipe.source)  # 0.1.0 has none
         is_same = asked == recipe and self.renders_alike(recipe)
-        return is_same and self.blend_is_current and folder.blend.is_file() and self._finds(folder)
+        has_blend = self.blend_is_current and folder.blend.is_file()
+        return is_same and has_blend and self._paths_hold(folder)
 
-    def _finds(self, folder: ShotFolder) -> bool:
+    def _paths_hold(self, folder: ShotFolder) -> bool:
         """Tell whether the baked file's relative paths still hold, if it is reached another way."""
         if self.saved_in in ("", str(folder.path)):
             return True
@@ -106,7 +107,7 @@ def record_bake(folder: ShotFolder, recipe: Recipe, baked: Baked) -> None:
 
 
 def record_movie(folder: ShotFolder, warnings: list[str]) -> None:
-    """Keep what was said of the movie, for the runs that find it finished."""
+    """Store the movie's warnings, so that a run that finds it finished can repeat them."""
     if (record := read(folder)) and record.movie_warnings != warnings:
         write_json(folder.record, asdict(replace(record, movie_warnings=warnings)))
 

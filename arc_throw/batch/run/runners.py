@@ -21,7 +21,7 @@ class Runner:
     submit: Callable[[Task], Future[Outcome]]
     slots: int  # how many tasks run at once
     release: Release
-    # Raises UsageError unless all that work for it see the output folder and these inputs.
+    # Raises UsageError unless every worker sees the output folder and these inputs.
     check_storage: Callable[[Path, Sequence[Path]], None] = lambda out, inputs: None
 
 

@@ -39,7 +39,7 @@ def use_device(scene: Scene, asked: str | None) -> Rendered:
 def choose_device(
     asked: str, preferred: str, names_of: Callable[[str], Sequence[str]]
 ) -> tuple[str | None, Rendered]:
-    """Return a backend that has GPUs, or None for the CPU, and what to say of it.
+    """Return a backend that has GPUs, or None for the CPU, with the device's name.
 
     `preferred` is the backend in Blender's preferences. Backends are tried only as far as needed,
     as asking a faulty driver can crash.

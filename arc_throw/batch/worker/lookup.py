@@ -1,8 +1,8 @@
 """Turn the names and lengths of a request into the open scene's objects and units."""
 
 import unicodedata
-from collections.abc import Iterable, Mapping
-from typing import Any, cast
+from collections.abc import Mapping
+from typing import Any, TypeVar, cast
 
 import bpy
 from bpy.types import Collection, Object, PoseBone, Scene
@@ -15,25 +15,26 @@ from ..common.shots import TypedPlace
 from ..shot_list.quantities import Metric, split_numbers
 
 _DECLARED = {**SETTINGS, **VOLLEY_SETTINGS}
+_Item = TypeVar("_Item")
 
 
 def find_thing(scene: Scene, name: str) -> Object | PoseBone:
     """Find an object, or a bone as "Rig:bone". Either name may hold colons of its own."""
     objects = {obj.name: obj for obj in scene.objects}
-    if exact := _spelt_alike(name, objects):
-        return objects[exact]
+    if obj := _named(name, objects):
+        return obj
     splits = [(name[:at], name[at + 1 :]) for at, letter in enumerate(name) if letter == ":"]
     bone_error = None
     for rig_name, bone_name in splits:
-        rig = objects.get(_spelt_alike(rig_name, objects) or "")
+        rig = _named(rig_name, objects)
         if rig is None:
             continue
         if rig.pose is None:
             bone_error = f'"{rig.name}" is not an armature, so it has no bone "{bone_name}".'
             continue
         bones = {bone.name: bone for bone in rig.pose.bones}
-        if exact := _spelt_alike(bone_name, bones):
-            return bones[exact]
+        if bone := _named(bone_name, bones):
+            return bone
         bone_error = f'"{rig.name}" has no bone "{bone_name}"{did_you_mean(bone_name, bones)}'
     if bone_error:
         raise ThrowError(bone_error)
@@ -45,11 +46,11 @@ def find_thing(scene: Scene, name: str) -> Object | PoseBone:
     raise ThrowError(f'Scene "{scene.name}" has no object "{name}"{did_you_mean(name, known)}')
 
 
-def _spelt_alike(name: str, known: Iterable[str]) -> str | None:
-    """Return the known name that matches, ignoring spare blanks and how accents are encoded."""
+def _named(name: str, known: Mapping[str, _Item]) -> _Item | None:
+    """Return the one item of that name, ignoring spare blanks and how accents are encoded."""
     if name in known:
-        return name
-    alike = [other for other in known if _as_seen(other) == _as_seen(name)]
+        return known[name]
+    alike = [item for other, item in known.items() if _as_seen(other) == _as_seen(name)]
     return alike[0] if len(alike) == 1 else None
 
 
@@ -65,8 +66,8 @@ def find_place(scene: Scene, place: TypedPlace | None) -> Object | PoseBone | Tr
 
 def find_collection(name: str) -> Collection:
     collections = {collection.name: collection for collection in bpy.data.collections}
-    if exact := _spelt_alike(name, collections):
-        return collections[exact]
+    if collection := _named(name, collections):
+        return collection
     raise ThrowError(f'The file has no collection "{name}"{did_you_mean(name, collections)}')
 
 

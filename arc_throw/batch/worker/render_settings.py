@@ -39,7 +39,7 @@ def frame_suffix(scene: Scene, options: RenderOptions) -> tuple[str, list[str]]:
 
 
 def _set_format(scene: Scene, name: str, depth: Literal["8", "16"]) -> None:
-    """A file that has this format already keeps its own depth and compression."""
+    """Set the output format. A file that has it already keeps its own depth and compression."""
     output = scene.render.image_settings
     if output.file_format != name:
         versions.set_output_format(output, name)
@@ -62,9 +62,9 @@ def write_pngs(scene: Scene, allow_scripts: bool = False) -> None:
 
 
 def write_pictures(scene: Scene, suffix: str, allow_scripts: bool) -> None:
-    """Make renders give one picture for each frame. This is never saved.
+    """Set the scene to write one picture for each frame. The file is not saved afterwards.
 
-    The bake has left the scene in the format of any suffix but PNG's.
+    For any suffix but ".png", the bake has already set the format.
     """
     render = scene.render
     if suffix == ".png":

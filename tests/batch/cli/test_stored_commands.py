@@ -144,14 +144,15 @@ def test_rendering_a_part_leaves_a_hold_where_it_was(tmp_path, out):
     for frame in 1, 21:
         hand.location.z = frame / 10
         hand.keyframe_insert("location", frame=frame)
-    flags = ("--object", "Ball", "--target", "Hoop", "--holder", "Hand", "--frame", "21", "--bake")
+    bpy.data.objects["Ball"].name = ball = "set:Ball"  # as an import with namespaces names it
+    flags = ("--object", ball, "--target", "Hoop", "--holder", "Hand", "--frame", "21", "--bake")
     assert (
         run_here("throw", save(tmp_path / "a.blend"), *flags, "--frames", "30", "--out", out) == 0
     )
-    assert load(out / "a/a.blend").objects["Ball Baked"].hide_render
-    assert position("Ball", 21)[2] == pytest.approx(2)
+    assert load(out / "a/a.blend").objects["set:Ball Baked"].hide_render
+    assert position(ball, 21)[2] == pytest.approx(2)
     assert run_here("update", out / "a/a.blend", "--out", tmp_path / "again") == 0
-    assert '"Ball Baked" is a copy' in report(tmp_path / "again")["a"]["warnings"][0]
+    assert '"set:Ball Baked" is a copy' in report(tmp_path / "again")["a"]["warnings"][0]
 
 
 def test_the_directors_notes_are_flags_and_survive_an_update(tmp_path, out):

@@ -13,8 +13,12 @@ from tests.batch.commands import (
     red,
     report,
     run,
+    run_here,
     save,
+    write_list,
 )
+from tests.support import building
+from tests.support.hands import grip_in, pop
 
 THROW = ("--object", "Ball", "--target", "Hoop", "--max-height", "2")
 
@@ -56,7 +60,7 @@ def test_a_file_without_a_camera_becomes_a_rendered_shot(tmp_path, capfd):
 
 
 def test_a_dry_run_prints_and_writes_nothing(court, out, capsys):
-    assert run("throw", court, *THROW, "--out", out, "--render", "--dry-run") == 0
+    assert run_here("throw", court, *THROW, "--out", out, "--render", "--dry-run") == 0
     assert "court: Ball: 8.86 m/s at 45.0°, frame 1 to 31.65" in capsys.readouterr().out
     assert list(court.parent.iterdir()) == [court]
 
@@ -87,6 +91,38 @@ def test_depth_and_quiver_take_units(tmp_path):
     build_court(camera=False)
     source, out = save(tmp_path / "court.blend"), tmp_path / "out"
     flags = ("--spin", "aim", "--depth", "3cm", "--quiver", "8")
-    assert run("throw", source, *THROW, *flags, "--out", out) == 0
+    assert run_here("throw", source, *THROW, *flags, "--out", out) == 0
     (throw,) = report(out)["court"]["throws"]
     assert throw["end_frame"] > throw["land_frame"] + 18
+
+
+def test_flags_and_columns_let_go_and_report_the_contacts(tmp_path):
+    building.fresh_scene()
+    building.floor()
+    building.ball(location=(0, 0, 1))
+    source = save(tmp_path / "drop.blend")
+    flags = "--object", "Ball", "--velocity", "-2,0,1", "--spin", "inherit", "--ending", "bounce"
+    assert run_here("throw", source, *flags, "--out", tmp_path / "flags") == 0
+    header = "shot,file,object,target,velocity,inherit,ending"
+    shots = write_list(tmp_path, "drop,drop.blend,Ball,,-2 0 1,1,bounce", header=header)
+    assert run_here("batch", shots, "--out", tmp_path / "list") == 0
+    for out in "flags", "list":
+        (throw,) = report(tmp_path / out)["drop"]["throws"]
+        assert (throw["target"], throw["velocity"]) == (None, [-2, 0, 1])
+        assert throw["contacts"][0]["other"] == "Floor"
+        assert throw["contacts"][0]["speed"] == pytest.approx((1 + 2 * 9.81 * 0.9) ** 0.5, abs=1e-3)
+
+
+def test_flags_ease_a_catch_and_keep_the_grip(tmp_path):
+    building.fresh_scene()
+    building.held_prop("parent")
+    building.swinging_rig("Catcher", (4, 0, 0))
+    source = save(tmp_path / "catch.blend")
+    flags = "--object", "Prop", "--target", "Catcher:hand", "--frame", "10", "--land-frame", "30"
+    catch = "--ending", "stick", "--grip", "same", "--ease", "3"
+    assert run_here("throw", source, *flags, *catch, "--out", tmp_path / "out") == 0
+    bpy.ops.wm.open_mainfile(filepath=str(next((tmp_path / "out").rglob("*.blend"))))
+    prop = bpy.data.objects["Prop"]
+    thrower, catcher = (bpy.data.objects[name].pose.bones["hand"] for name in ("Rig", "Catcher"))
+    assert grip_in(prop, catcher, 40) == pytest.approx(grip_in(prop, thrower, 5), abs=1e-3)
+    assert max(pop(prop, frame)[0] for frame in (10, 30)) < 0.05

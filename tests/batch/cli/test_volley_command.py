@@ -4,7 +4,7 @@ import bpy
 import numpy as np
 import pytest
 
-from tests.batch.commands import add, build_court, load, position, red, report, run, save
+from tests.batch.commands import add, build_court, load, position, red, report, run, run_here, save
 from tests.support.crowds import instances_on
 
 
@@ -52,7 +52,7 @@ def test_instances_make_a_short_report_and_a_strobe_picture(tmp_path, out, capsy
 
 def test_a_burst(court, out):
     flags = ("--object", "Ball", "--centre", "-1,0,-1", "--speed", 3, "--out", out)
-    assert run("burst", court, *flags) == 0
+    assert run_here("burst", court, *flags) == 0
     (throw,) = report(out)["court"]["throws"]
     assert throw["velocity"] == pytest.approx((4.5**0.5, 0, 4.5**0.5), abs=0.05)
 
@@ -65,7 +65,7 @@ def test_a_dry_run_of_a_collection_writes_nothing(tmp_path, capsys):
         hats.objects.link(add(None, "Hat", (0, y, 0)))
     source = save(tmp_path / "court.blend")
     flags = ("--collection", "Hats", "--target", "8,0,0", "--land-frame", 30, "--dry-run")
-    assert run("volley", source, *flags) == 0
+    assert run_here("volley", source, *flags) == 0
     printed = capsys.readouterr().out
     assert "court: 3 throws: " in printed
     assert "released on frame 1, landing on frame 30\n" in printed
@@ -74,7 +74,7 @@ def test_a_dry_run_of_a_collection_writes_nothing(tmp_path, capsys):
 
 def test_objects_that_cannot_reach_are_named(court, out):
     objects = ("--object", "Ball", "--object", "Camera")
-    assert run("volley", court, *objects, "--target", "Hoop", "--speed", 1, "--out", out) == 1
+    assert run_here("volley", court, *objects, "--target", "Hoop", "--speed", 1, "--out", out) == 1
     assert '2 of 2 cannot be thrown: "Ball" and "Camera"' in report(out)["court"]["error"]
 
 

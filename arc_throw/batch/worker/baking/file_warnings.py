@@ -1,4 +1,4 @@
-"""Warn of what the open file lacks here: its own Blender, its other files or its scripts."""
+"""Warn of a file from another Blender, of missing files, and of scripts that did not run."""
 
 from typing import Any
 
@@ -54,11 +54,8 @@ def missing_file_warnings() -> list[str]:
         and not getattr(each, "packed_file", None)
         and not files_named_by(absolute_path(each.filepath, each))[0].exists()
     ]
-    return (
-        [f"The file refers to {first_few([*dict.fromkeys(names)])}, which cannot be found."]
-        if names
-        else []
-    )
+    unique = list(dict.fromkeys(names))
+    return [f"The file refers to {first_few(unique)}, which cannot be found."] if unique else []
 
 
 def blocked_script_warnings() -> list[str]:

@@ -35,6 +35,8 @@ _MOST_LISTED = 20  # an update of more throws is summed up as a volley is
 
 @dataclass(frozen=True)
 class ShotThrows:
+    """What a shot's request did in the scene."""
+
     throws: Sequence[Throw]  # of instances, only a few
     names: list[tuple[str, TypedPlace | None]]  # of each throw's object and target
     is_crowd: bool = False
@@ -81,8 +83,7 @@ def carry_out(scene: Scene, shot: Shot) -> ShotThrows:
     if shot.skips_missing:
         # With none of them, it is some other file, and the refusal says what it lacks.
         requests = tuple(each for each in requests if each.object in scene.objects) or requests
-    throws, warnings = _throw_all(scene, requests)
-    return ShotThrows(throws, [(each.object, each.target) for each in requests], warnings=warnings)
+    return _throw_all(scene, requests)
 
 
 def _volley(scene: Scene, request: VolleyRequest) -> ShotThrows:
@@ -93,9 +94,8 @@ def _volley(scene: Scene, request: VolleyRequest) -> ShotThrows:
     )
     settings = find_settings(scene, {**request.options, **request.settings})
     throw_all: Any = api.burst if isinstance(request, BurstRequest) else api.volley
-    throws = typical_of(
-        everyone := throw_all(objects, find_place(scene, request.target), **settings)
-    )
+    everyone = throw_all(objects, find_place(scene, request.target), **settings)
+    throws = typical_of(everyone)
     names = [(name_of(throw), request.target) for throw in throws]
     return ShotThrows(throws, names, is_crowd=True, unlisted=len(everyone) - len(throws))
 
@@ -104,7 +104,7 @@ def _update(scene: Scene, request: UpdateRequest) -> ShotThrows:
     everyone = api.update(_with_throws(scene, request), overwrite=request.overwrite)
     throws = typical_of(everyone)
     names = [(name_of(throw), _stored_target(throw)) for throw in throws]
-    warnings = _baked_copy_warnings(scene, (name for name, _ in names))
+    warnings = _baked_copy_warnings(scene, (throw.object for throw in throws))
     # Any of the scene's animation may be what has changed.
     is_crowd, changed = len(everyone) > _MOST_LISTED, list(scene.objects)
     return ShotThrows(
@@ -112,8 +112,8 @@ def _update(scene: Scene, request: UpdateRequest) -> ShotThrows:
     )
 
 
-def _baked_copy_warnings(scene: Scene, names: Iterable[str]) -> list[str]:
-    copies = dict.fromkeys(f"{name.rpartition(':')[2]} Baked" for name in names)
+def _baked_copy_warnings(scene: Scene, things: Iterable[Throwable]) -> list[str]:
+    copies = dict.fromkeys(f"{thing.name} Baked" for thing in things)
     return [
         f'"{copy}" is a copy, and keeps its old keys.' for copy in copies if copy in scene.objects
     ]
@@ -128,7 +128,8 @@ def _stored_target(throw: Throw) -> TypedPlace | None:
 
 def _clear(scene: Scene, request: ClearRequest) -> ShotThrows:
     things = _with_throws(scene, request)
-    names = [as_subject(thing).name for thing in things]
+    remarks = [f"Cleared {first_few([as_subject(thing).name for thing in things])}."]
+    warnings = _baked_copy_warnings(scene, things)
     owners = {as_subject(thing).owner for thing in things}
     if request.frame is None:
         api.clear(things)
@@ -136,7 +137,6 @@ def _clear(scene: Scene, request: ClearRequest) -> ShotThrows:
         for thing in things:
             api.clear(thing, request.frame)
     cleared = [obj for obj in scene.objects if obj in owners]  # a volley's copies are gone
-    warnings, remarks = _baked_copy_warnings(scene, names), [f"Cleared {first_few(names)}."]
     return ShotThrows([], [], warnings=warnings, remarks=remarks, changed=cleared)
 
 
@@ -160,11 +160,8 @@ def _with_throws(scene: Scene, request: StoredRequest) -> list[Throwable]:
     return things
 
 
-def _throw_all(scene: Scene, requests: tuple[ThrowRequest, ...]) -> tuple[list[Throw], list[str]]:
-    """Hold and throw in order of time, as each starts from where the earlier ones left things.
-
-    Return the throws, and the warnings of the holds and of the searches for a release.
-    """
+def _throw_all(scene: Scene, requests: tuple[ThrowRequest, ...]) -> ShotThrows:
+    """Hold and throw in order of time, as each starts from where the earlier ones left things."""
     throws: dict[int, Throw] = {}
     errors, warnings = [], []
     releases = [each.settings.get("frame", scene.frame_current) for each in requests]
@@ -190,20 +187,20 @@ def _throw_all(scene: Scene, requests: tuple[ThrowRequest, ...]) -> tuple[list[T
         copy = api.bake(thing)
         for obj in copy, *copy.children_recursive:
             obj.hide_render = True  # it lies where the original does
-    return [throws[index] for index in range(len(requests))], warnings
+    names = [(each.object, each.target) for each in requests]
+    return ShotThrows([throws[index] for index in sorted(throws)], names, warnings=warnings)
 
 
 def _throw(scene: Scene, request: ThrowRequest) -> tuple[Throw, list[str]]:
     """Return the throw, and any warning of the search for its release."""
     thing, target = find_thing(scene, request.object), find_place(scene, request.target)
-    settings, warning = dict(find_settings(scene, request.settings)), None
+    settings, warning = find_settings(scene, request.settings), None
     if request.hold_and_bake.get("find_release"):
         settings["frame"], warning = api.find_release(
             thing, target, within=None, step=0.25, **settings
         )
-    return api.throw(thing, target, **settings), [
-        f'"{request.object}": {warning}'
-    ] if warning else []
+    warnings = [f'"{request.object}": {warning}'] if warning else []
+    return api.throw(thing, target, **settings), warnings
 
 
 def _hold(scene: Scene, request: ThrowRequest, frame: float, release: float) -> list[str]:

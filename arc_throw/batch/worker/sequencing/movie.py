@@ -44,7 +44,7 @@ def encode_movie(task: EncodeMovie) -> Rendered:
         if task.folder.frame_suffix != ".png" and shot.render.image_settings.has_linear_colorspace:
             pictures, more = as_viewed(shot, pictures, scratch)
             warnings += more
-        sequencer = _lined_up(pictures)
+        sequencer = _movie_sequencer(pictures)
         render = sequencer.scene.render
         render.fps, render.fps_base = timing
         if sound:  # only now, as its length in frames depends on the frame rate
@@ -75,7 +75,7 @@ def _mix_sound(scene: Scene, frames: range, folder: Path) -> Path:
     return path
 
 
-def _lined_up(pictures: list[Path]) -> Sequencer:
+def _movie_sequencer(pictures: list[Path]) -> Sequencer:
     width, height = cast(Any, bpy.data.images.load(str(pictures[0]))).size
     if not width:
         raise ShotError(f"Blender cannot read {pictures[0]}: move it away.")

@@ -53,9 +53,10 @@ def _is_baked(obj: Object, modifier: NodesModifier, bake: NodesModifierBake) -> 
 
 
 def _is_packed(obj: Object, modifier: NodesModifier, bake: NodesModifierBake) -> bool:
-    """No property tells. Packing from an empty folder fails, unless it is packed already."""
+    """Tell whether the bake is inside the file, which no property says."""
     if not versions.PACKS_NODE_BAKES:
         return False
+    # Packing from an empty folder fails, unless it is packed already.
     before = bake.use_custom_path, bake.directory
     with tempfile.TemporaryDirectory() as empty:
         bake.use_custom_path, bake.directory = True, empty

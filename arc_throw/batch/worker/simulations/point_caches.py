@@ -33,7 +33,7 @@ class _Simulation:
 
     @property
     def is_paint(self) -> bool:
-        """Its cache cannot be saved inside a file, so it cannot be baked here."""
+        """Dynamic paint cannot be baked here, as its cache cannot be saved inside a file."""
         return isinstance(self.holder, DynamicPaintSurface)
 
     @property
@@ -94,7 +94,7 @@ def bake_point_caches(scene: Scene, moved: Collection[Object]) -> list[str]:
 
 
 def rebase_paint_caches(scene: Scene, blend: Path) -> None:
-    """Make their paths hold for a copy saved as `blend`, as Blender does for the other caches."""
+    """Remap their paths for a copy saved as `blend`, as Blender does for the other caches."""
     for each in _simulations(scene):
         if each.is_paint and each.cache.use_external and not each.obj.library:
             each.cache.filepath = rebased(each.cache.filepath, blend)
