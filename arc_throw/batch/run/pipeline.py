@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from itertools import groupby
+from typing import Any
 
 from ..common.failures import ShotError, describe_error
 from ..common.files import check_source, remove_partials
@@ -26,6 +27,7 @@ from ..common.tasks import (
     RenderStrobe,
     Tile,
 )
+from ..common.wording import reworded
 from . import resume
 from .contacts_table import write_contacts
 from .dispatch import Dispatcher
@@ -46,6 +48,7 @@ class Pipeline:
         self._slots = runner.slots
         self._dispatcher = Dispatcher(runner)
         self._console = console
+        self._reworded = partial(reworded, for_list=plan.is_list)
         self._reported = -math.inf
         self._frames_done = 0  # not counting those of the tasks that are still running
 
@@ -55,7 +58,7 @@ class Pipeline:
         self._bake()
         if self._plan.render and not self._plan.dry_run:
             self._render()
-            if self._plan.contact_sheet:
+            if self._plan.is_list:
                 self._draw_contact_sheets()
 
     def _report_now_and_then(self) -> None:
@@ -72,7 +75,7 @@ class Pipeline:
             yield
         except (ShotError, OSError) as error:
             if state.error is None:
-                state.error = describe_error(error)
+                state.error = self._reworded(describe_error(error))
                 self._console.problem(f"{state.shot.name}: failed: {state.error}")
 
     # Baking
@@ -109,9 +112,7 @@ class Pipeline:
 
     def _finish_bake(self, state: ShotState, outcome: Outcome) -> None:
         with self._failing_alone(state):
-            if outcome.error:
-                raise ShotError(outcome.error)
-            baked = Baked(**outcome.answer)
+            baked = Baked(**outcome.unwrap())
             if not self._plan.dry_run:
                 resume.record_bake(state.folder, self._plan.recipe(state.shot), baked)
             self._accept_bake(state, baked)
@@ -122,12 +123,14 @@ class Pipeline:
             write_contacts(state.folder, baked)
         state.baked = replace(baked, dependencies=[], contacts=[])  # to save the memory
         state.done = self._plan.dry_run or not self._plan.render
-        for summary in baked.summaries:
+        for throw in baked.throws:
+            throw["warnings"] = list(map(self._reworded, throw["warnings"]))
+        for summary in map(self._reworded, baked.summaries):
             self._console.result(f"{state.shot.name}: {summary}")
         self._warn(state, baked.warnings)
 
     def _warn(self, state: ShotState, warnings: list[str]) -> None:
-        for warning in warnings:
+        for warning in map(self._reworded, warnings):
             if warning not in state.warnings:
                 state.warnings.append(warning)
                 self._console.problem(f"{state.shot.name}: warning: {warning}")
@@ -158,21 +161,16 @@ class Pipeline:
         self._report_now_and_then()
 
     def _start_render(self, state: ShotState, baked: Baked, ranges: list[range]) -> None:
-        folder, scripts, device = state.folder, self._plan.allow_scripts, self._plan.device
-        tasks: list[Render] = [
-            RenderFrames(folder=folder, frames=frames, allow_scripts=scripts, device=device)
-            for frames in ranges
-        ]
+        folder, plan = state.folder, self._plan
+        shared: Any = {"folder": folder, "allow_scripts": plan.allow_scripts, "device": plan.device}
+        tasks: list[Render] = [RenderFrames(frames=frames, **shared) for frames in ranges]
         if tasks:
             remove(folder.movie)
         if not is_whole_picture(folder.strobe):
             throws = (baked.throws[index] for index in baked.pictured)
             flights = tuple((t["object"], t["release_frame"], t["end_frame"]) for t in throws)
             # First, as this one picture soon tells which device renders.
-            strobe = RenderStrobe(
-                folder=folder, flights=flights, allow_scripts=scripts, device=device
-            )
-            tasks.insert(0, strobe)
+            tasks.insert(0, RenderStrobe(flights=flights, **shared))
         state.tasks_left = len(tasks)
         for task in tasks:
             then = partial(self._finish_task, state, baked, task)
@@ -185,9 +183,7 @@ class Pipeline:
             self._frames_done += _frames_written(task)
         state.tasks_left -= 1
         with self._failing_alone(state):
-            if outcome.error:
-                raise ShotError(outcome.error)
-            rendered = Rendered(**outcome.answer)
+            rendered = Rendered(**outcome.unwrap())
             self._warn(state, rendered.warnings)
             if rendered.device and rendered.device not in state.devices:
                 state.devices.append(rendered.device)

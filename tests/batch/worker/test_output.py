@@ -18,6 +18,7 @@ from tests.batch.commands import (
     frame_names,
     load,
     movie_shape,
+    only_on,
     pixels,
     red,
     report,
@@ -242,11 +243,7 @@ def test_the_strobe_is_taken_by_the_camera_that_sees_the_flight(scene, render, t
 
 
 def test_the_strobe_of_a_file_saved_on_a_layer_without_the_prop(scene, render, out):
-    props = bpy.data.collections.new("Props")
-    scene.collection.children.link(props)
-    props.objects.link(ball := scene.objects["Ball"])
-    scene.collection.objects.unlink(ball)
-    layer = bpy.context.window.view_layer = scene.view_layers.new("Background")
-    layer.layer_collection.children["Props"].exclude = True
+    bpy.context.window.view_layer = scene.view_layers.new("Background")
+    only_on(scene.view_layers[0], scene.objects["Ball"])
     render()
     assert len(set(np.nonzero(red(out / "a/strobe.png"))[1])) > 50

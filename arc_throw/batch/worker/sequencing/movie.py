@@ -8,13 +8,13 @@ from typing import Any, cast
 import bpy
 from bpy.types import Scene
 
-from ...scene.data import versions
-from ...scene.data.blender_types import not_none
-from ..common.failures import ShotError
-from ..common.media import is_whole_mp4
-from ..common.ownership import atomically
-from ..common.tasks import EncodeMovie, Rendered
-from .blend_files import open_blend
+from ....scene.data import versions
+from ....scene.data.blender_types import not_none
+from ...common.failures import ShotError
+from ...common.media import is_whole_mp4
+from ...common.ownership import atomically
+from ...common.tasks import EncodeMovie, Rendered
+from ..blend_files import open_blend
 from .linear_frames import as_viewed
 from .sequencer import Sequencer
 
@@ -44,7 +44,7 @@ def encode_movie(task: EncodeMovie) -> Rendered:
         if task.folder.frame_suffix != ".png" and shot.render.image_settings.has_linear_colorspace:
             pictures, more = as_viewed(shot, pictures, scratch)
             warnings += more
-        sequencer = _lined_up(pictures)
+        sequencer = _movie_sequencer(pictures)
         render = sequencer.scene.render
         render.fps, render.fps_base = timing
         if sound:  # only now, as its length in frames depends on the frame rate
@@ -75,7 +75,7 @@ def _mix_sound(scene: Scene, frames: range, folder: Path) -> Path:
     return path
 
 
-def _lined_up(pictures: list[Path]) -> Sequencer:
+def _movie_sequencer(pictures: list[Path]) -> Sequencer:
     width, height = cast(Any, bpy.data.images.load(str(pictures[0]))).size
     if not width:
         raise ShotError(f"Blender cannot read {pictures[0]}: move it away.")
