@@ -35,6 +35,7 @@ from .request import Request, arguments_of
 from .staleness import plays_flight
 from .throw import Planner, end_poses, pose_trace, release_of, strikes_target
 from .volleys.membership import is_in_volley
+from .volleys.preparing import has_same_ground
 from .volleys.stored_volley import InstancesDraft, StoredVolley, options_of
 
 _UNNOTICED = 5e-5  # a change in position, velocity or frames that is not worth new keys
@@ -177,9 +178,14 @@ class StoredThrow:
             return volley_modifier(self._subject.owner) is not None
         if self.edited or self.detached or self._strikes_after() is not None:
             return True
+        scene = scene_of(self._subject)
+        # An update looks for the ground again only if this is the subject's one throw.
+        if record.member and record.member.shift and len(self._history) == 1:
+            job = self._subject, Request.again(record, self._subject, scene)
+            if not has_same_ground(job, scene, flight.release):
+                return False
         if is_searched and untouched_among([self._subject]):
             return True
-        scene = scene_of(self._subject)
         return plays_flight(self._subject, scene, self._history, self._index, flight)
 
     def _hand_over_frame(self) -> float | None:

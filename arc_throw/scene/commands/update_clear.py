@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from bpy.types import Object, Scene
 
-from ...core.motion.crowd import Crowd, joined
+from ...core.motion.crowd import joined
 from ...core.motion.result import Throw
 from ...core.notes import Note
 from ...core.settings.declarations import WAYPOINTS
@@ -71,14 +71,19 @@ def update_throws(
     return joined(sorted(results, key=lambda result: result.release_frame), *crowds)
 
 
-def _update_instances(change: Change, subject: Subject, progress: Progress | None) -> Crowd:
-    """The members that have objects of their own stay the same ones."""
+def _update_instances(
+    change: Change, subject: Subject, progress: Progress | None
+) -> Sequence[Throw]:
+    """Return the throws of the instances. The close-up members are updated as keyed objects."""
     preconditions.check_editable(subject)
     record = storage.load(subject)[0]
     plan = StoredVolley.of(subject, record).plan_again(record)
     instances = Instancing(plan, ProgressMeter(progress, len(plan.frames)))
-    instances.write(change, subject.owner, list(tag_of(subject.owner).get("keyed", ())))
-    return instances.crowd(subject.owner, {})
+    close_ups = list(tag_of(subject.owner).get("keyed", ()))
+    instances.write(change, subject.owner, close_ups)
+    if len(close_ups) == len(plan.frames):
+        return []
+    return instances.crowd(subject.owner, {}, left_out=close_ups)
 
 
 def _dropped_move(subject: Subject, scene: Scene, history: Sequence[Entry]) -> list[Note]:

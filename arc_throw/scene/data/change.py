@@ -100,6 +100,21 @@ class Change(AbstractContextManager["Change"]):
         self.on_rollback(lambda: setattr(holder, name, old))
         setattr(holder, name, value)
 
+    def set_property(self, holder: Any, name: str, value: object) -> None:
+        """Set a custom property, or delete it if the value is None."""
+
+        def put(content: object) -> None:
+            if name in holder:
+                del holder[name]
+            if content is not None:
+                holder[name] = content
+
+        old = holder.get(name)
+        old = old.to_dict() if hasattr(old, "to_dict") else old
+        old = old.to_list() if hasattr(old, "to_list") else old
+        self.on_rollback(lambda: put(old))
+        put(value)
+
     def users_of(self, obj: Object) -> set[ID]:
         """Return what pointed to an object when this was first asked, but for mere containers."""
         users = self._users.get(obj, ())

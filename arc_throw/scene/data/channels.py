@@ -7,7 +7,7 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Constraint, FCurve, FModifier
+from bpy.types import Constraint, FCurve, FModifier, Object, Scene
 
 from ...core.curves.key_lists import NO_KEYS, WIDTH, KeyList
 from ...core.curves.keys import MERGE_GAP, Handle
@@ -221,3 +221,7 @@ def write_keys(fcurve: FCurve, keys: KeyList) -> None:
             handles = read_points(fcurve, name)
             handles[is_aligned] = keys.rows[is_aligned, _COLUMNS[name]]
             points.foreach_set(name, handles.astype(np.float32).ravel())
+
+
+def drivers_on(block: Object | Scene) -> list[FCurve]:
+    return list(block.animation_data.drivers) if block.animation_data else []

@@ -150,7 +150,7 @@ def repoint(change: Change, subject: Subject, old: Object, new: Object) -> None:
     holder, name = next(location for location in _locations(subject) if location[1] in location[0])
     stored = holder[name].to_dict()
     objects = {key: new if block == old else block for key, block in stored["objects"].items()}
-    _replace(change, holder, name, stored | {"objects": objects})
+    change.set_property(holder, name, stored | {"objects": objects})
 
 
 def is_newer(subject: Subject) -> bool:
@@ -165,7 +165,7 @@ def save(change: Change, subject: Subject, records: list[Record]) -> None:
     locations = _locations(subject)
     for holder, name in locations:
         if name in holder:
-            _replace(change, holder, name, None)
+            change.set_property(holder, name, None)
     if records:
         texts, pointers = zip(*map(encode, records), strict=True)
         stored = {
@@ -175,18 +175,4 @@ def save(change: Change, subject: Subject, records: list[Record]) -> None:
             "objects": {name: block for own in pointers for name, block in own.items()},
             "volleys": " ".join(record.member.volley.token for record in records if record.member),
         }
-        _replace(change, *locations[0], stored)
-
-
-def _replace(change: Change, holder: Any, name: str, value: dict[str, Any] | None) -> None:
-    def put(content: Any) -> None:
-        if name in holder:
-            del holder[name]
-        if content is not None:
-            holder[name] = content
-
-    old = holder.get(name)
-    old = old.to_dict() if hasattr(old, "to_dict") else old
-    old = old.to_list() if hasattr(old, "to_list") else old
-    change.on_rollback(lambda: put(old))
-    put(value)
+        change.set_property(*locations[0], stored)

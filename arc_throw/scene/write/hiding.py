@@ -6,17 +6,25 @@ Drivers do it, as they leave the user's own keys alone and need no add-on and no
 from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 
-from bpy.types import Object
+import bpy
+from bpy.types import FCurve, Object
 
-from ..data.blender_types import not_none
+from ..data.blender_types import has_property, not_none
 from ..data.change import Change
+from ..data.channels import drivers_on
+from ..data.subjects import Subject
 from ..read.many_objects import children_by_parent
+from ..store import storage
 from ..store.additions import HIDDEN_UNTIL, HIDING_PATHS, is_hiding
+
+_CHILD_TAG = "_arc_throw_hidden"  # to find a child again once it has left the member
 
 
 def hide(change: Change, key_frames: Mapping[Object, float]) -> None:
-    """What the user has hidden, or hides by animation, is left as it is."""
+    """Hide each object until its curve frame, but for any that the user hides already."""
     for root, obj in _families(key_frames):
+        if obj != root and obj.is_editable:
+            change.set_property(obj, _CHILD_TAG, True)
         for path in HIDING_PATHS:
             animation = obj.animation_data
             if obj.is_editable and not (
@@ -27,19 +35,32 @@ def hide(change: Change, key_frames: Mapping[Object, float]) -> None:
 
 
 def reveal(change: Change, owners: Iterable[Object]) -> list[Object]:
-    """Undo `hide`, and return the objects that it had been done to."""
-    hidden = [
-        o for o in owners if o.animation_data and any(map(is_hiding, o.animation_data.drivers))
-    ]
-    for _root, obj in _families(hidden):
-        for curve in list(
-            filter(is_hiding, obj.animation_data.drivers if obj.animation_data else ())
-        ):
-            change.on_rollback(
-                partial(_add, obj, curve.data_path, not_none(curve.driver).expression)
-            )
-            _remove(obj, curve.data_path)
+    """Undo `hide`, and return the objects that it had been done to.
+
+    Any child that is no longer under a member is revealed too, as nothing else would do that.
+    """
+    children = {obj for obj in bpy.data.objects if has_property(obj, _CHILD_TAG)}
+    parents = {child.parent for child in children}
+    hidden = [obj for obj in owners if obj in parents or _hiding_drivers(obj)]
+    strays = [c for c in children if c.is_editable and not _may_hide_children(c.parent)]
+    for _root, obj in _families([*hidden, *strays]):
+        if obj in children:
+            change.set_property(obj, _CHILD_TAG, None)
+        for curve in _hiding_drivers(obj):
+            path, expression = curve.data_path, not_none(curve.driver).expression
+            change.on_rollback(partial(_add, obj, path, expression))
+            _remove(obj, path)
     return hidden
+
+
+def _hiding_drivers(obj: Object) -> list[FCurve]:
+    return list(filter(is_hiding, drivers_on(obj)))
+
+
+def _may_hide_children(obj: Object | None) -> bool:
+    return obj is not None and bool(
+        has_property(obj, _CHILD_TAG) or _hiding_drivers(obj) or storage.volleys_on(Subject(obj))
+    )
 
 
 def _families(roots: Iterable[Object]) -> Iterator[tuple[Object, Object]]:

@@ -4,7 +4,7 @@ What was set up is noted on the object and the scene, since several throws may r
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import NamedTuple, cast
 
 import bpy
@@ -97,15 +97,7 @@ def _set_surface(change: Change, subject: Subject, surface: Surface) -> None:
         is_due = value != noted[index] if index < len(noted) else is_untouched or name == "mass"
         if is_due:
             change.set_value(Channel(subject, f"rigid_body.{name}"), value)
-    _tag_surface(owner, surface)
-    change.on_rollback(lambda: _tag_surface(owner, noted))
-
-
-def _tag_surface(owner: Object, values: Sequence[float]) -> None:
-    if values:
-        owner[_SURFACE_TAG] = list(values)
-    else:
-        owner.pop(_SURFACE_TAG, None)
+    change.set_property(owner, _SURFACE_TAG, list(surface))
 
 
 def fit_cache(change: Change, scene: Scene, frame: int) -> list[Note]:

@@ -49,18 +49,17 @@ class Instancing:
         check_instanced(plan)
         self._plan, self._cast, self._settings = plan, not_none(plan.casting), plan.first.settings
         self._world = read_world(plan.scene, plan.volley.frame)
-        self._first = sample_flights(plan, [0])[0]
         job, frame = plan.jobs(self._cast.models[:1], [0])[0], plan.volley.frame
         with Sampler(plan.scene, may_step_scene=False) as sampler:
-            self._target = read_destination(plan.first.place, job[0], sampler, "target").matrix_at(
-                frame
-            )
+            target = read_destination(plan.first.place, job[0], sampler, "target")
+            self._target = target.matrix_at(frame)
             is_laid = is_grounded(job[1])
             self._terrain = terrain_of(job, sampler, plan.owners, plan.source) if is_laid else None
             self._families = [
                 [(obj, sampler.track(Subject(obj))(frame)) for obj in shown_parts(model.owner)]
                 for model in self._cast.models
             ]
+        self._first = sample_flights(plan, [0], terrain=self._terrain)[0]
         self._spots = np.empty((len(plan.frames), 3))
         self._parts: list[Columns] = []
         self._pivots = np.zeros((len(self._cast.models), 3))
@@ -110,7 +109,7 @@ class Instancing:
     def _refusal(self, rows: Sequence[int]) -> ThrowError:
         cause = refusal("unsolved_instance")
         try:
-            sample_flights(self._plan, rows[:1])
+            sample_flights(self._plan, rows[:1], terrain=self._terrain)
         except ThrowError as error:
             cause = error
         return cause.about(
@@ -163,7 +162,8 @@ class Instancing:
             member=request.member,
         )
 
-    def crowd(self, obj: Object, keyed: Mapping[int, Throw]) -> Crowd:
+    def crowd(self, obj: Object, keyed: Mapping[int, Throw], left_out: Sequence[int] = ()) -> Crowd:
+        """Return the members' throws, with the `keyed` ones in place of those rows' instances."""
         self._parts, self._terrain = [], None  # reading the throws needs neither
         world = self._world
         common = [note.in_units(world.units) for note in common_notes(self._first)]
@@ -180,7 +180,9 @@ class Instancing:
             )
             return [keyed.get(row, throw) for row, throw in zip(rows, throws, strict=True)]
 
-        return Crowd(len(self._spots), read, read(self._typical))
+        listed = np.delete(np.arange(len(self._spots)), list(left_out))
+        typical = read([row for row in self._typical if row not in left_out] or listed[:1].tolist())
+        return Crowd(len(listed), lambda at: read(listed[list(at)].tolist()), typical)
 
 
 def check_instanced(plan: VolleyPlan) -> None:

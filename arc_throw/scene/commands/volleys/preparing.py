@@ -3,6 +3,7 @@
 That is where they meet the ground, or the one simulation of a burst.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence, Set
 from dataclasses import replace
@@ -34,6 +35,8 @@ from ..progress_meter import Progress, ProgressMeter
 from ..request import Job, Request
 from .membership import same_start
 
+_SAME_SPOT = 3e-3  # the search for the first surface stops within a third of this
+
 
 def prepared(
     scene: Scene, jobs: Sequence[Job], volley_objects: Set[Object], advance: ProgressMeter
@@ -44,7 +47,7 @@ def prepared(
         by_volley[member_of(request).volley.token].append(index)
     for indices in by_volley.values():
         own = [jobs[index] for index in indices]
-        subject, first = own[0]
+        first = own[0][1]
         is_burst = member_of(first).volley.is_burst
         if not (is_burst or is_grounded(first)):
             continue
@@ -56,12 +59,28 @@ def prepared(
                     own, each, sampler, volley_objects, advance.within(len(own))
                 )
             else:
-                source = named_options(subject.owner).get("source")
-                terrain = terrain_of(own[0], sampler, volley_objects, source)
-                requests = grounded(own, releases, terrain, sampler)
+                requests = _on_terrain(own, releases, sampler, volley_objects)
         for index, request in zip(indices, requests, strict=True):
             ready[index] = jobs[index][0], request
     return ready
+
+
+def has_same_ground(job: Job, scene: Scene, release: Release) -> bool:
+    """Tell whether a member would still first meet the ground on the spot that it has stored."""
+    if not is_grounded(job[1]):
+        return True
+    member = member_of(job[1])
+    flying = {o for o in scene.objects if member.volley.token in storage.volleys_on(Subject(o))}
+    with Sampler(scene, may_step_scene=False) as sampler:
+        (again,) = _on_terrain([job], Release.stacked([release]), sampler, flying)
+    return math.dist(member.spot, member_of(again).spot) < _SAME_SPOT
+
+
+def _on_terrain(
+    jobs: Sequence[Job], release: Release, sampler: Sampler, volley_objects: Set[Object]
+) -> list[Request]:
+    source = named_options(jobs[0][0].owner).get("source")
+    return grounded(jobs, release, terrain_of(jobs[0], sampler, volley_objects, source), sampler)
 
 
 def _releases(scene: Scene, jobs: Sequence[Job]) -> Release:

@@ -7,6 +7,7 @@ from ....core.motion.flight import Flight
 from ....core.motion.situation import Release
 from ....core.notes import UNDER_GROUND, Note, Suggestion
 from ...data.subjects import Subject
+from ...read.ground import Terrain
 from ...read.sampling import Sampler
 from ...store import storage
 from ..preview import Draft, MemberDraft
@@ -30,8 +31,12 @@ def sample_flights(
     plan: VolleyPlan,
     rows: Sequence[int],
     release_of: Callable[[Subject, float], Release] = as_it_lies,
+    terrain: Terrain | None = None,
 ) -> list[Flight]:
-    """Solve some members. Landings that need a simulation are left out."""
+    """Return some members' flights, without landings that need a simulation.
+
+    A caller that has read the `terrain` saves reading it again.
+    """
     cast, frames = plan.casting, plan.frames[rows].tolist()
     subjects = [cast.models[cast.model_of[row]] if cast else plan.subjects[row] for row in rows]
     releases = [
@@ -42,7 +47,7 @@ def sample_flights(
     requests = [request for _, request in jobs]
     with Sampler(plan.scene, may_step_scene=False) as sampler:
         if is_grounded(requests[0]):
-            terrain = terrain_of(jobs[0], sampler, plan.owners, plan.source)
+            terrain = terrain or terrain_of(jobs[0], sampler, plan.owners, plan.source)
             requests = grounded(jobs, Release.stacked(releases), terrain, sampler)
         return [
             Planner(subject, request.among(plan.owners), sampler).flight(release, False, quick=True)

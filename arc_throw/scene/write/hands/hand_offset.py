@@ -63,23 +63,18 @@ class HandOffset:
         for channel, keys in zip(channels, offset_keys(pushes, spared), strict=True):
             self._change.set_keys(channel, KeyList.of(keys))
             self._change.set_value(channel, 0.0)
-        self._tag(empty, _checksum(empty))
+        self._change.set_property(empty, _TAG, _checksum(empty))
 
     def remove(self) -> None:
         if self._name:
             constraints.remove_constraint(self._change, self._control, self._name)
         if empty := self.empty:
             self._change.on_commit(lambda: self._change.delete(empty))
-            self._tag(empty, "")
+            self._change.set_property(empty, _TAG, "")
 
     def leave_to_user(self) -> None:
         if self.empty:
-            self._tag(self.empty, "")
-
-    def _tag(self, empty: Object, checksum: str) -> None:
-        old = empty.get(_TAG, "")
-        self._change.on_rollback(lambda: empty.__setitem__(_TAG, old))
-        empty[_TAG] = checksum
+            self._change.set_property(self.empty, _TAG, "")
 
     def _new_empty(self) -> Object:
         change, control = self._change, self._control

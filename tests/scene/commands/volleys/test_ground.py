@@ -47,8 +47,11 @@ def test_animated_members_and_an_update_after_the_ground_moved():
     settings = {"spread": 12, "on_ground": True, "max_height": 1, "spin": "AIM", "depth": 0.1}
     assert_on_ground(arc_throw.volley(arrows, camp, **settings), hills, 0.1)
     go_to(1)
+    assert not any(arc_throw.stored(obj)[0].is_stale() for obj in arrows)
     hills.location = (3, 0, -1)
+    assert all(arc_throw.stored(obj)[0].is_stale() for obj in arrows)
     assert_on_ground(arc_throw.update(), hills, 0.1)
+    assert not any(arc_throw.stored(obj)[0].is_stale() for obj in arrows)
 
 
 def test_a_level_disc_in_the_hills_is_warned_of():
@@ -91,6 +94,22 @@ def test_hidden_until_the_release(copies):
     go_to(1)
     assert snapshot() == before
     assert not any(obj.hide_render or obj.hide_viewport for obj in bpy.data.objects)
+
+
+@pytest.mark.parametrize("case", ["unparented", "member hidden", "member deleted"])
+def test_no_child_stays_hidden_after_a_clear(case):
+    arrows = [arrow(f"Arrow {n}", (0, n, 1)) for n in range(2)]
+    feather = box("Feather", parent=arrows[0])
+    arrows[0].hide_render = arrows[0].hide_viewport = case == "member hidden"
+    arc_throw.volley(arrows, (9, 0, 0), frame=5, hide_before=True)
+    go_to(2)
+    assert feather.hide_render
+    if case == "unparented":
+        feather.parent = None
+    elif case == "member deleted":
+        bpy.data.objects.remove(arrows[0])
+    arc_throw.clear(arrows[1])
+    assert (feather.hide_render, feather.animation_data, list(feather.keys())) == (False, None, [])
 
 
 @pytest.mark.parametrize(

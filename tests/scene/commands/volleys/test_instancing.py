@@ -125,9 +125,15 @@ def test_a_close_up_has_keyed_members_in_place_of_instances():
     for _ in range(2):
         assert [number for number, *_ in instances_on(30)] == [0, 1, 2, 4, 5]
         assert played([crowd[3].object], 30)[0] == approx(wanted[3][2], abs=1e-3)
-        arc_throw.update(crowd[3].object)
+        updated = [throw.object for throw in arc_throw.update(crowd[3].object)]
+        assert updated == [crowd[3].object, *[crowd[0].object] * 5]
     arc_throw.clear(crowd[3].object)
     assert list(bpy.data.objects) == [model]
+
+
+def test_an_update_lists_each_member_once_if_all_are_close_up():
+    crowd = arc_throw.volley(arrow(), TARGET, instances=True, close_up=6, **VOLLEY)
+    assert sorted(t.object.name for t in arc_throw.update()) == [t.object.name for t in crowd]
 
 
 def test_the_result_reads_like_a_list():
