@@ -18,8 +18,10 @@ class ColliderMoves:
     def __init__(self, poses: Poses, objects: Sequence[Object], frame: int) -> None:
         self._poses = poses
         self._rows = {obj: row for row, obj in enumerate(objects)}
-        self._back = cache(lambda: np.linalg.pinv(np.nan_to_num(poses.matrices(objects, [frame]))))
-        self._of_all = cache(lambda frames: poses.matrices(objects, frames) @ self._back())
+        self._back = cache(
+            lambda some: np.linalg.pinv(np.nan_to_num(poses.matrices(some, [frame])))
+        )
+        self._of_all = cache(partial(self._moves, tuple(objects)))
 
     def motion(self, obj: Object) -> Motion | None:
         return partial(self._since, obj) if obj in self._rows else None
@@ -29,6 +31,9 @@ class ColliderMoves:
         if len(listed) > 1 and all(map(float.is_integer, map(float, listed))):
             moves = self._of_all(listed)[row]
         else:
-            moves = self._poses.matrices([obj], listed)[0] @ self._back()[row]
+            moves = self._moves((obj,), listed)[0]
         check_matrix(moves, obj.name)
         return np.asarray(moves).reshape(*np.shape(frames), 4, 4)
+
+    def _moves(self, objects: tuple[Object, ...], frames: Sequence[float]) -> Array:
+        return np.asarray(self._poses.matrices(objects, frames) @ self._back(objects))

@@ -131,7 +131,7 @@ class Colliders:
 
     def _is_still_to_fly(self, obj: Object) -> bool:
         """Tell whether a throw of its own ends after this release, so that it is no collider."""
-        if not (obj.animation_data or obj.constraints):
+        if not ((obj.animation_data or obj.constraints) and storage.has_records(Subject(obj))):
             return False
         is_struck = obj.rigid_body and Subject(obj) == self._place
         return not is_struck and storage.last_frame(Subject(obj)) >= self._frame

@@ -11,6 +11,7 @@ from ...core.maths.vectors import Array, Indices, Mask, lengths, plane_axes, uni
 
 _MOST_CELLS = 512  # along a side of the height map
 _SEAM = 1e-4
+_FEW_PATHS = 32  # searching all along so few is quicker than making the height map
 
 
 class Terrain:
@@ -21,8 +22,8 @@ class Terrain:
         self._solid_count, self._up = sum(map(len, solid)), up
         self._tree = _tree_of(triangles.astype(np.float32).tobytes())
         self._axes = np.vstack([plane_axes(up), up])
-        level = triangles @ self._axes.T
-        self._lows, self._highs = level.min(axis=1), level.max(axis=1)
+        a, b, c = np.moveaxis(triangles @ self._axes.T, 1, 0)
+        self._lows, self._highs = np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)
         self._cell, self._heights = 0.0, np.empty((0, 0))
 
     def laid(self, points: Array) -> Array:
@@ -65,6 +66,8 @@ class Terrain:
 
     def _may_touch(self, paths: Array) -> Mask:
         """Tell which chords dip below the highest ground near them. Only those are searched."""
+        if paths.shape[1] <= _FEW_PATHS:
+            return np.ones((len(paths) - 1, paths.shape[1]), dtype=bool)
         level = paths @ self._axes.T
         longest = float(np.abs(np.diff(level[..., :2], axis=0)).max())
         if longest >= self._cell:
