@@ -43,17 +43,20 @@ from .scene.data.change import Change
 from .scene.data.refusals import refusal
 from .scene.data.subjects import Subject, as_place, as_subject
 from .scene.data.world import current_frame, scene_of
-from .scene.read import bvh, figure, ground
+from .scene.read import bvh
+from .scene.read.characters import figure
+from .scene.read.surroundings import ground
 from .scene.store import storage
-from .scene.store.additions import (
+from .scene.store.history import read_history
+from .scene.store.volley_tags import (
     SHOWN_NODE,
     is_instancer,
     named_options,
     sources_of,
     volley_modifier,
 )
-from .scene.store.history import read_history
-from .scene.write import hiding, preconditions
+from .scene.write import hiding
+from .scene.write.checks import preconditions
 from .scene.write.markers import write_markers
 
 __all__ = [

@@ -3,25 +3,25 @@
 from collections.abc import Iterator
 from typing import Any
 
-import bpy
 from bpy.types import Object, Scene
 from mathutils import Matrix
 
 from ...core.curves.key_lists import KeyList
 from ..data import actions, versions
+from ..data.animation import strips_in
 from ..data.blender_types import not_none
 from ..data.change import Change
 from ..data.channels import pose_channels
-from ..data.dependencies import strips_in
 from ..data.refusals import refusal
-from ..data.subjects import Subject
+from ..data.subjects import Subject, subjects_of
 from ..read.sampling import Sampler
 from ..read.world_keys import world_keys
 from ..store import storage
-from ..store.additions import is_helper, is_instancer
+from ..store.additions import is_helper
 from ..store.history import EditState, read_history
+from ..store.volley_tags import is_instancer
 from ..write.hands.hand_offset import is_offset
-from ..write.helpers import link_beside
+from ..write.helpers import link_beside, new_empty
 from ..write.rigid_body import remove_body
 
 _OUR_PROPERTIES = "_arc_throw"
@@ -34,11 +34,9 @@ def bake_copy(change: Change, subject: Subject, scene: Scene) -> Object:
         raise refusal("is_instancer", name=subject.name)
     with Sampler(scene) as sampler:
         tables = world_keys(subject, sampler, list(_corners(subject, scene)))
-    name = f"{subject.bone or subject.name} Baked"
+    name = f"{subject.short_name} Baked"
     if subject.bone:
-        baked = bpy.data.objects.new(name, None)
-        change.on_rollback(lambda: change.delete(baked))
-        link_beside(baked, subject.owner, scene)
+        baked = new_empty(change, subject, scene, name, size=1.0)
     else:
         baked = _copy_with_children(change, subject.owner, scene)
         baked.name = name
@@ -47,7 +45,7 @@ def bake_copy(change: Change, subject: Subject, scene: Scene) -> Object:
     for channel, table in zip(pose_channels(Subject(baked)), tables, strict=True):
         change.set_keys(channel, KeyList.of(table.bezier_keys()))
     # FBX has a take for every action, by name, and importers play the first.
-    not_none(actions.active_action(baked)).name = f"(Baked) {subject.bone or subject.name}"
+    not_none(actions.active_action(baked)).name = f"(Baked) {subject.short_name}"
     return baked
 
 
@@ -60,15 +58,11 @@ def _corners(subject: Subject, scene: Scene) -> Iterator[float]:
             yield from (contact.frame for contact in record.contacts)
 
 
-def _parts(obj: Object) -> list[Any]:
-    return [obj, *(obj.pose.bones if obj.pose else ())]
-
-
 def _with_helpers(obj: Object) -> list[Object]:
     """Return it and its children, with the helpers and offsets that they and its bones follow."""
     found = [obj, *obj.children_recursive]
     for each in found:
-        stacks = (part.constraints for part in _parts(each) if part != obj)
+        stacks = (part.data.constraints for part in subjects_of(each) if part.data != obj)
         followed = [getattr(constraint, "target", None) for stack in stacks for constraint in stack]
         for other in (*followed, each.parent if each != obj else None):
             if other and other not in found and (is_helper(other) or is_offset(other)):
@@ -89,7 +83,7 @@ def _copy_with_children(change: Change, obj: Object, scene: Scene) -> Object:
             copy.parent = copies[not_none(original.parent)]
             copy.parent_type, copy.parent_bone = original.parent_type, original.parent_bone
             copy.matrix_parent_inverse = original.matrix_parent_inverse
-        parts = _parts(copy)
+        parts: list[Any] = [part.data for part in subjects_of(copy)]
         for part in parts:
             for key in [key for key in part.keys() if key.startswith(_OUR_PROPERTIES)]:  # noqa: SIM118
                 del part[key]

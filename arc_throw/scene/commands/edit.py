@@ -22,11 +22,12 @@ from ..data.refusals import refusal
 from ..data.subjects import Subject
 from ..data.world import key_scale
 from ..store import storage
-from ..store.additions import is_instancer
 from ..store.history import EditState, Entry, read_history
 from ..store.record import Record
-from ..write import preconditions, rigid_body
+from ..store.volley_tags import is_instancer
+from ..write import rigid_body
 from ..write.carryover import Carryover
+from ..write.checks import preconditions
 from ..write.hands.forgotten_catch import without_forgotten
 from ..write.restore import Restorer, forget
 from .hands.hand_easing import HandEasing

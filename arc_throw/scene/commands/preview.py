@@ -93,10 +93,10 @@ class Draft:
 
         @contextmanager
         def stand_in() -> Iterator[tuple[Subject, Sampler]]:
-            with unthrown() as (mover, _landing), Sampler(scene, False) as sampler:
+            with unthrown() as (mover, _landing), Sampler(scene, may_step_scene=False) as sampler:
                 yield mover, sampler
 
-        with unthrown() as (mover, self._landing), Sampler(scene, False) as sampler:
+        with unthrown() as (mover, self._landing), Sampler(scene, may_step_scene=False) as sampler:
             self.release = release_of(subject, mover, sampler, frame, stand_in)
 
     def flight(

@@ -13,17 +13,17 @@ from ...core.curves.splice import STEP_DELAY
 from ...core.curves.squash_keys import IN_THE_AIR
 from ...core.maths.vectors import lengths
 from ...core.motion.flight import Flight
-from ..data import dependencies
 from ..data.channels import Channel
+from ..data.dependencies import depends_on_simulation, is_carried, is_rigged
 from ..data.subjects import Subject
 from ..data.world import key_scale
 from ..read.sampling import Sampler, Track
 from ..read.unsquashed import unsquashed
 from ..store.history import EditState, Entry
 from ..store.record import Record
-from ..write.playback_check import frames_to_check, off_flight
+from ..write.checks.playback_check import frames_to_check, off_flight
 from ..write.restore import without
-from ..write.routes import Router, ViaHelper, is_carried
+from ..write.routes import Router, ViaHelper
 from ..write.splice_writer import last_key_frames, reaches_back
 from .hands.hand_easing import hands_keep_pace
 from .request import Request
@@ -44,7 +44,7 @@ def plays_flight(
     ):
         return False
     ours = {c.constraint for entry in history for c in entry.record.added}
-    is_disturbed = dependencies.is_rigged(subject, ours)
+    is_disturbed = is_rigged(subject, ours)
     later = [e.record.frame for e in history[index + 1 :] if e.state is not EditState.DETACHED]
     last = flight.land_frame if record.ending.follows_target else flight.end_frame
     end = min([last, *(frame for frame in later if frame > record.frame)])
@@ -111,14 +111,9 @@ def _catch_fits(record: Record, sampler: Sampler) -> bool:
     catch = next((c for c in record.constraints if not record.follows_helper_by(c)), None)
     if catch is None or not isinstance(record.place, Subject):
         return True
-    land = record.result["land_frame"]
-    is_rebased = (
-        record.edits[catch].end > land * (scale := key_scale(sampler.scene)) + STEP_DELAY / 2
-    )
-    is_loose = any(
-        dependencies.is_simulated(source, sampler.scene, land * scale)
-        for source in dependencies.closure(record.place)
-    )
+    land, scale = record.result["land_frame"], key_scale(sampler.scene)
+    is_rebased = record.edits[catch].end > land * scale + STEP_DELAY / 2
+    is_loose = depends_on_simulation(record.place, sampler.scene, land * scale)
     if record.shares_catch and not is_loose:
         return _shared_catch_fits(record, catch, sampler)
     if is_loose or (is_rebased and catch.subject.owner != record.helper):
@@ -150,7 +145,7 @@ def _has_same_route(
     settings = Request.again(record, subject, scene).settings
     with (
         without(subject, history[index:], record.frame) as (twin, carryover),
-        Sampler(scene, False) as sampler,
+        Sampler(scene, may_step_scene=False) as sampler,
     ):
         earlier_ends = {
             replace(channel, subject=twin): frame

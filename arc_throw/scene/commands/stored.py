@@ -15,21 +15,21 @@ from ...core.motion.flight import Flight
 from ...core.motion.result import Throw
 from ...core.notes import Note
 from ...core.settings.declarations import CATCHER_CONTROL
+from ..data.animation import is_layered, nla_strips
 from ..data.blender_types import Target
-from ..data.channels import Channel, kinematic
-from ..data.dependencies import is_simulated, nla_strips
+from ..data.channels import Channel
 from ..data.refusals import refusal
+from ..data.simulation import is_simulated, kinematic
 from ..data.subjects import NOWHERE, Subject
 from ..data.unkeyed_moves import unkeyed_pose
 from ..data.world import key_scale, scene_of, shown_units
-from ..read.figure import centre_of_mass
-from ..read.sampling import Sampler
-from ..store.additions import is_instancer, volley_modifier
+from ..read.characters.figure import centre_of_mass
+from ..read.sampling import Sampler, matrix_on
 from ..store.history import EditState, Entry
 from ..store.record import Record
 from ..store.untouched import untouched_among
+from ..store.volley_tags import is_instancer, volley_modifier
 from ..write.restore import without
-from ..write.routes import is_layered
 from .preview import MemberDraft
 from .request import Request, arguments_of
 from .staleness import plays_flight
@@ -220,8 +220,7 @@ def keyed_result(subject: Subject, record: Record, *more: Note) -> Throw:
             return triple(InstancesDraft(subject, record).flight().positions(frame))
         if record.is_body:
             return triple(centre_of_mass(subject, scene_of(subject), frame))
-        with Sampler(scene_of(subject), may_step_scene=False) as sampler:
-            return triple(sampler.track(subject)(frame)[:3] @ [*record.pivot, 1.0])
+        return triple(matrix_on(subject, scene_of(subject), frame)[:3] @ [*record.pivot, 1.0])
 
     notes = (*record.notes, *more)
     warnings = list(map(str, notes))

@@ -1,7 +1,6 @@
 """The steps of one throw: check, solve, write, verify and record."""
 
 import math
-import uuid
 from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import replace
@@ -22,27 +21,26 @@ from ...core.settings.ending_kinds import EndingKind
 from ...core.solve.solver import solve_flight
 from ..data import actions
 from ..data.change import Change
-from ..data.dependencies import closure, is_simulated
+from ..data.dependencies import closure, depends_on_simulation
 from ..data.subjects import NOWHERE, Place, Subject
 from ..data.world import key_scale, read_world
-from ..read.character import Unthrown
-from ..read.colliders import Colliders
+from ..read.characters.character import Unthrown
 from ..read.engine.rigid_body_engine import RigidBodyEngine
 from ..read.hands import Grips, holder_of
 from ..read.release import read_course, read_destination, read_release
 from ..read.sampling import Sampler
+from ..read.surroundings.colliders import Colliders
 from ..read.unsquashed import unsquashed
-from ..store.format import RESULT_FIGURES
-from ..store.record import Record
-from ..write import preconditions
+from ..store.record import Record, figures_of, new_token
 from ..write.carryover import Carryover
+from ..write.checks import preconditions
+from ..write.checks.jumps import hand_back_note, jump_notes
+from ..write.checks.playback_check import check_target, verify
+from ..write.checks.whole_body import WholeBody, may_come_apart
 from ..write.flight_writer import FlightWriter
-from ..write.jumps import hand_back_note, jump_notes
 from ..write.layers import Layers, at_hand_back
-from ..write.playback_check import check_target, verify
 from ..write.routes import Router, ViaHelper
 from ..write.splice_writer import last_key_frames
-from ..write.whole_body import WholeBody, may_come_apart
 from .impacts import Impacts
 from .request import Request
 
@@ -51,9 +49,7 @@ _MOST_TRACED = 200
 
 def strikes_target(ending: EndingKind, place: Place | None, scene: Scene) -> bool:
     """Tell whether the throw is handed to a simulation that also moves its target."""
-    if not ending.simulates or not isinstance(place, Subject):
-        return False
-    return any(is_simulated(source, scene) for source in closure(place))
+    return ending.simulates and isinstance(place, Subject) and depends_on_simulation(place, scene)
 
 
 def release_of(
@@ -179,7 +175,7 @@ def make_throw(
         (target, preconditions.catch_inverse(target.name, landing)) if sticks and target else None
     )
 
-    token = uuid.uuid4().hex[:12]
+    token = new_token()
     layers = Layers(change, subject, scene, flight, token)
     writer = FlightWriter(change, subject, scene, flight, earlier, earlier_ends, carryover)
     keys = writer.write(route, catch)
@@ -216,7 +212,7 @@ def make_throw(
         place_name=destination.name,
         is_apex=request.is_apex,
         settings=request.given,
-        result={name: getattr(result, name) for name in RESULT_FIGURES},
+        result=figures_of(result),
         notes=list(result.notes),
         contacts=result.contacts,
         poses=end_poses(flight),

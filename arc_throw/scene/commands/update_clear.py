@@ -8,17 +8,18 @@ from ...core.motion.crowd import joined
 from ...core.motion.result import Throw
 from ...core.notes import Note
 from ...core.settings.declarations import WAYPOINTS
+from ..data.animation import is_layered, nla_strips
 from ..data.change import Change
-from ..data.dependencies import closure, nla_strips
+from ..data.dependencies import closure
 from ..data.subjects import Place, Subject
 from ..data.unkeyed_moves import shown_frame, unkeyed_values
 from ..store import storage
-from ..store.additions import is_instancer, tag_of
 from ..store.history import EditState, Entry
 from ..store.untouched import untouched_among
-from ..write import hiding, preconditions
+from ..store.volley_tags import is_instancer, tag_of
+from ..write import hiding
+from ..write.checks import preconditions
 from ..write.instances import instancer
-from ..write.routes import is_layered
 from .edit import ThrowEditor
 from .hands.offsets import tidy_offsets
 from .progress_meter import Progress, ProgressMeter

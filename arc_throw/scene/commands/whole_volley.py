@@ -10,8 +10,8 @@ from ...core.motion.result import Throw
 from ..data.blender_types import not_none
 from ..data.change import Change
 from ..data.subjects import Subject
-from ..read.sampling import Sampler
-from ..store.additions import is_instancer
+from ..read.sampling import matrix_on
+from ..store.volley_tags import is_instancer
 from ..write import hiding
 from ..write.instances import instancer
 from .progress_meter import Progress, ProgressMeter
@@ -20,7 +20,7 @@ from .volleys import keyed
 from .volleys.copies import copies_of, make_copies
 from .volleys.instancing import Instancing
 from .volleys.plan import VolleyPlan
-from .volleys.sampling import buried_notes
+from .volleys.sample_flights import buried_notes
 from .volleys.stored_volley import StoredVolley
 
 
@@ -91,8 +91,7 @@ def _close_up_point(plan: VolleyPlan) -> Array | None:
     place = not_none(plan.casting).named.get("close_up_at")
     if not isinstance(place, Object):
         return None if place is None else np.array(place)
-    with Sampler(plan.scene, may_step_scene=False) as sampler:
-        return sampler.track(Subject(place))(plan.volley.frame)[:3, 3]
+    return matrix_on(Subject(place), plan.scene, plan.volley.frame)[:3, 3]
 
 
 def _with_notes(results: list[Throw], plan: VolleyPlan) -> list[Throw]:

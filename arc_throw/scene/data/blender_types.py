@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import TypeVar, cast
 
-from bpy.types import ID, Armature, Collection, Mesh, Object, PointCache, PoseBone, Scene
+from bpy.types import ID, Armature, Collection, Mesh, Object, PoseBone
 from mathutils import Vector
 
 Throwable = Object | PoseBone
@@ -30,7 +30,3 @@ def armature_of(obj: Object) -> Armature:
 def has_property(holder: ID | PoseBone, name: str) -> bool:
     """Tell whether it has a custom property."""
     return name in holder  # type: ignore[operator]
-
-
-def simulation_cache(scene: Scene) -> PointCache:
-    return not_none(scene.rigidbody_world).point_cache

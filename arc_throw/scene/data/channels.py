@@ -7,7 +7,7 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Constraint, FCurve, FModifier, Object, Scene
+from bpy.types import Constraint, FCurve, FModifier
 
 from ...core.curves.key_lists import NO_KEYS, WIDTH, KeyList
 from ...core.curves.keys import MERGE_GAP, Handle
@@ -153,10 +153,6 @@ def influence(subject: Subject, constraint: Constraint) -> Channel:
     return Channel(subject, "influence", constraint=constraint.name)
 
 
-def kinematic(subject: Subject) -> Channel:
-    return Channel(subject, "rigid_body.kinematic")
-
-
 def is_muted(fcurve: FCurve | None) -> bool:
     return bool(fcurve and (fcurve.mute or getattr(fcurve.group, "mute", False)))
 
@@ -221,7 +217,3 @@ def write_keys(fcurve: FCurve, keys: KeyList) -> None:
             handles = read_points(fcurve, name)
             handles[is_aligned] = keys.rows[is_aligned, _COLUMNS[name]]
             points.foreach_set(name, handles.astype(np.float32).ravel())
-
-
-def drivers_on(block: Object | Scene) -> list[FCurve]:
-    return list(block.animation_data.drivers) if block.animation_data else []

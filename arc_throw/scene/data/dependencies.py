@@ -1,36 +1,32 @@
 """What a subject's pose depends on, and whether any of that moves."""
 
-import math
 from collections.abc import Container, Iterable, Iterator
 from functools import cache
 
 import bpy
 import numpy as np
 from bpy.types import (
-    ID,
     Constraint,
-    DriverVariable,
     FCurve,
     KinematicConstraint,
-    NlaStrip,
-    NlaTrack,
     Object,
     Scene,
     SplineIKConstraint,
 )
 
-from . import versions
-from .blender_types import armature_of, not_none, simulation_cache
-from .channels import (
-    Channel,
-    influence,
-    is_playing,
-    kinematic,
-    read_points,
-    varies,
-    vector_channels,
+from .animation import (
+    driver_variables,
+    drivers_by_prefix,
+    drivers_of,
+    has_varying_curve,
+    is_layered,
+    moving_curves,
+    nla_strips,
 )
-from .subjects import Subject, prefix_moved_by, subject_in
+from .blender_types import armature_of, not_none
+from .channels import Channel, influence, read_points, varies, vector_channels
+from .simulation import is_simulated, kinematic
+from .subjects import Subject, subject_in
 
 _NO_DELTAS = (0, 0, 0), (0, 0, 0), (1, 0, 0, 0), (1, 1, 1)
 HOLDING_CONSTRAINTS = {"ARMATURE", "CHILD_OF", "COPY_LOCATION", "COPY_TRANSFORMS"}
@@ -109,7 +105,7 @@ def _holders(bone: Subject, frame: float) -> Iterator[str]:
 def closure(*subjects: Subject) -> list[Subject]:
     """Return the subjects and all that their poses are computed from."""
     found, waiting = dict.fromkeys(subjects), list(subjects)
-    tips, drivers = cache(_chain_tips), cache(_drivers_by_prefix)  # each rig is searched once
+    tips, drivers = cache(_chain_tips), cache(drivers_by_prefix)  # each rig is searched once
     while waiting:
         link = waiting.pop()
         pulling = tips(link.owner).get(link.bone, ()) if link.bone else ()
@@ -142,7 +138,7 @@ def is_bare(subject: Subject) -> bool:
         or link.data.constraints
         or has_deforming_parent(link)
         or link.owner.parent_type == "BONE"
-        or any(_animation(link))
+        or any(moving_curves(link))
         or nla_strips(link)
         for link in (subject, *ancestors(subject))
     )
@@ -176,111 +172,20 @@ def rides_on_parent(subject: Subject) -> bool:
     return all(np.abs(read_points(c, "co")[:, 1]).min(initial=1) > 1e-3 for c in scales if c)
 
 
-def changes_after(subject: Subject, name: str, start: float) -> bool:
-    """Tell whether its own "location", "rotation" or "scale" may change after a curve frame."""
-    names = name, f"delta_{name}"
-    paths = tuple(subject.prefix + name for name in names)
-    return has_varying_curve(subject, names, start) or any(
-        curve.data_path.startswith(paths)
-        for strip in nla_strips(subject)
-        if strip.frame_end > start
-        for curve in versions.played_curves(strip)
-        if strip.frame_start > start or varies(curve)
-    )
-
-
-def has_varying_curve(subject: Subject, names: tuple[str, ...], start: float = -math.inf) -> bool:
-    """Tell whether a key or a driver changes a property, whose name starts so, after a frame."""
-    paths = tuple(subject.prefix + name for name in names)
-    return any(varies(c, start) for c in _animation(subject, paths))
-
-
-def in_rigid_body_world(subject: Subject, scene: Scene) -> bool:
-    world = scene.rigidbody_world
-    if subject.bone or subject.owner.rigid_body is None or world is None or not world.collection:
-        return False
-    return bool(world.enabled) and subject.owner.name in world.collection.all_objects
-
-
-def is_simulated(subject: Subject, scene: Scene, frame: float | None = None) -> bool:
-    """Tell whether the rigid-body world moves it: on a curve frame, or on any."""
-    body = subject.owner.rigid_body
-    if not (body and body.type == "ACTIVE" and in_rigid_body_world(subject, scene)):
-        return False
-    switch = kinematic(subject)
-    if frame is not None:
-        return frame > simulation_cache(scene).frame_start and not switch.value_at(frame)
-    return not all([key.value for key in switch.keys()] or [switch.value()])  # noqa: SIM118
-
-
-def read_the_scene(subjects: Iterable[Subject]) -> bool:
+def drivers_read_scene(subjects: Iterable[Subject]) -> bool:
     """Tell whether a driver of theirs reads the scene itself, whose frame a copy does not share."""
-    drivers = cache(_drivers_by_prefix)
+    drivers = cache(drivers_by_prefix)
     return any(
         variable.type == "CONTEXT_PROP" or isinstance(target.id, bpy.types.Scene)
         for subject in subjects
-        for variable in _variables(drivers(subject.owner).get(subject.prefix, ()))
+        for variable in driver_variables(drivers(subject.owner).get(subject.prefix, ()))
         for target in variable.targets
     )
-
-
-def nla_strips(subject: Subject) -> list[NlaStrip]:
-    """Return the strips that animate the subject."""
-    animation = subject.owner.animation_data
-    if animation is None or not animation.use_nla:
-        return []
-    return [
-        strip
-        for strip in strips_in(track for track in animation.nla_tracks if not track.mute)
-        if not strip.mute
-        and any(subject.animates(curve.data_path) for curve in versions.played_curves(strip))
-    ]
-
-
-def strips_in(tracks: Iterable[NlaTrack]) -> list[NlaStrip]:
-    """Return the tracks' strips, and those inside meta strips."""
-    strips = [strip for track in tracks for strip in track.strips]
-    for strip in strips:
-        strips.extend(strip.strips)
-    return strips
 
 
 def has_deltas(obj: Object) -> bool:
     deltas = obj.delta_location, obj.delta_rotation_euler, obj.delta_rotation_quaternion
     return (deltas[0][:], deltas[1][:], deltas[2][:], obj.delta_scale[:]) != _NO_DELTAS
-
-
-def drivers_of(subject: Subject) -> list[FCurve]:
-    return _drivers_by_prefix(subject.owner).get(subject.prefix, [])
-
-
-def _drivers_by_prefix(owner: Object) -> dict[str, list[FCurve]]:
-    """Return the live drivers that move the object or its bones, by that subject's prefix."""
-    found: dict[str, list[FCurve]] = {}
-    for driver in owner.animation_data.drivers if owner.animation_data else ():
-        if not driver.mute and (prefix := prefix_moved_by(driver.data_path)) is not None:
-            found.setdefault(prefix, []).append(driver)
-    return found
-
-
-def driven_by(block: Object | Scene) -> list[ID | None]:
-    """Return the data-blocks that its drivers read."""
-    curves = block.animation_data.drivers if block.animation_data else ()
-    return [t.id for c in curves for v in not_none(c.driver).variables for t in v.targets]
-
-
-def _variables(drivers: Iterable[FCurve]) -> list[DriverVariable]:
-    return [v for curve in drivers for v in not_none(curve.driver).variables]
-
-
-def _animation(subject: Subject, paths: tuple[str, ...] | None = None) -> Iterator[FCurve]:
-    """Yield the playing curves and the drivers that move it, or those whose paths start so."""
-    animation, paths = subject.owner.animation_data, paths or subject.pose_paths
-    for curve in (*versions.played_curves(animation), *(animation.drivers if animation else ())):
-        if curve.data_path.startswith(paths) and (
-            not curve.mute if curve.driver else is_playing(curve)
-        ):
-            yield curve
 
 
 def _moves_itself(subject: Subject) -> bool:
@@ -290,7 +195,7 @@ def _moves_itself(subject: Subject) -> bool:
         or has_deforming_parent(subject)
         or any(map(_is_timed, live_constraints(subject)))
         or nla_strips(subject)
-        or any(map(varies, _animation(subject)))
+        or any(map(varies, moving_curves(subject)))
     )
 
 
@@ -308,7 +213,7 @@ def _sources(subject: Subject, drivers: Iterable[FCurve]) -> Iterator[Subject]:
             for pointer, bone in ("target", "subtarget"), ("pole_target", "pole_subtarget"):
                 if owner := getattr(holder, pointer, None):
                     yield subject_in(owner, getattr(holder, bone, ""))
-    for variable in _variables(drivers):
+    for variable in driver_variables(drivers):
         for target in variable.targets:
             if isinstance(target.id, bpy.types.Object):
                 yield subject_in(target.id, target.bone_target)
@@ -324,3 +229,20 @@ def _chain_tips(rig: Object) -> dict[str, list[Subject]]:
                 for parent in bone.parent_recursive[: constraint.chain_count or None]:
                     tips.setdefault(parent.name, []).append(tip)
     return tips
+
+
+def is_carried(subject: Subject) -> bool:
+    """Tell whether something outside its own channels and constraints moves the subject."""
+    parent = subject.parent
+    return bool(
+        (parent and moves(parent))
+        or has_deforming_parent(subject)
+        or nla_strips(subject)
+        or is_layered(subject)
+        or has_varying_curve(subject, ("delta_location", "delta_rotation"))
+    )
+
+
+def depends_on_simulation(subject: Subject, scene: Scene, frame: float | None = None) -> bool:
+    """Tell whether the rigid-body world moves it or what it follows: on a curve frame, or ever."""
+    return any(is_simulated(source, scene, frame) for source in closure(subject))

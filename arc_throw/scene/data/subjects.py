@@ -51,6 +51,11 @@ class Subject:
         return f"{self.owner.name}:{self.bone}" if self.bone else str(self.owner.name)
 
     @property
+    def short_name(self) -> str:
+        """The name of the bone without its armature's, or else of the object."""
+        return self.bone or str(self.owner.name)
+
+    @property
     def prefix(self) -> str:
         """What the paths of its curves start with."""
         return f'pose.bones["{bpy.utils.escape_identifier(self.bone)}"].' if self.bone else ""
@@ -103,6 +108,11 @@ def prefix_moved_by(path: str) -> str | None:
 def subject_in(owner: Object, bone: str) -> Subject:
     """Return the bone if the object has it, and otherwise the object."""
     return Subject(owner, bone if bone and owner.pose and bone in owner.pose.bones else "")
+
+
+def subjects_of(owner: Object) -> list[Subject]:
+    """Return the object, and then its pose bones."""
+    return [Subject(owner, bone) for bone in ("", *(owner.pose.bones.keys() if owner.pose else ()))]
 
 
 def as_subject(thing: object) -> Subject:

@@ -17,9 +17,9 @@ from bpy.types import (
     ParticleSystemModifier,
 )
 
-from . import versions
+from .animation import is_animated
 from .blender_types import not_none
-from .dependencies import moves, strips_in
+from .dependencies import moves
 from .subjects import Subject
 
 # These follow time or a rig, with no keys of their own.
@@ -39,22 +39,6 @@ _TIMED_MODIFIERS = {
 }
 _TIMED_NODES = {"GeometryNodeInputSceneTime", "GeometryNodeSimulationOutput"}
 _INPUT_TYPES = Object, Collection, NodeTree, bpy.types.Key, bpy.types.Texture
-
-
-def is_animated(block: ID, paths: str | tuple[str, ...] = "") -> bool:
-    """Tell whether keys, a strip or a driver may set a property whose path starts like this."""
-    animation = getattr(block, "animation_data", None)
-    if animation is None:
-        return False
-    strips = strips_in(track for track in animation.nla_tracks if not track.mute)
-    curves = [curve for user in (animation, *strips) for curve in versions.played_curves(user)]
-    return any(curve.data_path.startswith(paths) for curve in (*curves, *animation.drivers))
-
-
-def plays_only_keys(obj: Object) -> bool:
-    """Tell whether the active action's curves give the animated values just as they play."""
-    animation = obj.animation_data
-    return animation is None or not (animation.drivers or animation.nla_tracks)
 
 
 def is_instanced_by_parent(obj: Object) -> bool:

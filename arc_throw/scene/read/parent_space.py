@@ -1,6 +1,6 @@
 """The space that a subject's own location and rotation channels are in."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,7 @@ from mathutils import Matrix
 from ...core.curves.spaces import Space
 from ...core.maths import quaternions, rotation_modes
 from ...core.maths.vectors import Array
-from ..data.channels import vector_at
+from ..data.channels import Channel, pose_channels, vector_at
 from ..data.subjects import Subject
 from .sampling import Sampler
 
@@ -58,3 +58,13 @@ def _bone_space(subject: Subject, sampler: Sampler, frame: float) -> Space:
     for axis, direction in enumerate(np.eye(3)):
         placement[:, axis] = (placed_at(direction * step) - resting)[:, 3] / step
     return Space(placement, resting[:3, :3])
+
+
+def own_matrix(
+    subject: Subject, space: Space, frame: float, given: Mapping[Channel, float]
+) -> Array:
+    """Return the world matrix from its own channels on a curve frame, with some values given."""
+    values = np.array([given.get(c, c.value_at(frame)) for c in pose_channels(subject)])
+    scale = values[-3:] * (1.0 if subject.bone else vector_at(subject, "delta_scale", frame))
+    turn = rotation_modes.to_quaternions(subject.data.rotation_mode, values[3:-3])
+    return space.matrix_of(values[:3], quaternions.to_matrix(turn) * scale)

@@ -8,10 +8,11 @@ import numpy as np
 from bpy.types import ArmatureModifier, Object, Scene
 
 from ...core.motion.shape import Part
+from ..data.animation import is_animated
 from ..data.blender_types import mesh_of, not_none
 from ..data.dependencies import HOLDING_CONSTRAINTS, carried_bones
 from ..data.subjects import Subject
-from ..data.time_dependence import ShapeChanges, is_animated
+from ..data.time_dependence import ShapeChanges
 from ..data.world import key_scale
 from .meshes import as_array, check_matrix, fingerprint, is_plain_mesh, mesh_instances, read_mesh
 from .sampling import Sampler

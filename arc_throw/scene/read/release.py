@@ -15,8 +15,8 @@ from ..data.channels import Channel
 from ..data.dependencies import ancestors, moves
 from ..data.refusals import refusal
 from ..data.subjects import NOWHERE, Place, Subject
-from ..store.additions import is_instancer
-from .character import Unthrown, read_character
+from ..store.volley_tags import is_instancer
+from .characters.character import Unthrown, read_character
 from .meshes import check_matrix
 from .parent_space import translation
 from .parts import read_parts
@@ -35,10 +35,7 @@ def read_release(
 ) -> Release:
     if is_instancer(subject.owner):
         raise refusal("is_instancer", name=subject.name)
-    matrix = track(frame)
-    check_matrix(matrix, subject.name)
-    if is_flattened(matrix):
-        raise refusal("zero_scale", name=subject.name, frame=frame)
+    matrix = checked_pose(subject, track, frame)
 
     def read_shape() -> Shape:
         parts = read_parts(subject, scene, frame)
@@ -56,6 +53,15 @@ def read_release(
         is_in_hand=holder is not None and bool(holder.bone or moves(holder)),
         read_character=unthrown and partial(read_character, subject, unthrown, frame, matrix),
     )
+
+
+def checked_pose(subject: Subject, track: Track, frame: float) -> Array:
+    """Return the subject's matrix on a frame, or refuse one that is damaged or has no size."""
+    matrix = track(frame)
+    check_matrix(matrix, subject.name)
+    if is_flattened(matrix):
+        raise refusal("zero_scale", name=subject.name, frame=frame)
+    return matrix
 
 
 def is_flattened(matrix: Array) -> bool:

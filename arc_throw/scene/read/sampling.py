@@ -11,10 +11,12 @@ import numpy as np
 from bpy.types import ID, CopyTransformsConstraint, Depsgraph, FCurve, Object, Scene
 
 from ...core.maths.vectors import Array
-from ..data.blender_types import not_none, simulation_cache
-from ..data.dependencies import ancestors, closure, is_bare, is_inert, is_simulated, read_the_scene
+from ..data.animation import driver_variables, drivers_on, is_animated
+from ..data.blender_types import not_none
+from ..data.dependencies import ancestors, closure, drivers_read_scene, is_bare, is_inert
+from ..data.simulation import is_simulated, simulation_cache
 from ..data.subjects import Subject
-from ..data.time_dependence import is_animated, is_instanced_by_parent
+from ..data.time_dependence import is_instanced_by_parent
 from ..data.world import current_frame, key_scale
 
 SCRATCH_NAME = ".Arc Throw Scratch"
@@ -22,7 +24,7 @@ SCRATCH_NAME = ".Arc Throw Scratch"
 Track = Callable[[float], Array]
 
 
-def set_frame(scene: Scene, frame: float) -> None:
+def _set_frame(scene: Scene, frame: float) -> None:
     scene.frame_set(math.floor(frame), subframe=frame - math.floor(frame))
 
 
@@ -32,7 +34,7 @@ class Sampler(ExitStack):
     Tracks work until the sampler is closed.
     """
 
-    def __init__(self, scene: Scene, may_step_scene: bool = True) -> None:
+    def __init__(self, scene: Scene, *, may_step_scene: bool = True) -> None:
         super().__init__()
         self.scene, self._may_step_scene = scene, may_step_scene
         self.steps_scene = False  # once true, evaluated meshes may be freed at any sample
@@ -54,7 +56,7 @@ class Sampler(ExitStack):
         sources = [] if is_inert(subject) else closure(subject)
         key_frame = None if frame is None else frame * key_scale(self.scene)
         simulated = any(is_simulated(source, self.scene, key_frame) for source in sources)
-        needs_scene = simulated or read_the_scene(sources)
+        needs_scene = simulated or drivers_read_scene(sources)
         if needs_scene and self._may_step_scene and not in_scratch:
             self.steps_scene = True
             return _remembering(lambda at: self._from_scene(subject, at, simulated))
@@ -97,8 +99,7 @@ class Sampler(ExitStack):
         copy = not_none(obj.copy())
         copy.hide_viewport = False
         self.link(copy, temporary=True)
-        curves = copy.animation_data.drivers if copy.animation_data else ()
-        variables = (variable for curve in curves for variable in not_none(curve.driver).variables)
+        variables = driver_variables(drivers_on(copy))
         for target in (target for variable in variables for target in variable.targets):
             # The user's scene stays on the playhead's frame.
             if target.id == self.scene and target.data_path.startswith(("frame_c", "frame_f")):
@@ -134,7 +135,7 @@ class Sampler(ExitStack):
     def evaluate(self, frame: float) -> Depsgraph:
         """Return the scratch scene's dependency graph on a frame of the timeline."""
         if frame != self._scratch_frame:
-            set_frame(self._scratch, frame * key_scale(self.scene))
+            _set_frame(self._scratch, frame * key_scale(self.scene))
             self._scratch_frame = frame
         # Asking the context for it would make it write its results onto the user's objects.
         return cast(Depsgraph, self._scratch.view_layers[0].depsgraph)
@@ -144,7 +145,7 @@ class Sampler(ExitStack):
         scene = self.scene
         if self._home_frame is None:
             self._home_frame = current_frame(scene)
-            self.callback(set_frame, scene, self._home_frame)
+            self.callback(_set_frame, scene, self._home_frame)
         if simulated:
             points = simulation_cache(scene)
             first = int(max(self._simulated_to + 1, points.frame_start))
@@ -152,9 +153,15 @@ class Sampler(ExitStack):
             for step in range(first, last + 1):
                 scene.frame_set(step)
             self._simulated_to = max(self._simulated_to, last)
-        set_frame(scene, frame)
+        _set_frame(scene, frame)
         matrix = subject.owner.matrix_world
         return np.array(matrix @ subject.pose_bone.matrix if subject.bone else matrix)
+
+
+def matrix_on(subject: Subject, scene: Scene, frame: float) -> Array:
+    """Return the subject's world matrix on one frame."""
+    with Sampler(scene, may_step_scene=False) as sampler:
+        return sampler.track(subject)(frame)
 
 
 def _remembering(track: Track) -> Track:

@@ -7,9 +7,9 @@ import numpy as np
 from bpy.types import Collection, LayerCollection, Object, Scene, ViewLayer
 
 from ...core.maths.vectors import Mask
+from ..data.animation import is_animated, plays_only_keys
 from ..data.channels import Channel, is_playing
 from ..data.subjects import Subject
-from ..data.time_dependence import is_animated, plays_only_keys
 from ..data.world import key_scale
 from .sampling import Sampler
 

@@ -11,13 +11,14 @@ from ...core.curves.journal import CurveEdit
 from ...core.curves.key_lists import UNMOVED, KeyList, Retiming
 from ...core.curves.keys import MERGE_GAP
 from ..data import actions, versions
+from ..data.animation import drivers_on
 from ..data.channels import Channel, is_muted
 from ..data.subjects import Subject
 from ..data.unkeyed_moves import unkeyed_values
 from ..data.world import key_scale
 from . import additions, storage
-from .additions import is_instancer
 from .record import Record
+from .volley_tags import is_instancer
 
 _RESULT_FRAMES = ("release_frame", "apex_frame", "land_frame", "end_frame")
 
@@ -175,10 +176,9 @@ def _is_layer_as_made(channel: Channel, digest: int) -> bool:
 
 def _rigged_constraint_paths(owner: Object) -> set[str]:
     """Return the constraints that have a driver, or keys on more than their influence."""
-    animation = owner.animation_data
-    paths = [curve.data_path for curve in versions.played_curves(animation)]
+    paths = [curve.data_path for curve in versions.played_curves(owner.animation_data)]
     paths = [path for path in paths if not path.endswith(".influence")]
-    paths += [driver.data_path for driver in (animation.drivers if animation else ())]
+    paths += [driver.data_path for driver in drivers_on(owner)]
     return {path.rpartition(".")[0] for path in paths}
 
 

@@ -193,7 +193,6 @@ class PackedThrow:
             rotation_mode=header.rotation_mode,
             edits=edits,
             constraints=[channel for channel in edits if channel.constraint],
-            helper=None,
             member=self.member,
             catch_inverse=self.catch_inverse,
             landing=self.landing(),

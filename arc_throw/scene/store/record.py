@@ -1,5 +1,7 @@
 """A stored throw, whichever form it is stored in."""
 
+import uuid
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,13 +10,14 @@ from bpy.types import ID, Object
 
 from ...core.curves.journal import CurveEdit
 from ...core.maths.vectors import Array, Triple
-from ...core.motion.result import Contact
+from ...core.motion.result import Contact, Throw
 from ...core.motion.takes import Landing
 from ...core.notes import Note
 from ...core.settings.declarations import CONTROLS
 from ...core.settings.ending_kinds import EndingKind, ending_kind
 from ..data.channels import Channel
 from ..data.subjects import Place, Subject
+from .format import RESULT_FIGURES
 from .volley_member import Member
 
 
@@ -29,16 +32,16 @@ class Record:
     frame: float
     place: Place | None  # the target or the apex; None once it has been deleted
     place_name: str
-    is_apex: bool
     settings: dict[str, Any]  # as given, but for `frame` and `apex`
     result: dict[str, Any]  # the figures of its `Throw`, by name
     notes: list[Note]
     poses: list[float]  # the matrices at release and at the end, to notice a change by
-    pivot: list[float]  # in the subject's own space
     rotation_mode: str
-    edits: dict[Channel, CurveEdit]
-    constraints: list[Channel]  # the influences of those that it added
-    helper: Object | None
+    is_apex: bool = False
+    pivot: Sequence[float] = (0.0, 0.0, 0.0)  # in the subject's own space
+    edits: dict[Channel, CurveEdit] = field(default_factory=dict)
+    constraints: Sequence[Channel] = ()  # the influences of those that it added
+    helper: Object | None = None
     member: Member | None = None
     is_broken: bool = False  # its helper has been deleted
     follow: str = "ALL"  # how the subject follows the helper: one of `additions.FOLLOWS`
@@ -88,3 +91,13 @@ class Record:
         """Tell the constraint that follows the helper from the catch."""
         has_helper = self.helper is not None or self.is_broken
         return has_helper and channel.subject.owner != self.helper
+
+
+def new_token() -> str:
+    """Return the identity of a new throw or volley."""
+    return uuid.uuid4().hex[:12]
+
+
+def figures_of(throw: Throw) -> dict[str, Any]:
+    """Return what a record keeps as its `result`."""
+    return {name: getattr(throw, name) for name in RESULT_FIGURES}

@@ -13,7 +13,7 @@ from ...core.errors import ThrowError
 from ..data import actions, versions
 from ..data.change import Change
 from ..data.refusals import refusal
-from ..data.subjects import Subject
+from ..data.subjects import Subject, subjects_of
 from .format import BALLS_ONLY, PROPERTY, VERSION
 from .json_form import decode, encode
 from .packed_form import PackedThrow
@@ -40,9 +40,7 @@ def has_records(subject: Subject) -> bool:
 
 
 def subjects_with_records(owner: Object) -> list[Subject]:
-    bones = owner.pose.bones if owner.pose else ()
-    subjects = [Subject(owner), *(Subject(owner, bone.name) for bone in bones)]
-    return list(filter(has_records, subjects))
+    return list(filter(has_records, subjects_of(owner)))
 
 
 def _stored(subject: Subject) -> Any:

@@ -19,6 +19,7 @@ from ..data.unkeyed_moves import is_near, unkeyed_values
 from . import additions, storage
 from .format import PACKED_CATCH
 from .packed_form import PackedThrow
+from .volley_tags import is_hiding
 
 
 class UntouchedThrow(NamedTuple):
@@ -62,7 +63,7 @@ def _is_set_up_alike(obj: Object, packed: PackedThrow) -> bool:
     animation, has_catch = not_none(obj.animation_data), packed.header.curves[-1][0] == "influence"
     if (
         not_none(animation.action).users > 1
-        or not all(map(additions.is_hiding, animation.drivers))
+        or not all(map(is_hiding, animation.drivers))
         or animation.nla_tracks
         or not obj.is_editable
         or obj.rotation_mode != packed.header.rotation_mode

@@ -7,6 +7,7 @@ from bpy.types import ChildOfConstraint, Constraint, CopyTransformsConstraint, F
 from mathutils import Matrix
 
 from ...core.maths.vectors import Array
+from ..data.animation import drivers_on
 from ..data.blender_types import not_none
 from ..data.change import Change
 from ..data.subjects import Subject
@@ -104,13 +105,12 @@ def remove_constraint(change: Change, holder: Subject, name: str) -> None:
 
 
 def _remove_drivers(change: Change, owner: Object, prefix: str) -> None:
-    def drivers_on(obj: Object) -> list[FCurve]:
-        drivers = obj.animation_data.drivers if obj.animation_data else ()
-        return [driver for driver in drivers if driver.data_path.startswith(prefix)]
+    def matching(obj: Object) -> list[FCurve]:
+        return [driver for driver in drivers_on(obj) if driver.data_path.startswith(prefix)]
 
-    if to_delete := drivers_on(owner):
+    if to_delete := matching(owner):
         spare, drivers = not_none(owner.copy()), not_none(owner.animation_data).drivers
         change.delete(spare)
-        change.on_rollback(lambda: [drivers.from_existing(src_driver=d) for d in drivers_on(spare)])
+        change.on_rollback(lambda: [drivers.from_existing(src_driver=d) for d in matching(spare)])
         for driver in to_delete:
             drivers.remove(driver)

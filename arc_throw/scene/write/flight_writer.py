@@ -16,7 +16,8 @@ from ...core.maths.vectors import Array
 from ...core.motion.flight import Flight, HandOver
 from ...core.notes import figure
 from ..data.change import Change
-from ..data.channels import Channel, kinematic, varies, vector_at, vector_channels
+from ..data.channels import Channel, varies, vector_at, vector_channels
+from ..data.simulation import kinematic
 from ..data.subjects import Subject
 from ..store.record import Record
 from . import helpers, rigid_body
@@ -98,7 +99,7 @@ class FlightWriter(Writer):
     def _via_helper(self, route: ViaHelper) -> FlightKeys:
         change, subject, scene, flight = self._change, self._subject, self._scene, self._flight
         frame, pose = figure(flight.release_frame), flight.release.matrix
-        stem = subject.bone or subject.name
+        stem = subject.short_name
         self._carrier, orientation = helpers.place_helper(
             change, subject, scene, f"{stem} Flight {frame}", pose, self._carryover.helper
         )

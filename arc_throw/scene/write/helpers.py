@@ -9,11 +9,11 @@ from ...core.curves.spaces import Orientation
 from ...core.maths import quaternions
 from ...core.maths.vectors import Array
 from ..data import versions
-from ..data.blender_types import Throwable, not_none
+from ..data.animation import driven_by
+from ..data.blender_types import not_none
 from ..data.change import Change
 from ..data.channels import Channel, vector_channels
-from ..data.dependencies import driven_by
-from ..data.subjects import Subject
+from ..data.subjects import Subject, subjects_of
 from ..data.time_dependence import modifier_inputs
 from ..store.additions import HELPER_TAG, is_given_name, is_helper, without_shear
 
@@ -28,8 +28,8 @@ def place_helper(
     `helper` is the one that the throw had before, if any.
     """
     if helper is None:
-        helper = new_empty(change, subject, scene, name)
-        helper.rotation_mode = "QUATERNION"
+        helper = new_empty(change, subject, scene, name, _SIZE)
+        helper.rotation_mode, helper[HELPER_TAG] = "QUATERNION", True
     else:
         _rename(change, helper, name)
         change.retired[helper] = True
@@ -61,19 +61,18 @@ def followed_for(
     if child == helper:
         if np.abs(offset - np.eye(4)).max() < 1e-6:
             return Subject(helper)
-        child = new_empty(change, subject, scene, name)
-        child.parent, child.empty_display_size = helper, 0.0
+        child = new_empty(change, subject, scene, name, size=0.0)
+        child.parent, child[HELPER_TAG] = helper, True
     else:
         _rename(change, child, name)
     change.set_attribute(child, "matrix_parent_inverse", Matrix(offset.tolist()))
     return Subject(child)
 
 
-def new_empty(change: Change, subject: Subject, scene: Scene, name: str) -> Object:
+def new_empty(change: Change, subject: Subject, scene: Scene, name: str, size: float) -> Object:
     empty = bpy.data.objects.new(name, None)
     change.on_rollback(lambda: change.delete(empty))
-    empty.empty_display_size = _SIZE
-    empty[HELPER_TAG] = True
+    empty.empty_display_size = size
     link_beside(empty, subject.owner, scene)
     return empty
 
@@ -104,8 +103,7 @@ def users_of(change: Change, helper: Object, follower: Subject) -> set[ID]:
     """Return what points to the helper or to its child, but for the constraint that follows it."""
     family, owner = set(_family(change, helper)), follower.owner
     users = {user for obj in family for user in change.users_of(obj)} - family - {owner}
-    holders: list[Throwable] = [owner, *(owner.pose.bones if owner.pose else ())]
-    targets = [getattr(c, "target", None) for holder in holders for c in holder.constraints]
+    targets = [getattr(c, "target", None) for s in subjects_of(owner) for c in s.data.constraints]
     inputs = [block for modifier in owner.modifiers for block in modifier_inputs(modifier)]
     if sum(target in family for target in targets) > 1 or not family.isdisjoint(inputs):
         users.add(owner)

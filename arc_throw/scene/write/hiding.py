@@ -9,13 +9,13 @@ from functools import partial
 import bpy
 from bpy.types import FCurve, Object
 
+from ..data.animation import drivers_on
 from ..data.blender_types import has_property, not_none
 from ..data.change import Change
-from ..data.channels import drivers_on
 from ..data.subjects import Subject
 from ..read.many_objects import children_by_parent
 from ..store import storage
-from ..store.additions import HIDDEN_UNTIL, HIDING_PATHS, is_hiding
+from ..store.volley_tags import HIDDEN_UNTIL, HIDING_PATHS, is_hiding
 
 _CHILD_TAG = "_arc_throw_hidden"  # to find a child again once it has left the member
 

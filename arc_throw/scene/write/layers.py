@@ -50,7 +50,7 @@ class Layers:
         """In the space of the axis, the scale acts along it however the subject is turned."""
         keys = squash_keys(squash, key_scale(self._scene))
         axis, scaled = self._empty("Squash Axis"), self._empty("Squash")
-        scaled.parent, scaled.empty_display_size, axis.empty_display_size = axis, 0.0, 0.0
+        scaled.parent = axis
         self._key(axis, location=keys.centre, rotation_quaternion=keys.aim)
         self._key(scaled, location=keys.shift, scale=keys.scale)
         return self._constrain("Squash", scaled, "BEFORE_FULL", axis)
@@ -78,7 +78,6 @@ class Layers:
             quaternions.rotate(turns, own[:3, 3]) if is_upright else own[None, :3, 3]
         )
         offset.location, offset.rotation_quaternion = places[-1].tolist(), turns[-1].tolist()
-        offset.empty_display_size = 0.0
         if len(turns) > 1:
             frames = (flight.end_frame + np.arange(len(turns)) / 4) * flight.world.key_scale
             samples = Timeline(frames, np.zeros(len(frames), dtype=np.intp))
@@ -93,8 +92,8 @@ class Layers:
 
     def _empty(self, what: str) -> Object:
         subject = self._subject
-        name = f"{subject.bone or subject.name} {self._name(what)}"
-        empty = helpers.new_empty(self._change, subject, self._scene, name)
+        name = f"{subject.short_name} {self._name(what)}"
+        empty = helpers.new_empty(self._change, subject, self._scene, name, size=0.0)
         empty.rotation_mode, empty[additions.HELPER_TAG] = "QUATERNION", self._token
         return empty
 

@@ -23,7 +23,7 @@ def write_markers(
     names: dict[int, str] = {}
     # A frame gets one marker, for its hardest contact.
     for contact in sorted(contacts, key=lambda contact: contact.speed):
-        names[round(contact.frame)] = f"{subject.bone or subject.name} hits {contact.other}"
+        names[round(contact.frame)] = f"{subject.short_name} hits {contact.other}"
     owner, markers = {"object": subject.owner.name, "bone": subject.bone}, scene.timeline_markers
     listed, found = [], []
     for entry in _listed(scene):

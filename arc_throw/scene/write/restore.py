@@ -13,11 +13,11 @@ from ...core.curves.key_lists import NO_KEYS, KeyList
 from ...core.curves.keys import MERGE_GAP, Key
 from ...core.maths import rotation_modes
 from ..data import actions, versions
+from ..data.animation import plays_only_keys
 from ..data.blender_types import not_none
 from ..data.change import Change
 from ..data.channels import Channel, vector_channels
 from ..data.subjects import Subject
-from ..data.time_dependence import plays_only_keys
 from ..data.world import key_scale, scene_of
 from ..read.hands import holder_of
 from ..store import additions, storage

@@ -12,11 +12,11 @@ from bpy.types import FloatProperty, Object, Scene
 
 from ...core.motion.flight import HandOver
 from ...core.notes import Note
-from ..data.blender_types import has_property, not_none, simulation_cache
+from ..data.blender_types import has_property, not_none
 from ..data.change import Change
-from ..data.channels import Channel, kinematic
-from ..data.dependencies import in_rigid_body_world
+from ..data.channels import Channel
 from ..data.refusals import refusal
+from ..data.simulation import in_rigid_body_world, kinematic, simulation_cache
 from ..data.subjects import Subject
 
 _TAG = "_arc_throw_simulation"

@@ -15,12 +15,13 @@ from bpy.types import Constraint
 from ...core.curves.key_lists import KeyList
 from ...core.curves.keys import MERGE_GAP, Key
 from ...core.curves.spaces import Orientation, Space, decompose
-from ...core.maths import quaternions, rotation_modes
+from ...core.maths import rotation_modes
 from ...core.maths.vectors import Array
 from ...core.motion.flight import Flight
 from ...core.motion.spins.spin import NoSpin
 from ...core.settings.declarations import SETTINGS, Settings
-from ..data import dependencies, versions
+from ..data import versions
+from ..data.animation import changes_after, nla_strips
 from ..data.channels import (
     Channel,
     influence,
@@ -31,9 +32,18 @@ from ..data.channels import (
     vector_at,
     vector_channels,
 )
-from ..data.dependencies import HOLDING_CONSTRAINTS, acts_on, changes_after
+from ..data.dependencies import (
+    HOLDING_CONSTRAINTS,
+    acts_on,
+    has_deforming_parent,
+    is_carried,
+    live_constraints,
+    moves,
+    rides_on_parent,
+)
+from ..data.simulation import is_simulated
 from ..data.subjects import Subject
-from ..read.parent_space import read_space
+from ..read.parent_space import own_matrix, read_space
 from ..read.sampling import Sampler
 from .carryover import Carryover
 from .constraints import space_parent
@@ -88,7 +98,7 @@ class Router:
         self._end = flight.end_frame * flight.world.key_scale
         self._locations = vector_channels(subject, "location")
         self._rotations = vector_channels(subject, subject.rotation_property)
-        self._constraints = dependencies.live_constraints(subject)
+        self._constraints = live_constraints(subject)
         self._acting = [c for c in self._constraints if acts_on(subject, c, self._start)]
 
     def choose(self) -> Direct | ViaHelper:
@@ -113,7 +123,7 @@ class Router:
         """Return the own channels at rest from the release on, where new keys would matter."""
         if isinstance(route, Direct) and not (route.is_held or self._sticks):
             return {}
-        strips = dependencies.nla_strips(self._subject)
+        strips = nla_strips(self._subject)
         in_strips = {curve.data_path for strip in strips for curve in versions.played_curves(strip)}
         return {
             channel: channel.value_at(self._start)
@@ -141,7 +151,7 @@ class Router:
         space = read_space(subject, self._sampler, self._flight.release_frame, start)
         grips = [c for c in self._acting if c.type in _GRIP_CONSTRAINTS]
         is_held = any(constraint.type in HOLDING_CONSTRAINTS for constraint in grips)
-        if is_held or dependencies.is_simulated(subject, self._sampler.scene, start):
+        if is_held or is_simulated(subject, self._sampler.scene, start):
             return self._letting_go(space, grips if is_held else [])
         return self._free(space)
 
@@ -284,7 +294,7 @@ class Router:
         spoils_spin = (flight.sets_rotation and changes_after(subject, "rotation", start)) or (
             self._sticks and changes_after(subject, "rotation", self._end)
         )
-        if is_constrained or spoils_spin or dependencies.has_deforming_parent(subject):
+        if is_constrained or spoils_spin or has_deforming_parent(subject):
             return "ALL", np.eye(4)
         if not changes_after(subject, "location", start):
             if (grip := self._grip(is_constrained=bool(acting))) is not None:
@@ -292,7 +302,7 @@ class Router:
         elif not (
             flight.sets_rotation
             or self._sticks
-            or (parent and dependencies.moves(parent))
+            or (parent and moves(parent))
             or any(constraint.type != "COPY_LOCATION" for constraint in acting)
         ):
             return "LOCATION", np.eye(4)
@@ -301,26 +311,19 @@ class Router:
     def _grip(self, is_constrained: bool) -> Array | None:
         """Return how the subject lies in its parent, if only its own channels can change that."""
         subject, frame = self._subject, self._flight.release_frame
-        if not dependencies.rides_on_parent(subject) or (
-            dependencies.is_simulated(subject, self._sampler.scene, self._start)
+        if not rides_on_parent(subject) or (
+            is_simulated(subject, self._sampler.scene, self._start)
         ):
             return None
         grip = self._flight.release.matrix
         if is_constrained:
-            if dependencies.nla_strips(subject) or any(c.driver() for c in pose_channels(subject)):
+            if nla_strips(subject) or any(c.driver() for c in pose_channels(subject)):
                 return None
-            space, mode = (
-                read_space(subject, self._sampler, frame, self._start),
-                subject.data.rotation_mode,
-            )
-            turn = rotation_modes.to_quaternions(mode, self._own(subject.rotation_property))
-            grip = space.matrix_of(
-                self._own("location"),
-                quaternions.to_matrix(turn) * self._own("scale") * self._delta_scale(),
-            )
+            space = read_space(subject, self._sampler, frame, self._start)
+            grip = own_matrix(subject, space, self._start, {})
         if parent := space_parent(subject):
             grip = np.linalg.pinv(self._sampler.track(parent)(frame)) @ grip
-        elif subject.parent and dependencies.moves(subject.parent):
+        elif subject.parent and moves(subject.parent):
             return None
         return grip if np.linalg.cond(grip[:3, :3]) < 1e6 else None
 
@@ -339,7 +342,7 @@ class Router:
             else:
                 hides_keys |= later[-1] > end
         resumes = resumes + ([] if hides_keys else poses)
-        strips = dependencies.nla_strips(subject)
+        strips = nla_strips(subject)
         resumes += [strip.frame_start for strip in strips if strip.frame_start > end + 1]
         return min(resumes, default=None), hides_keys
 
@@ -368,23 +371,3 @@ def _switches(subject: Subject, constraint: Constraint) -> list[Channel]:
     """Return the channels by which keys can turn a constraint on and off."""
     names = "influence", "enabled", "mute"
     return [Channel(subject, name, constraint=constraint.name) for name in names]
-
-
-def is_carried(subject: Subject) -> bool:
-    """Tell whether something outside its own channels and constraints moves the subject."""
-    parent = subject.parent
-    return bool(
-        (parent and dependencies.moves(parent))
-        or dependencies.has_deforming_parent(subject)
-        or dependencies.nla_strips(subject)
-        or is_layered(subject)
-        or dependencies.has_varying_curve(subject, ("delta_location", "delta_rotation"))
-    )
-
-
-def is_layered(subject: Subject) -> bool:
-    """Tell whether the active action is mixed with something instead of played as it is."""
-    animation = subject.owner.animation_data
-    if animation is None or not animation.use_nla or not animation.nla_tracks:
-        return False
-    return bool(animation.action_blend_type != "REPLACE" or animation.action_influence < 1)

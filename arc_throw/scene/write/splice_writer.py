@@ -14,11 +14,11 @@ from ...core.curves.splice import Curve, Splice, splice
 from ...core.notes import Note
 from ..data.change import Change
 from ..data.channels import Channel, read_keys
-from ..data.dependencies import in_rigid_body_world
+from ..data.simulation import in_rigid_body_world
 from ..data.subjects import Subject
 from ..store.record import Record
-from . import preconditions
 from .carryover import Carryover
+from .checks import preconditions
 
 # A key's pull on automatic handles fades to rounding within this many keys.
 _HANDLE_REACH = 16

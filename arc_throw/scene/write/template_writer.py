@@ -4,7 +4,6 @@ Most of the cost of keying is in making curves. So each pattern of keys is made 
 and the other objects get a copy of that action filled with their own numbers.
 """
 
-import uuid
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
@@ -27,6 +26,7 @@ from ..data.channels import write_keys
 from ..data.subjects import Place, Subject, rotation_property
 from ..store import packed_form
 from ..store.format import PACKED_CATCH, PACKED_KEY_WIDTH, PROPERTY
+from ..store.record import new_token
 from ..store.untouched import UntouchedThrow
 from ..store.volley_member import Member
 from . import constraints
@@ -57,7 +57,7 @@ class TemplateWriter:
         self._pointers = cache(
             partial(packed_form.pointer_fields, colliders=given.get("colliders"))
         )
-        self._token = uuid.uuid4().hex[:12]
+        self._token = new_token()
         self._templates: dict[tuple[object, ...], Action] = {}
 
     def write(self, rows: ThrowRows) -> None:

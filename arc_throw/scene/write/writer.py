@@ -7,17 +7,17 @@ from bpy.types import Object, Scene
 from ...core.curves.keys import MERGE_GAP, Key
 from ...core.maths.vectors import Array
 from ...core.notes import Note
-from ..data.blender_types import not_none, simulation_cache
+from ..data.animation import is_layered
+from ..data.blender_types import not_none
 from ..data.change import Change
-from ..data.channels import Channel, influence, kinematic
-from ..data.dependencies import in_rigid_body_world
+from ..data.channels import Channel, influence
+from ..data.simulation import in_rigid_body_world, kinematic, simulation_cache
 from ..data.subjects import Subject
 from ..store import additions
 from ..store.record import Record
 from . import constraints
 from .carryover import Carryover, OldConstraint
-from .jumps import CARRY_ON, CARRY_ON_OFFER
-from .routes import is_layered
+from .checks.jumps import CARRY_ON, CARRY_ON_OFFER
 from .shared_catch import SharedCatch
 from .splice_writer import SpliceWriter
 

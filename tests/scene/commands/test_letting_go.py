@@ -11,7 +11,7 @@ from pytest import approx  # noqa: PT013
 import arc_throw
 from arc_throw import ThrowError, api
 from arc_throw.core.settings.presets import PRESETS
-from arc_throw.scene.read.scenery import Scenery
+from arc_throw.scene.read.surroundings.scenery import Scenery
 from tests.support import building
 from tests.support.building import ball, box, empty, floor, key
 from tests.support.playback import (

@@ -7,8 +7,8 @@ from pytest import approx  # noqa: PT013
 
 import arc_throw
 from arc_throw.scene.data.subjects import Subject
-from arc_throw.scene.read.poses import Poses
 from arc_throw.scene.read.sampling import Sampler
+from arc_throw.scene.read.surroundings.poses import Poses
 from arc_throw.ui.live.tracking import Tracked
 from tests.support.building import (
     ROTATION_MODES,

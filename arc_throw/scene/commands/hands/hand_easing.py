@@ -18,8 +18,8 @@ from ...data.subjects import Place, Subject
 from ...data.world import key_scale, read_world, shown_units
 from ...read.sampling import Sampler
 from ...store.record import Record
+from ...write.checks.preconditions import check_editable
 from ...write.hands.hand_offset import has_offset
-from ...write.preconditions import check_editable
 from .offsets import MEASURED, Offsets, Switch, switches_of
 
 _LAGS = "hand_lags"

@@ -1,6 +1,5 @@
 """The steps of one hold: check, read, write, verify and record."""
 
-import uuid
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -15,21 +14,20 @@ from ...data import actions
 from ...data.blender_types import Throwable
 from ...data.change import Change
 from ...data.channels import Channel
-from ...data.dependencies import closure, is_simulated
+from ...data.dependencies import depends_on_simulation
 from ...data.refusals import refusal
 from ...data.subjects import Subject, as_hand
 from ...data.unkeyed_moves import is_near
 from ...data.world import current_frame, key_scale, scene_of
-from ...read.meshes import check_matrix
-from ...read.parent_space import read_space
-from ...read.release import is_flattened
+from ...read.parent_space import own_matrix, read_space
+from ...read.release import checked_pose
 from ...read.sampling import Sampler
 from ...read.world_keys import turns_and_sizes
 from ...store.format import RESULT_FIGURES
-from ...store.record import Record
-from ...write import preconditions
+from ...store.record import Record, new_token
 from ...write.carryover import Carryover
-from ...write.hands.hold_writer import HoldWriter, own_matrix
+from ...write.checks import preconditions
+from ...write.hands.hold_writer import HoldWriter
 from ...write.splice_writer import last_key_frames
 
 _CHECKED = 0.0, 0.5, 4.0  # frames into the hold
@@ -132,7 +130,7 @@ def make_hold(
     earlier_ends = last_key_frames(subject, earlier)
     carryover.lead_up_to(change, subject, start, earlier_ends)
     with Sampler(scene) as sampler:
-        pose, hand = (_matrix(one, sampler, frame) for one in (subject, holder))
+        pose, hand = (checked_pose(s, sampler.track(s, frame), frame) for s in (subject, holder))
     if request.grip is not None and not earlier and frame <= scene.frame_start:
         pose = hand @ request.grip  # it opens the shot, so there is no jump to avoid
     elif request.snap:
@@ -147,7 +145,7 @@ def make_hold(
     idle = writer.idle()
     writer.finish()
 
-    token = uuid.uuid4().hex[:12]
+    token = new_token()
     change.set_throws(subject.owner, [*actions.active_throws(subject.owner), token])
     zeros = {name: 0.0 if count == 1 else (0.0,) * count for name, count in RESULT_FIGURES.items()}
     return Record(
@@ -155,12 +153,10 @@ def make_hold(
         frame=frame,
         place=holder,
         place_name=holder.name,
-        is_apex=False,
         settings={"snap": request.snap},
         result=zeros | {name: frame for name in zeros if name.endswith("_frame")},
         notes=writer.notes,
         poses=pose[:3].ravel().tolist() * 2,
-        pivot=[0.0, 0.0, 0.0],
         rotation_mode=subject.data.rotation_mode,
         edits=writer.splicer.edits,
         constraints=writer.constraints,
@@ -172,14 +168,6 @@ def make_hold(
     )
 
 
-def _matrix(subject: Subject, sampler: Sampler, frame: float) -> Array:
-    matrix = sampler.track(subject, frame)(frame)
-    check_matrix(matrix, subject.name)
-    if is_flattened(matrix):
-        raise refusal("zero_scale", name=subject.name, frame=frame)
-    return matrix
-
-
 def _snapped(pose: Array, hand: Array) -> Array:
     """Return the hand's place and orientation, with the subject's own size."""
     turns, sizes = turns_and_sizes(np.array([pose, hand]))
@@ -189,7 +177,7 @@ def _snapped(pose: Array, hand: Array) -> Array:
 
 
 def _verify(subject: Subject, holder: Subject, scene: Scene, frame: float, grip: Array) -> None:
-    if any(is_simulated(source, scene) for source in closure(subject)):
+    if depends_on_simulation(subject, scene):
         return  # only stepping the whole scene would show it
     with Sampler(scene, may_step_scene=False) as sampler:
         held, hand = sampler.track(subject), sampler.track(holder)

@@ -23,14 +23,14 @@ from ...data.change import Change
 from ...data.refusals import refusal
 from ...data.subjects import Place, Subject
 from ...data.world import read_world
-from ...read.colliders import Colliders
 from ...read.engine.rigid_body_engine import RigidBodyEngine
 from ...read.many_objects import ObjectGroup
 from ...read.release import read_destination
 from ...read.sampling import Sampler
+from ...read.surroundings.colliders import Colliders
 from ...store.format import RESULT_FIGURES
 from ...store.volley_member import offset_by
-from ...write import preconditions
+from ...write.checks import preconditions
 from ...write.template_writer import TemplateWriter, ThrowRows
 from ..impacts import Impacts
 from ..request import Request

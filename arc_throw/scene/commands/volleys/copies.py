@@ -20,9 +20,9 @@ from ...data.subjects import Subject
 from ...read.many_objects import children_by_parent
 from ...read.sampling import bare_matrix
 from ...store import storage
-from ...store.additions import COPY_TAG, is_instancer, tag_of
 from ...store.format import PROPERTY
 from ...store.volley_member import originals
+from ...store.volley_tags import COPY_TAG, is_instancer, tag_of
 from ...write import hiding
 from .casting import Casting, shown_parts
 

@@ -25,8 +25,7 @@ from ...data.world import read_world
 from ...read.release import read_destination
 from ...read.sampling import Sampler
 from ...store import storage
-from ...store.format import RESULT_FIGURES
-from ...store.record import Record
+from ...store.record import Record, figures_of
 from ...store.volley_member import offset_by
 from ...write.instances import instancer
 from ...write.instances.attributes import Columns, columns_of
@@ -36,7 +35,7 @@ from ..throw import end_poses
 from .casting import shown_parts
 from .plan import VolleyPlan
 from .preparing import enters_mesh, is_grounded, terrain_of
-from .sampling import sample_flights
+from .sample_flights import sample_flights
 
 _AT_ONCE = 8192  # members; more would outgrow the processor's cache
 _TYPICAL = 8  # members, besides the outermost
@@ -149,16 +148,11 @@ class Instancing:
             frame=request.frame,
             place=request.place,
             place_name=request.target.name if request.target else "the target",
-            is_apex=False,
             settings=request.given,
-            result={name: getattr(result, name) for name in RESULT_FIGURES},
+            result=figures_of(result),
             notes=list(result.notes),
             poses=end_poses(flight),
-            pivot=[0.0, 0.0, 0.0],
             rotation_mode=obj.rotation_mode,
-            edits={},
-            constraints=[],
-            helper=None,
             member=request.member,
         )
 

@@ -24,7 +24,7 @@ from ...store.format import PROPERTY
 from ...store.history import EditState, read_history
 from ...store.untouched import UntouchedThrow, untouched_among
 from ...write import hiding, template_writer
-from ...write.playback_check import check_target
+from ...write.checks.playback_check import check_target
 from ..edit import ThrowEditor
 from ..progress_meter import ProgressMeter
 from ..request import Job, Request

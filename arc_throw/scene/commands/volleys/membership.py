@@ -8,8 +8,8 @@ from ....core.curves.keys import MERGE_GAP
 from ...data.subjects import Subject
 from ...data.world import scene_of
 from ...store import storage
-from ...store.additions import is_instancer
 from ...store.volley_member import Member, originals
+from ...store.volley_tags import is_instancer
 from ..request import Request
 from .copies import all_copies
 

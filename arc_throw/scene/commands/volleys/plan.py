@@ -1,6 +1,5 @@
 """From the arguments of a volley to one request for each of its throws."""
 
-import uuid
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -30,7 +29,8 @@ from ...data.refusals import refusal
 from ...data.subjects import NOWHERE, Place, Subject, as_place, as_subject
 from ...data.world import read_world, scene_of_all
 from ...read.parts import read_parts
-from ...read.sampling import Sampler
+from ...read.sampling import matrix_on
+from ...store.record import new_token
 from ...store.volley_member import BURST, Member, Volley
 from ..request import Job, Request
 from .casting import Casting
@@ -144,7 +144,7 @@ def plan_volley(
     if "copies" in options:
         origin = objects if isinstance(objects, Collection) else subjects[0].owner
         casting = _cast(origin, subjects, named, draws, scene, first.frame)
-    volley = Volley(uuid.uuid4().hex[:12], first.frame, options, scatters)
+    volley = Volley(new_token(), first.frame, options, scatters)
     frames = first.frame + draws.delays(options["stagger"])
     variation = Variation(*draws.factors(options["variation"]))
     return VolleyPlan(scene, subjects, volley, first, frames, places, offsets, variation, casting)
@@ -264,6 +264,5 @@ def _surface_of(
     triangles = [part.points[part.triangles] for part in parts if len(part.triangles)]
     if not triangles or not isinstance(place, Subject):
         raise lacking
-    with Sampler(scene, may_step_scene=False) as sampler:
-        matrix = sampler.track(place)(frame)
+    matrix = matrix_on(place, scene, frame)
     return np.concatenate(triangles), matrix[:3, :3], matrix[:3, 3]

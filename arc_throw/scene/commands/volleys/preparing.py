@@ -21,15 +21,15 @@ from ...data.blender_types import not_none
 from ...data.dependencies import moves
 from ...data.subjects import Subject
 from ...data.world import read_world
-from ...read.colliders import Colliders
 from ...read.engine.rigid_body_engine import RigidBodyEngine
-from ...read.ground import Terrain
 from ...read.many_objects import Grouper, ObjectGroup
 from ...read.release import read_destination
 from ...read.sampling import Sampler
+from ...read.surroundings.colliders import Colliders
+from ...read.surroundings.ground import Terrain
 from ...store import storage
-from ...store.additions import named_options
 from ...store.volley_member import Member, offset_by
+from ...store.volley_tags import named_options
 from ..preview import Draft
 from ..progress_meter import Progress, ProgressMeter
 from ..request import Job, Request

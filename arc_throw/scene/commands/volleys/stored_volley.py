@@ -15,16 +15,16 @@ from ...data.refusals import refusal
 from ...data.subjects import Place, Subject
 from ...data.world import scene_of
 from ...store import storage
-from ...store.additions import named_options, tag_of
 from ...store.history import EditState, read_history
 from ...store.record import Record
 from ...store.untouched import untouched_among
 from ...store.volley_member import BURST
+from ...store.volley_tags import named_options, tag_of
 from ..request import arguments_of
 from .instancing import check_instanced
 from .membership import members_of
 from .plan import VolleyPlan, plan_volley
-from .sampling import as_it_lies, buried_notes, sample_flights
+from .sample_flights import as_it_lies, buried_notes, sample_flights
 
 _MOST_PREVIEWED = 16
 _MOST_PLANNED = 2000  # copies; the first ones are the same however many follow

@@ -4,7 +4,6 @@ import zlib
 from collections.abc import Iterator, Sequence
 from typing import cast
 
-import bpy
 import numpy as np
 from bpy.types import CopyLocationConstraint, Object, Scene
 
@@ -14,9 +13,9 @@ from ...data import versions
 from ...data.blender_types import has_property
 from ...data.change import Change
 from ...data.channels import influence, read_keys, vector_channels
-from ...data.subjects import Subject
+from ...data.subjects import Subject, subjects_of
 from .. import constraints
-from ..helpers import link_beside
+from ..helpers import new_empty
 
 _TAG = "_arc_throw_offset"  # on the empty: a checksum of its keys as they were written
 _NAME = "Throw Offset"
@@ -78,10 +77,7 @@ class HandOffset:
 
     def _new_empty(self) -> Object:
         change, control = self._change, self._control
-        empty = bpy.data.objects.new(f"{control.bone or control.name} Offset", None)
-        change.on_rollback(lambda: change.delete(empty))
-        empty.empty_display_size = _SIZE
-        link_beside(empty, control.owner, self._scene)
+        empty = new_empty(change, control, self._scene, f"{control.short_name} Offset", _SIZE)
         if self._name:
             change.set_attribute(control.data.constraints[self._name], "target", empty)
         else:
@@ -105,10 +101,7 @@ def offsets_in(change: Change, scene: Scene) -> Iterator[tuple[Object, list[Subj
     for empty in filter(is_offset, scene.objects):
         users = [u for u in change.users_of(empty) if getattr(u, "users_collection", True)]
         owners = [user for user in users if isinstance(user, Object) and user.is_editable]
-        parts = [
-            Subject(o, b) for o in owners for b in ["", *(o.pose.bones.keys() if o.pose else ())]
-        ]
-        controls = [part for part in parts if empty in _copied_by(part)]
+        controls = [s for owner in owners for s in subjects_of(owner) if empty in _copied_by(s)]
         if empty.is_editable and _has_its_keys(empty) and {c.owner for c in controls} == {*users}:
             yield empty, controls
 

@@ -9,29 +9,18 @@ import numpy as np
 
 from ....core.curves.keys import MERGE_GAP, Key
 from ....core.curves.spaces import Space
-from ....core.maths import quaternions, rotation_modes
 from ....core.maths.vectors import Array
 from ....core.notes import figure
-from ...data import dependencies
-from ...data.channels import Channel, influence, pose_channels, varies, vector_at
+from ...data.animation import has_varying_curve, nla_strips
+from ...data.channels import Channel, influence, pose_channels, varies
+from ...data.dependencies import acts_on, is_carried, live_constraints
 from ...data.subjects import Subject
-from ...read.parent_space import read_space
+from ...read.parent_space import own_matrix, read_space
 from ...read.release import is_flattened
 from ...read.sampling import Sampler
 from .. import helpers
-from ..routes import is_carried
 from ..shared_catch import find_shared_catch
 from ..writer import Writer
-
-
-def own_matrix(
-    subject: Subject, space: Space, frame: float, given: Mapping[Channel, float]
-) -> Array:
-    """Return the world matrix from its own channels on a curve frame, with some values given."""
-    values = np.array([given.get(c, c.value_at(frame)) for c in pose_channels(subject)])
-    scale = values[-3:] * (1.0 if subject.bone else vector_at(subject, "delta_scale", frame))
-    turn = rotation_modes.to_quaternions(subject.data.rotation_mode, values[3:-3])
-    return space.matrix_of(values[:3], quaternions.to_matrix(turn) * scale)
 
 
 class HoldWriter(Writer):
@@ -79,7 +68,7 @@ class HoldWriter(Writer):
     def _moves_on(self) -> bool:
         """Tell whether animation of the user's changes its own pose after the frame."""
         ends = self.splicer.earlier_ends
-        return dependencies.has_varying_curve(self._subject, ("delta_scale",), self._start) or any(
+        return has_varying_curve(self._subject, ("delta_scale",), self._start) or any(
             channel.driver() or varies(channel.fcurve(), max(self._start, ends.get(channel, -1e9)))
             for channel in pose_channels(self._subject)
         )
@@ -90,10 +79,10 @@ class HoldWriter(Writer):
         ours = {channel.constraint for record in self._earlier for channel in record.added}
         ours |= old.successors if old else set()
         return any(
-            dependencies.acts_on(subject, constraint, start)
+            acts_on(subject, constraint, start)
             or constraint.mute  # and keyed to come on
             or varies(influence(subject, constraint).fcurve(), start)
-            for constraint in dependencies.live_constraints(subject)
+            for constraint in live_constraints(subject)
             if constraint.name not in ours
         )
 
@@ -127,13 +116,13 @@ class HoldWriter(Writer):
         """Let the subject follow a helper, and return that one's own matrix."""
         subject, old = self._subject, self._carryover.follow
         hides_keys = self._moves_on() or any(
-            strip.frame_end > self._start for strip in dependencies.nla_strips(subject)
+            strip.frame_end > self._start for strip in nla_strips(subject)
         )
         self._carrier, _ = helpers.place_helper(
             self._change,
             subject,
             self._scene,
-            f"{subject.bone or subject.name} {name}",
+            f"{subject.short_name} {name}",
             pose,
             self._carryover.helper,
         )

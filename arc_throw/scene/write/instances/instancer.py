@@ -11,7 +11,7 @@ from ...data.blender_types import not_none
 from ...data.change import Change
 from ...data.subjects import Subject
 from ...store import storage
-from ...store.additions import INSTANCES_TAG, volley_modifier
+from ...store.volley_tags import INSTANCES_TAG, volley_modifier
 from .attributes import Columns, points_mesh
 from .nodes import Staging, volley_nodes
 

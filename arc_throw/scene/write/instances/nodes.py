@@ -13,7 +13,7 @@ from bpy.types import Mesh, NodeTree, Object
 from ....core.maths.vectors import Array, triple
 from ....core.motion.spins.quiver import Quivers
 from ....core.settings.declarations import MAX_INSTANCES
-from ...store.additions import CLOCK_NODE, SHOWN_NODE
+from ...store.volley_tags import CLOCK_NODE, SHOWN_NODE
 from .fields import Field, Graph
 
 

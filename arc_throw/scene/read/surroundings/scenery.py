@@ -10,14 +10,14 @@ import bpy
 import numpy as np
 from bpy.types import Collection, Depsgraph, Mesh, Object
 
-from ...core.maths.vectors import Array
-from ..data.blender_types import mesh_of, not_none
-from ..data.time_dependence import ShapeChanges
-from ..store.additions import is_instancer
-from .meshes import as_array, evaluated_bounds, is_plain_mesh, measure_bounds, mesh_instances
+from ....core.maths.vectors import Array
+from ...data.blender_types import mesh_of, not_none
+from ...data.time_dependence import ShapeChanges
+from ...store.volley_tags import is_instancer
+from ..meshes import as_array, evaluated_bounds, is_plain_mesh, measure_bounds, mesh_instances
+from ..sampling import Sampler
+from ..visibility import enabled_in, is_hidden_by_animation
 from .poses import Poses
-from .sampling import Sampler
-from .visibility import enabled_in, is_hidden_by_animation
 
 # Up to this many vertices an object, reading them is quicker than having Blender update the scene.
 _FEW_VERTICES = 500

@@ -9,21 +9,23 @@ from itertools import pairwise
 import numpy as np
 from bpy.types import Collection, Object
 
-from ...core.collision.bodies import Body, Motion, Rigid, box_distances
-from ...core.collision.swept_volume import motion_frames
-from ...core.maths.vectors import Array, Mask, Numbers, length, lengths
-from ...core.motion.flight import Flight
-from ..data.dependencies import closure, is_simulated, moves
-from ..data.subjects import Place, Subject
-from ..store import storage
-from ..store.additions import is_helper, sources_of
-from .bvh import MeshTree, tree_of
+from ....core.collision.bodies import Body, Motion, Rigid, box_distances
+from ....core.collision.swept_volume import motion_frames
+from ....core.maths.vectors import Array, Mask, Numbers, length, lengths
+from ....core.motion.flight import Flight
+from ...data.dependencies import closure, moves
+from ...data.simulation import is_simulated
+from ...data.subjects import Place, Subject
+from ...store import storage
+from ...store.additions import is_helper
+from ...store.volley_tags import sources_of
+from ..bvh import MeshTree, tree_of
+from ..meshes import check_matrix
+from ..sampling import Sampler, Track
+from ..visibility import shown_on
 from .collider_moves import ColliderMoves
-from .meshes import check_matrix
 from .poses import Poses
-from .sampling import Sampler, Track
 from .scenery import Piece, Scenery
-from .visibility import shown_on
 
 # Following each moving object through a flight would be stepping the whole scene.
 _MOST_FOLLOWED = 16

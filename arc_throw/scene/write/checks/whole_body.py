@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from ...core.errors import ThrowError
-from ...core.maths.vectors import Array, length, lengths
-from ...core.motion.flight import Flight
-from ...core.notes import Note, listed
-from ..data.blender_types import not_none
-from ..data.dependencies import closure
-from ..data.subjects import Subject
-from ..read.figure import read_figure
-from ..read.sampling import Sampler
+from ....core.errors import ThrowError
+from ....core.maths.vectors import Array, length, lengths
+from ....core.motion.flight import Flight
+from ....core.notes import Note, listed
+from ...data.blender_types import not_none
+from ...data.dependencies import closure
+from ...data.subjects import Subject
+from ...read.characters.figure import read_figure
+from ...read.sampling import Sampler
 
 _TORN = 0.1  # of the figure's size
 _BULK = 0.2  # a control that moves this share of the bones is meant to move the body
@@ -71,5 +71,5 @@ class WholeBody:
             )
             remedy = f"throw {listed(options, 'or')}"
         template = '"{name}" does not take the whole body along, and leaves {behind}; {remedy}.'
-        name = subject.bone or subject.name
+        name = subject.short_name
         return Note("body_left_behind", template, name=name, behind=behind, remedy=remedy)

@@ -7,8 +7,8 @@ from ....core.motion.flight import Flight
 from ....core.motion.situation import Release
 from ....core.notes import UNDER_GROUND, Note, Suggestion
 from ...data.subjects import Subject
-from ...read.ground import Terrain
 from ...read.sampling import Sampler
+from ...read.surroundings.ground import Terrain
 from ...store import storage
 from ..preview import Draft, MemberDraft
 from ..throw import Planner

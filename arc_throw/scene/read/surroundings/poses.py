@@ -11,16 +11,16 @@ from dataclasses import dataclass
 import numpy as np
 from bpy.types import FCurve, Object
 
-from ...core.maths import quaternions, rotation_modes
-from ...core.maths.vectors import Array
-from ..data import versions
-from ..data.channels import is_playing
-from ..data.dependencies import has_deforming_parent, has_deltas, is_inert, moves
-from ..data.subjects import Subject, rotation_property
-from ..data.time_dependence import plays_only_keys
-from ..data.world import key_scale
-from .meshes import as_array
-from .sampling import Sampler, Track
+from ....core.maths import quaternions, rotation_modes
+from ....core.maths.vectors import Array
+from ...data import versions
+from ...data.animation import plays_only_keys
+from ...data.channels import is_playing
+from ...data.dependencies import has_deforming_parent, has_deltas, is_inert, moves
+from ...data.subjects import Subject, rotation_property
+from ...data.world import key_scale
+from ..meshes import as_array
+from ..sampling import Sampler, Track
 
 # Each keyed channel's place among location, scale and rotation, and its value by curve frame.
 Curves = list[tuple[int, Callable[[float], float]]]

@@ -6,9 +6,9 @@ from functools import cache, partial
 import numpy as np
 from bpy.types import Object
 
-from ...core.collision.bodies import Motion
-from ...core.maths.vectors import Array, Numbers
-from .meshes import check_matrix
+from ....core.collision.bodies import Motion
+from ....core.maths.vectors import Array, Numbers
+from ..meshes import check_matrix
 from .poses import Poses
 
 

@@ -3,16 +3,16 @@
 import numpy as np
 from bpy.types import Scene
 
-from ...core.maths.vectors import Array
-from ...core.settings.ending_kinds import EndingKind
-from ..data.blender_types import armature_of
-from ..data.channels import Channel, is_locked, is_muted
-from ..data.dependencies import closure
-from ..data.refusals import refusal
-from ..data.subjects import Place, Subject
-from ..read.release import is_flattened
-from .rigid_body import check_simulable
-from .routes import is_layered
+from ....core.maths.vectors import Array
+from ....core.settings.ending_kinds import EndingKind
+from ...data.animation import is_layered
+from ...data.blender_types import armature_of
+from ...data.channels import Channel, is_locked, is_muted
+from ...data.dependencies import closure
+from ...data.refusals import refusal
+from ...data.subjects import Place, Subject
+from ...read.release import is_flattened
+from ..rigid_body import check_simulable
 
 
 def check_editable(subject: Subject) -> None:

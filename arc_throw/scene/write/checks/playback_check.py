@@ -6,17 +6,18 @@ from collections.abc import Callable, Sequence, Set
 import numpy as np
 from bpy.types import Constraint, FCurve, NlaStrip
 
-from ...core.curves.fitting import KEY_GAP
-from ...core.curves.flight_keys import ANGLE_PROMISE, POSITION_PROMISE, FlightKeys
-from ...core.errors import ThrowError
-from ...core.maths.vectors import Array, Mask, dot, lengths, unit
-from ...core.motion.flight import Flight
-from ...core.notes import Note, figure, listed
-from ..data import dependencies
-from ..data.channels import Channel
-from ..data.refusals import refusal
-from ..data.subjects import Subject
-from ..read.sampling import Sampler, Track
+from ....core.curves.fitting import KEY_GAP
+from ....core.curves.flight_keys import ANGLE_PROMISE, POSITION_PROMISE, FlightKeys
+from ....core.errors import ThrowError
+from ....core.maths.vectors import Array, Mask, dot, lengths, unit
+from ....core.motion.flight import Flight
+from ....core.notes import Note, figure, listed
+from ...data.animation import drivers_of, nla_strips
+from ...data.channels import Channel
+from ...data.dependencies import acts_on, ancestors, closure, is_rigged, live_constraints
+from ...data.refusals import refusal
+from ...data.subjects import Subject
+from ...read.sampling import Sampler, Track
 
 _MOST_SAMPLES, _FEW_SAMPLES = 400, 12
 _EPSILON = float(np.finfo(np.float32).eps)
@@ -37,7 +38,7 @@ def verify(
     """
     ours = {channel.constraint for channel in added}
     # Only a rig can take it off the flight for a moment; any other fault lasts.
-    most = _MOST_SAMPLES if dependencies.is_rigged(subject, ours) else _FEW_SAMPLES
+    most = _MOST_SAMPLES if is_rigged(subject, ours) else _FEW_SAMPLES
     frames = frames_to_check(flight, flight.land_frame if sticks else flight.end_frame, most)
     track = sampler.track(subject)
     played = np.array([track(frame) for frame in frames.tolist()])
@@ -136,21 +137,21 @@ def _blame(
     where = f'"{subject.name}" off its flight on frame {figure(round(frame, 1))}'
     acting = [
         constraint
-        for constraint in dependencies.live_constraints(subject)
-        if constraint.name not in ours and dependencies.acts_on(subject, constraint, key_frame)
+        for constraint in live_constraints(subject)
+        if constraint.name not in ours and acts_on(subject, constraint, key_frame)
     ]
     if culprits := list(filter(cures, acting)):
         return _blame_constraints(culprits, where)
-    for driver in filter(cures, dependencies.drivers_of(subject)):
+    for driver in filter(cures, drivers_of(subject)):
         return refusal(
             "driver_pulls", path=driver.data_path.removeprefix(subject.prefix), where=where
         )
-    for strip in filter(cures, dependencies.nla_strips(subject)):
+    for strip in filter(cures, nla_strips(subject)):
         return refusal("strip_pulls", strip=strip.name, where=where)
     if Channel(subject, "rotation_mode").fcurve():
         return refusal("rotation_mode_keyed", where=where)
-    for parent in dependencies.ancestors(subject):
-        if subject in dependencies.closure(parent):
+    for parent in ancestors(subject):
+        if subject in closure(parent):
             return refusal("parent_follows", parent=parent.name, where=where)
     # Muting cures nothing if the release pose itself came from them.
     return _blame_constraints(acting, where) if acting else refusal("off_flight", where=where)

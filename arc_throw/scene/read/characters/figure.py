@@ -6,18 +6,18 @@ from typing import NamedTuple
 import numpy as np
 from bpy.types import ArmatureModifier, Mesh, Object, Scene
 
-from ...core.maths.vectors import Array, Indices
-from ...core.motion.characters.masses import Masses, Skin
-from ...core.motion.shape import Part
-from ..data.blender_types import armature_of, mesh_of, not_none
-from ..data.dependencies import ancestors
-from ..data.subjects import Subject
-from ..data.world import key_scale
-from .hands import holder_of
-from .meshes import as_array, check_matrix, read_mesh
-from .parts import carried_objects, read_parts
-from .sampling import Sampler
-from .visibility import rendered_on
+from ....core.maths.vectors import Array, Indices
+from ....core.motion.characters.masses import Masses, Skin
+from ....core.motion.shape import Part
+from ...data.blender_types import armature_of, mesh_of, not_none
+from ...data.dependencies import ancestors
+from ...data.subjects import Subject
+from ...data.world import key_scale
+from ..hands import holder_of
+from ..meshes import as_array, check_matrix, read_mesh
+from ..parts import carried_objects, read_parts
+from ..sampling import Sampler
+from ..visibility import rendered_on
 
 # These add to a skin. Others only smooth or pose it, and are left out of its weight.
 _BUILDING_MODIFIERS = {"ARRAY", "MIRROR", "NODES", "SCREW", "SKIN", "SOLIDIFY"}
@@ -35,7 +35,7 @@ class Figure(NamedTuple):
     @property
     def names(self) -> list[str]:
         """Those of the links that have mass."""
-        names = [link.bone or link.name for link in _links(self.rigs, self.loose)]
+        names = [link.short_name for link in _links(self.rigs, self.loose)]
         return [names[index] for index in self.masses.links]
 
     @property

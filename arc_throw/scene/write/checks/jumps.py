@@ -4,16 +4,16 @@ import math
 
 import numpy as np
 
-from ...core.curves.fitting import KEY_GAP
-from ...core.curves.keys import MERGE_GAP
-from ...core.maths.quaternions import angle_between
-from ...core.maths.vectors import length, lengths
-from ...core.motion.flight import Flight
-from ...core.motion.situation import orientation_of
-from ...core.notes import Note, Suggestion
-from ..data.channels import Channel, pose_channels
-from ..data.subjects import Subject
-from ..read.sampling import Track
+from ....core.curves.fitting import KEY_GAP
+from ....core.curves.keys import MERGE_GAP
+from ....core.maths.quaternions import angle_between
+from ....core.maths.vectors import length, lengths
+from ....core.motion.flight import Flight
+from ....core.motion.situation import orientation_of
+from ....core.notes import Note, Suggestion
+from ...data.channels import Channel, pose_channels
+from ...data.subjects import Subject
+from ...read.sampling import Track
 
 CARRY_ON = Suggestion("carry_on", True)
 CARRY_ON_OFFER = "Carry On (carry_on=True) lets that animation go on from where it landed."

@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 from mathutils.bvhtree import BVHTree
 
-from ...core.maths.vectors import Array, Indices, Mask, lengths, plane_axes, unit
+from ....core.maths.vectors import Array, Indices, Mask, lengths, plane_axes, unit
 
 _MOST_CELLS = 512  # along a side of the height map
 _SEAM = 1e-4

@@ -5,14 +5,14 @@ from contextlib import AbstractContextManager
 
 import numpy as np
 
-from ...core.maths.vectors import Array
-from ...core.motion.characters.character import Character
-from ..data.dependencies import moves
-from ..data.subjects import Subject
+from ....core.maths.vectors import Array
+from ....core.motion.characters.character import Character
+from ...data.dependencies import moves
+from ...data.subjects import Subject
+from ..meshes import check_matrix
+from ..sampling import Sampler
+from ..unsquashed import unsquashed
 from .figure import read_figure
-from .meshes import check_matrix
-from .sampling import Sampler
-from .unsquashed import unsquashed
 
 # Gives what moves as the subject would without the throw (itself, or a stand-in), and a sampler.
 Unthrown = Callable[[], AbstractContextManager[tuple[Subject, Sampler]]]

@@ -1,0 +1,1 @@
+"""A rigged character as masses on its bones, and its poses along a flight."""

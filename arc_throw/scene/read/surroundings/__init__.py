@@ -1,0 +1,1 @@
+"""The meshes around a flight, as bodies to bounce on or to avoid."""
