@@ -67,7 +67,7 @@ class ThrowEditor:
         preconditions.check_editable(subject)
         if is_instancer(subject.owner):
             raise refusal("is_instancer", name=subject.name)
-        self._change, self.subject, self._scene = change, subject, scene
+        self._change, self._subject, self._scene = change, subject, scene
         self._progress = progress
         self.history = read_history(subject, scene, since)
 
@@ -79,7 +79,7 @@ class ThrowEditor:
                 return entry
         frames = ", ".join(dict.fromkeys(figure(e.record.frame) for e in entries)) or "none"
         kind = "no_such_hold" if is_hold else "no_such_throw"
-        raise refusal(kind, name=self.subject.name, frame=frame, frames=frames)
+        raise refusal(kind, name=self._subject.name, frame=frame, frames=frames)
 
     def add(self, request: Request, instead_of: Entry | None = None) -> Throw:
         """Make a throw, in place of any from the same frame."""
@@ -88,7 +88,9 @@ class ThrowEditor:
     def hold(self, request: HoldRequest) -> Record:
         """Make a hold, in place of any from the same frame."""
         self._put(request, None)
-        return next(r for r in storage.load(self.subject) if r.is_hold and r.frame == request.frame)
+        return next(
+            r for r in storage.load(self._subject) if r.is_hold and r.frame == request.frame
+        )
 
     def _put(self, new: Request | HoldRequest, instead_of: Entry | None) -> dict[float, Throw]:
         alike = [e for e in self.history if e.record.is_hold == isinstance(new, HoldRequest)]
@@ -105,13 +107,13 @@ class ThrowEditor:
 
     def forget(self, entries: Sequence[Entry]) -> None:
         for entry in entries:
-            forget(self._change, self.subject, entry.record)
-        hands = HandEasing(self._change, self.subject, self._scene)
+            forget(self._change, self._subject, entry.record)
+        hands = HandEasing(self._change, self._subject, self._scene)
         hands.leave_to_user([e.record for e in self.history], [e.record for e in entries])
         kept = without_forgotten(self._change, self.history, entries, key_scale(self._scene))
-        storage.save(self._change, self.subject, kept)
+        storage.save(self._change, self._subject, kept)
         if any(entry.record.ending.simulates for entry in entries):
-            rigid_body.leave_setup_to_user(self.subject, self._scene)
+            rigid_body.leave_setup_to_user(self._subject, self._scene)
 
     def update(self, overwrite: bool) -> tuple[list[Entry], list[Throw]]:
         """Solve again all that may be overwritten. Return the others, and the new results."""
@@ -127,7 +129,7 @@ class ThrowEditor:
         new: Request | HoldRequest | None,
         overwrite: bool = False,
     ) -> dict[float, Throw]:
-        subject, scene = self.subject, self._scene
+        subject, scene = self._subject, self._scene
         kept, taken_out = self.history[:first], self.history[first:]
         again = [e for e in taken_out if e not in dropped and e.state is not EditState.DETACHED]
         for entry in again:
@@ -195,10 +197,10 @@ class ThrowEditor:
         request = replace(request, progress=self._progress)
         hands.take_away(request.place, request.controls)
         # Even a parent that stands still now may be about to follow through.
-        if request.controls and (parent := self.subject.parent):
+        if request.controls and (parent := self._subject.parent):
             carryover.needs_helper |= any(c in closure(parent) for c in request.controls)
         record, result = make_throw(
-            self._change, self.subject, self._scene, request, earlier, carryover
+            self._change, self._subject, self._scene, request, earlier, carryover
         )
         record = hands.matched(record, earlier, request.pushes)
         notes = tuple(record.notes)
@@ -206,7 +208,7 @@ class ThrowEditor:
 
     def _again(self, entry: Entry, restorer: Restorer) -> tuple[Request | HoldRequest, Carryover]:
         """Take the last throw or hold out, and return what it takes to make it again."""
-        subject, scene = self.subject, self._scene
+        subject, scene = self._subject, self._scene
         if not entry.record.is_hold:
             return Request.again(entry.record, subject, scene), restorer.take_out(entry)
         entry = replace(entry, record=with_adjusted_grip(entry.record, subject, scene))

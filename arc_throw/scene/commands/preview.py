@@ -24,9 +24,9 @@ from ..store.record import Record
 from ..store.untouched import untouched_among
 from ..write.restore import without
 from .edit import first_from, is_on
+from .planner import Planner, release_of
 from .progress_meter import Progress
 from .request import Request
-from .throw import Planner, release_of
 
 
 @contextmanager
@@ -37,12 +37,11 @@ def _unthrown(
 
     With it comes the landing of the throw that the new one would replace.
     """
-    since = frame if instead_of is None else min(frame, instead_of)
+    old_frame = frame if instead_of is None else instead_of
+    since = min(frame, old_frame)
     history = read_history(subject, scene, since)
     taken_out = history[first_from(history, since) :]
-    is_replacing = bool(taken_out) and is_on(
-        taken_out[0], frame if instead_of is None else instead_of
-    )
+    is_replacing = bool(taken_out) and is_on(taken_out[0], old_frame)
     with without(subject, taken_out, frame if is_replacing else None) as (mover, _carryover):
         yield mover, taken_out[0].record.landing if is_replacing else None
 
@@ -61,7 +60,7 @@ def _planning(
 
 def solve_once(subject: Subject, scene: Scene, request: Request) -> Flight:
     with _planning(subject, scene, request) as (planner, release):
-        return planner.impacts.added_to(planner.flight(release, clearance=True))
+        return planner.flight_with_impacts(release, clearance=True)
 
 
 def lowest_free_height(subject: Subject, scene: Scene, request: Request) -> float:
@@ -118,9 +117,9 @@ class Draft:
         with Sampler(scene, may_step_scene=False) as sampler:
             request = replace(request, landing=self._landing, progress=progress)
             planner = Planner(self._subject, request, sampler)
-            flight = planner.flight(self.release, clearance, quick=quick)
-            self._landing = flight.landing or self._landing
-            return planner.impacts.added_to(flight, in_full=clearance)
+            flight = planner.flight_with_impacts(self.release, clearance, quick)
+        self._landing = flight.landing or self._landing
+        return flight
 
 
 class MemberDraft:
@@ -142,5 +141,4 @@ class MemberDraft:
         request = Request.again(self._record, self._subject, self._scene)
         with Sampler(self._scene, may_step_scene=False) as sampler:
             planner = Planner(self._subject, request, sampler)
-            flight = planner.flight(self.release, False, quick=True)
-            return planner.impacts.added_to(flight, in_full=False)
+            return planner.flight_with_impacts(self.release, clearance=False, quick=True)

@@ -24,8 +24,8 @@ from ..read.sampling import Sampler, Track
 from ..store.history import Entry, read_history
 from ..write.restore import without
 from .edit import first_from
+from .planner import Planner
 from .request import Request
-from .throw import Planner
 
 _WIDEST, _WIDEST_HOLD = 250, 1000  # frames on either side
 _FINEST_STEP = 0.05

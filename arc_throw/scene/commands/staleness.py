@@ -11,28 +11,108 @@ from bpy.types import ChildOfConstraint, Scene
 from ...core.curves.flight_keys import POSITION_PROMISE, promise_for
 from ...core.curves.splice import STEP_DELAY
 from ...core.curves.squash_keys import IN_THE_AIR
-from ...core.maths.vectors import lengths
+from ...core.maths.vectors import Array, lengths
+from ...core.motion.air import AirArc
 from ...core.motion.flight import Flight
+from ...core.settings.declarations import CATCHER_CONTROL
 from ..data.channels import Channel
 from ..data.dependencies import depends_on_simulation, is_carried, is_rigged
+from ..data.simulation import kinematic
 from ..data.subjects import Subject
-from ..data.world import key_scale
-from ..read.sampling import Sampler, Track
+from ..data.world import key_scale, scene_of
+from ..read.sampling import Sampler
 from ..read.unsquashed import unsquashed
 from ..store.history import EditState, Entry
 from ..store.record import Record
+from ..store.untouched import untouched_among
+from ..store.volley_tags import is_instancer, volley_modifier
 from ..write.checks.playback_check import frames_to_check, off_flight
 from ..write.restore import without
-from ..write.routes import Router, ViaHelper
+from ..write.routes.choice import choose_route
+from ..write.routes.inputs import RouteInputs
+from ..write.routes.via_helper import ViaHelper
 from ..write.splice_writer import last_key_frames, reaches_back
 from .hands.hand_easing import hands_keep_pace
+from .planner import strikes_target
 from .request import Request
+from .throw import end_poses, pose_trace
+from .volleys.preparing import has_same_ground
 
+_UNNOTICED = 5e-5  # a change in position, velocity or frames that is not worth new keys
+_UNNOTICED_IF_STRUCK = 0.02  # where such a target would have been can only be estimated
+_UNNOTICED_IF_GIVING = 0.05
+_SAME_POSE = 2e-4
+_SEARCHES_AGREE = 1e-4  # as a share of the speed or of the frames
 _MOST_SAMPLES = 24
 _MOST_SAMPLES_ON_MOVERS = 250
 
 
-def plays_flight(
+def is_up_to_date(subject: Subject, history: Sequence[Entry], index: int, flight: Flight) -> bool:
+    """Tell whether a stored throw's keys were made for this very flight, and still play it."""
+    record, scene = history[index].record, scene_of(subject)
+    if flight.is_unfinished:
+        return False
+    if flight.hand_over and flight.hand_over.frame != _hand_over_frame(subject, record):
+        return False
+    strikes = strikes_after(subject, scene, record) is not None
+    if not _has_same_figures(record, flight, _UNNOTICED_IF_STRUCK if strikes else _UNNOTICED):
+        return False
+    if is_instancer(subject.owner):
+        return volley_modifier(subject.owner) is not None
+    if history[index].state in (EditState.EDITED, EditState.DETACHED) or strikes:
+        return True
+    # An update looks for the ground again only if this is the subject's one throw.
+    if record.member and record.member.shift and len(history) == 1:
+        job = subject, Request.again(record, subject, scene)
+        if not has_same_ground(job, scene, flight.release):
+            return False
+    if _was_searched_as_array(record, flight) and untouched_among([subject]):
+        return True
+    return _plays_flight(subject, scene, history, index, flight)
+
+
+def strikes_after(subject: Subject, scene: Scene, record: Record) -> float | None:
+    """Return the frame of the hand-over, if the simulation then lets it move its target."""
+    strikes = strikes_target(record.ending, record.place, scene)
+    return _hand_over_frame(subject, record) if strikes else None
+
+
+def _hand_over_frame(subject: Subject, record: Record) -> float | None:
+    edit = record.edits.get(kinematic(subject))
+    return edit.own[-1].frame - 1 if edit and not edit.own[-1].value else None
+
+
+def _has_same_figures(record: Record, flight: Flight, slack: float) -> bool:
+    """Tell whether the flight has the stored poses, velocities and frames."""
+    result = flight.result().as_dict()
+    names = "velocity", "impact_velocity", "land_frame", "end_frame", "turns"
+    old = np.hstack([record.poses, *(record.result[name] for name in names)])
+    new = np.hstack([end_poses(flight), *(result[name] for name in names)])
+    if CATCHER_CONTROL in record.controls:
+        # The hand keeps pace with it, so they meet over a short while and not at one instant.
+        # The launch still tells, and `_plays_flight` checks where the hand is.
+        if math.dist(record.result["velocity"], result["velocity"]) > 4 * _UNNOTICED:
+            return False
+        slack = _UNNOTICED_IF_GIVING
+    if flight.poses:  # they are read through the throw, in single precision
+        slack = max(slack, 5 * _SAME_POSE)
+    slacks = np.full(len(old), slack)
+    if _was_searched_as_array(record, flight):
+        extent = max(result["speed"], flight.land_frame - flight.release_frame)
+        slacks += np.repeat([1.0, extent], [24, len(old) - 24]) * _SEARCHES_AGREE
+    if not (np.abs(old - new) <= slacks + 1e-6 * np.abs(new)).all():
+        return False
+    trace = pose_trace(flight)
+    return len(trace) == len(record.trace) and np.allclose(trace, record.trace, atol=_SAME_POSE)
+
+
+def _was_searched_as_array(record: Record, flight: Flight) -> bool:
+    """Tell whether the array solver may have ended its search at a slightly different flight."""
+    is_searched = isinstance(flight.arc, AirArc) or "depth" in record.settings
+    return is_searched and record.member is not None
+
+
+def _plays_flight(
     subject: Subject, scene: Scene, history: Sequence[Entry], index: int, flight: Flight
 ) -> bool:
     """Check what the flight itself does not show: that the intact keys made for it still work."""
@@ -57,8 +137,7 @@ def plays_flight(
             return False
         # Its own keys alone are sure to play, and looking is slow among thousands of objects.
         if is_on_helper or is_disturbed:
-            frames, track = frames_to_check(flight, end, _MOST_SAMPLES), _rigid(subject, sampler)
-            played = np.array([track(frame) for frame in frames.tolist()])
+            frames, played = _unsquashed_playback(subject, sampler, flight, end, _MOST_SAMPLES)
             # An offset may turn the hand, and so the spin that this flight was blended from.
             has_spin = flight.sets_rotation and not record.controls
             if off_flight(flight, frames, played, has_spin, *_fit_errors(record, flight)).any():
@@ -70,8 +149,13 @@ def plays_flight(
     return not is_on_helper or _has_same_route(subject, scene, history, index, flight)
 
 
-def _rigid(subject: Subject, sampler: Sampler) -> Track:
-    return unsquashed(subject, sampler.track(subject), sampler)
+def _unsquashed_playback(
+    subject: Subject, sampler: Sampler, flight: Flight, end: float, most: int
+) -> tuple[Array, Array]:
+    """Return at most so many frames of the flight, and the subject's matrices on them."""
+    frames = frames_to_check(flight, end, most)
+    track = unsquashed(subject, sampler.track(subject), sampler)
+    return frames, np.array(list(map(track, frames.tolist())))
 
 
 def _layers_still_play(
@@ -94,8 +178,7 @@ def _takes_same_way(
     subject: Subject, sampler: Sampler, record: Record, flight: Flight, end: float
 ) -> bool:
     """What moves may now carry it along another way between the same two ends."""
-    frames, track = frames_to_check(flight, end, _MOST_SAMPLES_ON_MOVERS), _rigid(subject, sampler)
-    played = np.array([track(frame) for frame in frames.tolist()])
+    frames, played = _unsquashed_playback(subject, sampler, flight, end, _MOST_SAMPLES_ON_MOVERS)
     error = max(_fit_errors(record, flight)[0], POSITION_PROMISE)
     return not off_flight(flight, frames, played, False, error).any()
 
@@ -118,10 +201,8 @@ def _catch_fits(record: Record, sampler: Sampler) -> bool:
         return _shared_catch_fits(record, catch, sampler)
     if is_loose or (is_rebased and catch.subject.owner != record.helper):
         return True
-    inverse = np.array(
-        cast(ChildOfConstraint, catch.subject.data.constraints[catch.constraint]).inverse_matrix
-    )
-    landed = record.pose(1)
+    constraint = cast(ChildOfConstraint, catch.subject.data.constraints[catch.constraint])
+    inverse, landed = np.array(constraint.inverse_matrix), record.pose(1)
     caught = sampler.track(record.place)(land) @ inverse @ landed
     return bool(np.allclose(caught, landed, rtol=1e-5, atol=1e-3))
 
@@ -152,7 +233,7 @@ def _has_same_route(
             for channel, frame in last_key_frames(subject, earlier).items()
         }
         carryover.needs_helper = True
-        route = Router(twin, flight, sampler, earlier_ends, carryover, settings).choose()
+        route = choose_route(RouteInputs(twin, flight, sampler, earlier_ends, carryover, settings))
         assert isinstance(route, ViaHelper)
         if any(
             channel in route.resting

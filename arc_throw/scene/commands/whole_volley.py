@@ -14,8 +14,8 @@ from ..read.sampling import matrix_on
 from ..store.volley_tags import is_instancer
 from ..write import hiding
 from ..write.instances import instancer
+from .clear import clear_throws
 from .progress_meter import Progress, ProgressMeter
-from .update_clear import clear_throws
 from .volleys import keyed
 from .volleys.copies import copies_of, make_copies
 from .volleys.instancing import Instancing

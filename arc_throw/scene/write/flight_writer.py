@@ -23,7 +23,8 @@ from ..store.record import Record
 from . import helpers, rigid_body
 from .carryover import Carryover
 from .constraints import move_before
-from .routes import Direct, ViaHelper
+from .routes.direct import Direct
+from .routes.via_helper import ViaHelper
 from .shared_catch import find_shared_catch
 from .writer import Writer
 

@@ -27,7 +27,6 @@ from ...read.engine.rigid_body_engine import RigidBodyEngine
 from ...read.many_objects import ObjectGroup
 from ...read.release import read_destination
 from ...read.sampling import Sampler
-from ...read.surroundings.colliders import Colliders
 from ...store.format import RESULT_FIGURES
 from ...store.volley_member import offset_by
 from ...write.checks import preconditions
@@ -35,7 +34,7 @@ from ...write.template_writer import TemplateWriter, ThrowRows
 from ..impacts import Impacts
 from ..request import Request
 from ..throw import end_poses
-from .preparing import enters_mesh
+from .preparing import colliders_of, enters_mesh
 
 _AT_ONCE = 250  # flights; more than this and the fitter's arrays outgrow the processor's cache
 
@@ -72,10 +71,7 @@ class ArrayThrow:
         self._members = [request.member for request in requests if request.member]
         frames = np.array([request.frame for request in requests])
         self._release = group.release(frames, self._settings.mass or 1.0)
-        subject, colliders = Subject(group.objects[0]), self._settings.colliders
-        self._colliders = Colliders(
-            subject, first.place, first.gravity_frame, colliders, sampler, volley_objects
-        )
+        self._colliders = colliders_of((Subject(group.objects[0]), first), sampler, volley_objects)
         self._destinations: dict[Place, Destination] = {}
         self._solved: list[_Solved] = []
         self._catch_inverses = np.empty((len(requests), 4, 4))
@@ -170,10 +166,8 @@ class ArrayThrow:
 
     def landings(self) -> Iterator[tuple[int, float]]:
         """Yield each solved member's index and the frame of its arrival."""
-        for solved in self._solved:
-            yield from zip(
-                solved.index.tolist(), solved.figures["land_frame"].tolist(), strict=True
-            )
+        for each in self._solved:
+            yield from zip(each.index.tolist(), each.figures["land_frame"].tolist(), strict=True)
 
     def target_on(self, index: int, frame: float) -> Array:
         """Return a member's target as it was solved for. Ask before the sampler is closed."""

@@ -124,7 +124,7 @@ def terrain_of(
     if not member_of(request).volley.is_on_ground:
         target = read_destination(request.place, subject, sampler, request.role, volley_objects)
         return Terrain([part.points[part.triangles] for part in target.surface_at(frame)], [], up)
-    bodies = _colliders(job, sampler, volley_objects).to_bounce_on(frame)
+    bodies = colliders_of(job, sampler, volley_objects).to_bounce_on(frame)
     name = source.name if source else None
     solid, launch = (
         [body.load().triangles for body in bodies if (body.name == name) == is_source]
@@ -180,7 +180,7 @@ def _blown_apart(
     ]
     if not is_simulated_together(first.settings):
         return requests
-    bodies = _colliders(jobs[0], sampler, volley_objects).to_bounce_on
+    bodies = colliders_of(jobs[0], sampler, volley_objects).to_bounce_on
     engine, fragments = RigidBodyEngine(progress), {}
     for index, (request, before) in enumerate(zip(requests, releases, strict=True)):
         if before.shape.has_area:
@@ -197,7 +197,7 @@ def _blown_apart(
     return requests
 
 
-def _colliders(job: Job, sampler: Sampler, volley_objects: Set[Object]) -> Colliders:
+def colliders_of(job: Job, sampler: Sampler, volley_objects: Set[Object]) -> Colliders:
     subject, request = job
     frame, collection = request.gravity_frame, request.settings.colliders
     return Colliders(subject, request.place, frame, collection, sampler, volley_objects)

@@ -10,8 +10,8 @@ from ...data.subjects import Subject
 from ...read.sampling import Sampler
 from ...read.surroundings.ground import Terrain
 from ...store import storage
+from ..planner import Planner
 from ..preview import Draft, MemberDraft
-from ..throw import Planner
 from .plan import VolleyPlan
 from .preparing import grounded, is_grounded, terrain_of
 

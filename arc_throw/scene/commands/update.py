@@ -1,8 +1,8 @@
-"""Update and clear stored throws across subjects. A volley is always treated whole."""
+"""Solve stored throws again, each after those that it depends on. A volley is updated whole."""
 
 from collections.abc import Iterable, Sequence
 
-from bpy.types import Object, Scene
+from bpy.types import Scene
 
 from ...core.motion.crowd import joined
 from ...core.motion.result import Throw
@@ -19,15 +19,12 @@ from ..store.untouched import untouched_among
 from ..store.volley_tags import is_instancer, tag_of
 from ..write import hiding
 from ..write.checks import preconditions
-from ..write.instances import instancer
 from .edit import ThrowEditor
 from .hands.offsets import tidy_offsets
 from .progress_meter import Progress, ProgressMeter
 from .stored import keyed_result
 from .volleys import keyed
-from .volleys.copies import delete_copies
 from .volleys.instancing import Instancing
-from .volleys.membership import with_other_members
 from .volleys.stored_volley import StoredVolley
 
 
@@ -141,53 +138,3 @@ class _DependencyOrder:
                     ordered += self.needed_by([source, *(r.place for r in records), *waypoints])
                     ordered.append(source)
         return ordered
-
-
-def clear_throws(
-    change: Change,
-    scene: Scene,
-    subjects: Sequence[Subject],
-    progress: Progress | None,
-    only_volleys: bool = False,
-    token: str = "",
-    kept: Object | None = None,
-) -> None:
-    """With `only_volleys`, a throw that the user gave one of the subjects since is kept.
-
-    With a `token`, the subjects are all of that one volley, and nothing else is cleared. A `kept`
-    instancer is left for a new volley to use.
-    """
-    chosen = {s: {token} for s in subjects} if token else with_other_members(subjects, scene)
-    if only_volleys:
-        chosen |= {subject: set(storage.volleys_on(subject)) for subject in subjects}
-    else:
-        tidy_offsets(change, scene)
-    for subject in [each for each in chosen if is_instancer(each.owner)]:
-        del chosen[subject]
-        if subject.owner != kept:
-            preconditions.check_editable(subject)
-            instancer.remove(change, subject.owner)
-    were_hidden = hiding.reveal(change, (subject.owner for subject in chosen))
-    advance = ProgressMeter(progress, len(chosen))
-    untouched = untouched_among(chosen)
-    copies = [s.owner for s, throw in untouched.items() if throw.packed.member.volley.made_copies]
-    to_delete = delete_copies(change, copies)
-    # Blender is slower to delete objects the more of them have just been changed.
-    keyed.take_out(change, scene, [t for s, t in untouched.items() if s.owner not in to_delete])
-    copies = []
-    advance(len(untouched))
-    for subject, tokens in chosen.items():
-        if subject in untouched:
-            continue
-        editor = ThrowEditor(change, subject, scene)
-        entries = editor.history
-        members = {e: e.record.member for e in entries if e.record.member}
-        cleared = [e for e in members if tokens is not None and members[e].volley.token in tokens]
-        is_copy = any(member.volley.made_copies for member in members.values())
-        if tokens is None or (is_copy and entries[-1] in cleared):
-            cleared = entries
-            copies += [subject.owner] * is_copy
-        editor.remove(cleared)
-        advance(1)
-    delete_copies(change, copies)
-    keyed.hide_until_release(change, scene, (obj for obj in were_hidden if obj not in to_delete))
