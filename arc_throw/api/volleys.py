@@ -117,7 +117,7 @@ def rethrow_volley(
     `old` is from stored(member)[0].whole_volley(). Unless `overwrite` is true, a volley in which
     keys were edited by hand is refused.
     """
-    plan = old.plan(target, settings)
+    plan = plan_volley(old.objects, target, settings, old.is_burst)
     if not overwrite and (edited := old.edited_member()):
         raise refusal("member_edited", name=edited.name)
     with Change() as change:

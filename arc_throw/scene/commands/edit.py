@@ -28,6 +28,7 @@ from ..store.volley_tags import is_instancer
 from ..write import rigid_body
 from ..write.carryover import Carryover
 from ..write.checks import preconditions
+from ..write.context import WriteContext
 from ..write.hands.forgotten_catch import without_forgotten
 from ..write.restore import Restorer, forget
 from .hands.hand_easing import HandEasing
@@ -160,12 +161,13 @@ class ThrowEditor:
         results = {}
         jobs.sort(key=lambda job: _in_order(job[0].frame, isinstance(job[0], HoldRequest)))
         for request, carryover in jobs:
+            context = WriteContext(self._change, subject, scene, earlier, carryover)
             try:
                 if isinstance(request, HoldRequest):
                     hands.take_away(request.holder)
-                    record = make_hold(self._change, subject, scene, request, earlier, carryover)
+                    record = make_hold(context, request)
                 else:
-                    record, result = self._throw(request, earlier, carryover, hands)
+                    record, result = self._throw(context, request, hands)
                     results[request.frame] = result
             except ThrowError as error:
                 if request is new:
@@ -188,21 +190,15 @@ class ThrowEditor:
         return results
 
     def _throw(
-        self,
-        request: Request,
-        earlier: Sequence[Record],
-        carryover: Carryover,
-        hands: HandEasing,
+        self, context: WriteContext, request: Request, hands: HandEasing
     ) -> tuple[Record, Throw]:
         request = replace(request, progress=self._progress)
         hands.take_away(request.place, request.controls)
         # Even a parent that stands still now may be about to follow through.
         if request.controls and (parent := self._subject.parent):
-            carryover.needs_helper |= any(c in closure(parent) for c in request.controls)
-        record, result = make_throw(
-            self._change, self._subject, self._scene, request, earlier, carryover
-        )
-        record = hands.matched(record, earlier, request.pushes)
+            context.carryover.needs_helper |= any(c in closure(parent) for c in request.controls)
+        record, result = make_throw(context, request)
+        record = hands.matched(record, context.earlier, request.pushes)
         notes = tuple(record.notes)
         return record, replace(result, notes=notes, warnings=list(map(str, notes)))
 

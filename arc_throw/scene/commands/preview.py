@@ -22,7 +22,7 @@ from ..read.sampling import Sampler, bare_matrix
 from ..store.history import read_history
 from ..store.record import Record
 from ..store.untouched import untouched_among
-from ..write.restore import without
+from ..write.restore import stand_in_without
 from .edit import first_from, is_on
 from .planner import Planner, release_of
 from .progress_meter import Progress
@@ -42,7 +42,10 @@ def _unthrown(
     history = read_history(subject, scene, since)
     taken_out = history[first_from(history, since) :]
     is_replacing = bool(taken_out) and is_on(taken_out[0], old_frame)
-    with without(subject, taken_out, frame if is_replacing else None) as (mover, _carryover):
+    with stand_in_without(subject, taken_out, frame if is_replacing else None) as (
+        mover,
+        _carryover,
+    ):
         yield mover, taken_out[0].record.landing if is_replacing else None
 
 

@@ -22,7 +22,7 @@ from ..read.hands import holder_of
 from ..read.release import read_release
 from ..read.sampling import Sampler, Track
 from ..store.history import Entry, read_history
-from ..write.restore import without
+from ..write.restore import stand_in_without
 from .edit import first_from
 from .planner import Planner
 from .request import Request
@@ -60,7 +60,7 @@ def best_release(
     index = first_from(history, request.frame)
     while index < len(history) and history[index].record.is_hold:
         index += 1
-    with without(subject, history[index:], None) as (mover, _), Sampler(scene) as sampler:
+    with stand_in_without(subject, history[index:], None) as (mover, _), Sampler(scene) as sampler:
         frames = _whole_frames(history, index, request, world, within)
         if within is None:
             frames = _nearest_hold(

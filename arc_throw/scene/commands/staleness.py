@@ -27,11 +27,12 @@ from ..store.record import Record
 from ..store.untouched import untouched_among
 from ..store.volley_tags import is_instancer, volley_modifier
 from ..write.checks.playback_check import frames_to_check, off_flight
-from ..write.restore import without
+from ..write.context import last_key_frames
+from ..write.restore import stand_in_without
 from ..write.routes.choice import choose_route
 from ..write.routes.inputs import RouteInputs
 from ..write.routes.via_helper import ViaHelper
-from ..write.splice_writer import last_key_frames, reaches_back
+from ..write.splice_writer import reaches_back
 from .hands.hand_easing import hands_keep_pace
 from .planner import strikes_target
 from .request import Request
@@ -225,7 +226,7 @@ def _has_same_route(
     follow = next(filter(record.follows_helper_by, record.constraints))
     settings = Request.again(record, subject, scene).settings
     with (
-        without(subject, history[index:], record.frame) as (twin, carryover),
+        stand_in_without(subject, history[index:], record.frame) as (twin, carryover),
         Sampler(scene, may_step_scene=False) as sampler,
     ):
         earlier_ends = {

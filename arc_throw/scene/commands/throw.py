@@ -1,33 +1,27 @@
 """The steps of one throw: check, solve, write, verify and record."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-from bpy.types import Scene
 
 from ...core.motion.flight import Flight
 from ...core.motion.result import Throw
 from ...core.notes import Note
-from ..data import actions
-from ..data.change import Change
 from ..data.dependencies import closure
-from ..data.subjects import Subject
 from ..data.world import key_scale
 from ..read.sampling import Sampler
-from ..store.record import Record, figures_of, new_token
-from ..write.carryover import Carryover
+from ..store.record import Record, figures_of
 from ..write.checks import preconditions
 from ..write.checks.jumps import hand_back_note, jump_notes
 from ..write.checks.playback_check import check_target, verify
 from ..write.checks.whole_body import WholeBody, may_come_apart
+from ..write.context import WriteContext
 from ..write.flight_writer import FlightWriter
 from ..write.layers import Layers, at_hand_back
 from ..write.routes.choice import choose_route, idle_channels
 from ..write.routes.inputs import RouteInputs
 from ..write.routes.via_helper import ViaHelper
-from ..write.splice_writer import last_key_frames
 from .planner import Planner, release_of
 from .request import Request
 
@@ -47,37 +41,30 @@ def pose_trace(flight: Flight) -> list[float]:
     return [*flight.matrices(frames)[:, :3, 3].round(5).ravel().tolist()]
 
 
-def make_throw(
-    change: Change,
-    subject: Subject,
-    scene: Scene,
-    request: Request,
-    earlier: Sequence[Record],
-    carryover: Carryover,
-) -> tuple[Record, Throw]:
+def make_throw(context: WriteContext, request: Request) -> tuple[Record, Throw]:
     """Make one throw, after the earlier ones and before any later one is in place."""
+    subject, scene, earlier_ends = context.subject, context.scene, context.earlier_ends
     target, sticks = request.target, request.settings.ending_kind.follows_target
     preconditions.check_throwable(subject, scene, request.place, request.settings.ending_kind)
 
-    earlier_ends = last_key_frames(subject, earlier)
-    carryover.lead_up_to(change, subject, request.frame * key_scale(scene), earlier_ends)
+    context.lead_up_to(request.frame)
     with Sampler(scene) as sampler:
         planner = Planner(subject, request, sampler, clearance=request.member is None)
         destination = planner.destination
         release = release_of(subject, subject, sampler, request.frame)
         flight = planner.flight_with_impacts(release, request.member is None, all_contacts=True)
-        inputs = RouteInputs(subject, flight, sampler, earlier_ends, carryover, request.settings)
+        inputs = RouteInputs(
+            subject, flight, sampler, earlier_ends, context.carryover, request.settings
+        )
         route = choose_route(inputs)
         idle = idle_channels(inputs, route)
         landing = destination.matrix_at(flight.land_frame)
         body = WholeBody(subject, sampler, flight) if may_come_apart(subject, flight) else None
-    catch = (
-        (target, preconditions.catch_inverse(target.name, landing)) if sticks and target else None
-    )
+    catch = None
+    if sticks and target:
+        catch = target, preconditions.catch_inverse(target.name, landing)
 
-    token = new_token()
-    layers = Layers(change, subject, scene, flight, token)
-    writer = FlightWriter(change, subject, scene, flight, earlier, earlier_ends, carryover)
+    layers, writer = Layers(context, flight), FlightWriter(context, flight)
     keys = writer.write(route, catch)
     edits, via_helper = writer.splicer.edits, route if isinstance(route, ViaHelper) else None
     with Sampler(scene, may_step_scene=False) as sampler:
@@ -95,18 +82,16 @@ def make_throw(
         elif not (via_helper or sticks or flight.hand_over):
             notes += jump_notes(subject, flight, track, {c: e.end for c, e in edits.items()})
     if flight.squash and body and subject.bone and flight.poses:
-        template = (
-            'The constraints of its rig may take up the squash; throw "{rig}" itself for all.'
-        )
-        notes.append(Note("squash_on_rig", template, rig=subject.owner.name))
+        text = 'The constraints of its rig may take up the squash; throw "{rig}" itself for all.'
+        notes.append(Note("squash_on_rig", text, rig=subject.owner.name))
     if flight.squash:
         first, *_, last_frame = (flight.squash.corners * key_scale(scene)).tolist()
         writer.key_layer(layers.squash(flight.squash), first, last_frame)
 
-    change.set_throws(subject.owner, [*actions.active_throws(subject.owner), token])
+    context.tag_action()
     result = replace(flight.result(*writer.notes, *notes), object=subject.data)
     record = Record(
-        token=token,
+        token=context.token,
         frame=request.frame,
         place=request.place,
         place_name=destination.name,
@@ -127,8 +112,6 @@ def make_throw(
         landing=flight.landing,
         follow=via_helper.follow if via_helper else "ALL",
         catch_inverse=writer.catch_inverse,
-        idle={
-            channel: rest for channel, rest in idle.items() if via_helper or channel not in edits
-        },
+        idle={c: rest for c, rest in idle.items() if via_helper or c not in edits},
     )
     return record, result

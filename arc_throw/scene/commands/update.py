@@ -44,7 +44,7 @@ def update_throws(
     others = [subject for subject in subjects if subject not in untouched]
     sharing = dict(keyed.jobs_that_share(scene, others, overwrite))
     jobs, others = jobs + list(sharing.items()), [each for each in others if each not in sharing]
-    advance = ProgressMeter(progress, 2 * len(subjects))
+    advance = ProgressMeter(progress, 2 * (len(subjects) + len(instancers)))
     results: list[Throw] = []
 
     def update_each(ordered: Iterable[Subject]) -> None:
@@ -65,7 +65,10 @@ def update_throws(
     results += keyed.throw_all(change, scene, jobs, advance)
     update_each(order.needed_by(others))
     keyed.hide_until_release(change, scene, were_hidden)
-    crowds = [_update_instances(change, subject, progress) for subject in instancers]
+    crowds = []
+    for subject in instancers:
+        crowds.append(_update_instances(change, subject, advance.within(2)))
+        advance(2)
     return joined(sorted(results, key=lambda result: result.release_frame), *crowds)
 
 

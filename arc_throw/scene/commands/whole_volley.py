@@ -45,11 +45,10 @@ def make_volley(
         everyone = range(len(plan.frames))
         subjects = make_copies(change, cast, everyone, scene) if cast else plan.subjects
         return _with_notes(_key(change, plan, subjects, everyone, leaving, advance), plan)
-    obj = reused or instancer.new_instancer(
-        change, scene, f"{not_none(cast).origin.name} Instances"
-    )
+    cast = not_none(cast)
+    obj = reused or instancer.new_instancer(change, scene, f"{cast.origin.name} Instances")
     rows = instances.nearest(plan.volley.options.get("close_up", 0), _close_up_point(plan))
-    subjects = make_copies(change, not_none(cast), rows, scene) if rows else []
+    subjects = make_copies(change, cast, rows, scene) if rows else []
     throws = _key(change, plan, subjects, rows, leaving, ProgressMeter(None, 1)) if rows else []
     instances.write(change, obj, rows)
     crowd = instances.crowd(obj, dict(zip(rows, throws, strict=True)))

@@ -79,19 +79,20 @@ def carried_bones(subject: Subject, frame: float) -> set[str]:
 
     Rigify's root holds the limbs that way, by constraints.
     """
-    found = {subject.bone, *(bone.name for bone in subject.rest_bone.children_recursive)}
+    found = _bone_and_below(subject)
     bones = () if subject.rest_bone.parent else armature_of(subject.owner).bones
     tops = [Subject(subject.owner, bone.name) for bone in bones if not bone.parent]
     is_root = not any(_holders(subject, frame))
-    while is_root and (
-        held := [
-            t for t in tops if t.bone not in found and not found.isdisjoint(_holders(t, frame))
-        ]
-    ):
-        found |= {
-            b.name for top in held for b in (top.rest_bone, *top.rest_bone.children_recursive)
-        }
+    while is_root:
+        held = [t for t in tops if t.bone not in found and not found.isdisjoint(_holders(t, frame))]
+        if not held:
+            break
+        found.update(*map(_bone_and_below, held))
     return found
+
+
+def _bone_and_below(top: Subject) -> set[str]:
+    return {top.bone, *(bone.name for bone in top.rest_bone.children_recursive)}
 
 
 def _holders(bone: Subject, frame: float) -> Iterator[str]:

@@ -3,6 +3,7 @@
 from functools import cache
 
 import numpy as np
+from bpy.types import CopyTransformsConstraint
 
 from ...core.maths.vectors import Array
 from ..data.dependencies import acts_on, live_constraints
@@ -18,16 +19,13 @@ def unsquashed(subject: Subject, track: Track, sampler: Sampler) -> Track:
 
     def rigid(frame: float) -> Array:
         matrix = track(frame)
-        for constraint, empties in stack:
-            if not acts_on(subject, constraint, frame * key_scale(sampler.scene)):
+        for each, empties in stack:
+            if not acts_on(subject, each, frame * key_scale(sampler.scene)):
                 continue
             if empties:
                 axis, scaled = (track_of(empty)(frame) for empty in empties)
                 matrix = axis @ np.linalg.pinv(scaled) @ matrix
-            elif (
-                constraint.type == "COPY_TRANSFORMS"
-                and getattr(constraint, "mix_mode", "") == "REPLACE"
-            ):
+            elif isinstance(each, CopyTransformsConstraint) and each.mix_mode == "REPLACE":
                 break  # all before it is overridden
         return matrix
 

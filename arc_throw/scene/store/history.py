@@ -205,7 +205,5 @@ def _with_new_start(record: Record, subject: Subject, scene: Scene) -> Record:
         if edit.rest is not None and channel.subject == subject and channel.is_pose
     ]
     moved = unkeyed_values(resting, scene, record.frame, record.result["end_frame"])
-    edits = {
-        channel: replace(record.edits[channel], rest=value) for channel, value in moved.items()
-    }
+    edits = {c: replace(record.edits[c], rest=value) for c, value in moved.items()}
     return replace(record, edits=record.edits | edits) if edits else record

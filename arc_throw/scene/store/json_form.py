@@ -17,7 +17,7 @@ from .format import CONTACT, KEY, VOLLEY
 from .parsing import ChannelData, ParsedThrow, PlaceData
 from .record import Record
 from .stored_landing import encode_landing
-from .volley_member import Volley
+from .volley_member import Member, Volley
 
 
 def encode(record: Record) -> tuple[str, dict[str, ID]]:
@@ -39,11 +39,8 @@ def encode(record: Record) -> tuple[str, dict[str, ID]]:
         if channel.constraint:
             stack = channel.subject.data.constraints
             position = stack.find(channel.constraint)
-            data["constraint"] = [
-                channel.constraint,
-                position,
-                stack[position].type if position >= 0 else "",
-            ]
+            kind = stack[position].type if position >= 0 else ""
+            data["constraint"] = [channel.constraint, position, kind]
         return data
 
     settings = dict(record.settings)
@@ -60,7 +57,6 @@ def encode(record: Record) -> tuple[str, dict[str, ID]]:
         place["no_target"] = True
     elif record.place:
         place["point"] = record.place
-    member = record.member
     helper = "gone" if record.is_broken else None
     data = {
         "token": record.token,
@@ -76,14 +72,7 @@ def encode(record: Record) -> tuple[str, dict[str, ID]]:
         "poses": record.poses,
         "pivot": record.pivot,
         "rotation_mode": record.rotation_mode,
-        "member": member
-        and [
-            encode_volley(member.volley),
-            member.offset,
-            member.variation,
-            member.name,
-            member.shift,
-        ],
+        "member": record.member and _encode_member(record.member),
         "helper": pointer("helper", record.helper) if record.helper else helper,
         "follow": record.follow,
         "catch_inverse": record.catch_inverse,
@@ -106,6 +95,11 @@ def encode_contacts(contacts: Iterable[Contact]) -> list[object]:
 
 def encode_volley(volley: Volley) -> list[object]:
     return [getattr(volley, name) for name in VOLLEY]
+
+
+def _encode_member(member: Member) -> list[object]:
+    shared = encode_volley(member.volley)
+    return [shared, member.offset, member.variation, member.name, member.shift]
 
 
 def _encode_edit(edit: CurveEdit) -> dict[str, Any]:

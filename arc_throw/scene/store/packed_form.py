@@ -89,8 +89,8 @@ def own_fields(
         "shift": member.shift,
         "warnings": "\n".join(map(str, notes)),
         "catch_inverse": inverse,
+        "landing": encode_landing(landing),
     }
-    fields["landing"] = encode_landing(landing)
     if contacts:
         fields["contacts"] = parsing.compact_json(json_form.encode_contacts(contacts))
     return {name: value for name, value in fields.items() if value}

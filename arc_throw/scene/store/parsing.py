@@ -115,20 +115,15 @@ def _parse(data: dict[str, Any], text: str) -> ParsedThrow:
     added = {*constraints, *(channel for channel, _ in layers)}
     member = plain["member"]
     is_instanced = isinstance(member, Member) and member.volley.is_instanced  # so without keys
-    require(
-        (edits or is_instanced) and {channel for channel, _ in edits if channel.constraint} >= added
-    )
+    require(edits or is_instanced)
+    require({channel for channel, _ in edits if channel.constraint} >= added)
     on_helper = {channel.property for channel, _ in edits if channel.on_helper and not channel.axis}
     is_followed = any(not channel.on_helper for channel in constraints)
     is_keyed = ("influence" if is_hold else "location") in on_helper
     require(data["helper"] in (None, "gone") or (is_keyed and is_followed))
     controls = {role: place(at) for role, at in typed(data.get("controls", {}), dict).items()}
-    require(
-        all(
-            role in (*CONTROLS, *WAYPOINTS) and at.pointer and not at.point
-            for role, at in controls.items()
-        )
-    )
+    for role, at in controls.items():
+        require(role in (*CONTROLS, *WAYPOINTS) and at.pointer and not at.point)
     require(controls.keys().isdisjoint(CONTROLS) or number(data["settings"]["ease"]) > 0)
     return ParsedThrow(
         text,

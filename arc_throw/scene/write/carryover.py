@@ -38,9 +38,7 @@ class Carryover:
     was_direct: bool = False  # the keys were set after a flight on the subject's own channels
 
     def added_keys(self) -> dict[Channel, KeyList]:
-        return {
-            channel: sequel.added for channel, sequel in self.later_keys.items() if sequel.added
-        }
+        return {channel: later.added for channel, later in self.later_keys.items() if later.added}
 
     def lead_up_to(
         self, change: Change, subject: Subject, release: float, taken: Container[Channel] = ()
@@ -57,9 +55,8 @@ class Carryover:
         for channel, keys in self.added_keys().items():
             if channel.subject == subject and channel.exists() and (early := keys.before(release)):
                 change.set_keys(channel, early.merged(channel.keys()))
-                self.later_keys[channel] = replace(
-                    self.later_keys[channel], added=keys[len(early) :]
-                )
+                left = keys[len(early) :]
+                self.later_keys[channel] = replace(self.later_keys[channel], added=left)
 
     def set_aside(
         self, record: Record, channel: Channel, keys: KeyList, key_scale: float

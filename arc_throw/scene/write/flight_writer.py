@@ -1,9 +1,6 @@
 """Write a flight as keys, on the subject or on a helper, with the constraints that go with them."""
 
-from collections.abc import Mapping, Sequence
-
 import numpy as np
-from bpy.types import Scene
 
 from ...core.curves.caught_quiver import stepping_to_quiver
 from ...core.curves.fitting import KEY_GAP
@@ -15,14 +12,12 @@ from ...core.maths import quaternions, rotation_modes
 from ...core.maths.vectors import Array
 from ...core.motion.flight import Flight, HandOver
 from ...core.notes import figure
-from ..data.change import Change
 from ..data.channels import Channel, varies, vector_at, vector_channels
 from ..data.simulation import kinematic
 from ..data.subjects import Subject
-from ..store.record import Record
 from . import helpers, rigid_body
-from .carryover import Carryover
 from .constraints import move_before
+from .context import WriteContext
 from .routes.direct import Direct
 from .routes.via_helper import ViaHelper
 from .shared_catch import find_shared_catch
@@ -32,20 +27,10 @@ from .writer import Writer
 class FlightWriter(Writer):
     """Writes one flight. Afterwards its attributes say what was done."""
 
-    def __init__(
-        self,
-        change: Change,
-        subject: Subject,
-        scene: Scene,
-        flight: Flight,
-        earlier: Sequence[Record],
-        earlier_ends: Mapping[Channel, float],
-        carryover: Carryover,
-    ) -> None:
+    def __init__(self, context: WriteContext, flight: Flight) -> None:
         self._flight = flight = flight.as_keyed()
         scale = flight.world.key_scale
-        span = flight.release_frame * scale, flight.end_frame * scale
-        super().__init__(change, subject, scene, span, earlier, earlier_ends, carryover)
+        super().__init__(context, flight.release_frame * scale, flight.end_frame * scale)
         self._arrival = flight.land_frame * scale
         self._rebasing: Array | None = None  # from where its keys leave it to where it lands
 
@@ -84,9 +69,7 @@ class FlightWriter(Writer):
         # Keys that play on after the arrival, as a quiver's do, need the catch to fit them.
         if catch and keys.rotation and self._end < self._arrival + MERGE_GAP:
             landed = np.array([table.rows[-1, 1] for table in (*keys.location, *keys.rotation)])
-            self._shared = find_shared_catch(
-                subject, self._earlier, self._carryover, *catch, route.space, landed
-            )
+            self._shared = find_shared_catch(self._context, *catch, route.space, landed)
         self._key_transform(subject, keys, route.is_held, route.space if sticks else None)
         if route.scale is not None:
             for channel, value in zip(vector_channels(subject, "scale"), route.scale, strict=True):
@@ -98,17 +81,15 @@ class FlightWriter(Writer):
         return keys
 
     def _via_helper(self, route: ViaHelper) -> FlightKeys:
-        change, subject, scene, flight = self._change, self._subject, self._scene, self._flight
+        context, flight = self._context, self._flight
         frame, pose = figure(flight.release_frame), flight.release.matrix
-        stem = subject.short_name
-        self._carrier, orientation = helpers.place_helper(
-            change, subject, scene, f"{stem} Flight {frame}", pose, self._carryover.helper
-        )
+        stem = self._subject.short_name
+        self._carrier, orientation = helpers.place_helper(context, f"{stem} Flight {frame}", pose)
         self.helper = self._carrier.owner
         keys = keys_for(flight, Space.world(), orientation if flight.sets_rotation else None)
         self._key_transform(self._carrier, keys, is_held=False, caught_in=None)
         followed = helpers.followed_for(
-            change, subject, scene, f"{stem} Grip {frame}", self.helper, pose, route.grip
+            context, f"{stem} Grip {frame}", self.helper, pose, route.grip
         )
         follow = self._follow(
             f"Flight {frame}", followed, route.follow, route.successors, route.hand_back
@@ -150,24 +131,20 @@ class FlightWriter(Writer):
         """
         landed = np.array([keys[-1].value for keys in new])
         later_keys = [self._carryover.later_keys.get(channel) for channel in channels]
-        old = np.array(
-            [
-                s.landing.value if s and s.landing else v
-                for s, v in zip(later_keys, landed, strict=True)
-            ]
-        )
+        pairs = zip(later_keys, landed, strict=True)
+        old = np.array([k.landing.value if k and k.landing else value for k, value in pairs])
         if not self._carryover.catch or np.abs(old - landed).max() < 1e-5:
             return new
 
+        mode = self._subject.data.rotation_mode
+
         def matrix(values: Array) -> Array:
-            mode = self._subject.data.rotation_mode
             turn = rotation_modes.to_quaternions(mode, values[3:]) if len(values) > 3 else None
             axes = np.eye(3) if turn is None else quaternions.to_matrix(turn)
             return space.matrix_of(values[:3], axes)
 
         self._rebasing = matrix(landed) @ np.linalg.inv(matrix(old))
         if self._flight.quivers:
-            mode = self._subject.data.rotation_mode
             return stepping_to_quiver(self._flight, new, old, mode, space, self._rebasing)
         return stepping_to(old.tolist(), new)
 

@@ -16,19 +16,19 @@ from ..data.channels import Channel, vector_channels
 from ..data.subjects import Subject, subjects_of
 from ..data.time_dependence import modifier_inputs
 from ..store.additions import HELPER_TAG, is_given_name, is_helper, without_shear
+from .context import WriteContext
 
 _SIZE = 0.1
 
 
-def place_helper(
-    change: Change, subject: Subject, scene: Scene, name: str, pose: Array, helper: Object | None
-) -> tuple[Subject, Orientation]:
+def place_helper(context: WriteContext, name: str, pose: Array) -> tuple[Subject, Orientation]:
     """Put an empty at the pose, and return it and the rotation that its keys start from.
 
-    `helper` is the one that the throw had before, if any.
+    The helper of the throw that is being replaced is used again, if it had one.
     """
+    change, helper = context.change, context.carryover.helper
     if helper is None:
-        helper = new_empty(change, subject, scene, name, _SIZE)
+        helper = new_empty(change, context.subject, context.scene, name, _SIZE)
         helper.rotation_mode, helper[HELPER_TAG] = "QUATERNION", True
     else:
         _rename(change, helper, name)
@@ -42,13 +42,7 @@ def place_helper(
 
 
 def followed_for(
-    change: Change,
-    subject: Subject,
-    scene: Scene,
-    name: str,
-    helper: Object,
-    pose: Array,
-    grip: Array,
+    context: WriteContext, name: str, helper: Object, pose: Array, grip: Array
 ) -> Subject:
     """Return what the subject must follow to be at the pose, if its own transform adds the grip.
 
@@ -57,11 +51,12 @@ def followed_for(
     (rotation, scale), placed = without_shear(pose), pose.copy()
     placed[:3, :3] = quaternions.to_matrix(rotation) * scale
     offset = np.linalg.solve(placed, pose) @ np.linalg.inv(grip)
+    change = context.change
     child = _family(change, helper)[-1] if helper in change.retired else helper
     if child == helper:
         if np.abs(offset - np.eye(4)).max() < 1e-6:
             return Subject(helper)
-        child = new_empty(change, subject, scene, name, size=0.0)
+        child = new_empty(change, context.subject, context.scene, name, size=0.0)
         child.parent, child[HELPER_TAG] = helper, True
     else:
         _rename(change, child, name)

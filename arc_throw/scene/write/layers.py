@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 import bpy
 import numpy as np
-from bpy.types import ID, Object, Scene
+from bpy.types import ID, Object
 
 from ...core.curves.fitting import Timeline, fit
 from ...core.curves.key_lists import KeyList
@@ -29,6 +29,7 @@ from ..read.sampling import Track
 from ..store import additions
 from ..store.record import Record
 from . import constraints, helpers
+from .context import WriteContext
 
 _UPRIGHT = math.radians(1)
 _UNTURNED = math.radians(0.1)
@@ -39,11 +40,9 @@ _INSTANT = 2e-3  # frames
 class Layers:
     """Adds the layers of one throw. Their influences are left for the caller to key."""
 
-    def __init__(
-        self, change: Change, subject: Subject, scene: Scene, flight: Flight, token: str
-    ) -> None:
-        self._change, self._subject, self._scene = change, subject, scene
-        self._flight, self._token = flight, token
+    def __init__(self, context: WriteContext, flight: Flight) -> None:
+        self._change, self._subject, self._scene = context.change, context.subject, context.scene
+        self._flight, self._token = flight, context.token
         self.digests: dict[Channel, int] = {}
 
     def squash(self, squash: Squash) -> Channel:
@@ -70,20 +69,16 @@ class Layers:
         if is_upright and not _is_about(up, turn):
             # Its own animation leans as it lands, and takes that lean back over a few frames.
             heading = unit(np.r_[turn[0], (turn[1:] @ up) * up])
-            turns = unit(
-                turn
-                + smoothstep(np.linspace(0, 1, 4 * _STRAIGHTENING + 1))[:, None] * (heading - turn)
-            )
-        places = landed[:3, 3] - (
-            quaternions.rotate(turns, own[:3, 3]) if is_upright else own[None, :3, 3]
-        )
+            shares = smoothstep(np.linspace(0, 1, 4 * _STRAIGHTENING + 1))
+            turns = unit(turn + shares[:, None] * (heading - turn))
+        origins = quaternions.rotate(turns, own[:3, 3]) if is_upright else own[None, :3, 3]
+        places = landed[:3, 3] - origins
         offset.location, offset.rotation_quaternion = places[-1].tolist(), turns[-1].tolist()
         if len(turns) > 1:
             frames = (flight.end_frame + np.arange(len(turns)) / 4) * flight.world.key_scale
             samples = Timeline(frames, np.zeros(len(frames), dtype=np.intp))
-            tables = fit(
-                samples, np.hstack([places, turns]), lambda e, _: dot(e.T, e.T) / 1e-8
-            ).tables
+            values = np.hstack([places, turns])
+            tables = fit(samples, values, lambda e, _: dot(e.T, e.T) / 1e-8).tables
             self._key(offset, location=tables[:3], rotation_quaternion=tables[3:])
         return self._constrain("Carry On", offset, "BEFORE_FULL" if is_upright else "BEFORE_SPLIT")
 
@@ -151,9 +146,8 @@ def _users_now(empties: list[Object]) -> Iterable[set[ID]]:
 
 
 def _turn_between(first: Array, second: Array) -> Array:
-    turn = quaternions.multiply(
-        orientation_of(second), quaternions.conjugate(orientation_of(first))
-    )
+    start, end = orientation_of(first), orientation_of(second)
+    turn = quaternions.multiply(end, quaternions.conjugate(start))
     is_turned = quaternions.angle_between(turn, quaternions.IDENTITY) >= _UNTURNED
     return turn if is_turned else quaternions.IDENTITY
 

@@ -251,7 +251,7 @@ def _own_part(record: Record, subject: Subject, onto: Subject) -> Record:
 
 
 @contextmanager
-def without(
+def stand_in_without(
     subject: Subject, entries: Sequence[Entry], release: float | None
 ) -> Iterator[tuple[Subject, Carryover]]:
     """Yield a stand-in that moves as the subject would without these, its latest, throws.

@@ -91,9 +91,8 @@ def _set_surface(change: Change, subject: Subject, surface: Surface) -> None:
     owner = subject.owner
     body, noted = not_none(owner.rigid_body), list(owner.get(_SURFACE_TAG, ()))
     for index, (name, value) in enumerate(surface._asdict().items()):
-        is_untouched = (
-            getattr(body, name) == cast(FloatProperty, body.bl_rna.properties[name]).default
-        )
+        default = cast(FloatProperty, body.bl_rna.properties[name]).default
+        is_untouched = getattr(body, name) == default
         is_due = value != noted[index] if index < len(noted) else is_untouched or name == "mass"
         if is_due:
             change.set_value(Channel(subject, f"rigid_body.{name}"), value)

@@ -20,6 +20,7 @@ from ..data.subjects import Subject
 from ..store import additions
 from ..store.record import Record
 from .carryover import Carryover
+from .context import WriteContext
 
 
 class SharedCatch(NamedTuple):
@@ -37,15 +38,10 @@ class SharedCatch(NamedTuple):
 
 
 def find_shared_catch(
-    subject: Subject,
-    earlier: Sequence[Record],
-    carryover: Carryover,
-    target: Subject,
-    inverse: Array,
-    space: Space,
-    values: Array,
+    context: WriteContext, target: Subject, inverse: Array, space: Space, values: Array
 ) -> SharedCatch | None:
     """Return what can stand in for a new constraint with that inverse, over those own values."""
+    subject, earlier, carryover = context.subject, context.earlier, context.carryover
     if not space.keeps_angles or any(channel.is_pose for channel in carryover.added_keys()):
         return None  # the user's later keys would be left in another space
     for record in reversed(earlier):

@@ -1,37 +1,23 @@
 """Set one throw's keys into the curves that are there, and keep a journal of all that changed."""
 
 import math
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Set
 from dataclasses import replace
 
 import numpy as np
-from bpy.types import Scene
 
 from ...core.curves.journal import CurveEdit
 from ...core.curves.key_lists import NO_KEYS, KeyList
 from ...core.curves.keys import MERGE_GAP, Key, same_value
 from ...core.curves.splice import Curve, Splice, splice
 from ...core.notes import Note
-from ..data.change import Change
 from ..data.channels import Channel, read_keys
 from ..data.simulation import in_rigid_body_world
-from ..data.subjects import Subject
-from ..store.record import Record
-from .carryover import Carryover
 from .checks import preconditions
+from .context import WriteContext
 
 # A key's pull on automatic handles fades to rounding within this many keys.
 _HANDLE_REACH = 16
-
-
-def last_key_frames(subject: Subject, earlier: Sequence[Record]) -> dict[Channel, float]:
-    """Return the subject's channels that earlier throws keyed, with the frame of their last key."""
-    return {
-        channel: edit.end
-        for record in earlier
-        for channel, edit in record.edits.items()
-        if channel.subject.owner == subject.owner
-    }
 
 
 def reaches_back(channel: Channel, later: KeyList, end: float) -> bool:
@@ -42,17 +28,10 @@ def reaches_back(channel: Channel, later: KeyList, end: float) -> bool:
 class SpliceWriter:
     """Keys a flight that runs between two curve frames. `edits` is the journal."""
 
-    def __init__(
-        self,
-        change: Change,
-        scene: Scene,
-        start: float,
-        end: float,
-        earlier_ends: Mapping[Channel, float],
-        carryover: Carryover,
-    ) -> None:
-        self._change, self._scene, self._start, self._end = change, scene, start, end
-        self.earlier_ends = earlier_ends
+    def __init__(self, context: WriteContext, start: float, end: float) -> None:
+        self._change, self._scene = context.change, context.scene
+        self._start, self._end = start, end
+        self._earlier_ends, carryover = context.earlier_ends, context.carryover
         self._later_keys, self._lead_ins = dict(carryover.later_keys), carryover.lead_ins
         self.edits: dict[Channel, CurveEdit] = {}
 
@@ -61,9 +40,9 @@ class SpliceWriter:
         curve, rest = channel.curve(), channel.value()
         if may_leap:
             curve = Curve(NO_KEYS, lambda _frame: new[0].value)
-        through = max(self._end, self.earlier_ends.get(channel, self._end))
+        through = max(self._end, self._earlier_ends.get(channel, self._end))
         # The least change to an earlier flight alters the simulation that this one starts from.
-        is_exact = bool(self.earlier_ends) and in_rigid_body_world(channel.subject, self._scene)
+        is_exact = bool(self._earlier_ends) and in_rigid_body_world(channel.subject, self._scene)
         planned = splice(curve, new, through, is_exact)
         written = self._write(channel, planned, curve.keys)
         if not (planned.head + planned.tail).matching(written.head + written.tail).all():
@@ -131,7 +110,7 @@ class SpliceWriter:
             frame
             for channel, edit in self.edits.items()
             for keys in (
-                edit.removed.after(max(self._start, self.earlier_ends.get(channel, self._start))),
+                edit.removed.after(max(self._start, self._earlier_ends.get(channel, self._start))),
                 edit.covered,
             )
             for frame in keys.frames.tolist()

@@ -54,9 +54,8 @@ class TemplateWriter:
     def __init__(self, change: Change, given: Mapping[str, Any], is_apex: bool, key_scale: float):
         self._change, self._is_apex, self._key_scale = change, is_apex, key_scale
         self._settings = {name: value for name, value in given.items() if name != "colliders"}
-        self._pointers = cache(
-            partial(packed_form.pointer_fields, colliders=given.get("colliders"))
-        )
+        colliders = given.get("colliders")
+        self._pointers = cache(partial(packed_form.pointer_fields, colliders=colliders))
         self._token = new_token()
         self._templates: dict[tuple[object, ...], Action] = {}
 
@@ -123,10 +122,8 @@ class TemplateWriter:
         for obj, own in zip(objects, counts, strict=True):
             end = start + sum(own)
             pattern = (is_free[start:end], *own)
-            animation, taken_out = (
-                not_none(obj.animation_data_create()),
-                self._change.taken_out.pop(obj, None),
-            )
+            animation = not_none(obj.animation_data_create())
+            taken_out = self._change.taken_out.pop(obj, None)
             if taken_out and taken_out.pattern == (header.curves, pattern):
                 _fill_curves(self._reuse(animation, taken_out), own, parts, start)
             elif (template := self._templates.get(pattern)) is None:

@@ -1,23 +1,20 @@
 """What writing a flight and writing a hold share: keying who has the subject from when on."""
 
-from collections.abc import Mapping, Sequence
-
-from bpy.types import Object, Scene
+from bpy.types import Object
 
 from ...core.curves.keys import MERGE_GAP, Key
 from ...core.maths.vectors import Array
 from ...core.notes import Note
 from ..data.animation import is_layered
 from ..data.blender_types import not_none
-from ..data.change import Change
 from ..data.channels import Channel, influence
 from ..data.simulation import in_rigid_body_world, kinematic, simulation_cache
 from ..data.subjects import Subject
 from ..store import additions
-from ..store.record import Record
 from . import constraints
-from .carryover import Carryover, OldConstraint
+from .carryover import OldConstraint
 from .checks.jumps import CARRY_ON, CARRY_ON_OFFER
+from .context import WriteContext
 from .shared_catch import SharedCatch
 from .splice_writer import SpliceWriter
 
@@ -25,22 +22,13 @@ from .splice_writer import SpliceWriter
 class Writer:
     """Writes between two curve frames. Afterwards its attributes say what was done."""
 
-    def __init__(
-        self,
-        change: Change,
-        subject: Subject,
-        scene: Scene,
-        span: tuple[float, float],
-        earlier: Sequence[Record],
-        earlier_ends: Mapping[Channel, float],
-        carryover: Carryover,
-    ) -> None:
-        self._change, self._subject, self._scene = change, subject, scene
-        self._earlier, self._carryover = earlier, carryover
-        self._start, self._end = span
-        self._carrier = subject
+    def __init__(self, context: WriteContext, start: float, end: float) -> None:
+        self._context, self._start, self._end = context, start, end
+        self._change, self._scene = context.change, context.scene
+        self._subject, self._carryover = context.subject, context.carryover
+        self._carrier = context.subject
         self._shared: SharedCatch | None = None
-        self.splicer = SpliceWriter(change, scene, *span, earlier_ends, carryover)
+        self.splicer = SpliceWriter(context, start, end)
         self.constraints: list[Channel] = []
         self.helper: Object | None = None
         self.catch_inverse: list[float] | None = None
@@ -112,10 +100,10 @@ class Writer:
 
     def _end_earlier_throws(self) -> None:
         """Switch off their constraints, among them a catch that now never happens."""
-        for channel in dict.fromkeys(c for record in self._earlier for c in record.added):
+        for channel in dict.fromkeys(c for record in self._context.earlier for c in record.added):
             if channel.subject != self._subject or channel in self.splicer.edits:
                 continue
-            is_pending = self.splicer.earlier_ends[channel] > self._start + MERGE_GAP
+            is_pending = self._context.earlier_ends[channel] > self._start + MERGE_GAP
             if channel.exists() and (is_pending or channel.value_at(self._start) > 0):
                 self._switch_off(channel)
 
@@ -124,7 +112,7 @@ class Writer:
         if not in_rigid_body_world(self._subject, self._scene):
             return
         switch = kinematic(self._subject)
-        end = max(self._end, self.splicer.earlier_ends.get(switch, self._end))
+        end = max(self._end, self._context.earlier_ends.get(switch, self._end))
         during = [key.value for key in switch.curve().keys if self._start < key.frame <= end]
         if not all([switch.value_at(self._start), *during]):
             self.splicer.key(switch, [Key.step(self._start, 1.0)])

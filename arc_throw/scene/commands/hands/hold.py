@@ -1,6 +1,6 @@
 """The steps of one hold: check, read, write, verify and record."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -10,9 +10,7 @@ from ....core.curves.flight_keys import POSITION_PROMISE
 from ....core.errors import ThrowError
 from ....core.maths.vectors import Array
 from ....core.settings.validation import check_values
-from ...data import actions
 from ...data.blender_types import Throwable
-from ...data.change import Change
 from ...data.channels import Channel
 from ...data.dependencies import depends_on_simulation
 from ...data.refusals import refusal
@@ -24,11 +22,10 @@ from ...read.release import checked_pose
 from ...read.sampling import Sampler
 from ...read.world_keys import turns_and_sizes
 from ...store.format import RESULT_FIGURES
-from ...store.record import Record, new_token
-from ...write.carryover import Carryover
+from ...store.record import Record
 from ...write.checks import preconditions
+from ...write.context import WriteContext
 from ...write.hands.hold_writer import HoldWriter
-from ...write.splice_writer import last_key_frames
 
 _CHECKED = 0.0, 0.5, 4.0  # frames into the hold
 
@@ -104,9 +101,8 @@ def with_adjusted_grip(record: Record, subject: Subject, scene: Scene) -> Record
     with Sampler(scene, may_step_scene=False) as sampler:
         space = read_space(subject, sampler, record.frame, start)
     made = _own_values(record)
-    old_pose, new_pose = (
-        own_matrix(subject, space, start, values) for values in (made, made | moved)
-    )
+    old_pose = own_matrix(subject, space, start, made)
+    new_pose = own_matrix(subject, space, start, made | moved)
     grip = np.reshape(record.grip, (4, 4)) @ np.linalg.pinv(old_pose) @ new_pose
     return replace(record, grip=grip.ravel().tolist(), idle=record.idle | moved)
 
@@ -116,28 +112,21 @@ def _own_values(record: Record) -> dict[Channel, float]:
     return record.idle | {channel: edit.own[-1].value for channel, edit in record.edits.items()}
 
 
-def make_hold(
-    change: Change,
-    subject: Subject,
-    scene: Scene,
-    request: HoldRequest,
-    earlier: Sequence[Record],
-    carryover: Carryover,
-) -> Record:
+def make_hold(context: WriteContext, request: HoldRequest) -> Record:
     """Make one hold, after the earlier throws and holds and before any later one is in place."""
+    subject, scene, carryover = context.subject, context.scene, context.carryover
     frame, holder, start = request.frame, request.holder, request.frame * key_scale(scene)
     preconditions.check_holdable(subject, holder)
-    earlier_ends = last_key_frames(subject, earlier)
-    carryover.lead_up_to(change, subject, start, earlier_ends)
+    context.lead_up_to(frame)
     with Sampler(scene) as sampler:
         pose, hand = (checked_pose(s, sampler.track(s, frame), frame) for s in (subject, holder))
-    if request.grip is not None and not earlier and frame <= scene.frame_start:
+    if request.grip is not None and not context.earlier and frame <= scene.frame_start:
         pose = hand @ request.grip  # it opens the shot, so there is no jump to avoid
     elif request.snap:
         pose = _snapped(pose, hand if request.grip is None else hand @ request.grip)
     grip = np.linalg.solve(hand, pose)
 
-    writer = HoldWriter(change, subject, scene, (start, start), earlier, earlier_ends, carryover)
+    writer = HoldWriter(context, start, start)
     writer.write(frame, holder, grip, pose, request.old_values)
     # A constraint that the user has put after the old hold is meant to change it.
     if not any(old and old.successors for old in (carryover.catch, carryover.follow)):
@@ -145,11 +134,10 @@ def make_hold(
     idle = writer.idle()
     writer.finish()
 
-    token = new_token()
-    change.set_throws(subject.owner, [*actions.active_throws(subject.owner), token])
+    context.tag_action()
     zeros = {name: 0.0 if count == 1 else (0.0,) * count for name, count in RESULT_FIGURES.items()}
     return Record(
-        token=token,
+        token=context.token,
         frame=frame,
         place=holder,
         place_name=holder.name,

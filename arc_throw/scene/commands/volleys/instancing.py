@@ -8,7 +8,6 @@ from bpy.types import Object
 from ....core.errors import ThrowError
 from ....core.maths.vectors import Array, Indices, Mask, lengths, triple
 from ....core.motion.crowd import Crowd
-from ....core.motion.flight import Flight
 from ....core.motion.result import Throw, throws_from
 from ....core.notes import listed
 from ....core.settings.declarations import SETTINGS
@@ -74,8 +73,8 @@ class Instancing:
             if not refused:
                 self._parts.append(columns_of(salvo))
                 self._pivots[self._cast.model_of[rows]], self._quivers = salvo.pivots, salvo.quivers
-                marks = _marks(salvo)
-                extremes.append((rows[marks.argmax(axis=1)], marks.max(axis=1)))
+                figures = _spanning_figures(salvo)
+                extremes.append((rows[figures.argmax(axis=1)], figures.max(axis=1)))
             advance(len(rows))
         if refused:
             raise self._refusal(refused)
@@ -85,25 +84,20 @@ class Instancing:
 
     def _aim(self, rows: Indices) -> None:
         plan, is_scattered = self._plan, self._plan.volley.on_surface
-        targets = offset_by(
-            np.tile(self._target, (len(rows), 1, 1)), plan.offsets[rows], is_scattered
-        )
+        targets = np.tile(self._target, (len(rows), 1, 1))
+        targets = offset_by(targets, plan.offsets[rows], is_scattered)
         self._spots[rows] = targets[:, :3, 3]
         if self._terrain:
-            release, variation = (
-                self._cast.releases(rows, plan.frames[rows]),
-                self._plan.variation.only(rows),
-            )
-            inputs = self._settings, self._world, release, targets, variation
+            release = self._cast.releases(rows, plan.frames[rows])
+            inputs = self._settings, self._world, release, targets, plan.variation.only(rows)
             self._spots[rows] = landing_spots(*inputs, self._terrain, not is_scattered)
 
     def _solve(self, rows: Indices) -> tuple[Salvo, Mask]:
         targets = np.tile(self._target, (len(rows), 1, 1))
         targets[:, :3, 3] = self._spots[rows]
         release = self._cast.releases(rows, self._plan.frames[rows])
-        return solve_salvo(
-            self._settings, self._world, release, targets, self._plan.variation.only(rows)
-        )
+        variation = self._plan.variation.only(rows)
+        return solve_salvo(self._settings, self._world, release, targets, variation)
 
     def _refusal(self, rows: Sequence[int]) -> ThrowError:
         cause = refusal("unsolved_instance")
@@ -138,11 +132,11 @@ class Instancing:
             pieces, world.up, world.key_scale, self._quivers, plan.volley.hides_before
         )
         instancer.fill(change, obj, self._parts, staging, cast.tag() | {"keyed": list(keyed)})
-        storage.save(change, Subject(obj), [self._record(obj, self._first)])
+        storage.save(change, Subject(obj), [self._record(obj)])
 
-    def _record(self, obj: Object, flight: Flight) -> Record:
+    def _record(self, obj: Object) -> Record:
         """The instancer stores its first member, which tells whether the volley is stale."""
-        request, result = self._plan.jobs([Subject(obj)], [0])[0][1], flight.result()
+        request, result = self._plan.jobs([Subject(obj)], [0])[0][1], self._first.result()
         return Record(
             token=self._plan.volley.token,
             frame=request.frame,
@@ -151,7 +145,7 @@ class Instancing:
             settings=request.given,
             result=figures_of(result),
             notes=list(result.notes),
-            poses=end_poses(flight),
+            poses=end_poses(self._first),
             rotation_mode=obj.rotation_mode,
             member=request.member,
         )
@@ -201,10 +195,10 @@ def check_instanced(plan: VolleyPlan) -> None:
         raise refusal("instances_into_mesh", name=not_none(first.target).name)
 
 
-def _marks(salvo: Salvo) -> Array:
+def _spanning_figures(salvo: Salvo) -> Array:
     """Return rows of figures whose greatest values pick out the members that span the volley."""
     arc = salvo.arc
     points = (arc.position(times).T for times in (0 * arc.duration, arc.apex_time, arc.duration))
     frames = salvo.release_frames, salvo.land_frames, lengths(arc.velocity)
-    marks = np.vstack([*points, *frames])
-    return np.vstack([marks, -marks])
+    figures = np.vstack([*points, *frames])
+    return np.vstack([figures, -figures])

@@ -138,9 +138,7 @@ def take_out(change: Change, scene: Scene, throws: Collection[UntouchedThrow]) -
 
 def take_out_replaced(change: Change, scene: Scene, jobs: Sequence[Job]) -> None:
     """Take off the untouched volley throws that the jobs replace, so that they go as arrays."""
-    requests = {
-        subject: request for subject, request in jobs if has_property(subject.owner, PROPERTY)
-    }
+    requests = {s: request for s, request in jobs if has_property(s.owner, PROPERTY)}
     throws = untouched_among(requests).values()
     take_out(change, scene, [t for t in throws if same_start(t.packed.member, requests[t.subject])])
 
@@ -162,11 +160,9 @@ def jobs_again(scene: Scene, throws: Collection[UntouchedThrow]) -> list[Job]:
 
 def jobs_that_share(scene: Scene, subjects: Iterable[Subject], overwrite: bool) -> Iterator[Job]:
     """Yield the jobs of animated members that need their volley's ground or its simulation."""
-    for subject in (s for s in subjects if storage.members_on(s)):
-        (entry, *others), redone = (
-            read_history(subject, scene),
-            EditState.EDITED if overwrite else None,
-        )
+    redone = EditState.EDITED if overwrite else None
+    for subject in filter(storage.members_on, subjects):
+        entry, *others = read_history(subject, scene)
         if entry.record.member and not others and entry.state in (EditState.INTACT, redone):
             request = Request.again(entry.record, subject, scene)
             if member_of(request).volley.is_burst or is_grounded(request):

@@ -11,6 +11,7 @@ import numpy as np
 from bpy.types import Collection, Object, Scene
 
 from ....core.errors import ThrowError
+from ....core.maths.float_vectors import ZERO
 from ....core.maths.vectors import Array
 from ....core.motion.situation import Variation
 from ....core.notes import Note, Suggestion
@@ -93,13 +94,10 @@ class VolleyPlan:
         shares = np.column_stack([self.offsets[index], *self.variation.only(index)]).tolist()
         frames, volley = self.frames[index].tolist(), self.volley
         meets_surface = volley.is_on_ground or (volley.on_surface and not self.has_moving_target)
-        shift = (
-            (0.0, 0.0, 0.0) if meets_surface and not first.is_apex else None
-        )  # until it is found
+        shift = ZERO if meets_surface and not first.is_apex else None  # until it is found
         for subject, row, frame, share in zip(subjects, rows, frames, shares, strict=True):
-            member = Member(
-                self.volley, tuple(share[:3]), Variation(*share[3:]), subject.owner.name, shift
-            )
+            offset, variation = tuple(share[:3]), Variation(*share[3:])
+            member = Member(volley, offset, variation, subject.owner.name, shift)
             place = self.places[row] if self.places else first.place
             jobs.append((subject, first.for_member(member, frame, place)))
         return jobs
@@ -128,14 +126,13 @@ def plan_volley(
     _check_with_target(options, first, places, subjects)
 
     count = min(count, most_copies) if "copies" in options else count
-    draws, place = Draws(count, options["seed"] + first.settings.take * is_burst), first.place
+    draws = Draws(count, options["seed"] + first.settings.take * is_burst)
     is_mesh = bool(not places and first.target and first.target.is_mesh)
     scatters = options.get("scatter", is_mesh and not options["spread"] and not is_burst)
     if scatters:
-        lacking = refusal("nothing_to_scatter_on")
-        offsets = draws.on_surface(
-            *_surface_of(None if places else place, scene, first.frame, lacking)[:2]
-        )
+        target_mesh = None if places else first.place
+        triangles, matrix = _surface_of(target_mesh, scene, first.frame, "nothing_to_scatter_on")
+        offsets = draws.on_surface(triangles, matrix[:3, :3])
     elif is_burst:
         offsets = draws.swirls()
     else:
@@ -158,9 +155,8 @@ def _checked_options(given: Mapping[str, Any]) -> dict[str, Any]:
         value = getattr(values, name)
         if name in _ALWAYS_STORED or (value is not None and (setting.default is None or value)):
             if setting.refusal and not setting.applies(values):
-                raise ThrowError(
-                    Note("misplaced", setting.refusal, Suggestion(name, setting.default))
-                )
+                offer = Suggestion(name, setting.default)
+                raise ThrowError(Note("misplaced", setting.refusal, offer))
             options[name] = value
     if values.scatter and values.spread:
         raise refusal("scatter_and_spread")
@@ -212,10 +208,10 @@ def _check_with_target(
         if isinstance(place, Subject) and moves(place):
             raise refusal("moving_target", label="On Ground", name=place.name)
     for subject in (each for each in subjects if each.bone):
-        if "copies" in options or options.get("hide_before"):
-            raise refusal(
-                "bone_copies" if "copies" in options else "bone_hidden", name=subject.name
-            )
+        if "copies" in options:
+            raise refusal("bone_copies", name=subject.name)
+        if options.get("hide_before"):
+            raise refusal("bone_hidden", name=subject.name)
 
 
 def _cast(
@@ -233,10 +229,9 @@ def _cast(
     if source := places.get("source"):
         if isinstance(source, Subject) and source.bone:
             raise refusal("no_source")
-        triangles, stretch, origin_of_source = _surface_of(
-            source, scene, frame, refusal("no_source")
-        )
-        starts = draws.on_surface(triangles, stretch, as_starts=True) @ stretch.T + origin_of_source
+        triangles, matrix = _surface_of(source, scene, frame, "no_source")
+        axes = matrix[:3, :3]
+        starts = draws.on_surface(triangles, axes, as_starts=True) @ axes.T + matrix[:3, 3]
         for model in filter(moves, models):
             raise refusal("source_of_animated", name=model.name)
     named = {name: p.owner if isinstance(p, Subject) else p for name, p in places.items()}
@@ -257,12 +252,11 @@ def _check_apart(subjects: Sequence[Subject], places: Sequence[Place]) -> None:
 
 
 def _surface_of(
-    place: Place | None, scene: Scene, frame: float, lacking: ThrowError
-) -> tuple[Array, Array, Array]:
-    """Return its triangles in its own space, and the axes and the origin of that."""
+    place: Place | None, scene: Scene, frame: float, refusal_kind: str
+) -> tuple[Array, Array]:
+    """Return its triangles in its own space, and its world matrix."""
     parts = read_parts(place, scene, frame) if isinstance(place, Subject) else []
     triangles = [part.points[part.triangles] for part in parts if len(part.triangles)]
     if not triangles or not isinstance(place, Subject):
-        raise lacking
-    matrix = matrix_on(place, scene, frame)
-    return np.concatenate(triangles), matrix[:3, :3], matrix[:3, 3]
+        raise refusal(refusal_kind)
+    return np.concatenate(triangles), matrix_on(place, scene, frame)

@@ -1,6 +1,5 @@
 """A volley that has been thrown, as the arguments that would throw it again."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, NamedTuple
@@ -63,18 +62,14 @@ class StoredVolley:
         settings |= options_of(subject, record) | {"frame": volley.frame}
         return cls(objects, target, settings, volley.is_burst, volley.token, members)
 
-    def plan(self, target: Any, settings: Mapping[str, Any]) -> VolleyPlan:
-        return plan_volley(self.objects, target, settings, self.is_burst)
-
     def plan_again(self, record: Record, most_copies: int = MAX_INSTANCES) -> VolleyPlan:
         """Return the plan of the same volley, for the scene as it is now."""
+        name = self.members[0].name
         if record.place is None:
-            figures = {"name": self.members[0].name, "frame": record.frame}
-            raise refusal("target_gone", target=record.place_name, **figures)
-        for name in (name for name in VOLLEY_SETTINGS if self.settings.get(name, ...) is None):
-            raise refusal(
-                "option_gone", label=VOLLEY_SETTINGS[name].label, name=self.members[0].name
-            )
+            raise refusal("target_gone", target=record.place_name, name=name, frame=record.frame)
+        for option, setting in VOLLEY_SETTINGS.items():
+            if option in self.settings and self.settings[option] is None:
+                raise refusal("option_gone", label=setting.label, name=name)
         plan = plan_volley(self.objects, self.target, self.settings, self.is_burst, most_copies)
         return replace(plan, volley=plan.volley._replace(token=self.token))
 

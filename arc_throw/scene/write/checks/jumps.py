@@ -26,9 +26,8 @@ def hand_back_note(flight: Flight, track: Track, hand_back: float, may_carry_on:
     """`hand_back` is the curve frame on which the subject stops following its helper."""
     frame = hand_back / flight.world.key_scale
     distance = length((track(frame) - track(frame - KEY_GAP))[:3, 3])
-    jump = (
-        ", with a jump of {distance:length:2}" if distance * flight.world.metres > _UNSEEN else ""
-    )
+    is_seen = distance * flight.world.metres > _UNSEEN
+    jump = ", with a jump of {distance:length:2}" if is_seen else ""
     template = f"On frame {{frame}} it returns to your own animation{jump}."
     offer = CARRY_ON if jump and may_carry_on else None
     template += f" {CARRY_ON_OFFER}" if offer else ""
@@ -40,11 +39,13 @@ def jump_notes(
 ) -> list[Note]:
     """Warn if the next key pulls it away faster than it flew. `ends` are the throw's last keys."""
     later = (
-        channel.key_frames()[channel.key_frames() > ends[channel] + MERGE_GAP][:1].tolist()
+        frame
         for channel in pose_channels(subject)
         if channel in ends and channel.property != "scale"
+        for frame in channel.key_frames().tolist()
+        if frame > ends[channel] + MERGE_GAP
     )
-    key_frame = min((frame for first in later for frame in first), default=None)
+    key_frame = min(later, default=None)
     if key_frame is None:
         return []
     start, end, frame = flight.release_frame, flight.end_frame, key_frame / flight.world.key_scale

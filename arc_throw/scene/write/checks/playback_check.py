@@ -56,19 +56,13 @@ def verify(
             return not misses(again)[index]
 
         raise _blame(subject, flight, float(frames[index]), ours, is_cured)
-    size, first_size = (
+    sizes, first = (
         lengths(m[..., :3, :3].swapaxes(-1, -2)) for m in (played, flight.release.matrix)
     )
-    if (
-        flight.sets_rotation
-        and not flight.poses
-        and not np.allclose(size, first_size, rtol=0.01, atol=0)
-    ):
-        text = (
-            "Its scale changes in flight, but its centre, tip and radius are those at the release."
-        )
-        return track, [Note("scale_changes", text)]
-    return track, []
+    if flight.poses or not flight.sets_rotation or np.allclose(sizes, first, rtol=0.01, atol=0):
+        return track, []
+    text = "Its scale changes in flight, but its centre, tip and radius are those at the release."
+    return track, [Note("scale_changes", text)]
 
 
 def frames_to_check(flight: Flight, end: float, most: int) -> Array:
@@ -143,9 +137,8 @@ def _blame(
     if culprits := list(filter(cures, acting)):
         return _blame_constraints(culprits, where)
     for driver in filter(cures, drivers_of(subject)):
-        return refusal(
-            "driver_pulls", path=driver.data_path.removeprefix(subject.prefix), where=where
-        )
+        path = driver.data_path.removeprefix(subject.prefix)
+        return refusal("driver_pulls", path=path, where=where)
     for strip in filter(cures, nla_strips(subject)):
         return refusal("strip_pulls", strip=strip.name, where=where)
     if Channel(subject, "rotation_mode").fcurve():

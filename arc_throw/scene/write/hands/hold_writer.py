@@ -67,7 +67,7 @@ class HoldWriter(Writer):
 
     def _moves_on(self) -> bool:
         """Tell whether animation of the user's changes its own pose after the frame."""
-        ends = self.splicer.earlier_ends
+        ends = self._context.earlier_ends
         return has_varying_curve(self._subject, ("delta_scale",), self._start) or any(
             channel.driver() or varies(channel.fcurve(), max(self._start, ends.get(channel, -1e9)))
             for channel in pose_channels(self._subject)
@@ -76,7 +76,7 @@ class HoldWriter(Writer):
     def _is_rigged(self) -> bool:
         """Tell whether a constraint of the user's acts beneath the hold, then or later."""
         subject, start, old = self._subject, self._start, self._carryover.catch
-        ours = {channel.constraint for record in self._earlier for channel in record.added}
+        ours = {channel.constraint for record in self._context.earlier for channel in record.added}
         ours |= old.successors if old else set()
         return any(
             acts_on(subject, constraint, start)
@@ -102,13 +102,11 @@ class HoldWriter(Writer):
         # Sharing makes the channels step, which is exact only if they were at rest.
         if all(channel.holds_still(start - 1 / 32, start) for channel in channels):
             inverse = grip @ np.linalg.inv(own)
-            self._shared = find_shared_catch(
-                subject, self._earlier, carryover, holder, inverse, space, values
-            )
+            self._shared = find_shared_catch(self._context, holder, inverse, space, values)
         values = np.array(self._shared.values) if self._shared else values
         is_moved = not np.allclose(values, now, rtol=0, atol=1e-6)
         for channel, value in zip(channels, values.tolist(), strict=True):
-            if is_moved or self.splicer.earlier_ends.get(channel, start) > start + MERGE_GAP:
+            if is_moved or self._context.earlier_ends.get(channel, start) > start + MERGE_GAP:
                 self.splicer.key(channel, [Key.level(start, value)])
         return own
 
@@ -118,14 +116,7 @@ class HoldWriter(Writer):
         hides_keys = self._moves_on() or any(
             strip.frame_end > self._start for strip in nla_strips(subject)
         )
-        self._carrier, _ = helpers.place_helper(
-            self._change,
-            subject,
-            self._scene,
-            f"{subject.short_name} {name}",
-            pose,
-            self._carryover.helper,
-        )
+        self._carrier, _ = helpers.place_helper(self._context, f"{subject.short_name} {name}", pose)
         self.helper = self._carrier.owner
         follow = self._follow(name, self._carrier, "ALL", set(old.successors if old else ()), None)
         if hides_keys:

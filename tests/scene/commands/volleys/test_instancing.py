@@ -133,7 +133,10 @@ def test_a_close_up_has_keyed_members_in_place_of_instances():
 
 def test_an_update_lists_each_member_once_if_all_are_close_up():
     crowd = arc_throw.volley(arrow(), TARGET, instances=True, close_up=6, **VOLLEY)
-    assert sorted(t.object.name for t in arc_throw.update()) == [t.object.name for t in crowd]
+    told = []
+    updated = arc_throw.update(progress=told.append)
+    assert sorted(t.object.name for t in updated) == [t.object.name for t in crowd]
+    assert (told, told[-1]) == (sorted(set(told)), 1)
 
 
 def test_the_result_reads_like_a_list():
