@@ -30,9 +30,10 @@ def clear_throws(
     token: str = "",
     kept: Object | None = None,
 ) -> None:
-    """With `only_volleys`, a throw that the user gave one of the subjects since is kept.
+    """Remove the subjects' throws and holds, with the rest of their volleys and any copies.
 
-    With a `token`, the subjects are all of that one volley, and nothing else is cleared. A `kept`
+    With `only_volleys`, a throw that the user gave one of the subjects since is kept. With a
+    `token`, the subjects are all of that one volley, and nothing else is cleared. A `kept`
     instancer is left for a new volley to use.
     """
     chosen = {s: {token} for s in subjects} if token else with_other_members(subjects, scene)

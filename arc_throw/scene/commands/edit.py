@@ -83,11 +83,11 @@ class ThrowEditor:
         raise refusal(kind, name=self._subject.name, frame=frame, frames=frames)
 
     def add(self, request: Request, instead_of: Entry | None = None) -> Throw:
-        """Make a throw, in place of any from the same frame."""
+        """Make a throw, in place of any from the same frame, and return its result."""
         return self._put(request, instead_of)[request.frame]
 
     def hold(self, request: HoldRequest) -> Record:
-        """Make a hold, in place of any from the same frame."""
+        """Make a hold, in place of any from the same frame, and return its record."""
         self._put(request, None)
         return next(
             r for r in storage.load(self._subject) if r.is_hold and r.frame == request.frame
@@ -130,6 +130,10 @@ class ThrowEditor:
         new: Request | HoldRequest | None,
         overwrite: bool = False,
     ) -> dict[float, Throw]:
+        """Undo the entries from index `first` on, and return the new results by release frame.
+
+        All but the `dropped` are made again in order of time, with the `new` one among them.
+        """
         subject, scene = self._subject, self._scene
         kept, taken_out = self.history[:first], self.history[first:]
         again = [e for e in taken_out if e not in dropped and e.state is not EditState.DETACHED]

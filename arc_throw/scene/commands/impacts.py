@@ -1,4 +1,4 @@
-"""What a solved flight is told of its landing: its contacts, its squash, and any dead stop."""
+"""Add to a solved flight its contacts, its squash, and a warning of any dead stop."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -18,14 +18,14 @@ _OF_A_PIECE = 3  # contacts; finding all of a burst's would take longer than sim
 
 
 class Impacts(NamedTuple):
-    """This reads geometry, so a preview leaves it until it checks for obstacles."""
+    """Adds a flight's contacts and squash. This reads meshes, so a preview puts it off."""
 
     request: Request
     destination: Destination
     colliders: Callable[[float], Sequence[Body]]
 
     def added_to(self, flight: Flight, in_full: bool = True) -> Flight:
-        """Unless `in_full`, add only what the keys depend on."""
+        """Return the flight with its squash and, if `in_full` or squashed, its contacts."""
         settings = self.request.settings
         if not settings.squash:
             return self._with_contacts(flight) if in_full else flight

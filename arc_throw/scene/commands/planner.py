@@ -101,7 +101,10 @@ class Planner:
         settings: Settings | None = None,
         quick: bool = False,
     ) -> Flight:
-        """A quick one leaves out a hull's landing, unless the stored one still fits."""
+        """Return the flight from a release, with its obstacles if `clearance` is true.
+
+        A `quick` one leaves out a hull's landing, unless the stored one still fits.
+        """
         request, settings = self._request, settings or self._request.settings
         release = release.as_character if settings.is_body else release
         flight = solve_flight(

@@ -22,7 +22,7 @@ from ..read.sampling import Sampler, bare_matrix
 from ..store.history import read_history
 from ..store.record import Record
 from ..store.untouched import untouched_among
-from ..write.restore import stand_in_without
+from ..write.restore import stand_in
 from .edit import first_from, is_on
 from .planner import Planner, release_of
 from .progress_meter import Progress
@@ -42,10 +42,7 @@ def _unthrown(
     history = read_history(subject, scene, since)
     taken_out = history[first_from(history, since) :]
     is_replacing = bool(taken_out) and is_on(taken_out[0], old_frame)
-    with stand_in_without(subject, taken_out, frame if is_replacing else None) as (
-        mover,
-        _carryover,
-    ):
+    with stand_in(subject, taken_out, frame if is_replacing else None) as (mover, _):
         yield mover, taken_out[0].record.landing if is_replacing else None
 
 
@@ -94,12 +91,12 @@ class Draft:
         unthrown = partial(_unthrown, subject, scene, frame, instead_of)
 
         @contextmanager
-        def stand_in() -> Iterator[tuple[Subject, Sampler]]:
+        def unthrown_again() -> Iterator[tuple[Subject, Sampler]]:
             with unthrown() as (mover, _landing), Sampler(scene, may_step_scene=False) as sampler:
                 yield mover, sampler
 
         with unthrown() as (mover, self._landing), Sampler(scene, may_step_scene=False) as sampler:
-            self.release = release_of(subject, mover, sampler, frame, stand_in)
+            self.release = release_of(subject, mover, sampler, frame, unthrown_again)
 
     def flight(
         self,

@@ -22,7 +22,7 @@ from ..read.hands import holder_of
 from ..read.release import read_release
 from ..read.sampling import Sampler, Track
 from ..store.history import Entry, read_history
-from ..write.restore import stand_in_without
+from ..write.restore import stand_in
 from .edit import first_from
 from .planner import Planner
 from .request import Request
@@ -52,7 +52,7 @@ class _Match(NamedTuple):
 def best_release(
     subject: Subject, scene: Scene, request: Request, within: int | None, step: float
 ) -> BestRelease:
-    """Search so many frames on either side of the request's or, with None, all of the hold."""
+    """Return the best frame `within` so many of the request's or, with None, in all the hold."""
     _check_search(within, step)
     if request.place is NOWHERE:
         raise refusal("no_launch_to_match")
@@ -60,7 +60,7 @@ def best_release(
     index = first_from(history, request.frame)
     while index < len(history) and history[index].record.is_hold:
         index += 1
-    with stand_in_without(subject, history[index:], None) as (mover, _), Sampler(scene) as sampler:
+    with stand_in(subject, history[index:], None) as (mover, _), Sampler(scene) as sampler:
         frames = _whole_frames(history, index, request, world, within)
         if within is None:
             frames = _nearest_hold(
@@ -83,9 +83,9 @@ def best_release(
             centre = np.append(np.linalg.solve(release.matrix[:3, :3], flight.centre), 1.0)
             matches[frame] = _Match(flight.arc.velocity, release.velocity_at(flight.centre), centre)
 
-        for frame in _near_motion(frames, track):
+        for frame in _frames_in_motion(frames, track):
             try_frame(frame)
-        for between in _promising(matches, frames, step, track, world):
+        for between in _subframes_to_try(matches, frames, step, track, world):
             try_frame(between)
     moving = {frame: match for frame, match in matches.items() if length(match.hand) > _STILL}
     if not moving:
@@ -109,7 +109,7 @@ def _check_search(within: object, step: object) -> None:
 def _whole_frames(
     history: Sequence[Entry], index: int, request: Request, world: World, within: int | None
 ) -> Sequence[int]:
-    """`index` is that of the first throw from the request's frame on."""
+    """Return the frames to try. `index` is that of the first throw from the request's frame on."""
     frame, reach = request.frame, within or _WIDEST_HOLD
     first, last = math.ceil(frame - reach), math.floor(frame + reach)
     if within is None:
@@ -133,8 +133,8 @@ def _nearest_hold(
     return min(holds, key=lambda run: max(run[0] - near, near - run[-1]), default=frames)
 
 
-def _near_motion(frames: Sequence[int], track: Track) -> list[int]:
-    """Leave out the frames around which it stands still, as solving for those is wasted."""
+def _frames_in_motion(frames: Sequence[int], track: Track) -> list[int]:
+    """Return the frames around which it moves, as solving for the others is wasted."""
     return [
         frame
         for frame in frames
@@ -142,7 +142,7 @@ def _near_motion(frames: Sequence[int], track: Track) -> list[int]:
     ]
 
 
-def _promising(
+def _subframes_to_try(
     matches: dict[float, _Match], frames: Sequence[int], step: float, track: Track, world: World
 ) -> list[float]:
     """Return the few frames between the solved ones that are worth solving too.

@@ -28,7 +28,7 @@ from ..store.untouched import untouched_among
 from ..store.volley_tags import is_instancer, volley_modifier
 from ..write.checks.playback_check import frames_to_check, off_flight
 from ..write.context import last_key_frames
-from ..write.restore import stand_in_without
+from ..write.restore import stand_in
 from ..write.routes.choice import choose_route
 from ..write.routes.inputs import RouteInputs
 from ..write.routes.via_helper import ViaHelper
@@ -116,7 +116,7 @@ def _was_searched_as_array(record: Record, flight: Flight) -> bool:
 def _plays_flight(
     subject: Subject, scene: Scene, history: Sequence[Entry], index: int, flight: Flight
 ) -> bool:
-    """Check what the flight itself does not show: that the intact keys made for it still work."""
+    """Tell whether Blender still plays the flight from the intact keys that were made for it."""
     record = history[index].record
     turns = any(c.subject == subject and c.property.startswith("rotation") for c in record.edits)
     is_on_helper = record.helper is not None
@@ -145,7 +145,7 @@ def _plays_flight(
                 return False
         if record.layers and not _layers_still_play(subject, sampler, record, flight, end):
             return False
-        if flight.meets_movers and not _takes_same_way(subject, sampler, record, flight, end):
+        if flight.meets_movers and not _takes_same_path(subject, sampler, record, flight, end):
             return False
     return not is_on_helper or _has_same_route(subject, scene, history, index, flight)
 
@@ -162,7 +162,7 @@ def _unsquashed_playback(
 def _layers_still_play(
     subject: Subject, sampler: Sampler, record: Record, flight: Flight, end: float
 ) -> bool:
-    """A squash's empties stay behind when keys are slid, and later animation may be moved."""
+    """Tell whether its squash and carry-on still fit, though keys may have been slid or moved."""
     track = sampler.track(subject)
     frames, allowance = frames_to_check(flight, end, _MOST_SAMPLES), 4 * POSITION_PROMISE
     if record.settings.get("carry_on") and end == flight.end_frame:
@@ -175,17 +175,17 @@ def _layers_still_play(
     return bool(misses.max() <= allowance + _fit_errors(record, flight)[0])
 
 
-def _takes_same_way(
+def _takes_same_path(
     subject: Subject, sampler: Sampler, record: Record, flight: Flight, end: float
 ) -> bool:
-    """What moves may now carry it along another way between the same two ends."""
+    """Tell whether moving colliders still carry it along the same path between its two ends."""
     frames, played = _unsquashed_playback(subject, sampler, flight, end, _MOST_SAMPLES_ON_MOVERS)
     error = max(_fit_errors(record, flight)[0], POSITION_PROMISE)
     return not off_flight(flight, frames, played, False, error).any()
 
 
 def _fit_errors(record: Record, flight: Flight) -> tuple[float, float]:
-    """Allow for a spin too fast for keys, of which the throw has warned."""
+    """Return the errors allowed in position and angle: more if it warned of too fast a spin."""
     is_loose = any(note.kind in ("loose_fit", "stored") for note in record.notes)
     return (0.02, 0.1) if is_loose else (promise_for(flight) if flight.poses else 0.0, 0.0)
 
@@ -209,7 +209,7 @@ def _catch_fits(record: Record, sampler: Sampler) -> bool:
 
 
 def _shared_catch_fits(record: Record, catch: Channel, sampler: Sampler) -> bool:
-    """Its own channels, and not the constraint, say how it lies in the target."""
+    """Tell whether it lies in the target as it did, by playback: the constraint cannot tell."""
     assert isinstance(record.place, Subject)
     land, caught = record.result["land_frame"], record.edits[catch].end / key_scale(sampler.scene)
     target = sampler.track(record.place)
@@ -226,7 +226,7 @@ def _has_same_route(
     follow = next(filter(record.follows_helper_by, record.constraints))
     settings = Request.again(record, subject, scene).settings
     with (
-        stand_in_without(subject, history[index:], record.frame) as (twin, carryover),
+        stand_in(subject, history[index:], record.frame) as (twin, carryover),
         Sampler(scene, may_step_scene=False) as sampler,
     ):
         earlier_ends = {

@@ -24,7 +24,7 @@ from ..read.sampling import Sampler, matrix_on
 from ..store.history import EditState, Entry
 from ..store.record import Record
 from ..store.volley_tags import is_instancer
-from ..write.restore import stand_in_without
+from ..write.restore import stand_in
 from .planner import Planner, release_of
 from .preview import MemberDraft
 from .request import Request, arguments_of
@@ -125,10 +125,7 @@ class StoredThrow:
         # A stand-in is not simulated, so where the simulation left it is taken from its keys.
         was_simulated = is_simulated(subject, scene, request.frame * key_scale(scene) - 1)
         taken_out = [] if was_simulated else self._history[self._index :]
-        with (
-            stand_in_without(subject, taken_out, request.frame) as (mover, _),
-            Sampler(scene) as sampler,
-        ):
+        with stand_in(subject, taken_out, request.frame) as (mover, _), Sampler(scene) as sampler:
             planner = Planner(subject, request, sampler)
             release = release_of(subject, mover, sampler, request.frame)
             return planner.flight_with_impacts(release, clearance, quick)

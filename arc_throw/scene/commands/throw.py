@@ -29,6 +29,7 @@ _MOST_TRACED = 200
 
 
 def end_poses(flight: Flight) -> list[float]:
+    """Return the top three rows of its matrices at the release and at the end, flattened."""
     return [*flight.matrices([flight.release_frame, flight.end_frame])[:, :3].ravel().tolist()]
 
 
@@ -42,7 +43,7 @@ def pose_trace(flight: Flight) -> list[float]:
 
 
 def make_throw(context: WriteContext, request: Request) -> tuple[Record, Throw]:
-    """Make one throw, after the earlier ones and before any later one is in place."""
+    """Solve, write and verify one throw, and return its record and its result."""
     subject, scene, earlier_ends = context.subject, context.scene, context.earlier_ends
     target, sticks = request.target, request.settings.ending_kind.follows_target
     preconditions.check_throwable(subject, scene, request.place, request.settings.ending_kind)

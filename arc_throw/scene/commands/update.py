@@ -42,7 +42,7 @@ def update_throws(
     untouched = untouched_among(subjects)
     jobs = keyed.jobs_again(scene, untouched.values())
     others = [subject for subject in subjects if subject not in untouched]
-    sharing = dict(keyed.jobs_that_share(scene, others, overwrite))
+    sharing = dict(keyed.jobs_needing_volley(scene, others, overwrite))
     jobs, others = jobs + list(sharing.items()), [each for each in others if each not in sharing]
     advance = ProgressMeter(progress, 2 * (len(subjects) + len(instancers)))
     results: list[Throw] = []
@@ -50,12 +50,14 @@ def update_throws(
     def update_each(ordered: Iterable[Subject]) -> None:
         for subject in ordered:
             editor = ThrowEditor(change, subject, scene, progress=advance.within(2))
-            notes = _dropped_move(subject, scene, editor.history)
+            notes = _dropped_move_notes(subject, scene, editor.history)
             left, solved = editor.update(overwrite)
             notes += _new_hold_notes(subject, editor.history)
             solved[:1] = [result.with_notes(notes) for result in solved[:1]]
             thrown = (entry for entry in left if not entry.record.is_hold)
-            results.extend(keyed_result(subject, e.record, _why_left(e, left[-1])) for e in thrown)
+            results.extend(
+                keyed_result(subject, e.record, _not_updated_note(e, left[-1])) for e in thrown
+            )
             results.extend(solved)
             advance(2)
 
@@ -72,9 +74,7 @@ def update_throws(
     return joined(sorted(results, key=lambda result: result.release_frame), *crowds)
 
 
-def _update_instances(
-    change: Change, subject: Subject, progress: Progress | None
-) -> Sequence[Throw]:
+def _update_instances(change: Change, subject: Subject, progress: Progress) -> Sequence[Throw]:
     """Return the throws of the instances. The close-up members are updated as keyed objects."""
     preconditions.check_editable(subject)
     record = storage.load(subject)[0]
@@ -87,8 +87,8 @@ def _update_instances(
     return instances.crowd(subject.owner, {}, left_out=close_ups)
 
 
-def _dropped_move(subject: Subject, scene: Scene, history: Sequence[Entry]) -> list[Note]:
-    """Warn of a move in the catcher's hand with no key, which looks like a change of grip."""
+def _dropped_move_notes(subject: Subject, scene: Scene, history: Sequence[Entry]) -> list[Note]:
+    """Return a warning if it was moved in the catcher's hand and no key was set."""
     shown = shown_frame(scene)
     begun = [entry.record for entry in history if shown is not None and entry.record.frame < shown]
     if shown is None or not begun or nla_strips(subject) or is_layered(subject):
@@ -106,14 +106,14 @@ def _dropped_move(subject: Subject, scene: Scene, history: Sequence[Entry]) -> l
 
 
 def _new_hold_notes(subject: Subject, old: Sequence[Entry]) -> list[Note]:
-    """An update returns only throws, so one of those must tell what has become of a hold."""
+    """Return the holds' new warnings, for a throw to carry: an update returns only throws."""
     holds = [entry.record for entry in old if entry.record.is_hold]
     known = {(record.frame, note.kind) for record in holds for note in record.notes}
     made = [record for record in storage.load(subject) if record.is_hold] if holds else []
     return [note for r in made for note in r.notes if (r.frame, note.kind) not in known]
 
 
-def _why_left(entry: Entry, last: Entry) -> Note:
+def _not_updated_note(entry: Entry, last: Entry) -> Note:
     why = {
         EditState.DETACHED: "its keys are in an action that is not the active one.",
         EditState.EDITED: "it was edited by hand. Update with Overwrite replaces the edits.",

@@ -27,7 +27,7 @@ from .volleys.stored_volley import StoredVolley
 def make_volley(
     change: Change, plan: VolleyPlan, progress: Progress | None, old: StoredVolley | None = None
 ) -> Sequence[Throw]:
-    """It replaces the `old` one, and any of the same objects from the same frame."""
+    """Make a volley and return its throws. It replaces `old`, and any from the same frame."""
     scene, cast = plan.scene, plan.casting
     advance = ProgressMeter(progress, 2 * len(plan.frames))
     instances = Instancing(plan, advance) if plan.volley.is_instanced else None
@@ -94,5 +94,5 @@ def _close_up_point(plan: VolleyPlan) -> Array | None:
 
 
 def _with_notes(results: list[Throw], plan: VolleyPlan) -> list[Throw]:
-    """The first throw tells what concerns them all."""
+    """Return the throws, with the warnings about the whole volley added to the first."""
     return [results[0].with_notes(buried_notes(plan)), *results[1:]]

@@ -132,7 +132,7 @@ class Change(AbstractContextManager["Change"]):
         actions.set_throws(action, tokens)
 
     def set_keys(self, channel: Channel, keys: KeyList, old: KeyList | None = None) -> FCurve:
-        """Write a curve and return it. An empty one goes at the end. `old` saves reading it."""
+        """Write a curve and return it; if empty, it is removed later. `old` saves reading it."""
         subject, path = channel.subject, channel.path()
         self.touch(subject.owner)
         self._paths[subject.owner].add((path, channel.index))

@@ -96,7 +96,7 @@ def _bone_and_below(top: Subject) -> set[str]:
 
 
 def _holders(bone: Subject, frame: float) -> Iterator[str]:
-    """Name the bones of its own rig that may hold it by a constraint."""
+    """Yield the names of the bones of its own rig that may hold it by a constraint."""
     for grip in live_constraints(bone):
         if grip.type in HOLDING_CONSTRAINTS and acts_on(bone, grip, frame):
             aimed = getattr(grip, "targets", [grip])
@@ -118,7 +118,7 @@ def closure(*subjects: Subject) -> list[Subject]:
 
 
 def is_inert(subject: Subject) -> bool:
-    """Tell at a glance that nothing at all acts on the subject."""
+    """Tell quickly whether it has no parent, animation, constraint or rigid body."""
     obj = subject.owner
     return not (
         subject.bone or obj.parent or obj.animation_data or obj.constraints or obj.rigid_body

@@ -130,7 +130,7 @@ def as_hand(thing: object, role: str) -> Subject:
 
 
 def as_place(thing: Any, role: str) -> Subject | Triple:
-    """Accept an object, a pose bone or a world point. The role is "target" or "apex"."""
+    """Return an object, a pose bone or a world point, checked. `role` names it in a refusal."""
     if type(thing) is tuple and len(thing) == 3:
         x, y, z = thing
         if {type(x), type(y), type(z)} <= {float, int} and abs(x) + abs(y) + abs(z) <= LARGEST:

@@ -40,7 +40,7 @@ def scene_of_all(subjects: Sequence[Subject]) -> Scene:
 
 
 def read_world(scene: Scene, frame: float | None = None) -> World:
-    """Keyed gravity is read on the frame, or else as it is shown."""
+    """Return the scene's gravity, clock and units. Keyed gravity is read on the frame, if any."""
     scale = key_scale(scene)
     values: dict[str, list[float]] = {
         "gravity": list(scene.gravity[:]),
@@ -75,6 +75,7 @@ def metres_per_unit(scene: Scene) -> float:
 
 
 def key_scale(scene: Scene) -> float:
+    """Return the curve frames that pass in one frame of the timeline, under Time Stretching."""
     return float(scene.render.frame_map_old / scene.render.frame_map_new)
 
 

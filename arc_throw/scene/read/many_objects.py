@@ -154,7 +154,7 @@ class ObjectGroup:
 
 
 def children_by_parent() -> dict[Object, list[Object]]:
-    """Object.children searches the whole file each time that it is read."""
+    """Return all objects' children at once, as each Object.children searches the whole file."""
     children = defaultdict(list)
     for obj in bpy.data.objects:
         if obj.parent:

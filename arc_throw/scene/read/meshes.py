@@ -52,7 +52,7 @@ def check_matrix(matrix: Array, name: str) -> None:
 
 
 def read_mesh(mesh: Mesh, name: str) -> Part:
-    """`name` is that of the object, for the refusal."""
+    """Return its vertices and triangles. `name` is that of the object, for a refusal."""
     coordinates = _coordinates(mesh)
     if not np.abs(coordinates).max(initial=0.0) < _LARGEST:
         raise refusal("nan_vertex", name=name)

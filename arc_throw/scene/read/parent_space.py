@@ -38,7 +38,7 @@ def translation(offset: Array | Sequence[float]) -> Array:
 
 
 def _bone_space(subject: Subject, sampler: Sampler, frame: float) -> Space:
-    """Ask Blender, since inheritance options give location and rotation different spaces."""
+    """Return a bone's space as Blender computes it, with all its options of inheritance."""
     bone, rig = subject.rest_bone, sampler.track(Subject(subject.owner))(frame)
     inherited: dict[str, Any] = {}
     if bone.parent:

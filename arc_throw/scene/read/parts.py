@@ -133,7 +133,7 @@ def _played_state(obj: Object) -> _ChildState:
 
 
 def _skinned_to(mesh: Part, obj: Object, bones: set[str]) -> Part:
-    """Keep the vertices that mostly follow the bones."""
+    """Return the part of the mesh whose vertices mostly follow the bones."""
     groups = {group.index for group in obj.vertex_groups if group.name in bones}
     weights = [sum(g.weight for g in v.groups if g.group in groups) for v in mesh_of(obj).vertices]
     kept = np.array(weights) >= 0.5

@@ -141,7 +141,7 @@ class Sampler(ExitStack):
         return cast(Depsgraph, self._scratch.view_layers[0].depsgraph)
 
     def _from_scene(self, subject: Subject, frame: float, simulated: bool) -> Array:
-        """Step the real scene, as only that runs the simulation, and only frame after frame."""
+        """Return its matrix by stepping the user's scene, as only that runs the simulation."""
         scene = self.scene
         if self._home_frame is None:
             self._home_frame = current_frame(scene)

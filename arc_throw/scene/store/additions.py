@@ -83,7 +83,7 @@ def is_follow_as_made(constraint: Constraint, way: str) -> bool:
 def is_catch_as_made(
     constraint: Constraint, target: Place | None, inverse: list[float] | None
 ) -> bool:
-    """`target` is None once it is gone, and older files have no `inverse`."""
+    """Tell whether a catch is unchanged. A deleted target, or an older file's inverse, is None."""
     wanted: dict[str, object] = _SWITCHES["CHILD_OF"] | {"mute": False}
     if isinstance(target, Subject):
         wanted |= {"target": target.owner, "subtarget": target.bone}

@@ -130,7 +130,7 @@ class _EditDetector:
         return {c: edit.retimed(retiming, with_the_rest) for c, edit in edits.items()}
 
     def _is_as_made(self, record: Record) -> bool:
-        """Check all but the keys: what plays them, the constraints and the helper."""
+        """Tell whether all but its keys is unchanged: the curves, constraints and helper."""
         start, end = (record.result[f"{at}_frame"] * self._key_scale for at in ("release", "end"))
         return not (
             record.is_broken
@@ -195,9 +195,9 @@ def _on_other_frames(record: Record, retiming: Retiming, key_scale: float) -> Re
 
 
 def _with_new_start(record: Record, subject: Subject, scene: Scene) -> Record:
-    """Take an unkeyed move before the release as the object's new resting pose.
+    """Return the record with an unkeyed move before the release as its new resting pose.
 
-    But for the throw's keys the move would have lasted, and the user sees the object there.
+    Without the throw's keys the move would have lasted, and the user sees the object there.
     """
     resting = [
         channel

@@ -125,7 +125,7 @@ def encode_subject(subject: Subject, pointer: str) -> dict[str, Any]:
 def decode(
     parsed: ParsedThrow, subject: Subject, objects: dict[str, Any], present: Container[Object]
 ) -> Record:
-    """`present` are objects known to be in a scene, which saves looking for each."""
+    """Return its record. `present` are objects known to be in a scene, which saves a search."""
     helper = objects.get(parsed.helper)
     parsing.require(helper is None or helper.id_type == "OBJECT")
     is_as_named = True
@@ -196,7 +196,7 @@ def _rest_position(bone: Bone) -> list[float]:
 
 
 def _constraint_name(holder: Subject, name: str, position: int, kind: str) -> str:
-    """Find a constraint again, by its place in the stack if it has been renamed."""
+    """Return a constraint's present name, found by its place in the stack if it was renamed."""
     stack = holder.data.constraints
     if name in stack or not 0 <= position < len(stack) or stack[position].type != kind:
         return name

@@ -160,7 +160,7 @@ class PackedThrow:
         return self.stored["objects"].get("target") if self._place else None
 
     def place(self, present: Container[Object] = ()) -> Place | None:
-        """`present` are objects known to be in a scene, which saves looking for each."""
+        """Return where it is aimed. `present` are objects known to be in a scene."""
         if self._place is None:
             return triple(self._numbers[_SPANS["point"]])
         return json_form.decode_place(self._place, self.stored["objects"], present)

@@ -170,7 +170,7 @@ def check_channel(name: Any, axis: Any) -> None:
 
 
 def settings(data: Any) -> dict[str, Any]:
-    """Check what is used before the throw is solved again, which checks the rest."""
+    """Return the settings, checked only as far as they are used before the throw is solved."""
     number(typed(data, dict).get("land_frame", 0))
     for name in "colliders", "ending":
         typed(data.get(name, ""), str)

@@ -89,7 +89,7 @@ def targets_of(subject: Subject) -> set[Object]:
 
 
 def readable(subject: Subject) -> list[Record]:
-    """Return the throws of a bystander, whose damage must not stop work on something else."""
+    """Return its records, or none if they are damaged, so that other work can go on."""
     try:
         return load(subject)
     except ThrowError:
@@ -119,7 +119,7 @@ def load(subject: Subject) -> list[Record]:
 
 
 def _migrated(records: list[Record], version: int) -> list[Record]:
-    """Let a throw from before there were hulls keep its ball."""
+    """Return the records, with a ball as the shape of any from before there were hulls."""
     if version > BALLS_ONLY:
         return records
     return [

@@ -28,7 +28,7 @@ def encode_landing(landing: Landing | None) -> str:
 
 
 def decode_landing(text: str) -> Landing | None:
-    """A damaged one raises one of `parsing.DAMAGE`."""
+    """Return the landing, if there is one. A damaged one raises one of `parsing.DAMAGE`."""
     if not text:
         return None
     fields = json.loads(text)

@@ -85,9 +85,10 @@ def offset_by(matrices: Array, offsets: Array, on_surface: bool) -> Array:
 def originals(
     claims: Mapping[_Thing, tuple[str, ...]], name_of: Callable[[_Thing], str]
 ) -> list[_Thing]:
-    """Leave out the duplicates among things that have each noted a name, first in their claim.
+    """Return the things that are not duplicates. Each claim starts with a noted name.
 
-    Blender copies notes along. Of those with the same claim, the original still has the name.
+    Blender copies the notes along, so of those with the same claim, the original is the one that
+    still has that name.
     """
     counts = Counter(claims.values())
     return [

@@ -35,7 +35,7 @@ class FlightWriter(Writer):
         self._rebasing: Array | None = None  # from where its keys leave it to where it lands
 
     def write(self, route: Direct | ViaHelper, catch: tuple[Subject, Array] | None) -> FlightKeys:
-        """`catch` is the target to stick to, with the inverse of its matrix on arrival."""
+        """Write it, and return its keys. `catch` is a target and the inverse of its last matrix."""
         keys = self._direct(route, catch) if isinstance(route, Direct) else self._via_helper(route)
         for grip in route.grips:
             self._switch_off(grip)
@@ -101,7 +101,7 @@ class FlightWriter(Writer):
     def _key_transform(
         self, holder: Subject, keys: FlightKeys, is_held: bool, caught_in: Space | None
     ) -> None:
-        """`caught_in` is the space of the channels, if they play on beneath a catch."""
+        """Key location and rotation. `caught_in` is their space, if they play under a catch."""
         channels = vector_channels(holder, "location")
         new = [table.bezier_keys() for table in keys.location]
         may_leap = False
@@ -125,9 +125,10 @@ class FlightWriter(Writer):
     def _rebased(
         self, channels: list[Channel], new: list[list[Key]], space: Space
     ) -> list[list[Key]]:
-        """Step back to the old landing values, from which the user's later keys were set.
+        """Return the keys with a last step to the old landing values, where the user's start.
 
-        The catch makes up the difference, so those keys play where the object now sticks.
+        The catch makes up the difference, so the user's later keys play where the object now
+        sticks.
         """
         landed = np.array([keys[-1].value for keys in new])
         later_keys = [self._carryover.later_keys.get(channel) for channel in channels]

@@ -46,7 +46,7 @@ class Layers:
         self.digests: dict[Channel, int] = {}
 
     def squash(self, squash: Squash) -> Channel:
-        """In the space of the axis, the scale acts along it however the subject is turned."""
+        """Add the squash, which scales in the space of its axis, and return its influence."""
         keys = squash_keys(squash, key_scale(self._scene))
         axis, scaled = self._empty("Squash Axis"), self._empty("Squash")
         scaled.parent = axis
@@ -55,7 +55,7 @@ class Layers:
         return self._constrain("Squash", scaled, "BEFORE_FULL", axis)
 
     def carry_on(self, own: Array, landed: Array) -> Channel:
-        """Move its own animation, which has it at one matrix as it lands, to the other matrix."""
+        """Add the offset from its `own` matrix to the `landed` one, and return its influence."""
         flight, offset = self._flight, self._empty("Carry On")
         turn, up = _turn_between(own, landed), flight.world.up
         # Upright, it goes on the way that it now faces. Tilted, that would lead into the floor.

@@ -144,7 +144,7 @@ class Restorer:
         )
 
     def _without_helper_if_needed(self, record: Record, is_final: bool) -> Record:
-        """Leave the helper as it is, with its keys, if it must go on serving someone else."""
+        """Return the record without its helper's part, if that must go on serving someone else."""
         change, subject, helper = self._change, self._subject, record.helper
         if helper is None:
             return record
@@ -181,7 +181,7 @@ def _drop_token(change: Change, subject: Subject, record: Record) -> None:
 
 
 def _keeping_grip(keys: KeyList, edit: CurveEdit, release: float) -> KeyList:
-    """Hold the grip up to the keys that were set where it landed, which are far from the hand."""
+    """Return the keys with the grip held until those that were set where it landed."""
     earlier = keys.before(edit.end)
     held = earlier[-1].value if earlier else edit.rest
     if held is None or keys[len(earlier) :][:1].holds(held):
@@ -251,7 +251,7 @@ def _own_part(record: Record, subject: Subject, onto: Subject) -> Record:
 
 
 @contextmanager
-def stand_in_without(
+def stand_in(
     subject: Subject, entries: Sequence[Entry], release: float | None
 ) -> Iterator[tuple[Subject, Carryover]]:
     """Yield a stand-in that moves as the subject would without these, its latest, throws.

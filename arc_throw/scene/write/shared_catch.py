@@ -29,7 +29,7 @@ class SharedCatch(NamedTuple):
     values: list[float]  # for the location and rotation channels
 
     def after(self, flight: list[list[Key]]) -> list[list[Key]]:
-        """End each channel's keys with the step, as soon as Blender can keep one."""
+        """Return each channel's keys with the step added, as early as Blender keeps it apart."""
         frame = flight[0][-1].frame + KEY_GAP
         return [
             [*keys[:-1], keys[-1]._replace(interpolation=Interpolation.CONSTANT), step]
@@ -48,7 +48,7 @@ def find_shared_catch(
         if record.place != target or record.helper or record.is_broken or not record.constraints:
             continue
         channel = record.constraints[-1]
-        if _is_free(channel, record, earlier, carryover):
+        if _is_reusable(channel, record, earlier, carryover):
             constraint = cast(ChildOfConstraint, subject.data.constraints[channel.constraint])
             old = np.array(constraint.inverse_matrix)
             moved = _moved(subject.data.rotation_mode, values, space, np.linalg.solve(old, inverse))
@@ -57,7 +57,7 @@ def find_shared_catch(
     return None
 
 
-def _is_free(
+def _is_reusable(
     channel: Channel, record: Record, earlier: Sequence[Record], carryover: Carryover
 ) -> bool:
     """Tell whether the user has left the constraint alone, and has no need of a separate one."""

@@ -116,7 +116,7 @@ class TemplateWriter:
         keys: Array,
         counts: list[list[int]],
     ) -> None:
-        """`keys` are in the order object, channel, frame; `counts` are by object and channel."""
+        """Give each object an action. `keys` go by object, then by channel, then by frame."""
         parts, is_free = _parts(keys), keys[:, 6].astype(bool).tobytes()
         start, copies = 0, []
         for obj, own in zip(objects, counts, strict=True):

@@ -113,7 +113,7 @@ def _own_values(record: Record) -> dict[Channel, float]:
 
 
 def make_hold(context: WriteContext, request: HoldRequest) -> Record:
-    """Make one hold, after the earlier throws and holds and before any later one is in place."""
+    """Write and verify one hold, and return its record."""
     subject, scene, carryover = context.subject, context.scene, context.carryover
     frame, holder, start = request.frame, request.holder, request.frame * key_scale(scene)
     preconditions.check_holdable(subject, holder)

@@ -55,7 +55,7 @@ class _Solved:
 
 
 class ArrayThrow:
-    """`solve` changes nothing and finds the refusals; `write` is for when there are none."""
+    """Throws a group as arrays. `solve` changes nothing; if it refuses none, `write` follows."""
 
     def __init__(
         self,
@@ -135,7 +135,7 @@ class ArrayThrow:
         return np.flatnonzero(~is_still)
 
     def _common_notes(self, solved: Indices) -> list[Note]:
-        """Those on a Depth take the single solver, and its word for one member goes for all."""
+        """Return the warnings that go for all. With a Depth, one member is solved to find them."""
         if self._settings.depth is None or not len(solved):
             return gravity_notes(self._settings, self._world)
         return common_notes(self._solve_one(int(solved[0])))

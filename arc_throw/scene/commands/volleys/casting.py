@@ -15,6 +15,8 @@ from ..preview import Draft
 
 @dataclass(frozen=True)
 class Casting:
+    """The models that a volley copies, and the model and start of each member."""
+
     origin: Object | Collection  # as it was given
     models: list[Subject]
     frame: float

@@ -41,7 +41,7 @@ _TYPICAL = 8  # members, besides the outermost
 
 
 class Instancing:
-    """Making one solves all members and changes nothing. It may then be written."""
+    """A volley of instances, solved when this is made. Nothing changes until it is written."""
 
     def __init__(self, plan: VolleyPlan, advance: ProgressMeter) -> None:
         check_instanced(plan)
@@ -117,7 +117,7 @@ class Instancing:
         return sorted(np.argsort(distances)[:count].tolist())
 
     def write(self, change: Change, obj: Object, keyed: Sequence[int]) -> None:
-        """The `keyed` members have objects of their own, and get no instance."""
+        """Put the instances on the object, but for the `keyed` rows, which have their own."""
         plan, cast, world = self._plan, self._cast, self._world
         more: Columns = {"model": cast.model_of * 1.0} if len(cast.models) > 1 else {}
         if keyed:
@@ -135,7 +135,7 @@ class Instancing:
         storage.save(change, Subject(obj), [self._record(obj)])
 
     def _record(self, obj: Object) -> Record:
-        """The instancer stores its first member, which tells whether the volley is stale."""
+        """Return the first member's record, which is stored to tell when the volley is stale."""
         request, result = self._plan.jobs([Subject(obj)], [0])[0][1], self._first.result()
         return Record(
             token=self._plan.volley.token,

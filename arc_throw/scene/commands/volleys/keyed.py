@@ -42,9 +42,10 @@ def throw_all(
     advance: ProgressMeter,
     bystanders: Set[Object] = frozenset(),
 ) -> list[Throw]:
-    """Make the throws, advancing two steps for each. A refusal names all that cannot be made.
+    """Make the throws and return their results. A refusal names all that cannot be made.
 
-    The `bystanders` are no colliders, as the members themselves are none.
+    Each is two steps of progress. The `bystanders` are left out of the colliders, as the members
+    themselves are.
     """
     volley_objects = {subject.owner for subject, _ in jobs} | set(bystanders)
     jobs = prepared(scene, jobs, volley_objects, advance)
@@ -158,7 +159,9 @@ def jobs_again(scene: Scene, throws: Collection[UntouchedThrow]) -> list[Job]:
     return jobs
 
 
-def jobs_that_share(scene: Scene, subjects: Iterable[Subject], overwrite: bool) -> Iterator[Job]:
+def jobs_needing_volley(
+    scene: Scene, subjects: Iterable[Subject], overwrite: bool
+) -> Iterator[Job]:
     """Yield the jobs of animated members that need their volley's ground or its simulation."""
     redone = EditState.EDITED if overwrite else None
     for subject in filter(storage.members_on, subjects):

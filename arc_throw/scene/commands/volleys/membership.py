@@ -40,6 +40,7 @@ def is_in_volley(subject: Subject, member: Member) -> bool:
 
 
 def members_of(tokens: set[str], scene: Scene) -> list[tuple[Subject, str]]:
+    """Return each subject that flies in one of these volleys, with that volley's token."""
     made = all_copies()
     claims: dict[tuple[Subject, str], tuple[str, ...]] = {}
     for owner in scene.objects:
@@ -58,7 +59,7 @@ def members_of(tokens: set[str], scene: Scene) -> list[tuple[Subject, str]]:
 
 
 def same_start(member: Member | None, request: Request) -> bool:
-    """A volley replaces one that began on the same frame, however the two are staggered."""
+    """Tell whether their volleys begin on the same frame, so that one replaces the other."""
     return bool(
         member
         and request.member

@@ -41,7 +41,7 @@ _NAMED = "source", "close_up_at"  # these are stored as pointers
 
 
 def as_subjects(objects: Any) -> list[Subject]:
-    """Accept an object, several, or a collection, whose objects go in the order of their names."""
+    """Return the subjects of an object, of several, or of a collection in order of name."""
     if isinstance(objects, bpy.types.Collection):
         inside = set(objects.all_objects)
         # A child flies with its parent.
@@ -89,7 +89,7 @@ class VolleyPlan:
         return bool(self.first.target and moves(self.first.target))
 
     def jobs(self, subjects: Sequence[Subject], rows: Sequence[int]) -> list[Job]:
-        """Hand some rows out. With copies, these subjects exist only once the plan is made."""
+        """Return a job for each row. The subjects are given, as copies are made after the plan."""
         first, jobs, index = self.first, [], np.array(rows)
         shares = np.column_stack([self.offsets[index], *self.variation.only(index)]).tolist()
         frames, volley = self.frames[index].tolist(), self.volley
@@ -110,7 +110,7 @@ def plan_volley(
     is_burst: bool = False,
     most_copies: int = MAX_INSTANCES,
 ) -> VolleyPlan:
-    """Check the arguments of a volley or a burst. Copies past `most_copies` are left out."""
+    """Return the checked plan of a volley or a burst, without copies past `most_copies`."""
     given = {name: value for name, value in arguments.items() if name not in VOLLEY_SETTINGS}
     options = _checked_options({n: v for n, v in arguments.items() if n in VOLLEY_SETTINGS})
     subjects, named = as_subjects(objects), {n: options.pop(n) for n in _NAMED if n in options}
@@ -120,8 +120,8 @@ def plan_volley(
         )
     scene, count = scene_of_all(subjects), options.get("copies", len(subjects))
     if is_burst:
-        given, options = _as_burst(given, options)
-    first, places = _aimed(scene, target, count, given)
+        given, options = _checked_for_burst(given, options)
+    first, places = _request_and_places(scene, target, count, given)
     _check_apart(subjects if "copies" not in options else (), places or [first.place])
     _check_with_target(options, first, places, subjects)
 
@@ -140,7 +140,7 @@ def plan_volley(
     casting = None
     if "copies" in options:
         origin = objects if isinstance(objects, Collection) else subjects[0].owner
-        casting = _cast(origin, subjects, named, draws, scene, first.frame)
+        casting = _casting(origin, subjects, named, draws, scene, first.frame)
     volley = Volley(new_token(), first.frame, options, scatters)
     frames = first.frame + draws.delays(options["stagger"])
     variation = Variation(*draws.factors(options["variation"]))
@@ -165,7 +165,7 @@ def _checked_options(given: Mapping[str, Any]) -> dict[str, Any]:
     return options
 
 
-def _as_burst(
+def _checked_for_burst(
     given: Mapping[str, Any], options: dict[str, Any]
 ) -> tuple[dict[str, Any], dict[str, Any]]:
     given = with_burst_defaults(check_values(given))
@@ -177,7 +177,7 @@ def _as_burst(
     return given, options | {BURST: True}
 
 
-def _aimed(
+def _request_and_places(
     scene: Scene, target: Any, count: int, given: Mapping[str, Any]
 ) -> tuple[Request, list[Place]]:
     """Return the request that all share, and the places if each has its own."""
@@ -214,7 +214,7 @@ def _check_with_target(
             raise refusal("bone_hidden", name=subject.name)
 
 
-def _cast(
+def _casting(
     origin: Object | Collection,
     models: list[Subject],
     given: Mapping[str, Any],

@@ -55,7 +55,7 @@ def prepared(
         with Sampler(scene) as sampler:
             if is_burst:
                 each = [releases.only(row) for row in range(len(own))]
-                requests = _blown_apart(
+                requests = _burst_requests(
                     own, each, sampler, volley_objects, advance.within(len(own))
                 )
             else:
@@ -160,7 +160,7 @@ def grounded(
     ]
 
 
-def _blown_apart(
+def _burst_requests(
     jobs: Sequence[Job],
     releases: Sequence[Release],
     sampler: Sampler,

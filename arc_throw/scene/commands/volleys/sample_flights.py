@@ -19,7 +19,7 @@ _MOST_PROBED = 500
 _FEW = 0.02
 
 
-def as_it_lies(subject: Subject, frame: float) -> Release:
+def unthrown_release(subject: Subject, frame: float) -> Release:
     """Return how it lies on a frame, without the throw that it may have in a volley."""
     packed = storage.packed_on(subject)
     if packed is None:
@@ -30,7 +30,7 @@ def as_it_lies(subject: Subject, frame: float) -> Release:
 def sample_flights(
     plan: VolleyPlan,
     rows: Sequence[int],
-    release_of: Callable[[Subject, float], Release] = as_it_lies,
+    release_of: Callable[[Subject, float], Release] = unthrown_release,
     terrain: Terrain | None = None,
 ) -> list[Flight]:
     """Return some members' flights, without landings that need a simulation.
@@ -56,7 +56,7 @@ def sample_flights(
 
 
 def buried_notes(plan: VolleyPlan) -> list[Note]:
-    """Warn if the level disc of a Spread lies partly under the surface of its own target."""
+    """Return a warning if the level disc of a Spread lies partly under its target's surface."""
     first, volley = plan.first, plan.volley
     is_level = volley.options.get("spread") and not (volley.is_on_ground or plan.places)
     stays = first.settings.ending_kind.stays and first.settings.depth is None

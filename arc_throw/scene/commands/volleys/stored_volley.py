@@ -23,7 +23,7 @@ from ..request import arguments_of
 from .instancing import check_instanced
 from .membership import members_of
 from .plan import VolleyPlan, plan_volley
-from .sample_flights import as_it_lies, buried_notes, sample_flights
+from .sample_flights import buried_notes, sample_flights, unthrown_release
 
 _MOST_PREVIEWED = 16
 _MOST_PLANNED = 2000  # copies; the first ones are the same however many follow
@@ -115,10 +115,10 @@ class VolleyDraft:
 
     def __init__(self, objects: Throwables, is_burst: bool = False) -> None:
         self._objects, self._is_burst = objects, is_burst
-        self._release = cache(as_it_lies)
+        self._release = cache(unthrown_release)
 
     def flights(self, target: Any = None, **settings: Any) -> list[Flight]:
-        """Takes the arguments of `volley`. The first flight has the notes on the whole."""
+        """Return a few flights for the arguments of `volley`. The first has its warnings."""
         plan = plan_volley(self._objects, target, settings, self._is_burst, _MOST_PLANNED)
         if plan.volley.is_instanced:
             check_instanced(plan)

@@ -19,7 +19,7 @@ Unthrown = Callable[[], AbstractContextManager[tuple[Subject, Sampler]]]
 
 
 def read_character(subject: Subject, unthrown: Unthrown, frame: float, matrix: Array) -> Character:
-    """`matrix` is the subject's on the frame of release."""
+    """Return its masses and a reader of its poses. `matrix` is the subject's at the release."""
     with unthrown() as (mover, sampler):
         figure, is_moving = read_figure(subject, sampler, frame), moves(mover)
 

@@ -61,11 +61,11 @@ def centre_of_mass(subject: Subject, scene: Scene, frame: float) -> Array:
 
 
 def read_figure(subject: Subject, sampler: Sampler, frame: float, bare: bool = False) -> Figure:
-    """Weigh the meshes that belong to it on a frame. With none, or if `bare`, weigh its bones."""
+    """Return it weighed by its meshes on a frame or, with none or if `bare`, by its bones."""
     owner, scene = subject.owner, sampler.scene
     below = owner.children_recursive
     rigs = [obj for obj in (owner, *below) if obj.pose]
-    skinned, anchors = ({}, {}) if bare else _belongings(subject, rigs, below, scene, frame)
+    skinned, anchors = ({}, {}) if bare else _weighed_meshes(subject, rigs, below, scene, frame)
     loose = [obj for obj, anchor in anchors.items() if not anchor.bone] or [owner]
     links = {link: index for index, link in enumerate(_links(rigs, loose))}
     rest_meshes = {obj: _unposed_copy(obj, sampler) for obj in skinned}
@@ -94,7 +94,7 @@ def read_figure(subject: Subject, sampler: Sampler, frame: float, bare: bool = F
     return Figure(subject, rigs, loose, masses, np.linalg.pinv(rest[masses.links]))
 
 
-def _belongings(
+def _weighed_meshes(
     subject: Subject, rigs: list[Object], below: Sequence[Object], scene: Scene, frame: float
 ) -> tuple[dict[Object, Object], dict[Object, Subject]]:
     """Return its skinned meshes with their rigs, and its rigid ones with the links they move as."""
@@ -196,7 +196,7 @@ def _skin(obj: Object, mesh: Mesh, matrix: Array, rig: Object, links: dict[Subje
 
 
 def _bone_masses(links: list[Subject], rest: Array) -> Masses:
-    """Weigh the bones that deform, or else all of them. With no bone, all is at the origin."""
+    """Return masses along the deforming bones, or else all bones, or else at the origin."""
     bones = {index: link.rest_bone for index, link in enumerate(links) if link.bone}
     sizes = {index: bone.length for index, bone in bones.items() if bone.use_deform}
     sizes = sizes or {index: bone.length for index, bone in bones.items()} or {0: 0.0}

@@ -13,7 +13,7 @@ _THINNEST = 2e-3  # of the radius; a flat mesh is made this thick
 
 
 def convex_hull(release: Release) -> Hull:
-    """Start from a few extreme points, and add each face's furthest until the rest are inside."""
+    """Return the hull, grown from a few extreme points until all the rest are inside it."""
     shape = release.shape
     points = np.concatenate([part.points for part in shape.parts]) - shape.centre
     for axis in np.linalg.eigh(np.cov(points.T))[1].T:

@@ -92,7 +92,7 @@ class ScratchWorld(ExitStack):
         body.use_margin, body.collision_margin = True, _SCALE * min(1e-3, _MARGIN / self._size)
 
     def _mesh(self, points: Array, has_faces: bool) -> Mesh:
-        """With faces, each three points are a triangle."""
+        """Return a mesh of the points. With faces, each three points are a triangle."""
         self._made.append(mesh := bpy.data.meshes.new(SCRATCH_NAME))
         mesh.vertices.add(len(points))
         mesh.vertices.foreach_set("co", (points * _SCALE).astype(np.float32).ravel())
@@ -121,7 +121,7 @@ class ScratchWorld(ExitStack):
         return self._object(self._mesh(triangles.reshape(-1, 3), has_faces=True))
 
     def hold(self, index: int, is_held: bool, layer: int | None = None) -> None:
-        """A held body goes where it is placed. Once let go, it keeps its last step's velocity."""
+        """Hold a body where it is placed, or let it go with its last step's velocity."""
         body: Any = self._bodies[index].rigid_body
         body.kinematic = is_held
         if layer is not None:

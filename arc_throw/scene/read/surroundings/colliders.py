@@ -55,7 +55,7 @@ class Colliders:
         self._rigids: dict[Object, Rigid] = {}
 
     def scenery(self) -> Scenery:
-        """Read the scene. Once a scratch scene has been made, Blender's update costs far more."""
+        """Return the meshes around. This is much quicker before any scratch scene is made."""
         if self._seen is None or self._sampler.steps_scene:
             excluded = _with_children(self._subject) | self._volley_objects
             for source in sources_of(self._subject.owner):
@@ -147,7 +147,9 @@ class Colliders:
         start, end = flight.release_frame, flight.land_frame
         frames = range(math.floor(start), math.ceil(end) + 1)
         shown = shown_on(self._sampler.scene, scenery.hidden_at_times, frames)
-        excluded = _thrower(self._subject) | {obj for obj in shown if not shown[obj].any()}
+        excluded = _thrown_and_thrower(self._subject) | {
+            obj for obj in shown if not shown[obj].any()
+        }
         aimed_at, is_bone = self._aimed_at(), isinstance(self._place, Subject) and self._place.bone
         is_open = not is_bone and flight.release.shape.is_ball
         excluded |= aimed_at & scenery.changing if is_open else aimed_at
@@ -262,7 +264,7 @@ def _boxes(pieces: Sequence[Piece], matrices: Array) -> Array:
 
 
 def _is_there(start: float, end: float, first: int, shown: Mask | None, frames: Array) -> Mask:
-    """`shown` has a value for each whole frame from the first."""
+    """Tell on which frames a body counts. `shown` is by whole frame, from the first."""
     is_within = (start <= frames) & (frames <= end)
     return is_within if shown is None else is_within & shown[(frames - first).astype(int)]
 
@@ -271,7 +273,7 @@ def _with_children(subject: Subject) -> set[Object]:
     return {subject.owner, *subject.owner.children_recursive}
 
 
-def _thrower(subject: Subject) -> set[Object]:
+def _thrown_and_thrower(subject: Subject) -> set[Object]:
     """Return the thrown object's own meshes, and those of whatever holds it."""
     excluded = _with_children(subject)
     for source in closure(subject):

@@ -74,7 +74,7 @@ class Scenery:
         self._last_staged: tuple[float, list[Piece]] | None = None
 
     def _is_update_needed(self, objects: Set[Object], plain: Set[Object]) -> bool:
-        """After any throw, Blender's update goes through every object in the scene again."""
+        """Tell whether reading these is worth Blender's update, which visits every object."""
         return (
             not objects <= plain
             # A hand-over to a rigid-body world that was never evaluated may not play.
@@ -117,7 +117,7 @@ class Scenery:
             else:
                 back = as_array(shown.matrix_world.inverted_safe())
                 matrix = back @ as_array(instance.matrix_world)
-            yield Piece(owner, _giving(mesh), evaluated_bounds(obj), matrix, is_carried)
+            yield Piece(owner, _constant(mesh), evaluated_bounds(obj), matrix, is_carried)
 
 
 def _unevaluated(objects: list[Object]) -> list[Piece]:
@@ -126,13 +126,13 @@ def _unevaluated(objects: list[Object]) -> list[Piece]:
         users[mesh_of(obj)].append(obj)
     meshes = [mesh for mesh in users if mesh.polygons]
     return [
-        Piece(obj, _giving(mesh), bounds, _IDENTITY, True)
+        Piece(obj, _constant(mesh), bounds, _IDENTITY, True)
         for mesh, bounds in zip(meshes, measure_bounds(meshes) if meshes else (), strict=True)
         for obj in users[mesh]
     ]
 
 
-def _giving(mesh: Mesh) -> Callable[[], Mesh]:
+def _constant(mesh: Mesh) -> Callable[[], Mesh]:
     return lambda: mesh
 
 
@@ -143,7 +143,7 @@ def _has_surface(obj: Object) -> bool:
 
 
 def _with_instanced(objects: list[Object]) -> list[Object]:
-    """Add the children that they instance, each after its parent."""
+    """Return the objects with the children that they instance, each after its parent."""
     instancers = [obj for obj in objects if obj.instance_type in ("VERTS", "FACES")]
     children = dict.fromkeys(child for obj in instancers for child in obj.children_recursive)
     return [*(obj for obj in objects if obj not in children), *children]

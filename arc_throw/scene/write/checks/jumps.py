@@ -23,7 +23,7 @@ _SUDDEN_TURN = math.radians(45)  # in a frame
 
 
 def hand_back_note(flight: Flight, track: Track, hand_back: float, may_carry_on: bool) -> Note:
-    """`hand_back` is the curve frame on which the subject stops following its helper."""
+    """Return the warning that it stops following its helper on the curve frame `hand_back`."""
     frame = hand_back / flight.world.key_scale
     distance = length((track(frame) - track(frame - KEY_GAP))[:3, 3])
     is_seen = distance * flight.world.metres > _UNSEEN
@@ -37,7 +37,7 @@ def hand_back_note(flight: Flight, track: Track, hand_back: float, may_carry_on:
 def jump_notes(
     subject: Subject, flight: Flight, track: Track, ends: dict[Channel, float]
 ) -> list[Note]:
-    """Warn if the next key pulls it away faster than it flew. `ends` are the throw's last keys."""
+    """Return a warning if the first key after the throw's `ends` pulls it faster than it flew."""
     later = (
         frame
         for channel in pose_channels(subject)

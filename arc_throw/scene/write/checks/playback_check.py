@@ -118,7 +118,7 @@ def _blame(
     ours: Set[str],
     is_cured: Callable[[], bool],
 ) -> ThrowError:
-    """Name what takes the subject off its flight, by muting each suspect in turn."""
+    """Return a refusal that names what takes it off its flight, by muting each suspect in turn."""
 
     def cures(suspect: Constraint | FCurve | NlaStrip) -> bool:
         was_muted, suspect.mute = suspect.mute, True

@@ -36,7 +36,7 @@ class WholeBody:
         self._before = self._figure.poses(sampler, [self._frame])
 
     def check(self, sampler: Sampler) -> list[Note]:
-        """Refuse a BODY throw that tears the body apart, and warn of any other."""
+        """Return a warning if limbs stayed behind. A BODY throw is refused for that."""
         masses, ((own,), (links,)) = self._figure.masses, self._before
         (thrown,), (played,) = self._figure.poses(sampler, [self._frame])
         carried = thrown @ np.linalg.pinv(own) @ links
@@ -46,7 +46,7 @@ class WholeBody:
         is_behind = lags > limit + _NOTICED
         if self._flight.poses:
             if is_behind.any():
-                raise ThrowError(self._torn(lags * is_behind))
+                raise ThrowError(self._left_behind_note(lags * is_behind))
             miss = length(masses.centre(played) - masses.centre(carried))
             template = (
                 "Its pose changes with where it is, which puts its centre of mass {miss:gap:1} off "
@@ -55,9 +55,9 @@ class WholeBody:
             return [Note("pose_follows_place", template, miss=miss)] if miss > _NOTICED else []
         is_stretched = is_behind & (lengths(found - before) > limit)
         is_torn = is_stretched.any() and masses.shares[~is_behind].sum() > _BULK
-        return [self._torn(lags * is_behind)] if is_torn else []
+        return [self._left_behind_note(lags * is_behind)] if is_torn else []
 
-    def _torn(self, lags: Array) -> Note:
+    def _left_behind_note(self, lags: Array) -> Note:
         subject, names = self._subject, self._figure.names
         behind = listed([f'"{names[index]}"' for index in np.argsort(-lags)[:2] if lags[index]])
         # A rig's root may carry its controls by constraints, and not as their parent.

@@ -63,9 +63,14 @@ class HoldWriter(Writer):
         carryover = self._carryover
         # What the user built on the old helper has no place without one.
         is_built_on = carryover.needs_helper or bool(carryover.follow and carryover.added_keys())
-        return is_built_on or is_carried(self._subject) or self._moves_on() or self._is_rigged()
+        return (
+            is_built_on
+            or is_carried(self._subject)
+            or self._is_animated_later()
+            or self._is_rigged()
+        )
 
-    def _moves_on(self) -> bool:
+    def _is_animated_later(self) -> bool:
         """Tell whether animation of the user's changes its own pose after the frame."""
         ends = self._context.earlier_ends
         return has_varying_curve(self._subject, ("delta_scale",), self._start) or any(
@@ -113,7 +118,7 @@ class HoldWriter(Writer):
     def _place_helper(self, name: str, pose: Array) -> Array:
         """Let the subject follow a helper, and return that one's own matrix."""
         subject, old = self._subject, self._carryover.follow
-        hides_keys = self._moves_on() or any(
+        hides_keys = self._is_animated_later() or any(
             strip.frame_end > self._start for strip in nla_strips(subject)
         )
         self._carrier, _ = helpers.place_helper(self._context, f"{subject.short_name} {name}", pose)

@@ -88,7 +88,7 @@ class _Builder:
         return graph.node(kind, points, shown, placed, Pick_Instance=True, Rotation=turn)
 
     def _path(self) -> tuple[Field, Field]:
-        """Sum the Chebyshev series and its derivative, which is by half of the flight."""
+        """Return the position, and the velocity per half of the flight, from the series."""
         graph, read = self._graph, self._read
         x = graph.math("MULTIPLY_ADD", self._progress, 2, -1)
         position = graph.math("MULTIPLY_ADD", read("path 1"), x, read("path 0"))

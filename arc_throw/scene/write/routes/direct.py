@@ -31,6 +31,7 @@ class Direct:
 
 
 def direct_route(inputs: RouteInputs) -> Direct | None:
+    """Return how to key its own channels, or None if they cannot carry the flight."""
     subject, start, carryover = inputs.subject, inputs.start, inputs.carryover
     is_built_on = carryover.needs_helper or any(
         carryover.follow and not (carryover.was_direct and channel.is_pose)
@@ -54,6 +55,7 @@ def direct_route(inputs: RouteInputs) -> Direct | None:
 
 
 def _free(inputs: RouteInputs, space: Space) -> Direct | None:
+    """Return the route of a subject that nothing holds at the release."""
     subject, flight, start = inputs.subject, inputs.flight, inputs.start
     is_tumbling = inputs.earlier_ends.get(inputs.rotations[0], start) > start
     if not flight.sets_rotation and not is_tumbling:
@@ -67,6 +69,7 @@ def _free(inputs: RouteInputs, space: Space) -> Direct | None:
 
 
 def _letting_go(inputs: RouteInputs, space: Space, constraints: list[Constraint]) -> Direct | None:
+    """Return the route out of these constraints, or out of the simulation."""
     subject, start = inputs.subject, inputs.start
     grips = [influence(subject, constraint) for constraint in constraints]
     if (

@@ -38,6 +38,7 @@ class ViaHelper:
 
 
 def helper_route(inputs: RouteInputs, carries_on: bool) -> ViaHelper:
+    """Return how it follows a helper, and when its own animation takes over again."""
     subject, carryover, start = inputs.subject, inputs.carryover, inputs.start
     # A new grip goes before the flight, but all else that the user put after it stays there.
     successors = set(carryover.follow.successors if carryover.follow else ())
@@ -106,7 +107,7 @@ def _grips_to_key_off(inputs: RouteInputs, theirs: list[Constraint]) -> list[Con
 
 
 def _way_to_follow(inputs: RouteInputs, theirs: list[Constraint]) -> tuple[str, Array]:
-    """Let as much of the subject's own animation play as leaves the flight true."""
+    """Return the way and the grip that let the most of its own animation play."""
     subject, flight, start = inputs.subject, inputs.flight, inputs.start
     parent, acting = subject.parent, [c for c in inputs.acting if c not in theirs]
     is_constrained = any(
