@@ -17,10 +17,7 @@ from ..core.settings.declarations import SETTINGS, Setting
 from ..core.settings.letting_go import with_drop_defaults
 from ..core.settings.validation import check_values
 from ..scene.commands.edit import ThrowEditor
-from ..scene.commands.preview import (
-    lowest_free_height,
-    solve_once,
-)
+from ..scene.commands.preview import lowest_free_height, solve_once
 from ..scene.commands.progress_meter import Progress, ProgressMeter
 from ..scene.commands.release_search import BestRelease, best_release
 from ..scene.commands.request import Request

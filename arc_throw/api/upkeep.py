@@ -18,9 +18,7 @@ from ..scene.data.world import scene_of
 from ..scene.read import bvh
 from ..scene.read.surroundings import ground
 from ..scene.store import storage
-from ..scene.store.volley_tags import (
-    is_instancer,
-)
+from ..scene.store.volley_tags import is_instancer
 from ..scene.write.markers import write_markers
 from .arguments import checked_frame, thrown_subjects
 from .queries import contacts_of, thrown_in, thrown_on

@@ -17,12 +17,7 @@ from ..scene.data.change import Change
 from ..scene.data.refusals import refusal
 from ..scene.data.subjects import Subject, as_place, as_subject
 from ..scene.store import storage
-from ..scene.store.volley_tags import (
-    SHOWN_NODE,
-    named_options,
-    sources_of,
-    volley_modifier,
-)
+from ..scene.store.volley_tags import SHOWN_NODE, named_options, sources_of, volley_modifier
 
 
 def volley(

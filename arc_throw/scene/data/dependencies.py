@@ -5,14 +5,7 @@ from functools import cache
 
 import bpy
 import numpy as np
-from bpy.types import (
-    Constraint,
-    FCurve,
-    KinematicConstraint,
-    Object,
-    Scene,
-    SplineIKConstraint,
-)
+from bpy.types import Constraint, FCurve, KinematicConstraint, Object, Scene, SplineIKConstraint
 
 from .animation import (
     driver_variables,

@@ -79,13 +79,12 @@ class ObjectGroup:
     ) -> None:
         self.objects, self.space = objects, space
         self._scene, self._are_copies = scene, are_copies
-        self.mode = objects[0].rotation_mode
-        self.rotation_property = name = Subject(objects[0]).rotation_property
+        self._mode, name = objects[0].rotation_mode, Subject(objects[0]).rotation_property
         values = np.array([(*o.location[:], *o.scale[:], *getattr(o, name)[:]) for o in objects])
         self.locations, self._scales, self.rotations = values[:, :3], values[:, 3:6], values[:, 6:]
         self.is_finite = np.isfinite(values).all(axis=1)
         values[~self.is_finite] = 1.0
-        self._quaternions = rotation_modes.to_quaternions(self.mode, self.rotations)
+        self._quaternions = rotation_modes.to_quaternions(self._mode, self.rotations)
         self._turns = space.axes @ quaternions.to_matrix(self._quaternions)
 
     def release(self, frames: Array, mass: float) -> Release:
@@ -96,7 +95,7 @@ class ObjectGroup:
         return Release("", frames, matrices, np.zeros((4, 4)), mass, lambda: self._shapes(frames))
 
     def orientation(self, index: Indices) -> Orientation:
-        return Orientation(self.mode, self.rotations[index], self._quaternions[index])
+        return Orientation(self._mode, self.rotations[index], self._quaternions[index])
 
     def _shapes(self, frames: Array) -> Shapes:
         sizes = np.abs(self._scales).max(axis=1)

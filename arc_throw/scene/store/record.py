@@ -70,6 +70,10 @@ class Record:
         return self.settings.get("pivot") == "BODY"
 
     @property
+    def follows_helper(self) -> bool:
+        return any(map(self.follows_helper_by, self.constraints))
+
+    @property
     def added(self) -> list[Channel]:
         """The influences of all the constraints that it added."""
         return [*self.constraints, *self.layers]

@@ -47,18 +47,18 @@ class Restorer:
         """Give back what the throw replaced, so that another can be made from the same start."""
         record = self._without_helper_if_needed(entry.record, is_final=False)
         layers.retire(self._change, self._subject, record)
-        carryover = self.take_out_record(record)
+        carryover = self.take_out_keys(record)
         if helper := record.helper:
             carryover.helper = helper
             users = helpers.users_of(self._change, helper, self._subject)
             carryover.needs_helper = bool(users or _has_users_curves(record))
         return carryover
 
-    def take_out_record(self, record: Record) -> Carryover:
-        is_on_helper = any(map(record.follows_helper_by, record.constraints))
+    def take_out_keys(self, record: Record) -> Carryover:
+        """Undo its keys and constraints, and return what the user had built on them."""
         carryover = Carryover(
             release=record.frame * self._key_scale,
-            was_direct=not is_on_helper or record.follow == "UNTIL_KEYS",
+            was_direct=not record.follows_helper or record.follow == "UNTIL_KEYS",
         )
         for channel in record.constraints:
             names = channel.subject.data.constraints.keys()
@@ -69,10 +69,8 @@ class Restorer:
             else:
                 carryover.catch = old
         names = self._subject.data.constraints.keys()
-        first = min(
-            (names.index(c.constraint) for c in record.layers if c.exists()), default=len(names)
-        )
-        carryover.after_layers = set(names[first:]) - self._owned
+        positions = (names.index(c.constraint) for c in record.layers if c.exists())
+        carryover.after_layers = set(names[min(positions, default=len(names)) :]) - self._owned
         leaves_grip = self._leaves_grip(record)
         self._undo(record, False, carryover)
         if leaves_grip:  # a key in the hand is a new grip, and the release follows it
@@ -139,9 +137,7 @@ class Restorer:
     def _was_held(self, record: Record) -> bool:
         """Tell whether it left a parent or a constraint, which takes it back without the throw."""
         constraints = {channel.constraint for channel in record.edits} - {""}
-        return (
-            any(map(record.follows_helper_by, record.constraints)) or not constraints <= self._added
-        )
+        return record.follows_helper or not constraints <= self._added
 
     def _without_helper_if_needed(self, record: Record, is_final: bool) -> Record:
         """Return the record without its helper's part, if that must go on serving someone else."""
@@ -228,7 +224,7 @@ def _convert_rest_rotation(change: Change, subject: Subject, record: Record) -> 
     rests = [e.rest for c, e in edits if c.subject == subject and c.property.startswith("rotation")]
     channels = vector_channels(subject, subject.rotation_property)
     is_whole = len(rests) == (4 if record.rotation_mode in ("QUATERNION", "AXIS_ANGLE") else 3)
-    if is_whole and None not in rests and not any(channel.curve().keys for channel in channels):
+    if is_whole and None not in rests and not any(channel.keys() for channel in channels):
         rotation = rotation_modes.to_quaternions(record.rotation_mode, np.array(rests))
         near = np.array([channel.value() for channel in channels])
         values = rotation_modes.nearest_values(subject.data.rotation_mode, rotation, near)
@@ -267,7 +263,7 @@ def stand_in(
         with Change() as change:
             restorer = Restorer(change, twin, entries, scene_of(subject))
             for entry in reversed(entries):
-                carryover = restorer.take_out_record(_own_part(entry.record, subject, twin))
+                carryover = restorer.take_out_keys(_own_part(entry.record, subject, twin))
             if release is not None:
                 carryover.lead_up_to(change, twin, release * key_scale(scene_of(subject)))
         yield twin, carryover

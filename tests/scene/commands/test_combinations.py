@@ -11,6 +11,7 @@ import arc_throw
 from arc_throw import ThrowError
 from arc_throw.core.settings.declarations import CONTROLS, SETTINGS, VOLLEY_SETTINGS
 from tests.support.building import ball, box, empty, floor, fresh_scene, rig
+from tests.support.editing import reload
 from tests.support.playback import poses, snapshot
 
 VALUES = {name: list(setting.choices) for name, setting in SETTINGS.items() if setting.choices} | {
@@ -74,8 +75,7 @@ def outcome_of(seed, folder):
     played = poses(thing, FRAMES)
     scene.frame_set(1)
     arc_throw.update()
-    bpy.ops.wm.save_as_mainfile(filepath=str(folder / "shot.blend"))
-    bpy.ops.wm.open_mainfile(filepath=str(folder / "shot.blend"))
+    reload(folder)
     thing = thing_in_file(kind == "bone")
     assert np.abs(poses(thing, FRAMES) - played).max() < 2e-3, settings
     bpy.context.scene.frame_set(1)

@@ -14,6 +14,7 @@ from arc_throw.core.settings.presets import PRESETS
 from arc_throw.scene.read.surroundings.scenery import Scenery
 from tests.support import building
 from tests.support.building import ball, box, empty, floor, key
+from tests.support.editing import reload
 from tests.support.playback import (
     DOWN,
     G,
@@ -100,8 +101,7 @@ def test_follows_the_floor_through_update_and_reopening(tmp_path):
     assert made.contacts[0].position[2] == approx(1)
     report = json.loads(json.dumps(made.as_dict()))
     assert list(report["contacts"][0]) == ["frame", "position", "normal", "speed", "other"]
-    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "drop.blend"))
-    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "drop.blend"))
+    reload(tmp_path)
     (stored,) = arc_throw.stored(thrown := bpy.data.objects["Ball"])
     assert (stored.target, stored.is_let_go, stored.is_stale()) == (None, True, False)
     assert stored.result == made == arc_throw.throw(thrown, stored.target, **stored.settings)

@@ -12,6 +12,7 @@ from pytest import approx  # noqa: PT013
 
 import arc_throw
 from tests.support.building import box, curves
+from tests.support.editing import reload
 from tests.support.playback import gap, path, place, snapshot
 
 FIXTURE = Path(__file__).resolve().parents[2] / "fixtures" / "format-1.blend"
@@ -96,8 +97,7 @@ def test_clear_gives_back_the_scene(objects):
 @pytest.mark.parametrize("name", ["Plain", "Hat 0"])
 def test_a_newer_format_is_named_and_left_alone(objects, name, tmp_path):
     objects[name]["_arc_throws"]["version"] = 3
-    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "newer.blend"))
-    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "newer.blend"))
+    reload(tmp_path)
     obj = bpy.data.objects[name]
     before = snapshot(), repr(obj["_arc_throws"].to_dict())
     for call in (

@@ -112,11 +112,7 @@ def check_target(
 
 
 def _blame(
-    subject: Subject,
-    flight: Flight,
-    frame: float,
-    ours: Set[str],
-    is_cured: Callable[[], bool],
+    subject: Subject, flight: Flight, frame: float, ours: Set[str], is_cured: Callable[[], bool]
 ) -> ThrowError:
     """Return a refusal that names what takes it off its flight, by muting each suspect in turn."""
 

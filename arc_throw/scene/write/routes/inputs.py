@@ -8,15 +8,8 @@ from ....core.curves.keys import MERGE_GAP
 from ....core.maths.vectors import Array
 from ....core.motion.flight import Flight
 from ....core.settings.declarations import Settings
-from ...data.channels import (
-    Channel,
-    vector_at,
-    vector_channels,
-)
-from ...data.dependencies import (
-    acts_on,
-    live_constraints,
-)
+from ...data.channels import Channel, vector_at, vector_channels
+from ...data.dependencies import acts_on, live_constraints
 from ...data.subjects import Subject
 from ...read.sampling import Sampler
 from ..carryover import Carryover

@@ -9,6 +9,7 @@ import arc_throw
 from arc_throw import ThrowError
 from tests.support.building import box, empty, floor, key
 from tests.support.crowds import arrow, go_to, instances_on, terrain
+from tests.support.editing import reload
 from tests.support.playback import degrees_apart, snapshot
 
 pytestmark = pytest.mark.usefixtures("scene")
@@ -97,8 +98,7 @@ def test_update_reopen_and_clear(tmp_path):
     before = snapshot()
     crowd = arc_throw.volley(model, target, instances=True, max_height=5, **VOLLEY)
     name, landed = crowd[-1].object.name, instances_on(200)
-    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
-    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "a.blend"))
+    reload(tmp_path)
     instancer, target = bpy.data.objects[name], bpy.data.objects["Camp"]
     target.location.x += 3
     assert arc_throw.stored(instancer)[0].is_stale()

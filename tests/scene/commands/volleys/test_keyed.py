@@ -22,6 +22,7 @@ from tests.support.building import (
     knife,
     swinging_rig,
 )
+from tests.support.editing import reload
 from tests.support.playback import (
     degrees_apart,
     frames_of,
@@ -226,8 +227,7 @@ def test_update_follows_the_target_and_spares_hand_edits(tmp_path):
     old = landings(arc_throw.volley(archers(6), target, spread=2, variation=0.3, max_height=3))
     curves(bpy.data.objects["Arrow 002"])[2].keyframe_points[1].co.y += 1
     target.location.x += 5
-    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "volley.blend"))
-    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "volley.blend"))
+    reload(tmp_path)
     told = []
     throws = arc_throw.update(bpy.data.objects["Arrow 000"], progress=told.append)
     assert [t.object.name for t in throws if t.warnings] == ["Arrow 002"]

@@ -7,6 +7,7 @@ from pytest import approx  # noqa: PT013
 
 import arc_throw
 from tests.support.building import ball, box, curves, empty, floor, key, swinging_rig
+from tests.support.editing import reload
 from tests.support.playback import frames_of, gap, key_counts, path, place, pose, poses
 
 pytestmark = pytest.mark.usefixtures("scene")
@@ -102,8 +103,7 @@ def test_another_way_between_the_same_ends_is_stale(tmp_path):
     lift, obj = box("Lift", (2, 2, 0.2), offset=(0, 0, -0.1)), ball(location=(0, 0, 0.5))
     key(lift, "location", {30: (0, 0, 0), 50: (0, 0, 1), 70: (0, 0, 0.5)})
     arc_throw.throw(obj, (0, 0, 0), max_height=0, ending="BOUNCE", bounciness=0.3)
-    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "lift.blend"))
-    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "lift.blend"))
+    reload(tmp_path)
     lift, obj = bpy.data.objects["Lift"], bpy.data.objects["Ball"]
     assert not arc_throw.stored(obj)[0].is_stale()
     curves(lift)[2].keyframe_points[1].co.y = 0.8
