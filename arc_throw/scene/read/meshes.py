@@ -41,7 +41,7 @@ def mesh_instances(
 
 
 def as_array(matrix: Matrix) -> Array:
-    # NumPy reads tuples four times as fast as it reads a Matrix.
+    # NumPy reads tuples four times as fast as a Matrix, and in double precision in any Blender.
     x, y, z, w = matrix[:]
     return np.array((*x[:], *y[:], *z[:], *w[:])).reshape(4, 4)
 

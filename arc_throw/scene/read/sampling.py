@@ -18,6 +18,7 @@ from ..data.simulation import is_simulated, simulation_cache
 from ..data.subjects import Subject
 from ..data.time_dependence import is_instanced_by_parent
 from ..data.world import current_frame, key_scale
+from .meshes import as_array
 
 SCRATCH_NAME = ".Arc Throw Scratch"
 
@@ -68,7 +69,7 @@ class Sampler(ExitStack):
         follow = cast(CopyTransformsConstraint, probe.constraints.new("COPY_TRANSFORMS"))
         follow.target, follow.subtarget = subject.owner, subject.bone
         return _remembering(
-            lambda at: np.array(probe.evaluated_get(self.evaluate(at)).matrix_world)
+            lambda at: as_array(probe.evaluated_get(self.evaluate(at)).matrix_world)
         )
 
     @contextmanager
@@ -155,7 +156,7 @@ class Sampler(ExitStack):
             self._simulated_to = max(self._simulated_to, last)
         _set_frame(scene, frame)
         matrix = subject.owner.matrix_world
-        return np.array(matrix @ subject.pose_bone.matrix if subject.bone else matrix)
+        return as_array(matrix @ subject.pose_bone.matrix if subject.bone else matrix)
 
 
 def matrix_on(subject: Subject, scene: Scene, frame: float) -> Array:

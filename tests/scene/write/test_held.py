@@ -462,6 +462,7 @@ def test_bones_of_a_stretched_rig(name, walks):
     check_throw(bone, centre=(0, bone.bone.length / 2, 0), max_height=2, turns=1)
 
 
+@pytest.mark.filterwarnings("error::RuntimeWarning")
 def test_it_may_shrink_to_nothing_in_flight():
     obj = box()
     key(obj, "scale", {15: (1, 1, 1), 20: (0, 0, 0)})
