@@ -22,11 +22,13 @@ from ..data.refusals import refusal
 from ..data.subjects import Subject
 from ..data.world import key_scale
 from ..store import storage
-from ..store.additions import is_instancer
 from ..store.history import EditState, Entry, read_history
 from ..store.record import Record
-from ..write import preconditions, rigid_body
+from ..store.volley_tags import is_instancer
+from ..write import rigid_body
 from ..write.carryover import Carryover
+from ..write.checks import preconditions
+from ..write.context import WriteContext
 from ..write.hands.forgotten_catch import without_forgotten
 from ..write.restore import Restorer, forget
 from .hands.hand_easing import HandEasing
@@ -66,7 +68,7 @@ class ThrowEditor:
         preconditions.check_editable(subject)
         if is_instancer(subject.owner):
             raise refusal("is_instancer", name=subject.name)
-        self._change, self.subject, self._scene = change, subject, scene
+        self._change, self._subject, self._scene = change, subject, scene
         self._progress = progress
         self.history = read_history(subject, scene, since)
 
@@ -78,16 +80,18 @@ class ThrowEditor:
                 return entry
         frames = ", ".join(dict.fromkeys(figure(e.record.frame) for e in entries)) or "none"
         kind = "no_such_hold" if is_hold else "no_such_throw"
-        raise refusal(kind, name=self.subject.name, frame=frame, frames=frames)
+        raise refusal(kind, name=self._subject.name, frame=frame, frames=frames)
 
     def add(self, request: Request, instead_of: Entry | None = None) -> Throw:
-        """Make a throw, in place of any from the same frame."""
+        """Make a throw, in place of any from the same frame, and return its result."""
         return self._put(request, instead_of)[request.frame]
 
     def hold(self, request: HoldRequest) -> Record:
-        """Make a hold, in place of any from the same frame."""
+        """Make a hold, in place of any from the same frame, and return its record."""
         self._put(request, None)
-        return next(r for r in storage.load(self.subject) if r.is_hold and r.frame == request.frame)
+        return next(
+            r for r in storage.load(self._subject) if r.is_hold and r.frame == request.frame
+        )
 
     def _put(self, new: Request | HoldRequest, instead_of: Entry | None) -> dict[float, Throw]:
         alike = [e for e in self.history if e.record.is_hold == isinstance(new, HoldRequest)]
@@ -104,13 +108,13 @@ class ThrowEditor:
 
     def forget(self, entries: Sequence[Entry]) -> None:
         for entry in entries:
-            forget(self._change, self.subject, entry.record)
-        hands = HandEasing(self._change, self.subject, self._scene)
+            forget(self._change, self._subject, entry.record)
+        hands = HandEasing(self._change, self._subject, self._scene)
         hands.leave_to_user([e.record for e in self.history], [e.record for e in entries])
         kept = without_forgotten(self._change, self.history, entries, key_scale(self._scene))
-        storage.save(self._change, self.subject, kept)
+        storage.save(self._change, self._subject, kept)
         if any(entry.record.ending.simulates for entry in entries):
-            rigid_body.leave_setup_to_user(self.subject, self._scene)
+            rigid_body.leave_setup_to_user(self._subject, self._scene)
 
     def update(self, overwrite: bool) -> tuple[list[Entry], list[Throw]]:
         """Solve again all that may be overwritten. Return the others, and the new results."""
@@ -126,7 +130,11 @@ class ThrowEditor:
         new: Request | HoldRequest | None,
         overwrite: bool = False,
     ) -> dict[float, Throw]:
-        subject, scene = self.subject, self._scene
+        """Undo the entries from index `first` on, and return the new results by release frame.
+
+        All but the `dropped` are made again in order of time, with the `new` one among them.
+        """
+        subject, scene = self._subject, self._scene
         kept, taken_out = self.history[:first], self.history[first:]
         again = [e for e in taken_out if e not in dropped and e.state is not EditState.DETACHED]
         for entry in again:
@@ -157,12 +165,13 @@ class ThrowEditor:
         results = {}
         jobs.sort(key=lambda job: _in_order(job[0].frame, isinstance(job[0], HoldRequest)))
         for request, carryover in jobs:
+            context = WriteContext(self._change, subject, scene, earlier, carryover)
             try:
                 if isinstance(request, HoldRequest):
                     hands.take_away(request.holder)
-                    record = make_hold(self._change, subject, scene, request, earlier, carryover)
+                    record = make_hold(context, request)
                 else:
-                    record, result = self._throw(request, earlier, carryover, hands)
+                    record, result = self._throw(context, request, hands)
                     results[request.frame] = result
             except ThrowError as error:
                 if request is new:
@@ -185,27 +194,21 @@ class ThrowEditor:
         return results
 
     def _throw(
-        self,
-        request: Request,
-        earlier: Sequence[Record],
-        carryover: Carryover,
-        hands: HandEasing,
+        self, context: WriteContext, request: Request, hands: HandEasing
     ) -> tuple[Record, Throw]:
         request = replace(request, progress=self._progress)
         hands.take_away(request.place, request.controls)
         # Even a parent that stands still now may be about to follow through.
-        if request.controls and (parent := self.subject.parent):
-            carryover.needs_helper |= any(c in closure(parent) for c in request.controls)
-        record, result = make_throw(
-            self._change, self.subject, self._scene, request, earlier, carryover
-        )
-        record = hands.matched(record, earlier, request.pushes)
+        if request.controls and (parent := self._subject.parent):
+            context.carryover.needs_helper |= any(c in closure(parent) for c in request.controls)
+        record, result = make_throw(context, request)
+        record = hands.matched(record, context.earlier, request.pushes)
         notes = tuple(record.notes)
         return record, replace(result, notes=notes, warnings=list(map(str, notes)))
 
     def _again(self, entry: Entry, restorer: Restorer) -> tuple[Request | HoldRequest, Carryover]:
         """Take the last throw or hold out, and return what it takes to make it again."""
-        subject, scene = self.subject, self._scene
+        subject, scene = self._subject, self._scene
         if not entry.record.is_hold:
             return Request.again(entry.record, subject, scene), restorer.take_out(entry)
         entry = replace(entry, record=with_adjusted_grip(entry.record, subject, scene))

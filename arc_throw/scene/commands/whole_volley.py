@@ -10,24 +10,24 @@ from ...core.motion.result import Throw
 from ..data.blender_types import not_none
 from ..data.change import Change
 from ..data.subjects import Subject
-from ..read.sampling import Sampler
-from ..store.additions import is_instancer
+from ..read.sampling import matrix_on
+from ..store.volley_tags import is_instancer
 from ..write import hiding
 from ..write.instances import instancer
+from .clear import clear_throws
 from .progress_meter import Progress, ProgressMeter
-from .update_clear import clear_throws
 from .volleys import keyed
 from .volleys.copies import copies_of, make_copies
 from .volleys.instancing import Instancing
 from .volleys.plan import VolleyPlan
-from .volleys.sampling import buried_notes
+from .volleys.sample_flights import buried_notes
 from .volleys.stored_volley import StoredVolley
 
 
 def make_volley(
     change: Change, plan: VolleyPlan, progress: Progress | None, old: StoredVolley | None = None
 ) -> Sequence[Throw]:
-    """It replaces the `old` one, and any of the same objects from the same frame."""
+    """Make a volley and return its throws. It replaces `old`, and any from the same frame."""
     scene, cast = plan.scene, plan.casting
     advance = ProgressMeter(progress, 2 * len(plan.frames))
     instances = Instancing(plan, advance) if plan.volley.is_instanced else None
@@ -45,11 +45,10 @@ def make_volley(
         everyone = range(len(plan.frames))
         subjects = make_copies(change, cast, everyone, scene) if cast else plan.subjects
         return _with_notes(_key(change, plan, subjects, everyone, leaving, advance), plan)
-    obj = reused or instancer.new_instancer(
-        change, scene, f"{not_none(cast).origin.name} Instances"
-    )
+    cast = not_none(cast)
+    obj = reused or instancer.new_instancer(change, scene, f"{cast.origin.name} Instances")
     rows = instances.nearest(plan.volley.options.get("close_up", 0), _close_up_point(plan))
-    subjects = make_copies(change, not_none(cast), rows, scene) if rows else []
+    subjects = make_copies(change, cast, rows, scene) if rows else []
     throws = _key(change, plan, subjects, rows, leaving, ProgressMeter(None, 1)) if rows else []
     instances.write(change, obj, rows)
     crowd = instances.crowd(obj, dict(zip(rows, throws, strict=True)))
@@ -91,10 +90,9 @@ def _close_up_point(plan: VolleyPlan) -> Array | None:
     place = not_none(plan.casting).named.get("close_up_at")
     if not isinstance(place, Object):
         return None if place is None else np.array(place)
-    with Sampler(plan.scene, may_step_scene=False) as sampler:
-        return sampler.track(Subject(place))(plan.volley.frame)[:3, 3]
+    return matrix_on(Subject(place), plan.scene, plan.volley.frame)[:3, 3]
 
 
 def _with_notes(results: list[Throw], plan: VolleyPlan) -> list[Throw]:
-    """The first throw tells what concerns them all."""
+    """Return the throws, with the warnings about the whole volley added to the first."""
     return [results[0].with_notes(buried_notes(plan)), *results[1:]]

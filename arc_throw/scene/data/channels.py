@@ -153,10 +153,6 @@ def influence(subject: Subject, constraint: Constraint) -> Channel:
     return Channel(subject, "influence", constraint=constraint.name)
 
 
-def kinematic(subject: Subject) -> Channel:
-    return Channel(subject, "rigid_body.kinematic")
-
-
 def is_muted(fcurve: FCurve | None) -> bool:
     return bool(fcurve and (fcurve.mute or getattr(fcurve.group, "mute", False)))
 

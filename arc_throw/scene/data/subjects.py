@@ -51,6 +51,11 @@ class Subject:
         return f"{self.owner.name}:{self.bone}" if self.bone else str(self.owner.name)
 
     @property
+    def short_name(self) -> str:
+        """The name of the bone without its armature's, or else of the object."""
+        return self.bone or str(self.owner.name)
+
+    @property
     def prefix(self) -> str:
         """What the paths of its curves start with."""
         return f'pose.bones["{bpy.utils.escape_identifier(self.bone)}"].' if self.bone else ""
@@ -105,6 +110,11 @@ def subject_in(owner: Object, bone: str) -> Subject:
     return Subject(owner, bone if bone and owner.pose and bone in owner.pose.bones else "")
 
 
+def subjects_of(owner: Object) -> list[Subject]:
+    """Return the object, and then its pose bones."""
+    return [Subject(owner, bone) for bone in ("", *(owner.pose.bones.keys() if owner.pose else ()))]
+
+
 def as_subject(thing: object) -> Subject:
     subject = _subject_of(thing, "The thrown object")
     if subject is None:
@@ -120,7 +130,7 @@ def as_hand(thing: object, role: str) -> Subject:
 
 
 def as_place(thing: Any, role: str) -> Subject | Triple:
-    """Accept an object, a pose bone or a world point. The role is "target" or "apex"."""
+    """Return an object, a pose bone or a world point, checked. `role` names it in a refusal."""
     if type(thing) is tuple and len(thing) == 3:
         x, y, z = thing
         if {type(x), type(y), type(z)} <= {float, int} and abs(x) + abs(y) + abs(z) <= LARGEST:

@@ -11,13 +11,14 @@ from ...core.curves.journal import CurveEdit
 from ...core.curves.key_lists import UNMOVED, KeyList, Retiming
 from ...core.curves.keys import MERGE_GAP
 from ..data import actions, versions
+from ..data.animation import drivers_on
 from ..data.channels import Channel, is_muted
 from ..data.subjects import Subject
 from ..data.unkeyed_moves import unkeyed_values
 from ..data.world import key_scale
 from . import additions, storage
-from .additions import is_instancer
 from .record import Record
+from .volley_tags import is_instancer
 
 _RESULT_FRAMES = ("release_frame", "apex_frame", "land_frame", "end_frame")
 
@@ -129,7 +130,7 @@ class _EditDetector:
         return {c: edit.retimed(retiming, with_the_rest) for c, edit in edits.items()}
 
     def _is_as_made(self, record: Record) -> bool:
-        """Check all but the keys: what plays them, the constraints and the helper."""
+        """Tell whether all but its keys is unchanged: the curves, constraints and helper."""
         start, end = (record.result[f"{at}_frame"] * self._key_scale for at in ("release", "end"))
         return not (
             record.is_broken
@@ -175,10 +176,9 @@ def _is_layer_as_made(channel: Channel, digest: int) -> bool:
 
 def _rigged_constraint_paths(owner: Object) -> set[str]:
     """Return the constraints that have a driver, or keys on more than their influence."""
-    animation = owner.animation_data
-    paths = [curve.data_path for curve in versions.played_curves(animation)]
+    paths = [curve.data_path for curve in versions.played_curves(owner.animation_data)]
     paths = [path for path in paths if not path.endswith(".influence")]
-    paths += [driver.data_path for driver in (animation.drivers if animation else ())]
+    paths += [driver.data_path for driver in drivers_on(owner)]
     return {path.rpartition(".")[0] for path in paths}
 
 
@@ -195,9 +195,9 @@ def _on_other_frames(record: Record, retiming: Retiming, key_scale: float) -> Re
 
 
 def _with_new_start(record: Record, subject: Subject, scene: Scene) -> Record:
-    """Take an unkeyed move before the release as the object's new resting pose.
+    """Return the record with an unkeyed move before the release as its new resting pose.
 
-    But for the throw's keys the move would have lasted, and the user sees the object there.
+    Without the throw's keys the move would have lasted, and the user sees the object there.
     """
     resting = [
         channel
@@ -205,7 +205,5 @@ def _with_new_start(record: Record, subject: Subject, scene: Scene) -> Record:
         if edit.rest is not None and channel.subject == subject and channel.is_pose
     ]
     moved = unkeyed_values(resting, scene, record.frame, record.result["end_frame"])
-    edits = {
-        channel: replace(record.edits[channel], rest=value) for channel, value in moved.items()
-    }
+    edits = {c: replace(record.edits[c], rest=value) for c, value in moved.items()}
     return replace(record, edits=record.edits | edits) if edits else record

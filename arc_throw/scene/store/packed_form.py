@@ -89,8 +89,8 @@ def own_fields(
         "shift": member.shift,
         "warnings": "\n".join(map(str, notes)),
         "catch_inverse": inverse,
+        "landing": encode_landing(landing),
     }
-    fields["landing"] = encode_landing(landing)
     if contacts:
         fields["contacts"] = parsing.compact_json(json_form.encode_contacts(contacts))
     return {name: value for name, value in fields.items() if value}
@@ -160,7 +160,7 @@ class PackedThrow:
         return self.stored["objects"].get("target") if self._place else None
 
     def place(self, present: Container[Object] = ()) -> Place | None:
-        """`present` are objects known to be in a scene, which saves looking for each."""
+        """Return where it is aimed. `present` are objects known to be in a scene."""
         if self._place is None:
             return triple(self._numbers[_SPANS["point"]])
         return json_form.decode_place(self._place, self.stored["objects"], present)
@@ -193,7 +193,6 @@ class PackedThrow:
             rotation_mode=header.rotation_mode,
             edits=edits,
             constraints=[channel for channel in edits if channel.constraint],
-            helper=None,
             member=self.member,
             catch_inverse=self.catch_inverse,
             landing=self.landing(),

@@ -13,7 +13,7 @@ from ...core.errors import ThrowError
 from ..data import actions, versions
 from ..data.change import Change
 from ..data.refusals import refusal
-from ..data.subjects import Subject
+from ..data.subjects import Subject, subjects_of
 from .format import BALLS_ONLY, PROPERTY, VERSION
 from .json_form import decode, encode
 from .packed_form import PackedThrow
@@ -40,9 +40,7 @@ def has_records(subject: Subject) -> bool:
 
 
 def subjects_with_records(owner: Object) -> list[Subject]:
-    bones = owner.pose.bones if owner.pose else ()
-    subjects = [Subject(owner), *(Subject(owner, bone.name) for bone in bones)]
-    return list(filter(has_records, subjects))
+    return list(filter(has_records, subjects_of(owner)))
 
 
 def _stored(subject: Subject) -> Any:
@@ -91,7 +89,7 @@ def targets_of(subject: Subject) -> set[Object]:
 
 
 def readable(subject: Subject) -> list[Record]:
-    """Return the throws of a bystander, whose damage must not stop work on something else."""
+    """Return its records, or none if they are damaged, so that other work can go on."""
     try:
         return load(subject)
     except ThrowError:
@@ -121,7 +119,7 @@ def load(subject: Subject) -> list[Record]:
 
 
 def _migrated(records: list[Record], version: int) -> list[Record]:
-    """Let a throw from before there were hulls keep its ball."""
+    """Return the records, with a ball as the shape of any from before there were hulls."""
     if version > BALLS_ONLY:
         return records
     return [
@@ -150,7 +148,7 @@ def repoint(change: Change, subject: Subject, old: Object, new: Object) -> None:
     holder, name = next(location for location in _locations(subject) if location[1] in location[0])
     stored = holder[name].to_dict()
     objects = {key: new if block == old else block for key, block in stored["objects"].items()}
-    _replace(change, holder, name, stored | {"objects": objects})
+    change.set_property(holder, name, stored | {"objects": objects})
 
 
 def is_newer(subject: Subject) -> bool:
@@ -165,7 +163,7 @@ def save(change: Change, subject: Subject, records: list[Record]) -> None:
     locations = _locations(subject)
     for holder, name in locations:
         if name in holder:
-            _replace(change, holder, name, None)
+            change.set_property(holder, name, None)
     if records:
         texts, pointers = zip(*map(encode, records), strict=True)
         stored = {
@@ -175,18 +173,4 @@ def save(change: Change, subject: Subject, records: list[Record]) -> None:
             "objects": {name: block for own in pointers for name, block in own.items()},
             "volleys": " ".join(record.member.volley.token for record in records if record.member),
         }
-        _replace(change, *locations[0], stored)
-
-
-def _replace(change: Change, holder: Any, name: str, value: dict[str, Any] | None) -> None:
-    def put(content: Any) -> None:
-        if name in holder:
-            del holder[name]
-        if content is not None:
-            holder[name] = content
-
-    old = holder.get(name)
-    old = old.to_dict() if hasattr(old, "to_dict") else old
-    old = old.to_list() if hasattr(old, "to_list") else old
-    change.on_rollback(lambda: put(old))
-    put(value)
+        change.set_property(*locations[0], stored)

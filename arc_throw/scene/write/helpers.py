@@ -9,27 +9,27 @@ from ...core.curves.spaces import Orientation
 from ...core.maths import quaternions
 from ...core.maths.vectors import Array
 from ..data import versions
-from ..data.blender_types import Throwable, not_none
+from ..data.animation import driven_by
+from ..data.blender_types import not_none
 from ..data.change import Change
 from ..data.channels import Channel, vector_channels
-from ..data.dependencies import driven_by
-from ..data.subjects import Subject
+from ..data.subjects import Subject, subjects_of
 from ..data.time_dependence import modifier_inputs
 from ..store.additions import HELPER_TAG, is_given_name, is_helper, without_shear
+from .context import WriteContext
 
 _SIZE = 0.1
 
 
-def place_helper(
-    change: Change, subject: Subject, scene: Scene, name: str, pose: Array, helper: Object | None
-) -> tuple[Subject, Orientation]:
+def place_helper(context: WriteContext, name: str, pose: Array) -> tuple[Subject, Orientation]:
     """Put an empty at the pose, and return it and the rotation that its keys start from.
 
-    `helper` is the one that the throw had before, if any.
+    The helper of the throw that is being replaced is used again, if it had one.
     """
+    change, helper = context.change, context.carryover.helper
     if helper is None:
-        helper = new_empty(change, subject, scene, name)
-        helper.rotation_mode = "QUATERNION"
+        helper = new_empty(change, context.subject, context.scene, name, _SIZE)
+        helper.rotation_mode, helper[HELPER_TAG] = "QUATERNION", True
     else:
         _rename(change, helper, name)
         change.retired[helper] = True
@@ -42,13 +42,7 @@ def place_helper(
 
 
 def followed_for(
-    change: Change,
-    subject: Subject,
-    scene: Scene,
-    name: str,
-    helper: Object,
-    pose: Array,
-    grip: Array,
+    context: WriteContext, name: str, helper: Object, pose: Array, grip: Array
 ) -> Subject:
     """Return what the subject must follow to be at the pose, if its own transform adds the grip.
 
@@ -57,23 +51,23 @@ def followed_for(
     (rotation, scale), placed = without_shear(pose), pose.copy()
     placed[:3, :3] = quaternions.to_matrix(rotation) * scale
     offset = np.linalg.solve(placed, pose) @ np.linalg.inv(grip)
+    change = context.change
     child = _family(change, helper)[-1] if helper in change.retired else helper
     if child == helper:
         if np.abs(offset - np.eye(4)).max() < 1e-6:
             return Subject(helper)
-        child = new_empty(change, subject, scene, name)
-        child.parent, child.empty_display_size = helper, 0.0
+        child = new_empty(change, context.subject, context.scene, name, size=0.0)
+        child.parent, child[HELPER_TAG] = helper, True
     else:
         _rename(change, child, name)
     change.set_attribute(child, "matrix_parent_inverse", Matrix(offset.tolist()))
     return Subject(child)
 
 
-def new_empty(change: Change, subject: Subject, scene: Scene, name: str) -> Object:
+def new_empty(change: Change, subject: Subject, scene: Scene, name: str, size: float) -> Object:
     empty = bpy.data.objects.new(name, None)
     change.on_rollback(lambda: change.delete(empty))
-    empty.empty_display_size = _SIZE
-    empty[HELPER_TAG] = True
+    empty.empty_display_size = size
     link_beside(empty, subject.owner, scene)
     return empty
 
@@ -104,8 +98,7 @@ def users_of(change: Change, helper: Object, follower: Subject) -> set[ID]:
     """Return what points to the helper or to its child, but for the constraint that follows it."""
     family, owner = set(_family(change, helper)), follower.owner
     users = {user for obj in family for user in change.users_of(obj)} - family - {owner}
-    holders: list[Throwable] = [owner, *(owner.pose.bones if owner.pose else ())]
-    targets = [getattr(c, "target", None) for holder in holders for c in holder.constraints]
+    targets = [getattr(c, "target", None) for s in subjects_of(owner) for c in s.data.constraints]
     inputs = [block for modifier in owner.modifiers for block in modifier_inputs(modifier)]
     if sum(target in family for target in targets) > 1 or not family.isdisjoint(inputs):
         users.add(owner)

@@ -4,7 +4,7 @@ What was set up is noted on the object and the scene, since several throws may r
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import NamedTuple, cast
 
 import bpy
@@ -12,11 +12,11 @@ from bpy.types import FloatProperty, Object, Scene
 
 from ...core.motion.flight import HandOver
 from ...core.notes import Note
-from ..data.blender_types import has_property, not_none, simulation_cache
+from ..data.blender_types import has_property, not_none
 from ..data.change import Change
-from ..data.channels import Channel, kinematic
-from ..data.dependencies import in_rigid_body_world
+from ..data.channels import Channel
 from ..data.refusals import refusal
+from ..data.simulation import in_rigid_body_world, kinematic, simulation_cache
 from ..data.subjects import Subject
 
 _TAG = "_arc_throw_simulation"
@@ -91,21 +91,12 @@ def _set_surface(change: Change, subject: Subject, surface: Surface) -> None:
     owner = subject.owner
     body, noted = not_none(owner.rigid_body), list(owner.get(_SURFACE_TAG, ()))
     for index, (name, value) in enumerate(surface._asdict().items()):
-        is_untouched = (
-            getattr(body, name) == cast(FloatProperty, body.bl_rna.properties[name]).default
-        )
+        default = cast(FloatProperty, body.bl_rna.properties[name]).default
+        is_untouched = getattr(body, name) == default
         is_due = value != noted[index] if index < len(noted) else is_untouched or name == "mass"
         if is_due:
             change.set_value(Channel(subject, f"rigid_body.{name}"), value)
-    _tag_surface(owner, surface)
-    change.on_rollback(lambda: _tag_surface(owner, noted))
-
-
-def _tag_surface(owner: Object, values: Sequence[float]) -> None:
-    if values:
-        owner[_SURFACE_TAG] = list(values)
-    else:
-        owner.pop(_SURFACE_TAG, None)
+    change.set_property(owner, _SURFACE_TAG, list(surface))
 
 
 def fit_cache(change: Change, scene: Scene, frame: int) -> list[Note]:

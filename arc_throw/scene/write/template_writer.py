@@ -4,7 +4,6 @@ Most of the cost of keying is in making curves. So each pattern of keys is made 
 and the other objects get a copy of that action filled with their own numbers.
 """
 
-import uuid
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
@@ -27,6 +26,7 @@ from ..data.channels import write_keys
 from ..data.subjects import Place, Subject, rotation_property
 from ..store import packed_form
 from ..store.format import PACKED_CATCH, PACKED_KEY_WIDTH, PROPERTY
+from ..store.record import new_token
 from ..store.untouched import UntouchedThrow
 from ..store.volley_member import Member
 from . import constraints
@@ -54,10 +54,9 @@ class TemplateWriter:
     def __init__(self, change: Change, given: Mapping[str, Any], is_apex: bool, key_scale: float):
         self._change, self._is_apex, self._key_scale = change, is_apex, key_scale
         self._settings = {name: value for name, value in given.items() if name != "colliders"}
-        self._pointers = cache(
-            partial(packed_form.pointer_fields, colliders=given.get("colliders"))
-        )
-        self._token = uuid.uuid4().hex[:12]
+        colliders = given.get("colliders")
+        self._pointers = cache(partial(packed_form.pointer_fields, colliders=colliders))
+        self._token = new_token()
         self._templates: dict[tuple[object, ...], Action] = {}
 
     def write(self, rows: ThrowRows) -> None:
@@ -117,16 +116,14 @@ class TemplateWriter:
         keys: Array,
         counts: list[list[int]],
     ) -> None:
-        """`keys` are in the order object, channel, frame; `counts` are by object and channel."""
+        """Give each object an action. `keys` go by object, then by channel, then by frame."""
         parts, is_free = _parts(keys), keys[:, 6].astype(bool).tobytes()
         start, copies = 0, []
         for obj, own in zip(objects, counts, strict=True):
             end = start + sum(own)
             pattern = (is_free[start:end], *own)
-            animation, taken_out = (
-                not_none(obj.animation_data_create()),
-                self._change.taken_out.pop(obj, None),
-            )
+            animation = not_none(obj.animation_data_create())
+            taken_out = self._change.taken_out.pop(obj, None)
             if taken_out and taken_out.pattern == (header.curves, pattern):
                 _fill_curves(self._reuse(animation, taken_out), own, parts, start)
             elif (template := self._templates.get(pattern)) is None:

@@ -8,7 +8,6 @@ from bpy.types import Object
 from ....core.errors import ThrowError
 from ....core.maths.vectors import Array, Indices, Mask, lengths, triple
 from ....core.motion.crowd import Crowd
-from ....core.motion.flight import Flight
 from ....core.motion.result import Throw, throws_from
 from ....core.notes import listed
 from ....core.settings.declarations import SETTINGS
@@ -25,8 +24,7 @@ from ...data.world import read_world
 from ...read.release import read_destination
 from ...read.sampling import Sampler
 from ...store import storage
-from ...store.format import RESULT_FIGURES
-from ...store.record import Record
+from ...store.record import Record, figures_of
 from ...store.volley_member import offset_by
 from ...write.instances import instancer
 from ...write.instances.attributes import Columns, columns_of
@@ -36,31 +34,30 @@ from ..throw import end_poses
 from .casting import shown_parts
 from .plan import VolleyPlan
 from .preparing import enters_mesh, is_grounded, terrain_of
-from .sampling import sample_flights
+from .sample_flights import sample_flights
 
 _AT_ONCE = 8192  # members; more would outgrow the processor's cache
 _TYPICAL = 8  # members, besides the outermost
 
 
 class Instancing:
-    """Making one solves all members and changes nothing. It may then be written."""
+    """A volley of instances, solved when this is made. Nothing changes until it is written."""
 
     def __init__(self, plan: VolleyPlan, advance: ProgressMeter) -> None:
         check_instanced(plan)
         self._plan, self._cast, self._settings = plan, not_none(plan.casting), plan.first.settings
         self._world = read_world(plan.scene, plan.volley.frame)
-        self._first = sample_flights(plan, [0])[0]
         job, frame = plan.jobs(self._cast.models[:1], [0])[0], plan.volley.frame
         with Sampler(plan.scene, may_step_scene=False) as sampler:
-            self._target = read_destination(plan.first.place, job[0], sampler, "target").matrix_at(
-                frame
-            )
+            target = read_destination(plan.first.place, job[0], sampler, "target")
+            self._target = target.matrix_at(frame)
             is_laid = is_grounded(job[1])
             self._terrain = terrain_of(job, sampler, plan.owners, plan.source) if is_laid else None
             self._families = [
                 [(obj, sampler.track(Subject(obj))(frame)) for obj in shown_parts(model.owner)]
                 for model in self._cast.models
             ]
+        self._first = sample_flights(plan, [0], terrain=self._terrain)[0]
         self._spots = np.empty((len(plan.frames), 3))
         self._parts: list[Columns] = []
         self._pivots = np.zeros((len(self._cast.models), 3))
@@ -76,8 +73,8 @@ class Instancing:
             if not refused:
                 self._parts.append(columns_of(salvo))
                 self._pivots[self._cast.model_of[rows]], self._quivers = salvo.pivots, salvo.quivers
-                marks = _marks(salvo)
-                extremes.append((rows[marks.argmax(axis=1)], marks.max(axis=1)))
+                figures = _spanning_figures(salvo)
+                extremes.append((rows[figures.argmax(axis=1)], figures.max(axis=1)))
             advance(len(rows))
         if refused:
             raise self._refusal(refused)
@@ -87,30 +84,25 @@ class Instancing:
 
     def _aim(self, rows: Indices) -> None:
         plan, is_scattered = self._plan, self._plan.volley.on_surface
-        targets = offset_by(
-            np.tile(self._target, (len(rows), 1, 1)), plan.offsets[rows], is_scattered
-        )
+        targets = np.tile(self._target, (len(rows), 1, 1))
+        targets = offset_by(targets, plan.offsets[rows], is_scattered)
         self._spots[rows] = targets[:, :3, 3]
         if self._terrain:
-            release, variation = (
-                self._cast.releases(rows, plan.frames[rows]),
-                self._plan.variation.only(rows),
-            )
-            inputs = self._settings, self._world, release, targets, variation
+            release = self._cast.releases(rows, plan.frames[rows])
+            inputs = self._settings, self._world, release, targets, plan.variation.only(rows)
             self._spots[rows] = landing_spots(*inputs, self._terrain, not is_scattered)
 
     def _solve(self, rows: Indices) -> tuple[Salvo, Mask]:
         targets = np.tile(self._target, (len(rows), 1, 1))
         targets[:, :3, 3] = self._spots[rows]
         release = self._cast.releases(rows, self._plan.frames[rows])
-        return solve_salvo(
-            self._settings, self._world, release, targets, self._plan.variation.only(rows)
-        )
+        variation = self._plan.variation.only(rows)
+        return solve_salvo(self._settings, self._world, release, targets, variation)
 
     def _refusal(self, rows: Sequence[int]) -> ThrowError:
         cause = refusal("unsolved_instance")
         try:
-            sample_flights(self._plan, rows[:1])
+            sample_flights(self._plan, rows[:1], terrain=self._terrain)
         except ThrowError as error:
             cause = error
         return cause.about(
@@ -125,7 +117,7 @@ class Instancing:
         return sorted(np.argsort(distances)[:count].tolist())
 
     def write(self, change: Change, obj: Object, keyed: Sequence[int]) -> None:
-        """The `keyed` members have objects of their own, and get no instance."""
+        """Put the instances on the object, but for the `keyed` rows, which have their own."""
         plan, cast, world = self._plan, self._cast, self._world
         more: Columns = {"model": cast.model_of * 1.0} if len(cast.models) > 1 else {}
         if keyed:
@@ -140,30 +132,26 @@ class Instancing:
             pieces, world.up, world.key_scale, self._quivers, plan.volley.hides_before
         )
         instancer.fill(change, obj, self._parts, staging, cast.tag() | {"keyed": list(keyed)})
-        storage.save(change, Subject(obj), [self._record(obj, self._first)])
+        storage.save(change, Subject(obj), [self._record(obj)])
 
-    def _record(self, obj: Object, flight: Flight) -> Record:
-        """The instancer stores its first member, which tells whether the volley is stale."""
-        request, result = self._plan.jobs([Subject(obj)], [0])[0][1], flight.result()
+    def _record(self, obj: Object) -> Record:
+        """Return the first member's record, which is stored to tell when the volley is stale."""
+        request, result = self._plan.jobs([Subject(obj)], [0])[0][1], self._first.result()
         return Record(
             token=self._plan.volley.token,
             frame=request.frame,
             place=request.place,
             place_name=request.target.name if request.target else "the target",
-            is_apex=False,
             settings=request.given,
-            result={name: getattr(result, name) for name in RESULT_FIGURES},
+            result=figures_of(result),
             notes=list(result.notes),
-            poses=end_poses(flight),
-            pivot=[0.0, 0.0, 0.0],
+            poses=end_poses(self._first),
             rotation_mode=obj.rotation_mode,
-            edits={},
-            constraints=[],
-            helper=None,
             member=request.member,
         )
 
-    def crowd(self, obj: Object, keyed: Mapping[int, Throw]) -> Crowd:
+    def crowd(self, obj: Object, keyed: Mapping[int, Throw], left_out: Sequence[int] = ()) -> Crowd:
+        """Return the members' throws, with the `keyed` ones in place of those rows' instances."""
         self._parts, self._terrain = [], None  # reading the throws needs neither
         world = self._world
         common = [note.in_units(world.units) for note in common_notes(self._first)]
@@ -180,7 +168,9 @@ class Instancing:
             )
             return [keyed.get(row, throw) for row, throw in zip(rows, throws, strict=True)]
 
-        return Crowd(len(self._spots), read, read(self._typical))
+        listed = np.delete(np.arange(len(self._spots)), list(left_out))
+        typical = read([row for row in self._typical if row not in left_out] or listed[:1].tolist())
+        return Crowd(len(listed), lambda at: read(listed[list(at)].tolist()), typical)
 
 
 def check_instanced(plan: VolleyPlan) -> None:
@@ -205,10 +195,10 @@ def check_instanced(plan: VolleyPlan) -> None:
         raise refusal("instances_into_mesh", name=not_none(first.target).name)
 
 
-def _marks(salvo: Salvo) -> Array:
+def _spanning_figures(salvo: Salvo) -> Array:
     """Return rows of figures whose greatest values pick out the members that span the volley."""
     arc = salvo.arc
     points = (arc.position(times).T for times in (0 * arc.duration, arc.apex_time, arc.duration))
     frames = salvo.release_frames, salvo.land_frames, lengths(arc.velocity)
-    marks = np.vstack([*points, *frames])
-    return np.vstack([marks, -marks])
+    figures = np.vstack([*points, *frames])
+    return np.vstack([figures, -figures])

@@ -24,7 +24,7 @@ from ...store.format import PROPERTY
 from ...store.history import EditState, read_history
 from ...store.untouched import UntouchedThrow, untouched_among
 from ...write import hiding, template_writer
-from ...write.playback_check import check_target
+from ...write.checks.playback_check import check_target
 from ..edit import ThrowEditor
 from ..progress_meter import ProgressMeter
 from ..request import Job, Request
@@ -42,9 +42,10 @@ def throw_all(
     advance: ProgressMeter,
     bystanders: Set[Object] = frozenset(),
 ) -> list[Throw]:
-    """Make the throws, advancing two steps for each. A refusal names all that cannot be made.
+    """Make the throws and return their results. A refusal names all that cannot be made.
 
-    The `bystanders` are no colliders, as the members themselves are none.
+    Each is two steps of progress. The `bystanders` are left out of the colliders, as the members
+    themselves are.
     """
     volley_objects = {subject.owner for subject, _ in jobs} | set(bystanders)
     jobs = prepared(scene, jobs, volley_objects, advance)
@@ -138,9 +139,7 @@ def take_out(change: Change, scene: Scene, throws: Collection[UntouchedThrow]) -
 
 def take_out_replaced(change: Change, scene: Scene, jobs: Sequence[Job]) -> None:
     """Take off the untouched volley throws that the jobs replace, so that they go as arrays."""
-    requests = {
-        subject: request for subject, request in jobs if has_property(subject.owner, PROPERTY)
-    }
+    requests = {s: request for s, request in jobs if has_property(s.owner, PROPERTY)}
     throws = untouched_among(requests).values()
     take_out(change, scene, [t for t in throws if same_start(t.packed.member, requests[t.subject])])
 
@@ -160,13 +159,13 @@ def jobs_again(scene: Scene, throws: Collection[UntouchedThrow]) -> list[Job]:
     return jobs
 
 
-def jobs_that_share(scene: Scene, subjects: Iterable[Subject], overwrite: bool) -> Iterator[Job]:
+def jobs_needing_volley(
+    scene: Scene, subjects: Iterable[Subject], overwrite: bool
+) -> Iterator[Job]:
     """Yield the jobs of animated members that need their volley's ground or its simulation."""
-    for subject in (s for s in subjects if storage.members_on(s)):
-        (entry, *others), redone = (
-            read_history(subject, scene),
-            EditState.EDITED if overwrite else None,
-        )
+    redone = EditState.EDITED if overwrite else None
+    for subject in filter(storage.members_on, subjects):
+        entry, *others = read_history(subject, scene)
         if entry.record.member and not others and entry.state in (EditState.INTACT, redone):
             request = Request.again(entry.record, subject, scene)
             if member_of(request).volley.is_burst or is_grounded(request):

@@ -1,6 +1,5 @@
 """From the arguments of a volley to one request for each of its throws."""
 
-import uuid
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ import numpy as np
 from bpy.types import Collection, Object, Scene
 
 from ....core.errors import ThrowError
+from ....core.maths.float_vectors import ZERO
 from ....core.maths.vectors import Array
 from ....core.motion.situation import Variation
 from ....core.notes import Note, Suggestion
@@ -30,7 +30,8 @@ from ...data.refusals import refusal
 from ...data.subjects import NOWHERE, Place, Subject, as_place, as_subject
 from ...data.world import read_world, scene_of_all
 from ...read.parts import read_parts
-from ...read.sampling import Sampler
+from ...read.sampling import matrix_on
+from ...store.record import new_token
 from ...store.volley_member import BURST, Member, Volley
 from ..request import Job, Request
 from .casting import Casting
@@ -40,7 +41,7 @@ _NAMED = "source", "close_up_at"  # these are stored as pointers
 
 
 def as_subjects(objects: Any) -> list[Subject]:
-    """Accept an object, several, or a collection, whose objects go in the order of their names."""
+    """Return the subjects of an object, of several, or of a collection in order of name."""
     if isinstance(objects, bpy.types.Collection):
         inside = set(objects.all_objects)
         # A child flies with its parent.
@@ -88,18 +89,15 @@ class VolleyPlan:
         return bool(self.first.target and moves(self.first.target))
 
     def jobs(self, subjects: Sequence[Subject], rows: Sequence[int]) -> list[Job]:
-        """Hand some rows out. With copies, these subjects exist only once the plan is made."""
+        """Return a job for each row. The subjects are given, as copies are made after the plan."""
         first, jobs, index = self.first, [], np.array(rows)
         shares = np.column_stack([self.offsets[index], *self.variation.only(index)]).tolist()
         frames, volley = self.frames[index].tolist(), self.volley
         meets_surface = volley.is_on_ground or (volley.on_surface and not self.has_moving_target)
-        shift = (
-            (0.0, 0.0, 0.0) if meets_surface and not first.is_apex else None
-        )  # until it is found
+        shift = ZERO if meets_surface and not first.is_apex else None  # until it is found
         for subject, row, frame, share in zip(subjects, rows, frames, shares, strict=True):
-            member = Member(
-                self.volley, tuple(share[:3]), Variation(*share[3:]), subject.owner.name, shift
-            )
+            offset, variation = tuple(share[:3]), Variation(*share[3:])
+            member = Member(volley, offset, variation, subject.owner.name, shift)
             place = self.places[row] if self.places else first.place
             jobs.append((subject, first.for_member(member, frame, place)))
         return jobs
@@ -112,7 +110,7 @@ def plan_volley(
     is_burst: bool = False,
     most_copies: int = MAX_INSTANCES,
 ) -> VolleyPlan:
-    """Check the arguments of a volley or a burst. Copies past `most_copies` are left out."""
+    """Return the checked plan of a volley or a burst, without copies past `most_copies`."""
     given = {name: value for name, value in arguments.items() if name not in VOLLEY_SETTINGS}
     options = _checked_options({n: v for n, v in arguments.items() if n in VOLLEY_SETTINGS})
     subjects, named = as_subjects(objects), {n: options.pop(n) for n in _NAMED if n in options}
@@ -122,20 +120,19 @@ def plan_volley(
         )
     scene, count = scene_of_all(subjects), options.get("copies", len(subjects))
     if is_burst:
-        given, options = _as_burst(given, options)
-    first, places = _aimed(scene, target, count, given)
+        given, options = _checked_for_burst(given, options)
+    first, places = _request_and_places(scene, target, count, given)
     _check_apart(subjects if "copies" not in options else (), places or [first.place])
     _check_with_target(options, first, places, subjects)
 
     count = min(count, most_copies) if "copies" in options else count
-    draws, place = Draws(count, options["seed"] + first.settings.take * is_burst), first.place
+    draws = Draws(count, options["seed"] + first.settings.take * is_burst)
     is_mesh = bool(not places and first.target and first.target.is_mesh)
     scatters = options.get("scatter", is_mesh and not options["spread"] and not is_burst)
     if scatters:
-        lacking = refusal("nothing_to_scatter_on")
-        offsets = draws.on_surface(
-            *_surface_of(None if places else place, scene, first.frame, lacking)[:2]
-        )
+        target_mesh = None if places else first.place
+        triangles, matrix = _surface_of(target_mesh, scene, first.frame, "nothing_to_scatter_on")
+        offsets = draws.on_surface(triangles, matrix[:3, :3])
     elif is_burst:
         offsets = draws.swirls()
     else:
@@ -143,8 +140,8 @@ def plan_volley(
     casting = None
     if "copies" in options:
         origin = objects if isinstance(objects, Collection) else subjects[0].owner
-        casting = _cast(origin, subjects, named, draws, scene, first.frame)
-    volley = Volley(uuid.uuid4().hex[:12], first.frame, options, scatters)
+        casting = _casting(origin, subjects, named, draws, scene, first.frame)
+    volley = Volley(new_token(), first.frame, options, scatters)
     frames = first.frame + draws.delays(options["stagger"])
     variation = Variation(*draws.factors(options["variation"]))
     return VolleyPlan(scene, subjects, volley, first, frames, places, offsets, variation, casting)
@@ -158,9 +155,8 @@ def _checked_options(given: Mapping[str, Any]) -> dict[str, Any]:
         value = getattr(values, name)
         if name in _ALWAYS_STORED or (value is not None and (setting.default is None or value)):
             if setting.refusal and not setting.applies(values):
-                raise ThrowError(
-                    Note("misplaced", setting.refusal, Suggestion(name, setting.default))
-                )
+                offer = Suggestion(name, setting.default)
+                raise ThrowError(Note("misplaced", setting.refusal, offer))
             options[name] = value
     if values.scatter and values.spread:
         raise refusal("scatter_and_spread")
@@ -169,7 +165,7 @@ def _checked_options(given: Mapping[str, Any]) -> dict[str, Any]:
     return options
 
 
-def _as_burst(
+def _checked_for_burst(
     given: Mapping[str, Any], options: dict[str, Any]
 ) -> tuple[dict[str, Any], dict[str, Any]]:
     given = with_burst_defaults(check_values(given))
@@ -181,7 +177,7 @@ def _as_burst(
     return given, options | {BURST: True}
 
 
-def _aimed(
+def _request_and_places(
     scene: Scene, target: Any, count: int, given: Mapping[str, Any]
 ) -> tuple[Request, list[Place]]:
     """Return the request that all share, and the places if each has its own."""
@@ -212,13 +208,13 @@ def _check_with_target(
         if isinstance(place, Subject) and moves(place):
             raise refusal("moving_target", label="On Ground", name=place.name)
     for subject in (each for each in subjects if each.bone):
-        if "copies" in options or options.get("hide_before"):
-            raise refusal(
-                "bone_copies" if "copies" in options else "bone_hidden", name=subject.name
-            )
+        if "copies" in options:
+            raise refusal("bone_copies", name=subject.name)
+        if options.get("hide_before"):
+            raise refusal("bone_hidden", name=subject.name)
 
 
-def _cast(
+def _casting(
     origin: Object | Collection,
     models: list[Subject],
     given: Mapping[str, Any],
@@ -233,10 +229,9 @@ def _cast(
     if source := places.get("source"):
         if isinstance(source, Subject) and source.bone:
             raise refusal("no_source")
-        triangles, stretch, origin_of_source = _surface_of(
-            source, scene, frame, refusal("no_source")
-        )
-        starts = draws.on_surface(triangles, stretch, as_starts=True) @ stretch.T + origin_of_source
+        triangles, matrix = _surface_of(source, scene, frame, "no_source")
+        axes = matrix[:3, :3]
+        starts = draws.on_surface(triangles, axes, as_starts=True) @ axes.T + matrix[:3, 3]
         for model in filter(moves, models):
             raise refusal("source_of_animated", name=model.name)
     named = {name: p.owner if isinstance(p, Subject) else p for name, p in places.items()}
@@ -257,13 +252,11 @@ def _check_apart(subjects: Sequence[Subject], places: Sequence[Place]) -> None:
 
 
 def _surface_of(
-    place: Place | None, scene: Scene, frame: float, lacking: ThrowError
-) -> tuple[Array, Array, Array]:
-    """Return its triangles in its own space, and the axes and the origin of that."""
+    place: Place | None, scene: Scene, frame: float, refusal_kind: str
+) -> tuple[Array, Array]:
+    """Return its triangles in its own space, and its world matrix."""
     parts = read_parts(place, scene, frame) if isinstance(place, Subject) else []
     triangles = [part.points[part.triangles] for part in parts if len(part.triangles)]
     if not triangles or not isinstance(place, Subject):
-        raise lacking
-    with Sampler(scene, may_step_scene=False) as sampler:
-        matrix = sampler.track(place)(frame)
-    return np.concatenate(triangles), matrix[:3, :3], matrix[:3, 3]
+        raise refusal(refusal_kind)
+    return np.concatenate(triangles), matrix_on(place, scene, frame)

@@ -3,6 +3,7 @@
 That is where they meet the ground, or the one simulation of a burst.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence, Set
 from dataclasses import replace
@@ -20,19 +21,21 @@ from ...data.blender_types import not_none
 from ...data.dependencies import moves
 from ...data.subjects import Subject
 from ...data.world import read_world
-from ...read.colliders import Colliders
 from ...read.engine.rigid_body_engine import RigidBodyEngine
-from ...read.ground import Terrain
 from ...read.many_objects import Grouper, ObjectGroup
 from ...read.release import read_destination
 from ...read.sampling import Sampler
+from ...read.surroundings.colliders import Colliders
+from ...read.surroundings.ground import Terrain
 from ...store import storage
-from ...store.additions import named_options
 from ...store.volley_member import Member, offset_by
+from ...store.volley_tags import named_options
 from ..preview import Draft
 from ..progress_meter import Progress, ProgressMeter
 from ..request import Job, Request
 from .membership import same_start
+
+_SAME_SPOT = 3e-3  # the search for the first surface stops within a third of this
 
 
 def prepared(
@@ -44,7 +47,7 @@ def prepared(
         by_volley[member_of(request).volley.token].append(index)
     for indices in by_volley.values():
         own = [jobs[index] for index in indices]
-        subject, first = own[0]
+        first = own[0][1]
         is_burst = member_of(first).volley.is_burst
         if not (is_burst or is_grounded(first)):
             continue
@@ -52,16 +55,32 @@ def prepared(
         with Sampler(scene) as sampler:
             if is_burst:
                 each = [releases.only(row) for row in range(len(own))]
-                requests = _blown_apart(
+                requests = _burst_requests(
                     own, each, sampler, volley_objects, advance.within(len(own))
                 )
             else:
-                source = named_options(subject.owner).get("source")
-                terrain = terrain_of(own[0], sampler, volley_objects, source)
-                requests = grounded(own, releases, terrain, sampler)
+                requests = _on_terrain(own, releases, sampler, volley_objects)
         for index, request in zip(indices, requests, strict=True):
             ready[index] = jobs[index][0], request
     return ready
+
+
+def has_same_ground(job: Job, scene: Scene, release: Release) -> bool:
+    """Tell whether a member would still first meet the ground on the spot that it has stored."""
+    if not is_grounded(job[1]):
+        return True
+    member = member_of(job[1])
+    flying = {o for o in scene.objects if member.volley.token in storage.volleys_on(Subject(o))}
+    with Sampler(scene, may_step_scene=False) as sampler:
+        (again,) = _on_terrain([job], Release.stacked([release]), sampler, flying)
+    return math.dist(member.spot, member_of(again).spot) < _SAME_SPOT
+
+
+def _on_terrain(
+    jobs: Sequence[Job], release: Release, sampler: Sampler, volley_objects: Set[Object]
+) -> list[Request]:
+    source = named_options(jobs[0][0].owner).get("source")
+    return grounded(jobs, release, terrain_of(jobs[0], sampler, volley_objects, source), sampler)
 
 
 def _releases(scene: Scene, jobs: Sequence[Job]) -> Release:
@@ -105,7 +124,7 @@ def terrain_of(
     if not member_of(request).volley.is_on_ground:
         target = read_destination(request.place, subject, sampler, request.role, volley_objects)
         return Terrain([part.points[part.triangles] for part in target.surface_at(frame)], [], up)
-    bodies = _colliders(job, sampler, volley_objects).to_bounce_on(frame)
+    bodies = colliders_of(job, sampler, volley_objects).to_bounce_on(frame)
     name = source.name if source else None
     solid, launch = (
         [body.load().triangles for body in bodies if (body.name == name) == is_source]
@@ -141,7 +160,7 @@ def grounded(
     ]
 
 
-def _blown_apart(
+def _burst_requests(
     jobs: Sequence[Job],
     releases: Sequence[Release],
     sampler: Sampler,
@@ -161,7 +180,7 @@ def _blown_apart(
     ]
     if not is_simulated_together(first.settings):
         return requests
-    bodies = _colliders(jobs[0], sampler, volley_objects).to_bounce_on
+    bodies = colliders_of(jobs[0], sampler, volley_objects).to_bounce_on
     engine, fragments = RigidBodyEngine(progress), {}
     for index, (request, before) in enumerate(zip(requests, releases, strict=True)):
         if before.shape.has_area:
@@ -178,7 +197,7 @@ def _blown_apart(
     return requests
 
 
-def _colliders(job: Job, sampler: Sampler, volley_objects: Set[Object]) -> Colliders:
+def colliders_of(job: Job, sampler: Sampler, volley_objects: Set[Object]) -> Colliders:
     subject, request = job
     frame, collection = request.gravity_frame, request.settings.colliders
     return Colliders(subject, request.place, frame, collection, sampler, volley_objects)

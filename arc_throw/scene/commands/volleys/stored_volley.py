@@ -1,6 +1,5 @@
 """A volley that has been thrown, as the arguments that would throw it again."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, NamedTuple
@@ -15,16 +14,16 @@ from ...data.refusals import refusal
 from ...data.subjects import Place, Subject
 from ...data.world import scene_of
 from ...store import storage
-from ...store.additions import named_options, tag_of
 from ...store.history import EditState, read_history
 from ...store.record import Record
 from ...store.untouched import untouched_among
 from ...store.volley_member import BURST
+from ...store.volley_tags import named_options, tag_of
 from ..request import arguments_of
 from .instancing import check_instanced
 from .membership import members_of
 from .plan import VolleyPlan, plan_volley
-from .sampling import as_it_lies, buried_notes, sample_flights
+from .sample_flights import buried_notes, sample_flights, unthrown_release
 
 _MOST_PREVIEWED = 16
 _MOST_PLANNED = 2000  # copies; the first ones are the same however many follow
@@ -63,18 +62,14 @@ class StoredVolley:
         settings |= options_of(subject, record) | {"frame": volley.frame}
         return cls(objects, target, settings, volley.is_burst, volley.token, members)
 
-    def plan(self, target: Any, settings: Mapping[str, Any]) -> VolleyPlan:
-        return plan_volley(self.objects, target, settings, self.is_burst)
-
     def plan_again(self, record: Record, most_copies: int = MAX_INSTANCES) -> VolleyPlan:
         """Return the plan of the same volley, for the scene as it is now."""
+        name = self.members[0].name
         if record.place is None:
-            figures = {"name": self.members[0].name, "frame": record.frame}
-            raise refusal("target_gone", target=record.place_name, **figures)
-        for name in (name for name in VOLLEY_SETTINGS if self.settings.get(name, ...) is None):
-            raise refusal(
-                "option_gone", label=VOLLEY_SETTINGS[name].label, name=self.members[0].name
-            )
+            raise refusal("target_gone", target=record.place_name, name=name, frame=record.frame)
+        for option, setting in VOLLEY_SETTINGS.items():
+            if option in self.settings and self.settings[option] is None:
+                raise refusal("option_gone", label=setting.label, name=name)
         plan = plan_volley(self.objects, self.target, self.settings, self.is_burst, most_copies)
         return replace(plan, volley=plan.volley._replace(token=self.token))
 
@@ -120,10 +115,10 @@ class VolleyDraft:
 
     def __init__(self, objects: Throwables, is_burst: bool = False) -> None:
         self._objects, self._is_burst = objects, is_burst
-        self._release = cache(as_it_lies)
+        self._release = cache(unthrown_release)
 
     def flights(self, target: Any = None, **settings: Any) -> list[Flight]:
-        """Takes the arguments of `volley`. The first flight has the notes on the whole."""
+        """Return a few flights for the arguments of `volley`. The first has its warnings."""
         plan = plan_volley(self._objects, target, settings, self._is_burst, _MOST_PLANNED)
         if plan.volley.is_instanced:
             check_instanced(plan)

@@ -9,29 +9,18 @@ import numpy as np
 
 from ....core.curves.keys import MERGE_GAP, Key
 from ....core.curves.spaces import Space
-from ....core.maths import quaternions, rotation_modes
 from ....core.maths.vectors import Array
 from ....core.notes import figure
-from ...data import dependencies
-from ...data.channels import Channel, influence, pose_channels, varies, vector_at
+from ...data.animation import has_varying_curve, nla_strips
+from ...data.channels import Channel, influence, pose_channels, varies
+from ...data.dependencies import acts_on, is_carried, live_constraints
 from ...data.subjects import Subject
-from ...read.parent_space import read_space
+from ...read.parent_space import own_matrix, read_space
 from ...read.release import is_flattened
 from ...read.sampling import Sampler
 from .. import helpers
-from ..routes import is_carried
 from ..shared_catch import find_shared_catch
 from ..writer import Writer
-
-
-def own_matrix(
-    subject: Subject, space: Space, frame: float, given: Mapping[Channel, float]
-) -> Array:
-    """Return the world matrix from its own channels on a curve frame, with some values given."""
-    values = np.array([given.get(c, c.value_at(frame)) for c in pose_channels(subject)])
-    scale = values[-3:] * (1.0 if subject.bone else vector_at(subject, "delta_scale", frame))
-    turn = rotation_modes.to_quaternions(subject.data.rotation_mode, values[3:-3])
-    return space.matrix_of(values[:3], quaternions.to_matrix(turn) * scale)
 
 
 class HoldWriter(Writer):
@@ -74,12 +63,17 @@ class HoldWriter(Writer):
         carryover = self._carryover
         # What the user built on the old helper has no place without one.
         is_built_on = carryover.needs_helper or bool(carryover.follow and carryover.added_keys())
-        return is_built_on or is_carried(self._subject) or self._moves_on() or self._is_rigged()
+        return (
+            is_built_on
+            or is_carried(self._subject)
+            or self._is_animated_later()
+            or self._is_rigged()
+        )
 
-    def _moves_on(self) -> bool:
+    def _is_animated_later(self) -> bool:
         """Tell whether animation of the user's changes its own pose after the frame."""
-        ends = self.splicer.earlier_ends
-        return dependencies.has_varying_curve(self._subject, ("delta_scale",), self._start) or any(
+        ends = self._context.earlier_ends
+        return has_varying_curve(self._subject, ("delta_scale",), self._start) or any(
             channel.driver() or varies(channel.fcurve(), max(self._start, ends.get(channel, -1e9)))
             for channel in pose_channels(self._subject)
         )
@@ -87,13 +81,13 @@ class HoldWriter(Writer):
     def _is_rigged(self) -> bool:
         """Tell whether a constraint of the user's acts beneath the hold, then or later."""
         subject, start, old = self._subject, self._start, self._carryover.catch
-        ours = {channel.constraint for record in self._earlier for channel in record.added}
+        ours = {channel.constraint for record in self._context.earlier for channel in record.added}
         ours |= old.successors if old else set()
         return any(
-            dependencies.acts_on(subject, constraint, start)
+            acts_on(subject, constraint, start)
             or constraint.mute  # and keyed to come on
             or varies(influence(subject, constraint).fcurve(), start)
-            for constraint in dependencies.live_constraints(subject)
+            for constraint in live_constraints(subject)
             if constraint.name not in ours
         )
 
@@ -113,30 +107,21 @@ class HoldWriter(Writer):
         # Sharing makes the channels step, which is exact only if they were at rest.
         if all(channel.holds_still(start - 1 / 32, start) for channel in channels):
             inverse = grip @ np.linalg.inv(own)
-            self._shared = find_shared_catch(
-                subject, self._earlier, carryover, holder, inverse, space, values
-            )
+            self._shared = find_shared_catch(self._context, holder, inverse, space, values)
         values = np.array(self._shared.values) if self._shared else values
         is_moved = not np.allclose(values, now, rtol=0, atol=1e-6)
         for channel, value in zip(channels, values.tolist(), strict=True):
-            if is_moved or self.splicer.earlier_ends.get(channel, start) > start + MERGE_GAP:
+            if is_moved or self._context.earlier_ends.get(channel, start) > start + MERGE_GAP:
                 self.splicer.key(channel, [Key.level(start, value)])
         return own
 
     def _place_helper(self, name: str, pose: Array) -> Array:
         """Let the subject follow a helper, and return that one's own matrix."""
         subject, old = self._subject, self._carryover.follow
-        hides_keys = self._moves_on() or any(
-            strip.frame_end > self._start for strip in dependencies.nla_strips(subject)
+        hides_keys = self._is_animated_later() or any(
+            strip.frame_end > self._start for strip in nla_strips(subject)
         )
-        self._carrier, _ = helpers.place_helper(
-            self._change,
-            subject,
-            self._scene,
-            f"{subject.bone or subject.name} {name}",
-            pose,
-            self._carryover.helper,
-        )
+        self._carrier, _ = helpers.place_helper(self._context, f"{subject.short_name} {name}", pose)
         self.helper = self._carrier.owner
         follow = self._follow(name, self._carrier, "ALL", set(old.successors if old else ()), None)
         if hides_keys:

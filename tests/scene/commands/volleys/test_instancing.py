@@ -9,6 +9,7 @@ import arc_throw
 from arc_throw import ThrowError
 from tests.support.building import box, empty, floor, key
 from tests.support.crowds import arrow, go_to, instances_on, terrain
+from tests.support.editing import reload
 from tests.support.playback import degrees_apart, snapshot
 
 pytestmark = pytest.mark.usefixtures("scene")
@@ -97,8 +98,7 @@ def test_update_reopen_and_clear(tmp_path):
     before = snapshot()
     crowd = arc_throw.volley(model, target, instances=True, max_height=5, **VOLLEY)
     name, landed = crowd[-1].object.name, instances_on(200)
-    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
-    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "a.blend"))
+    reload(tmp_path)
     instancer, target = bpy.data.objects[name], bpy.data.objects["Camp"]
     target.location.x += 3
     assert arc_throw.stored(instancer)[0].is_stale()
@@ -125,9 +125,18 @@ def test_a_close_up_has_keyed_members_in_place_of_instances():
     for _ in range(2):
         assert [number for number, *_ in instances_on(30)] == [0, 1, 2, 4, 5]
         assert played([crowd[3].object], 30)[0] == approx(wanted[3][2], abs=1e-3)
-        arc_throw.update(crowd[3].object)
+        updated = [throw.object for throw in arc_throw.update(crowd[3].object)]
+        assert updated == [crowd[3].object, *[crowd[0].object] * 5]
     arc_throw.clear(crowd[3].object)
     assert list(bpy.data.objects) == [model]
+
+
+def test_an_update_lists_each_member_once_if_all_are_close_up():
+    crowd = arc_throw.volley(arrow(), TARGET, instances=True, close_up=6, **VOLLEY)
+    told = []
+    updated = arc_throw.update(progress=told.append)
+    assert sorted(t.object.name for t in updated) == [t.object.name for t in crowd]
+    assert (told, told[-1]) == (sorted(set(told)), 1)
 
 
 def test_the_result_reads_like_a_list():

@@ -8,9 +8,10 @@ from ....core.motion.situation import Release
 from ....core.notes import UNDER_GROUND, Note, Suggestion
 from ...data.subjects import Subject
 from ...read.sampling import Sampler
+from ...read.surroundings.ground import Terrain
 from ...store import storage
+from ..planner import Planner
 from ..preview import Draft, MemberDraft
-from ..throw import Planner
 from .plan import VolleyPlan
 from .preparing import grounded, is_grounded, terrain_of
 
@@ -18,7 +19,7 @@ _MOST_PROBED = 500
 _FEW = 0.02
 
 
-def as_it_lies(subject: Subject, frame: float) -> Release:
+def unthrown_release(subject: Subject, frame: float) -> Release:
     """Return how it lies on a frame, without the throw that it may have in a volley."""
     packed = storage.packed_on(subject)
     if packed is None:
@@ -29,9 +30,13 @@ def as_it_lies(subject: Subject, frame: float) -> Release:
 def sample_flights(
     plan: VolleyPlan,
     rows: Sequence[int],
-    release_of: Callable[[Subject, float], Release] = as_it_lies,
+    release_of: Callable[[Subject, float], Release] = unthrown_release,
+    terrain: Terrain | None = None,
 ) -> list[Flight]:
-    """Solve some members. Landings that need a simulation are left out."""
+    """Return some members' flights, without landings that need a simulation.
+
+    A caller that has read the `terrain` saves reading it again.
+    """
     cast, frames = plan.casting, plan.frames[rows].tolist()
     subjects = [cast.models[cast.model_of[row]] if cast else plan.subjects[row] for row in rows]
     releases = [
@@ -42,7 +47,7 @@ def sample_flights(
     requests = [request for _, request in jobs]
     with Sampler(plan.scene, may_step_scene=False) as sampler:
         if is_grounded(requests[0]):
-            terrain = terrain_of(jobs[0], sampler, plan.owners, plan.source)
+            terrain = terrain or terrain_of(jobs[0], sampler, plan.owners, plan.source)
             requests = grounded(jobs, Release.stacked(releases), terrain, sampler)
         return [
             Planner(subject, request.among(plan.owners), sampler).flight(release, False, quick=True)
@@ -51,7 +56,7 @@ def sample_flights(
 
 
 def buried_notes(plan: VolleyPlan) -> list[Note]:
-    """Warn if the level disc of a Spread lies partly under the surface of its own target."""
+    """Return a warning if the level disc of a Spread lies partly under its target's surface."""
     first, volley = plan.first, plan.volley
     is_level = volley.options.get("spread") and not (volley.is_on_ground or plan.places)
     stays = first.settings.ending_kind.stays and first.settings.depth is None

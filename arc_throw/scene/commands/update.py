@@ -1,32 +1,30 @@
-"""Update and clear stored throws across subjects. A volley is always treated whole."""
+"""Solve stored throws again, each after those that it depends on. A volley is updated whole."""
 
 from collections.abc import Iterable, Sequence
 
-from bpy.types import Object, Scene
+from bpy.types import Scene
 
-from ...core.motion.crowd import Crowd, joined
+from ...core.motion.crowd import joined
 from ...core.motion.result import Throw
 from ...core.notes import Note
 from ...core.settings.declarations import WAYPOINTS
+from ..data.animation import is_layered, nla_strips
 from ..data.change import Change
-from ..data.dependencies import closure, nla_strips
+from ..data.dependencies import closure
 from ..data.subjects import Place, Subject
 from ..data.unkeyed_moves import shown_frame, unkeyed_values
 from ..store import storage
-from ..store.additions import is_instancer, tag_of
 from ..store.history import EditState, Entry
 from ..store.untouched import untouched_among
-from ..write import hiding, preconditions
-from ..write.instances import instancer
-from ..write.routes import is_layered
+from ..store.volley_tags import is_instancer, tag_of
+from ..write import hiding
+from ..write.checks import preconditions
 from .edit import ThrowEditor
 from .hands.offsets import tidy_offsets
 from .progress_meter import Progress, ProgressMeter
 from .stored import keyed_result
 from .volleys import keyed
-from .volleys.copies import delete_copies
 from .volleys.instancing import Instancing
-from .volleys.membership import with_other_members
 from .volleys.stored_volley import StoredVolley
 
 
@@ -44,20 +42,22 @@ def update_throws(
     untouched = untouched_among(subjects)
     jobs = keyed.jobs_again(scene, untouched.values())
     others = [subject for subject in subjects if subject not in untouched]
-    sharing = dict(keyed.jobs_that_share(scene, others, overwrite))
+    sharing = dict(keyed.jobs_needing_volley(scene, others, overwrite))
     jobs, others = jobs + list(sharing.items()), [each for each in others if each not in sharing]
-    advance = ProgressMeter(progress, 2 * len(subjects))
+    advance = ProgressMeter(progress, 2 * (len(subjects) + len(instancers)))
     results: list[Throw] = []
 
     def update_each(ordered: Iterable[Subject]) -> None:
         for subject in ordered:
             editor = ThrowEditor(change, subject, scene, progress=advance.within(2))
-            notes = _dropped_move(subject, scene, editor.history)
+            notes = _dropped_move_notes(subject, scene, editor.history)
             left, solved = editor.update(overwrite)
             notes += _new_hold_notes(subject, editor.history)
             solved[:1] = [result.with_notes(notes) for result in solved[:1]]
             thrown = (entry for entry in left if not entry.record.is_hold)
-            results.extend(keyed_result(subject, e.record, _why_left(e, left[-1])) for e in thrown)
+            results.extend(
+                keyed_result(subject, e.record, _not_updated_note(e, left[-1])) for e in thrown
+            )
             results.extend(solved)
             advance(2)
 
@@ -67,22 +67,28 @@ def update_throws(
     results += keyed.throw_all(change, scene, jobs, advance)
     update_each(order.needed_by(others))
     keyed.hide_until_release(change, scene, were_hidden)
-    crowds = [_update_instances(change, subject, progress) for subject in instancers]
+    crowds = []
+    for subject in instancers:
+        crowds.append(_update_instances(change, subject, advance.within(2)))
+        advance(2)
     return joined(sorted(results, key=lambda result: result.release_frame), *crowds)
 
 
-def _update_instances(change: Change, subject: Subject, progress: Progress | None) -> Crowd:
-    """The members that have objects of their own stay the same ones."""
+def _update_instances(change: Change, subject: Subject, progress: Progress) -> Sequence[Throw]:
+    """Return the throws of the instances. The close-up members are updated as keyed objects."""
     preconditions.check_editable(subject)
     record = storage.load(subject)[0]
     plan = StoredVolley.of(subject, record).plan_again(record)
     instances = Instancing(plan, ProgressMeter(progress, len(plan.frames)))
-    instances.write(change, subject.owner, list(tag_of(subject.owner).get("keyed", ())))
-    return instances.crowd(subject.owner, {})
+    close_ups = list(tag_of(subject.owner).get("keyed", ()))
+    instances.write(change, subject.owner, close_ups)
+    if len(close_ups) == len(plan.frames):
+        return []
+    return instances.crowd(subject.owner, {}, left_out=close_ups)
 
 
-def _dropped_move(subject: Subject, scene: Scene, history: Sequence[Entry]) -> list[Note]:
-    """Warn of a move in the catcher's hand with no key, which looks like a change of grip."""
+def _dropped_move_notes(subject: Subject, scene: Scene, history: Sequence[Entry]) -> list[Note]:
+    """Return a warning if it was moved in the catcher's hand and no key was set."""
     shown = shown_frame(scene)
     begun = [entry.record for entry in history if shown is not None and entry.record.frame < shown]
     if shown is None or not begun or nla_strips(subject) or is_layered(subject):
@@ -100,14 +106,14 @@ def _dropped_move(subject: Subject, scene: Scene, history: Sequence[Entry]) -> l
 
 
 def _new_hold_notes(subject: Subject, old: Sequence[Entry]) -> list[Note]:
-    """An update returns only throws, so one of those must tell what has become of a hold."""
+    """Return the holds' new warnings, for a throw to carry: an update returns only throws."""
     holds = [entry.record for entry in old if entry.record.is_hold]
     known = {(record.frame, note.kind) for record in holds for note in record.notes}
     made = [record for record in storage.load(subject) if record.is_hold] if holds else []
     return [note for r in made for note in r.notes if (r.frame, note.kind) not in known]
 
 
-def _why_left(entry: Entry, last: Entry) -> Note:
+def _not_updated_note(entry: Entry, last: Entry) -> Note:
     why = {
         EditState.DETACHED: "its keys are in an action that is not the active one.",
         EditState.EDITED: "it was edited by hand. Update with Overwrite replaces the edits.",
@@ -135,53 +141,3 @@ class _DependencyOrder:
                     ordered += self.needed_by([source, *(r.place for r in records), *waypoints])
                     ordered.append(source)
         return ordered
-
-
-def clear_throws(
-    change: Change,
-    scene: Scene,
-    subjects: Sequence[Subject],
-    progress: Progress | None,
-    only_volleys: bool = False,
-    token: str = "",
-    kept: Object | None = None,
-) -> None:
-    """With `only_volleys`, a throw that the user gave one of the subjects since is kept.
-
-    With a `token`, the subjects are all of that one volley, and nothing else is cleared. A `kept`
-    instancer is left for a new volley to use.
-    """
-    chosen = {s: {token} for s in subjects} if token else with_other_members(subjects, scene)
-    if only_volleys:
-        chosen |= {subject: set(storage.volleys_on(subject)) for subject in subjects}
-    else:
-        tidy_offsets(change, scene)
-    for subject in [each for each in chosen if is_instancer(each.owner)]:
-        del chosen[subject]
-        if subject.owner != kept:
-            preconditions.check_editable(subject)
-            instancer.remove(change, subject.owner)
-    were_hidden = hiding.reveal(change, (subject.owner for subject in chosen))
-    advance = ProgressMeter(progress, len(chosen))
-    untouched = untouched_among(chosen)
-    copies = [s.owner for s, throw in untouched.items() if throw.packed.member.volley.made_copies]
-    to_delete = delete_copies(change, copies)
-    # Blender is slower to delete objects the more of them have just been changed.
-    keyed.take_out(change, scene, [t for s, t in untouched.items() if s.owner not in to_delete])
-    copies = []
-    advance(len(untouched))
-    for subject, tokens in chosen.items():
-        if subject in untouched:
-            continue
-        editor = ThrowEditor(change, subject, scene)
-        entries = editor.history
-        members = {e: e.record.member for e in entries if e.record.member}
-        cleared = [e for e in members if tokens is not None and members[e].volley.token in tokens]
-        is_copy = any(member.volley.made_copies for member in members.values())
-        if tokens is None or (is_copy and entries[-1] in cleared):
-            cleared = entries
-            copies += [subject.owner] * is_copy
-        editor.remove(cleared)
-        advance(1)
-    delete_copies(change, copies)
-    keyed.hide_until_release(change, scene, (obj for obj in were_hidden if obj not in to_delete))

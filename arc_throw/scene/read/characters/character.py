@@ -5,21 +5,21 @@ from contextlib import AbstractContextManager
 
 import numpy as np
 
-from ...core.maths.vectors import Array
-from ...core.motion.characters.character import Character
-from ..data.dependencies import moves
-from ..data.subjects import Subject
+from ....core.maths.vectors import Array
+from ....core.motion.characters.character import Character
+from ...data.dependencies import moves
+from ...data.subjects import Subject
+from ..meshes import check_matrix
+from ..sampling import Sampler
+from ..unsquashed import unsquashed
 from .figure import read_figure
-from .meshes import check_matrix
-from .sampling import Sampler
-from .unsquashed import unsquashed
 
 # Gives what moves as the subject would without the throw (itself, or a stand-in), and a sampler.
 Unthrown = Callable[[], AbstractContextManager[tuple[Subject, Sampler]]]
 
 
 def read_character(subject: Subject, unthrown: Unthrown, frame: float, matrix: Array) -> Character:
-    """`matrix` is the subject's on the frame of release."""
+    """Return its masses and a reader of its poses. `matrix` is the subject's at the release."""
     with unthrown() as (mover, sampler):
         figure, is_moving = read_figure(subject, sampler, frame), moves(mover)
 

@@ -4,16 +4,16 @@ import math
 
 import numpy as np
 
-from ...core.curves.fitting import KEY_GAP
-from ...core.curves.keys import MERGE_GAP
-from ...core.maths.quaternions import angle_between
-from ...core.maths.vectors import length, lengths
-from ...core.motion.flight import Flight
-from ...core.motion.situation import orientation_of
-from ...core.notes import Note, Suggestion
-from ..data.channels import Channel, pose_channels
-from ..data.subjects import Subject
-from ..read.sampling import Track
+from ....core.curves.fitting import KEY_GAP
+from ....core.curves.keys import MERGE_GAP
+from ....core.maths.quaternions import angle_between
+from ....core.maths.vectors import length, lengths
+from ....core.motion.flight import Flight
+from ....core.motion.situation import orientation_of
+from ....core.notes import Note, Suggestion
+from ...data.channels import Channel, pose_channels
+from ...data.subjects import Subject
+from ...read.sampling import Track
 
 CARRY_ON = Suggestion("carry_on", True)
 CARRY_ON_OFFER = "Carry On (carry_on=True) lets that animation go on from where it landed."
@@ -23,12 +23,11 @@ _SUDDEN_TURN = math.radians(45)  # in a frame
 
 
 def hand_back_note(flight: Flight, track: Track, hand_back: float, may_carry_on: bool) -> Note:
-    """`hand_back` is the curve frame on which the subject stops following its helper."""
+    """Return the warning that it stops following its helper on the curve frame `hand_back`."""
     frame = hand_back / flight.world.key_scale
     distance = length((track(frame) - track(frame - KEY_GAP))[:3, 3])
-    jump = (
-        ", with a jump of {distance:length:2}" if distance * flight.world.metres > _UNSEEN else ""
-    )
+    is_seen = distance * flight.world.metres > _UNSEEN
+    jump = ", with a jump of {distance:length:2}" if is_seen else ""
     template = f"On frame {{frame}} it returns to your own animation{jump}."
     offer = CARRY_ON if jump and may_carry_on else None
     template += f" {CARRY_ON_OFFER}" if offer else ""
@@ -38,13 +37,15 @@ def hand_back_note(flight: Flight, track: Track, hand_back: float, may_carry_on:
 def jump_notes(
     subject: Subject, flight: Flight, track: Track, ends: dict[Channel, float]
 ) -> list[Note]:
-    """Warn if the next key pulls it away faster than it flew. `ends` are the throw's last keys."""
+    """Return a warning if the first key after the throw's `ends` pulls it faster than it flew."""
     later = (
-        channel.key_frames()[channel.key_frames() > ends[channel] + MERGE_GAP][:1].tolist()
+        frame
         for channel in pose_channels(subject)
         if channel in ends and channel.property != "scale"
+        for frame in channel.key_frames().tolist()
+        if frame > ends[channel] + MERGE_GAP
     )
-    key_frame = min((frame for first in later for frame in first), default=None)
+    key_frame = min(later, default=None)
     if key_frame is None:
         return []
     start, end, frame = flight.release_frame, flight.end_frame, key_frame / flight.world.key_scale

@@ -9,21 +9,23 @@ from itertools import pairwise
 import numpy as np
 from bpy.types import Collection, Object
 
-from ...core.collision.bodies import Body, Motion, Rigid, box_distances
-from ...core.collision.swept_volume import motion_frames
-from ...core.maths.vectors import Array, Mask, Numbers, length, lengths
-from ...core.motion.flight import Flight
-from ..data.dependencies import closure, is_simulated, moves
-from ..data.subjects import Place, Subject
-from ..store import storage
-from ..store.additions import is_helper, sources_of
-from .bvh import MeshTree, tree_of
+from ....core.collision.bodies import Body, Motion, Rigid, box_distances
+from ....core.collision.swept_volume import motion_frames
+from ....core.maths.vectors import Array, Mask, Numbers, length, lengths
+from ....core.motion.flight import Flight
+from ...data.dependencies import closure, moves
+from ...data.simulation import is_simulated
+from ...data.subjects import Place, Subject
+from ...store import storage
+from ...store.additions import is_helper
+from ...store.volley_tags import sources_of
+from ..bvh import MeshTree, tree_of
+from ..meshes import check_matrix
+from ..sampling import Sampler, Track
+from ..visibility import shown_on
 from .collider_moves import ColliderMoves
-from .meshes import check_matrix
 from .poses import Poses
-from .sampling import Sampler, Track
 from .scenery import Piece, Scenery
-from .visibility import shown_on
 
 # Following each moving object through a flight would be stepping the whole scene.
 _MOST_FOLLOWED = 16
@@ -53,7 +55,7 @@ class Colliders:
         self._rigids: dict[Object, Rigid] = {}
 
     def scenery(self) -> Scenery:
-        """Read the scene. Once a scratch scene has been made, Blender's update costs far more."""
+        """Return the meshes around. This is much quicker before any scratch scene is made."""
         if self._seen is None or self._sampler.steps_scene:
             excluded = _with_children(self._subject) | self._volley_objects
             for source in sources_of(self._subject.owner):
@@ -131,7 +133,7 @@ class Colliders:
 
     def _is_still_to_fly(self, obj: Object) -> bool:
         """Tell whether a throw of its own ends after this release, so that it is no collider."""
-        if not (obj.animation_data or obj.constraints):
+        if not ((obj.animation_data or obj.constraints) and storage.has_records(Subject(obj))):
             return False
         is_struck = obj.rigid_body and Subject(obj) == self._place
         return not is_struck and storage.last_frame(Subject(obj)) >= self._frame
@@ -145,7 +147,9 @@ class Colliders:
         start, end = flight.release_frame, flight.land_frame
         frames = range(math.floor(start), math.ceil(end) + 1)
         shown = shown_on(self._sampler.scene, scenery.hidden_at_times, frames)
-        excluded = _thrower(self._subject) | {obj for obj in shown if not shown[obj].any()}
+        excluded = _thrown_and_thrower(self._subject) | {
+            obj for obj in shown if not shown[obj].any()
+        }
         aimed_at, is_bone = self._aimed_at(), isinstance(self._place, Subject) and self._place.bone
         is_open = not is_bone and flight.release.shape.is_ball
         excluded |= aimed_at & scenery.changing if is_open else aimed_at
@@ -260,7 +264,7 @@ def _boxes(pieces: Sequence[Piece], matrices: Array) -> Array:
 
 
 def _is_there(start: float, end: float, first: int, shown: Mask | None, frames: Array) -> Mask:
-    """`shown` has a value for each whole frame from the first."""
+    """Tell on which frames a body counts. `shown` is by whole frame, from the first."""
     is_within = (start <= frames) & (frames <= end)
     return is_within if shown is None else is_within & shown[(frames - first).astype(int)]
 
@@ -269,7 +273,7 @@ def _with_children(subject: Subject) -> set[Object]:
     return {subject.owner, *subject.owner.children_recursive}
 
 
-def _thrower(subject: Subject) -> set[Object]:
+def _thrown_and_thrower(subject: Subject) -> set[Object]:
     """Return the thrown object's own meshes, and those of whatever holds it."""
     excluded = _with_children(subject)
     for source in closure(subject):
