@@ -4,7 +4,8 @@ import bpy
 
 from . import operators
 from .forms import hold_form
-from .live import activity, handlers
+from .live import handlers
+from .live.user import activity
 from .sidebar import menus, panels, preset_menu, property_groups
 from .viewport import gizmos, overlay, timeline
 

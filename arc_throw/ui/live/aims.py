@@ -12,12 +12,12 @@ from ...core.settings.declarations import SPINNING, Kind
 from ...core.settings.letting_go import with_drop_defaults
 from ...scene.data.dependencies import ancestors
 from ...scene.data.subjects import Subject
-from ..forms import conversion
+from ..forms import conversion, proposals
 from ..forms.arguments import exists, is_alive
 from ..forms.context import Form, group_on, scene_in
 from ..forms.properties import THROW_FIELDS
-from . import proposals, selection
-from .tracking import Listed
+from .listed import Listed
+from .user import selection
 
 _PLACES = [name for name, field in THROW_FIELDS.items() if field.kind is Kind.PLACE]
 _FRAMES = [name for name, field in THROW_FIELDS.items() if field.kind is Kind.FRAME]

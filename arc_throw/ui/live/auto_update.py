@@ -22,10 +22,12 @@ from ...scene.data.world import current_frame
 from ..forms import volley_form
 from ..forms.arguments import exists
 from ..forms.context import group_on, scene_in
-from . import activity, pending_edits, selection
-from .progress import showing_progress
+from . import pending_edits
+from .listed import Listed
 from .session import MOST_KEYED_UNASKED, session
-from .tracking import Listed, SubjectKey, Tracked, key_of
+from .tracking import SubjectKey, Tracked, key_of
+from .user import activity, selection
+from .user.progress import showing_progress
 from .watcher import watcher
 
 _MOST_ROUNDS = 3  # objects thrown at each other would never come to rest

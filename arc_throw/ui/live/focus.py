@@ -1,5 +1,9 @@
-"""Which thing the panel is about: the active one, one whose throw that takes part in, or a pin."""
+"""Choose the thing that the panel is about, and the others whose flights the viewport shows.
 
+The panel's is the pinned one, or the active one, or one in whose throw the active one takes part.
+"""
+
+from collections.abc import Iterator
 from itertools import islice
 
 from bpy.types import Context
@@ -8,17 +12,18 @@ from ... import api
 from ...scene.data.dependencies import closure
 from ...scene.data.subjects import Subject
 from ..forms import conversion
-from ..forms.arguments import exists
+from ..forms.arguments import ThrowArguments, exists
 from ..forms.context import group_on, scene_in
-from . import selection
-from .tracking import SubjectKey, key_of
+from .tracking import SubjectKey, Tracked, key_of
+from .user import selection
 from .watcher import watcher
 
+_MOST_LOOKED_AT = 500  # of the selection, in search of things to show
 _MOST_READ_AT_ONCE = 20  # the timer gets to the rest
 
 
 class FocusChooser:
-    """It goes by keys, which outlast undo and renaming."""
+    """Remembers the choice by `SubjectKey`, which outlasts undo and renaming."""
 
     def __init__(self) -> None:
         self.forget()
@@ -43,6 +48,31 @@ class FocusChooser:
             chosen = _thrown_with(context, active, last) or active
         self._last = _key(chosen)
         return chosen
+
+
+def companions_of(
+    context: Context, focus: Tracked, args: ThrowArguments, most: int
+) -> list[Tracked]:
+    """Return the other selected things that Throw would send to the same target."""
+    if focus.throws or "target" not in args.given or focus.subject != selection.active(context):
+        return []
+    others = selection.companions(context, focus.subject, args.place)
+    unthrown = (s for s in islice(others, _MOST_LOOKED_AT) if not api.has_throws(s.data))
+    return [watcher.track(subject) for subject in islice(unthrown, most)]
+
+
+def selected_throws(context: Context) -> Iterator[Tracked]:
+    """Return the thrown things that are selected, or in whose throws the selection takes part."""
+    chosen = set(map(key_of, islice(selection.selected(context), _MOST_LOOKED_AT)))
+    owners = {uid for uid, _bone in chosen}
+    if active := selection.active(context):
+        owners |= selection.stands_for(active.owner) - {active.owner.session_uid}
+    return (
+        tracked
+        for key, tracked in watcher.tracked.items()
+        if (key in chosen or (key[0], "") in chosen or tracked.involved & owners)
+        and (tracked.throws or not tracked.is_read)
+    )
 
 
 def _key(subject: Subject | None) -> SubjectKey | None:

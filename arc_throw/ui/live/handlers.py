@@ -15,12 +15,12 @@ from ...scene.data.actions import active_action
 from ...scene.data.blender_types import not_none
 from ..forms import conversion
 from ..forms.context import group_on, layer_in, manager_in, scene_in
-from . import activity
 from .auto_update import auto_update
 from .previews import Preview
-from .progress import showing_progress
 from .session import session
 from .tracking import Tracked
+from .user import activity
+from .user.progress import showing_progress
 from .watcher import watcher
 
 BUDGET = 0.008  # seconds of work between redraws, beyond the panel's own throw

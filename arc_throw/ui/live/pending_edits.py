@@ -15,7 +15,8 @@ from ...scene.data.subjects import Subject
 from ..forms import conversion
 from ..forms.context import Form, group_on
 from ..forms.properties import THROW_FIELDS
-from .tracking import Listed, Tracked, key_of
+from .listed import Listed
+from .tracking import Tracked, key_of
 
 
 class _Named(NamedTuple):

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
+from mathutils import Vector
 from numpy.typing import ArrayLike
 
 from ...core.maths.vectors import Array, lengths
@@ -13,7 +14,7 @@ from ...core.motion.flight import Flight, Obstacle
 from ...core.motion.result import Contact, Throw
 from ...core.motion.time_warp import NO_WARP
 from ...core.notes import Note
-from ..forms.arguments import ThrowArguments
+from ..forms.arguments import ThrowArguments, position
 from ..forms.wording import for_sidebar
 
 SEARCHING = "Finding the landing\N{HORIZONTAL ELLIPSIS}"
@@ -45,6 +46,11 @@ class Preview:
     is_edited: bool = False  # by hand since, so that they play something else
     is_checked: bool = False  # solved in full, with its obstacles
     _ghost_poses: dict[tuple[int, float], tuple[Array, Array]] = field(default_factory=dict)
+
+    @classmethod
+    def refused(cls, args: ThrowArguments, note: Note, start: Array | Vector) -> "Preview":
+        end = position(args.place) if args.place else start
+        return cls(args, note=note, ends=np.array([start, end]), is_checked=True)
 
     def show(self, flight: Flight) -> None:
         """Replace the flight with its full version."""
@@ -98,6 +104,7 @@ class Preview:
         return self._ghost_poses.get(key, _NO_POSES)
 
     def solved(self, height_from: str) -> dict[str, float]:
+        """Return, by setting, the value that the throw worked out."""
         if self.flight is None or self.result is None:
             return {}
         # A time warp comes on top of the settings that give the arc.

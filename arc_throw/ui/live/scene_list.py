@@ -10,7 +10,8 @@ from ...scene.data.subjects import Subject
 from ..forms import conversion
 from ..forms.arguments import exists
 from ..forms.context import group_on
-from .tracking import Listed, Tracked
+from .listed import Listed
+from .tracking import Tracked
 from .watcher import watcher
 
 SCENE_PAGE = "SCENE"

@@ -5,8 +5,8 @@
 
 import math
 import time
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import cast
 
 from bpy.types import Context
@@ -20,11 +20,14 @@ from ...scene.data.world import current_frame
 from ..forms import conversion, volley_form
 from ..forms.arguments import ThrowArguments, exists
 from ..forms.context import Form, group_on, scene_in
-from . import aims, pending_edits, selection
-from .focus import chooser
+from . import aims, pending_edits
+from .focus import chooser, companions_of, selected_throws
+from .listed import Listed
+from .picked_forms import PickedForms, list_rows
 from .previews import Preview
 from .scene_list import Entry, list_scene
-from .tracking import Listed, SubjectKey, Tracked, key_of
+from .tracking import SubjectKey, Tracked, key_of
+from .user import selection
 from .watcher import watcher
 
 IN_PANEL = "arc_throw_panel"  # a context member that only the panel's buttons have
@@ -32,7 +35,6 @@ NO_TARGET = "Pick a target, or select it together with the object"
 VOLLEY_PAGE = "VOLLEY"
 MOST_KEYED_UNASKED = 2000  # copies; with more, an edit waits for the Update button
 MOST_SHOWN = 50  # objects and bones with a preview at once
-_MOST_LOOKED_AT = 500  # of the selection, in search of those
 
 
 class Session:
@@ -58,9 +60,7 @@ class Session:
         self.listing: list[Entry] = []  # the scene's throws, while the panel lists them
         self.companions = 0  # other selected things that Throw would send along
         self.second: Subject | None = None  # the selected thing that serves as the target
-        # The picked throw's arguments as stored, and as its form gives them back.
-        self._loaded: tuple[ThrowArguments, ThrowArguments] | None = None
-        self._loaded_options: tuple[ThrowArguments, ThrowArguments] | None = None  # likewise
+        self._picked_forms = PickedForms()
 
     def form(self, context: Context) -> Form:
         """Return the settings that the panel shows: the picked throw's, or the next one's."""
@@ -80,7 +80,7 @@ class Session:
     def args(self, context: Context) -> ThrowArguments:
         """Return the throw that the panel describes."""
         args = conversion.read(self.form(context))
-        if self.picked and self._loaded and args == self._loaded[1]:
+        if self.picked and (loaded := self._picked_forms.args) and args == loaded.shown:
             return self.picked.args  # in full precision
         if "frame" not in args.given:
             frame = (
@@ -100,7 +100,7 @@ class Session:
     def options(self, context: Context) -> ThrowArguments:
         """Return the settings of the volley that the panel describes."""
         options = volley_form.read(self.volley_form(context), self.args(context), self.is_in_burst)
-        if self.picked and self._loaded_options and options == self._loaded_options[1]:
+        if self.picked and (loaded := self._picked_forms.options) and options == loaded.shown:
             return self.picked.options  # in full precision
         return options
 
@@ -137,7 +137,7 @@ class Session:
         """Yield all that the viewport shows, the panel's own throw first."""
         if self.focus and self.preview:
             yield self.focus, self.preview
-            others = (p for p in self.focus.crowd if p is not self.preview and p.flight)
+            others = (p for p in self.focus.crowd.previews if p is not self.preview and p.flight)
             yield from ((self.focus, preview) for preview in others)
         for tracked in self.shown:
             if tracked.trial and tracked is not self.focus:
@@ -174,7 +174,8 @@ class Session:
         """Turn the panel to a thing, and to its throw from a frame, whatever is selected."""
         chooser.visit(context, subject)
         self._focus_key, self._picked_frame, self._frames = key_of(subject), frame, []
-        self.is_adding, self._loaded = False, None
+        self.is_adding = False
+        self._picked_forms.forget()
 
     def turn_to_volley(self, context: Context, results: Sequence[Throw], shows_first: bool) -> None:
         """Take note of a volley that was just thrown. Its first member may be new, and be shown."""
@@ -195,22 +196,26 @@ class Session:
         watcher.catch_up(scene_in(context), self.shown, not self.is_sound())
         self._choose_focus(context)
         self._choose_throw(context)
-        focus, self.companions = self.focus, 0
-        args = self.args(context)
+        focus, args = self.focus, self.args(context)
         watcher.watch_target(args.place)
         is_trying = self.wants_trials and args.is_complete and not self.picked
         many = self._next_volley(context, args) if is_trying else None
         if focus and self.picked and self.is_in_volley:
             focus.try_stored_volley(self.picked, args, self.options(context))
         elif focus and many:
-            focus.try_volley(many, args, self.options(context))
+            focus.try_volley(many, False, args, self.options(context))
         elif focus and self.picked:
             focus.try_out(args if args != self.picked.args else None, self.picked.stored.frame)
             if focus.trial is None:
                 focus.solve(self.picked)
         elif focus:
             focus.try_out(args if is_trying else None)
-        going_along = self._companions(context, args) if is_trying and not many else []
+        going_along = (
+            companions_of(context, focus, args, MOST_SHOWN - 1)
+            if focus and is_trying and not many
+            else []
+        )
+        self.companions = len(going_along)
         self._choose_shown(context, going_along)
         self.listing = list_scene(context, focus, self.picked)
         deadline = time.perf_counter() + budget  # from here, or a large scene might use it all up
@@ -256,7 +261,7 @@ class Session:
         key = key_of(subject) if subject else None
         if key != self._focus_key:
             self._picked_frame, self._frames, self.is_adding = None, [], False
-            self._loaded = None
+            self._picked_forms.forget()
         self.focus, self._focus_key = watcher.track(subject) if subject else None, key
         is_active = subject == selection.active(context)
         self.second = selection.second(context, subject) if subject and is_active else None
@@ -280,65 +285,23 @@ class Session:
             self._picked_frame = self.picked.stored.frame
 
         state = group_on(context.window_manager)
-        _list_rows(state, len(throws), throws.index(self.picked) if self.picked else -1)
-        if self._loaded_options and self.picked and self._loaded_options[0] != self.picked.options:
-            self._loaded = None
-        if self.focus and self.picked and (not self._loaded or self._loaded[0] != self.picked.args):
-            conversion.fill(state.picked, conversion.in_force(self.picked.args))
-            self._loaded = self.picked.args, conversion.read(state.picked)
-            self._load_options(state.picked_volley, self.picked)
-            pending_edits.restore(context, self.focus, self.picked, state.picked)
-        elif self.picked is None:
-            self._loaded = None
-            conversion.release_objects(state.picked)
-            if self._loaded_options:
-                volley_form.fill(state.picked_volley, ThrowArguments({}))
-                self._loaded_options = None
-
-    def _load_options(self, form: Form, picked: Listed) -> None:
-        volley_form.fill(form, picked.options)
-        shown = volley_form.read(form, picked.args, picked.stored.is_in_burst)
-        self._loaded_options = picked.options, shown
-
-    def _companions(self, context: Context, args: ThrowArguments) -> list[Tracked]:
-        if self.focus is None or self.focus.throws or "target" not in args.given:
-            return []
-        if self.focus.subject != selection.active(context):
-            return []
-        others = selection.companions(context, self.focus.subject, args.place)
-        unthrown = (s for s in islice(others, _MOST_LOOKED_AT) if not api.has_throws(s.data))
-        found = [watcher.track(subject) for subject in islice(unthrown, MOST_SHOWN - 1)]
-        self.companions = len(found)
-        return found
+        list_rows(state, len(throws), throws.index(self.picked) if self.picked else -1)
+        if self.focus and self.picked:
+            self._picked_forms.load(context, self.focus, self.picked)
+        else:
+            self._picked_forms.unload(context)
 
     def _choose_shown(self, context: Context, companions: list[Tracked]) -> None:
-        others: Iterable[Tracked] = ()
-        if group_on(context.scene).show_preview:
-            chosen = set(map(key_of, islice(selection.selected(context), _MOST_LOOKED_AT)))
-            owners = {uid for uid, _bone in chosen}
-            if active := selection.active(context):
-                owners |= selection.stands_for(active.owner) - {active.owner.session_uid}
-            thrown = (
-                tracked
-                for key, tracked in watcher.tracked.items()
-                if (key in chosen or (key[0], "") in chosen or tracked.involved & owners)
-                and (tracked.throws or not tracked.is_read)
-            )
-            others = chain(companions, islice(thrown, MOST_SHOWN))
-        shown = dict.fromkeys(chain([self.focus] if self.focus else [], others))
+        others = (
+            [*companions, *islice(selected_throws(context), MOST_SHOWN)]
+            if group_on(context.scene).show_preview
+            else []
+        )
+        shown = dict.fromkeys([self.focus, *others] if self.focus else others)
         for tracked in self.shown:
             if tracked not in shown:
                 tracked.put_away()
         self.shown = list(shown)[:MOST_SHOWN]
-
-
-def _list_rows(state: Form, count: int, picked: int) -> None:
-    if (len(state.rows), state.row) != (count, picked):
-        with conversion.filling():
-            state.rows.clear()
-            for _ in range(count):
-                state.rows.add()
-            state.row = picked
 
 
 session = Session()

@@ -1,13 +1,9 @@
 """What is known of one object or bone: its stored throws and their previews, solved on demand."""
 
-import math
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property, partial
-from typing import Any
+from functools import partial
 
 import bpy
-import numpy as np
 
 from ... import api
 from ...core.errors import ThrowError
@@ -18,10 +14,11 @@ from ...scene.data.blender_types import Throwables
 from ...scene.data.channels import Channel
 from ...scene.data.dependencies import closure
 from ...scene.data.subjects import Subject
-from ..forms import units, volley_form
-from ..forms.arguments import ThrowArguments, exists, position
+from ..forms.arguments import ThrowArguments, position
 from ..forms.context import scene_in
+from .crowd import Crowd
 from .ghosts import Ghost, read_ghost
+from .listed import Listed
 from .previews import Preview
 
 SubjectKey = tuple[int, str]
@@ -37,57 +34,6 @@ def is_held(subject: Subject) -> bool:
     return bool(subject.data.constraints or subject.owner.parent_type == "BONE")
 
 
-@dataclass(eq=False)
-class Listed:
-    """A stored throw, as the panel lists it."""
-
-    stored: api.StoredThrow
-    args: ThrowArguments
-    preview: Preview | None = None
-    is_confirmed: bool = False  # that it is stale, by a full solve
-
-    @property
-    def label(self) -> str:
-        """Its release frame and its target."""
-        place, name = self.args.place, "No Target" if self.stored.is_let_go else "?"
-        if isinstance(place, Subject) and exists(place):
-            name = place.name
-        elif isinstance(place, tuple):
-            name = "Point"
-        return f"{units.frame(self.stored.frame)} \N{RIGHTWARDS ARROW} {name}"
-
-    @property
-    def is_stale(self) -> bool:
-        return self.preview is not None and not self.preview.is_keyed
-
-    @property
-    def is_in_volley(self) -> bool:
-        return self.stored.volley is not None
-
-    @cached_property
-    def options(self) -> ThrowArguments:
-        """The settings of its volley as a whole."""
-        return volley_form.unusual(self.stored.volley or {})
-
-    def volley_arguments(
-        self, whole: api.StoredVolley, args: ThrowArguments, options: ThrowArguments
-    ) -> dict[str, Any]:
-        """Members that have a target each keep those, unless another is picked."""
-        targets = {"target": whole.target} if args.place == self.args.place else {}
-        return {"target": None} | args.keywords() | options.keywords() | targets
-
-    def has_edits(self) -> bool:
-        """Tell whether its keys, or any in its volley, were changed by hand."""
-        if self.stored.edited or not self.is_in_volley:
-            return self.stored.edited
-        return self.stored.whole_volley().edited_member() is not None
-
-    @property
-    def is_guarded(self) -> bool:
-        """Whether only an explicit overwrite may replace its keys."""
-        return self.stored.edited or self.stored.detached
-
-
 class Tracked:
     """Reading and solving make temporary data-blocks: never do so in drawing or a handler."""
 
@@ -98,7 +44,7 @@ class Tracked:
         self.problem = ""  # why its stored throws cannot be read
         self.trial: Preview | None = None  # what the panel's settings would give
         self.trial_target = 0  # the `session_uid` of its target, like those in `aimed_at`
-        self.crowd: list[Preview] = []  # some flights of the volley that the panel describes
+        self.crowd = Crowd(subject)  # of the volley that the panel describes
         self.ghost: Ghost | None = None
         self.aimed_at: set[int] = set()
         self.made_from: set[int] = set()  # an instancer's models and source
@@ -110,16 +56,13 @@ class Tracked:
         self.awaited_pose: dict[Channel, float] = {}  # which Auto Update wants keyed first
         self._drafts: dict[tuple[float, float | None], api.Draft] = {}
         self._volley_drafts: dict[float, Callable[[], Flight]] = {}
-        self._whole: api.StoredVolley | None = None
-        self._crowd_draft: tuple[object, api.VolleyDraft] | None = None
-        self._crowd_key: object = None
         self._trial_key: tuple[ThrowArguments, float | None] | None = None
 
     def forget_all(self) -> None:
         self.is_known = self.is_read = self._is_ghost_current = False
         self._drafts.clear()
         self._volley_drafts.clear()
-        self._whole = self._crowd_draft = None
+        self.crowd.forget_members()
         self.forget_flights()
 
     def forget_flights(self) -> None:
@@ -128,11 +71,12 @@ class Tracked:
             listed.preview, listed.is_confirmed = None, False
 
     def forget_trial(self) -> None:
-        self._trial_key = self._crowd_key = None
+        self._trial_key = None
+        self.crowd.forget()
 
     def forget_surroundings(self) -> None:
         """Drop what other objects bear on: the obstacles, and flights that bounce."""
-        if self.crowd:
+        if self.crowd.previews:
             self.forget_trial()
         elif self.trial:
             self.trial.is_checked = False
@@ -146,8 +90,8 @@ class Tracked:
 
     def put_away(self) -> None:
         """Free what only a preview needs."""
-        self.trial = self._trial_key = self._crowd_key = self.ghost = None
-        self.crowd = []
+        self.trial = self._trial_key = self.ghost = None
+        self.crowd.clear()
         self._drafts.clear()
 
     def needs_solving(self, trial: ThrowArguments | None) -> bool:
@@ -170,7 +114,7 @@ class Tracked:
         except ThrowError as error:
             found, holds, self.problem = [], [], str(error)
         self.holds = [(hold.frame, hold.holder.name if hold.holder else "?") for hold in holds]
-        self.throws = [Listed(s, _arguments_of(s)) for s in found]
+        self.throws = [Listed.of(stored) for stored in found]
         places = (listed.args.place for listed in self.throws)
         self.aimed_at = {p.owner.session_uid for p in places if isinstance(p, Subject)}
         movers = (
@@ -186,7 +130,7 @@ class Tracked:
             solve = partial(self._flight_in_volley, listed) if listed.is_in_volley else draft
             listed.preview = preview = self._preview(listed.args, solve)
             preview.is_edited = listed.stored.edited
-            preview.is_keyed = _is_keyed(listed.stored, preview)
+            preview.is_keyed = listed.is_keyed_as(preview)
             preview.contacts = listed.stored.result.contacts if preview.is_keyed else ()
             # No obstacles are marked in a volley, as the rest of it would be among them.
             preview.is_checked = listed.is_in_volley
@@ -217,66 +161,39 @@ class Tracked:
 
     def try_out(self, args: ThrowArguments | None, instead_of: float | None = None) -> None:
         """Preview a throw that is not stored, or a stored one with other settings."""
-        self.crowd, self._crowd_key = [], None
+        self.crowd.clear()
         if args is None:
             self.trial = self._trial_key = None
         elif (args, instead_of) != self._trial_key:
-            self.trial = self._preview(args, partial(self._flight, args, instead_of))
+            self._show_trial(self._preview(args, partial(self._flight, args, instead_of)))
             self._trial_key = args, instead_of
-            place = args.place
-            self.trial_target = place.owner.session_uid if isinstance(place, Subject) else 0
 
     def try_volley(
-        self, objects: Throwables, args: ThrowArguments, options: ThrowArguments
+        self, objects: Throwables, is_burst: bool, args: ThrowArguments, options: ThrowArguments
     ) -> None:
-        """Preview some flights of a volley that is not stored."""
-        if (key := (objects, args, options)) != self._crowd_key:
-            self._solve_crowd(
-                key, objects, False, args, lambda: args.keywords() | options.keywords()
-            )
-        self.trial = self.crowd[0]
+        """Preview some flights of a volley or a burst that is not stored."""
+        self.crowd.solve_new(objects, is_burst, args, options)
+        self._show_trial(self.crowd.previews[0])
 
     def try_stored_volley(
         self, listed: Listed, args: ThrowArguments, options: ThrowArguments
     ) -> None:
         """Preview some flights of a stored volley, with its own settings or with others."""
         is_edited = (args, options) != (listed.args, listed.options)
-        if (key := (listed, args, options)) != self._crowd_key:
-            self.crowd, self._crowd_key = [], key
-            # A keyed burst is best seen by playing it; a quick solve knows only how it starts.
-            if is_edited or not listed.stored.is_in_burst:
-                try:
-                    whole = self._whole = self._whole or listed.stored.whole_volley()
-                    arguments = partial(listed.volley_arguments, whole, args, options)
-                    self._solve_crowd(key, whole.objects, whole.is_burst, args, arguments)
-                except ThrowError as error:
-                    self.crowd = [Preview(args, note=error.note, is_checked=True)]
-        self.trial = self.crowd[0] if is_edited else None
-        if not is_edited:
+        if is_edited or not listed.stored.is_in_burst:
+            self.crowd.solve_stored(listed, args, options)
+        else:  # a keyed burst is best seen by playing it; a quick solve knows only how it starts
+            self.crowd.clear()
+        if is_edited:
+            self._show_trial(self.crowd.previews[0])
+        else:
+            self.trial = self._trial_key = None
             self.solve(listed)
-        for preview in self.crowd:
+        for preview in self.crowd.previews:
             preview.is_keyed = not (is_edited or listed.is_stale)
 
-    def _solve_crowd(
-        self,
-        key: object,
-        objects: Throwables,
-        is_burst: bool,
-        args: ThrowArguments,
-        arguments: Callable[[], dict[str, Any]],
-    ) -> None:
-        if self._crowd_draft is None or self._crowd_draft[0] != objects:
-            self._crowd_draft = objects, api.VolleyDraft(objects, is_burst)
-        draft, flights = self._crowd_draft[1], list[Flight]()
-
-        def first_flight() -> Flight:
-            flights.extend(draft.flights(**arguments()))
-            return flights[0]
-
-        self.crowd = [self._preview(args, first_flight), *(Preview(args, f) for f in flights[1:])]
-        for preview in self.crowd:
-            preview.is_checked = True  # the rest of the volley would be among its obstacles
-        self._crowd_key, self._trial_key, place = key, None, args.place
+    def _show_trial(self, preview: Preview) -> None:
+        self.trial, self._trial_key, place = preview, None, preview.args.place
         self.trial_target = place.owner.session_uid if isinstance(place, Subject) else 0
 
     def finish(self, preview: Preview, progress: Callable[[float], object]) -> None:
@@ -310,8 +227,7 @@ class Tracked:
         except ThrowError as error:
             drafts = [draft for at, draft in self._drafts.items() if at[0] == args.given["frame"]]
             start = drafts[0].release.origin if drafts else position(self.subject)
-            end = position(args.place) if args.place else start
-            return Preview(args, note=error.note, ends=np.array([start, end]))
+            return Preview.refused(args, error.note, start)
 
     def _flight_in_volley(self, listed: Listed) -> Flight:
         frame = listed.stored.frame
@@ -325,7 +241,7 @@ class Tracked:
         instead_of: float | None,
         progress: Callable[[float], object] | None = None,
     ) -> Flight:
-        """Given a `progress`, it is solved in full."""
+        """Return a quick solve or, given a `progress`, a full one."""
         if not args.is_complete:
             raise ThrowError("The target is gone; pick a new one, or delete this throw.")
         key = args.given["frame"], None if instead_of == args.given["frame"] else instead_of
@@ -340,18 +256,3 @@ class Tracked:
             quick=not progress,
             progress=progress,
         )
-
-
-def _arguments_of(stored: api.StoredThrow) -> ThrowArguments:
-    args = ThrowArguments.of(
-        target=stored.target, **stored.settings | {"frame": stored.volley_frame}
-    )
-    return args.let_go() if stored.is_let_go else args
-
-
-def _is_keyed(stored: api.StoredThrow, preview: Preview) -> bool:
-    if preview.flight is None or preview.result is None:
-        return False
-    # During a drag the launch alone tells, at a fraction of the cost.
-    gap = math.dist(preview.result.velocity, stored.result.velocity)
-    return gap < 1e-3 * (1 + stored.result.speed) and stored.matches(preview.flight)

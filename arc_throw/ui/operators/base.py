@@ -11,9 +11,10 @@ from ...scene.data.subjects import Subject
 from ..forms.context import group_on, layer_in, scene_in
 from ..forms.conversion import look_up
 from ..forms.wording import for_sidebar
-from ..live import aims, handlers, selection
+from ..live import aims, handlers
 from ..live.auto_update import auto_update
 from ..live.session import IN_PANEL, NO_TARGET, session
+from ..live.user import selection
 
 Status = set[Literal["RUNNING_MODAL", "CANCELLED", "FINISHED", "PASS_THROUGH", "INTERFACE"]]
 Check = Callable[[Context], str]  # returns why an operator cannot run, or ""

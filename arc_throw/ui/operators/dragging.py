@@ -17,9 +17,9 @@ from ..forms.arguments import position
 from ..forms.consistency import hold
 from ..forms.context import manager_in, scene_in
 from ..forms.properties import THROW_FIELDS
+from ..forms.proposals import FLOOR
 from ..live import handlers
 from ..live.previews import Preview
-from ..live.proposals import FLOOR
 from ..live.session import session
 from ..viewport import pointing, targets
 from ..viewport.pointing import Pointer

@@ -12,9 +12,9 @@ from ..forms.context import Form, group_on
 from ..forms.properties import with_properties
 from ..live import aims, handlers, pending_edits
 from ..live.auto_update import key_picked_throw
-from ..live.progress import showing_progress
 from ..live.session import session
 from ..live.tracking import is_held
+from ..live.user.progress import showing_progress
 from ..live.watcher import watcher
 from . import base
 from .base import SUBJECT_PROPERTIES, OnPanel, Refusing, Status, argument, edit_mode, no_object

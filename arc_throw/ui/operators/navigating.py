@@ -5,9 +5,10 @@ from bpy.types import Context
 
 from ..forms.context import Form, group_on
 from ..forms.properties import with_properties
-from ..live import activity, handlers, selection
+from ..live import handlers
 from ..live.focus import chooser
 from ..live.session import session
+from ..live.user import activity, selection
 from ..sidebar.pages import PAGES
 from .base import OnPanel, argument, edit_mode, no_object
 

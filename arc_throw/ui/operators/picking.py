@@ -6,13 +6,13 @@ from bpy.types import Context, Event
 from ...core.settings.ending_kinds import ending_kind
 from ...scene.data.blender_types import not_none
 from ...scene.data.subjects import Place, Subject
-from ..forms import conversion
+from ..forms import conversion, proposals
 from ..forms.arguments import position
 from ..forms.context import layer_in
-from ..live import handlers, proposals
-from ..live.progress import showing_progress
+from ..live import handlers
 from ..live.session import session
 from ..live.tracking import is_held
+from ..live.user.progress import showing_progress
 from ..live.watcher import watcher
 from ..viewport import targets
 from ..viewport.hands import hand_under

@@ -18,9 +18,10 @@ from ..forms import conversion, volley_form
 from ..forms.arguments import ThrowArguments
 from ..forms.context import group_on, scene_in
 from ..forms.properties import form_properties, with_properties
-from ..live import aims, selection
-from ..live.progress import showing_progress
+from ..live import aims
 from ..live.session import session
+from ..live.user import selection
+from ..live.user.progress import showing_progress
 from ..sidebar import fields
 from ..sidebar.property_groups import COLLECTION_TIP
 from .base import Status, argument, edit_mode, is_button, no_target

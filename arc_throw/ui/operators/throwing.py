@@ -19,10 +19,11 @@ from ..forms import consistency, conversion
 from ..forms.arguments import ThrowArguments
 from ..forms.context import Form, group_on, manager_in, scene_in
 from ..forms.properties import THROW_FIELDS, form_properties, property_names, with_properties
-from ..live import aims, selection
+from ..live import aims
 from ..live.previews import settings_that_give
-from ..live.progress import showing_progress
 from ..live.session import session
+from ..live.user import selection
+from ..live.user.progress import showing_progress
 from ..sidebar import fields
 from .base import (
     SUBJECT_PROPERTIES,

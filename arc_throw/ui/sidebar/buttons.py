@@ -5,9 +5,10 @@ from bpy.types import Context, Menu, UILayout
 from ... import api
 from ...scene.data.blender_types import not_none
 from ..forms.context import Form, Icon, scene_in
-from ..live import selection
+from ..live.listed import Listed
 from ..live.session import IN_PANEL, MOST_SHOWN, session
-from ..live.tracking import Listed, Tracked
+from ..live.tracking import Tracked
+from ..live.user import selection
 
 
 def button(layout: UILayout, name: str, text: str, icon: Icon = "NONE") -> Form:

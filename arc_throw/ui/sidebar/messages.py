@@ -79,8 +79,8 @@ def _surprises(context: Context, preview: Preview) -> Iterator[Message]:
 
 def _notes(preview: Preview) -> list[Note]:
     notes = list(preview.flight_notes)
-    if session.is_in_volley and session.focus and session.focus.crowd:
-        notes += (n for n in session.focus.crowd[0].flight_notes if n.kind == UNDER_GROUND)
+    if session.is_in_volley and session.focus and (crowd := session.focus.crowd.previews):
+        notes += (n for n in crowd[0].flight_notes if n.kind == UNDER_GROUND)
     if session.picked and preview.is_keyed:
         # Only writing the keys finds some things out. The rest is known better now, with today's
         # names and units, and what is in the way may have changed.

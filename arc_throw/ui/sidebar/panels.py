@@ -10,10 +10,11 @@ from ...scene.data.subjects import Subject
 from ..forms.context import Icon, group_on, scene_in
 from ..forms.text import paragraph
 from ..forms.wording import for_sidebar
-from ..live import activity, handlers, selection
+from ..live import handlers
 from ..live.focus import chooser
 from ..live.session import IN_PANEL, session
 from ..live.tracking import Tracked
+from ..live.user import activity, selection
 from ..live.watcher import watcher
 from . import buttons, fields, messages, pages, preset_menu, readout
 

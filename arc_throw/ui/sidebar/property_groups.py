@@ -19,7 +19,7 @@ from ...core.settings.declarations import (
     Kind,
     Setting,
 )
-from ..forms import consistency, conversion, volley_form
+from ..forms import consistency, conversion, proposals, volley_form
 from ..forms.arguments import exists
 from ..forms.callbacks import accessors, updater
 from ..forms.context import Form
@@ -32,7 +32,7 @@ from ..forms.properties import (
     value_property,
     with_properties,
 )
-from ..live import aims, handlers, proposals
+from ..live import aims, handlers
 from ..live.session import session
 from ..live.tracking import is_held
 from ..live.watcher import watcher

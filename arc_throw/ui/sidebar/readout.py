@@ -10,9 +10,9 @@ from ...core.maths.vectors import length
 from ...core.settings.ending_kinds import ending_kind
 from ..forms import units
 from ..forms.context import Icon, scene_in
+from ..live.listed import Listed
 from ..live.previews import Preview
 from ..live.session import session
-from ..live.tracking import Listed
 from . import fields
 
 _STILL = 1e-3  # a slower hand is not moving

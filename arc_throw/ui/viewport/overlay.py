@@ -16,10 +16,11 @@ from ...scene.data.blender_types import not_none
 from ...scene.data.world import current_frame
 from ..forms import text, units
 from ..forms.context import group_on, scene_in
-from ..live import activity, handlers
+from ..live import handlers
 from ..live.ghosts import Ghost
 from ..live.previews import SEARCHING, Preview, last_drawn
 from ..live.session import session
+from ..live.user import activity
 from ..live.watcher import watcher
 from . import painter, targets
 

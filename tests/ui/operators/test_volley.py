@@ -126,10 +126,10 @@ def test_a_keyed_volley_is_edited_from_any_member(balls):
     before = velocities(balls)
     assert wait().is_keyed
     assert look().result.velocity == pytest.approx(before[-1], abs=1e-4)
-    assert [preview.is_keyed for preview in session.focus.crowd] == [True] * 4
+    assert [preview.is_keyed for preview in session.focus.crowd.previews] == [True] * 4
     shown().shown_max_height, session.volley_form(bpy.context).shown_spread = 5, 0.5
     assert not look().is_keyed
-    previewed = np.array([preview.result.velocity for preview in session.focus.crowd])
+    previewed = np.array([preview.result.velocity for preview in session.focus.crowd.previews])
     assert wait().is_keyed
     assert velocities(balls) == pytest.approx(previewed, abs=1e-4)
     whole = arc_throw.stored(balls[0])[0].whole_volley().settings
@@ -151,7 +151,7 @@ def test_copies_become_instances_and_follow_their_model(panel, ball):
     bpy.context.scene.arc_throw.volley.copies = 50
     ops.open_page(page="VOLLEY")
     look()
-    assert len({preview.result.velocity for preview in session.focus.crowd}) == 16
+    assert len({preview.result.velocity for preview in session.focus.crowd.previews}) == 16
     ops.volley(use_panel=True)
     wait()
     session.volley_form(bpy.context).instances = True

@@ -6,10 +6,10 @@ from itertools import islice
 
 from bpy.types import Context, Object
 
-from ...scene.data.blender_types import armature_of
-from ...scene.data.dependencies import ancestors
-from ...scene.data.subjects import Place, Subject, as_subject
-from ..forms.context import layer_in
+from ....scene.data.blender_types import armature_of
+from ....scene.data.dependencies import ancestors
+from ....scene.data.subjects import Place, Subject, as_subject
+from ...forms.context import layer_in
 
 _LARGEST_FAMILY = 64  # a selection beyond this is a crowd, and not a prop with its parts
 

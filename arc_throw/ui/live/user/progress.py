@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from bpy.types import Context
 
-from ..forms.context import manager_in
+from ...forms.context import manager_in
 
 _UNNOTICED = 0.1  # seconds; a quicker call would only make the cursor flicker
 _LEAST = 0.01  # for 0, the cursor has no digits

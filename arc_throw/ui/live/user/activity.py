@@ -5,7 +5,7 @@ from typing import Any, ClassVar, cast
 import bpy
 from bpy.types import Area, Context, Event, SpaceView3D, Window
 
-from ..forms.context import manager_in
+from ...forms.context import manager_in
 
 TAB = "Arc Throw"
 MODES = ("OBJECT", "POSE")  # in any other, the add-on does nothing

@@ -3,9 +3,8 @@
 import bpy
 import pytest
 
-from arc_throw.ui.forms import conversion
+from arc_throw.ui.forms import conversion, proposals
 from arc_throw.ui.forms.properties import NO_CHOICE
-from arc_throw.ui.live import proposals
 from arc_throw.ui.live.session import session
 from tests.support import building
 from tests.ui.driving import look, select

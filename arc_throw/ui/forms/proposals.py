@@ -20,8 +20,8 @@ from ...core.settings.declarations import ARC_SETTINGS, SETTINGS
 from ...core.solve.hands.switches import USUAL_EASE
 from ...scene.data.dependencies import carried_bones
 from ...scene.data.subjects import Subject
-from ..forms import consistency, conversion
-from ..forms.context import Form, group_on
+from . import consistency, conversion
+from .context import Form, group_on
 
 Proposal = Mapping[str, Any]
 
