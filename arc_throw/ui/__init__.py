@@ -13,6 +13,7 @@ _CLASSES: tuple[type, ...] = (
     *property_groups.CLASSES,
     hold_form.ArcThrowHold,
     activity.ARC_THROW_OT_sense_mouse,
+    handlers.ARC_THROW_OT_record_edit,
     *operators.CLASSES,
     *preset_menu.CLASSES,
     *panels.CLASSES,

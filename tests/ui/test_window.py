@@ -12,7 +12,7 @@ HERE = Path(__file__).parent
 BLENDER = os.environ.get("ARC_THROW_BLENDER", "")
 SCENARIOS = {
     "jobs": ["first_throw", "die", "axe", "cup", "knife"],
-    "looks": ["one_screen", "narrow_and_light", "pin_and_lists"],
+    "looks": ["one_screen", "crowds_on_one_screen", "narrow_and_light", "pin_and_lists"],
     "scenarios": [
         "dragging",
         "bending",
@@ -22,6 +22,7 @@ SCENARIOS = {
         "live_changes",
         "menus_and_presets",
         "volley",
+        "burst",
         "moves_by_hand",
     ],
 }

@@ -23,6 +23,7 @@ CONTROLS = THROWER_CONTROL, CATCHER_CONTROL = "thrower_control", "catcher_contro
 WARPS = "hang", "delay", "slow_motion"
 WAYPOINTS = "via", "bank"
 SPINNING = "topspin", "sidespin", "curve"  # these give a ball its lift
+STEERING = "bank", "via", "curve", "sidespin"  # these rule each other out, but for a few pairs
 _NEEDS_TUMBLE = "Spin {spin} clashes with {labels}: set Spin to TUMBLE, or drop {them}."
 _NEEDS_STAYING = "Only the endings STOP and STICK take {labels}: choose one, or drop {them}."
 
@@ -490,6 +491,7 @@ class Settings:
     curve: float | None = _declare(
         Kind.LENGTH,
         "How far the path bows to the left, or if negative to the right. The spin is solved for",
+        initial=0.0,
         section=Section.PATH,
         needs="terminal_speed",
         applies=lambda settings: (
@@ -502,7 +504,7 @@ class Settings:
         "Turns a second about the vertical, which bend it left if positive; a disc's own spin",
         minimum=-MAX_SPIN,
         maximum=MAX_SPIN,
-        initial=5.0,
+        initial=0.0,
         section=Section.PATH,
         needs="terminal_speed",
         applies=lambda settings: settings.glides or settings.curve is settings.via is None,
@@ -513,7 +515,7 @@ class Settings:
         "Turns a second forward, which make it dip and kick. Negative is backspin",
         minimum=-MAX_SPIN,
         maximum=MAX_SPIN,
-        initial=5.0,
+        initial=0.0,
         section=Section.PATH,
         needs="terminal_speed",
         applies=lambda settings: not settings.glides,

@@ -7,9 +7,10 @@ nothing of Blender's.
 
 import weakref
 from collections.abc import Callable
+from typing import Any
 
 
-def updater(function: Callable[..., None], *bound: str) -> Callable[[object, object], None]:
+def updater(function: Callable[..., None], *bound: str) -> Callable[[Any, Any], None]:
     call = weakref.proxy(function)
     return lambda owner, _context: call(owner, *bound)
 

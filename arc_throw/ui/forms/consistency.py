@@ -6,16 +6,20 @@ The sidebar and Adjust Last Operation both go through here.
 import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
-from bpy.props import StringProperty
+from bpy.props import BoolProperty, StringProperty
 
 from ...core.settings.declarations import (
+    ARC_ROWS,
     ARC_SETTINGS,
     LAUNCH_SETTINGS,
     SETTINGS,
     SPINNING,
+    STEERING,
     Kind,
     Section,
+    Settings,
 )
 from ...core.settings.letting_go import AIMING
 from ...core.settings.presets import PRESET_CONDITIONS, PRESETS
@@ -24,8 +28,11 @@ from .arguments import ThrowArguments
 from .context import Form
 from .properties import FIELDS, THROW_FIELDS, has_switch
 
-# Blender does not tell an update callback what the value was before.
-MEMORY = {"last_conditions": StringProperty(default="{}", options={"HIDDEN", "SKIP_SAVE"})}
+HIDDEN_PROPERTIES = {
+    "is_burst": BoolProperty(options={"HIDDEN", "SKIP_SAVE"}),
+    # Blender does not tell an update callback what the value was before.
+    "last_conditions": StringProperty(default="{}", options={"HIDDEN", "SKIP_SAVE"}),
+}
 # Places, frames, collections and a given launch belong to one throw, so presets leave them alone.
 IN_PRESETS = {
     name: setting
@@ -100,8 +107,7 @@ def _let_it_win(
             setattr(form, name, value)  # so the arc stays as it is
         if needed := setting.needs:
             setattr(form, f"use_{needed}", True)
-        for other in ["apex"] if name == "target" else conversion.clashing(form, name):
-            conversion.fill(form, {other: None})
+        conversion.fill(form, dict.fromkeys(_clashing(form, name)))
     if name in ("target", "apex") and conversion.is_given(form, name):
         conversion.fill(form, dict.fromkeys(LAUNCH_SETTINGS))
     asks_for_spin = (changed == "use_turns" and form.use_turns) or (
@@ -121,6 +127,19 @@ def _let_it_win(
     )
     if asks_for_tip and form.contact == "BOTTOM":
         form.contact = "AUTO"
+
+
+def _clashing(form: Form, name: str) -> list[str]:
+    """Return the given settings that cannot be used together with this one."""
+    found = {"apex"} if name == "target" else set()
+    if name in ARC_SETTINGS and not form.is_burst:
+        found |= set(ARC_SETTINGS).difference(*(row for row in ARC_ROWS if name in row))
+    if name in STEERING and not preset_file.is_running:
+        for other in STEERING:
+            given: dict[str, Any] = {"preset": _preset_of(form), name: 1.0, other: 1.0}
+            if not all(SETTINGS[each].applies(Settings(**given)) for each in (name, other)):
+                found.add(other)
+    return [other for other in found if conversion.is_given(form, other)]
 
 
 def apply_preset(form: Form, preset: str | None) -> None:

@@ -16,8 +16,8 @@ from bpy.types import ID
 from ...core.errors import ThrowError
 from ...core.notes import did_you_mean
 from ...core.settings.declarations import (
-    ARC_ROWS,
     ARC_SETTINGS,
+    LAUNCH_SETTINGS,
     SETTINGS,
     SPINNING,
     TRIPLES,
@@ -25,7 +25,7 @@ from ...core.settings.declarations import (
     Setting,
     Settings,
 )
-from ...core.settings.letting_go import AIMING
+from ...core.settings.letting_go import AIMING, NEEDING_A_TARGET, with_burst_defaults
 from ...core.settings.presets import PRESET_CONDITIONS, with_preset
 from ...scene.data.subjects import Subject
 from ...scene.data.world import metres_per_unit
@@ -33,6 +33,7 @@ from .arguments import ThrowArguments, is_alive
 from .context import Form, scene_in
 from .properties import FIELDS, NO_CHOICE, TARGET, THROW_FIELDS, has_switch
 
+UNUSED_BY_BURST = {*NEEDING_A_TARGET, *LAUNCH_SETTINGS} - {"speed"}
 _DEFAULTS = {name: setting.default for name, setting in THROW_FIELDS.items()}
 _being_filled: list[bool] = []
 _Item = TypeVar("_Item")
@@ -52,6 +53,14 @@ def read(form: Form) -> ThrowArguments:
         shown |= {name: _DEFAULTS[name] for name in AIMING}
     if settings.terminal_speed is None:
         shown |= {name: _DEFAULTS[name] for name in SPINNING}
+    if not form.is_burst:
+        return _fewest(shown)
+    shown |= {name: _DEFAULTS[name] for name in UNUSED_BY_BURST}
+    # A burst has other defaults for these, so leaving one out would change it.
+    return _fewest(shown).changed(**{name: shown[name] for name in with_burst_defaults({})})
+
+
+def _fewest(shown: Mapping[str, Any]) -> ThrowArguments:
     unusual = {name: value for name, value in shown.items() if value != _DEFAULTS[name]}
     from_preset = preset_values(shown["preset"], unusual)
     own = {name: value for name, value in shown.items() if value != from_preset[name]}
@@ -137,7 +146,7 @@ def is_being_filled() -> bool:
 def in_force(args: ThrowArguments) -> dict[str, Any]:
     """Return every setting's value, with the preset and the defaults filled in."""
     values = with_preset(args.given, metres_per_unit(scene_in(bpy.context)))
-    return {name: _rounded(value) for name, value in (_DEFAULTS | values).items()}
+    return {name: as_shown(value) for name, value in (_DEFAULTS | values).items()}
 
 
 def preset_conditions(form: Form) -> dict[str, object]:
@@ -148,7 +157,7 @@ def preset_conditions(form: Form) -> dict[str, object]:
 
 def preset_values(preset: str | None, given: Mapping[str, object]) -> Mapping[str, object]:
     """Return every setting's value from the preset or by default, under the given conditions."""
-    conditions = tuple((name, _rounded(given.get(name))) for name in PRESET_CONDITIONS)
+    conditions = tuple((name, as_shown(given.get(name))) for name in PRESET_CONDITIONS)
     return _preset_values(preset, conditions, metres_per_unit(scene_in(bpy.context)))
 
 
@@ -172,14 +181,6 @@ def is_given(form: Form, name: str) -> bool:
     if has_switch(FIELDS[name]):
         return bool(getattr(form, f"use_{name}"))
     return bool(getattr(form, name) or getattr(form, f"use_{name}_location", False))
-
-
-def clashing(form: Form, name: str) -> list[str]:
-    """Return the given settings that cannot define the arc together with this one."""
-    if name not in ARC_SETTINGS:
-        return []
-    allowed = {other for row in ARC_ROWS if name in row for other in row}
-    return [other for other in ARC_SETTINGS if other not in allowed and is_given(form, other)]
 
 
 def look_up(collection: "bpy.types.bpy_prop_collection[_Item]", name: str, what: str) -> _Item:
@@ -210,14 +211,14 @@ def _field(form: Form, setting: Setting) -> object:
     if setting.kind is Kind.COLLECTION and isinstance(value, str):
         return look_up(bpy.data.collections, value, "collection") if value else None
     if setting.kind in TRIPLES:
-        return _rounded(tuple(value))
-    return None if setting.default is None and value == NO_CHOICE else _rounded(value)
+        return as_shown(tuple(value))
+    return None if setting.default is None and value == NO_CHOICE else as_shown(value)
 
 
 def _place(form: Form, name: str, has_point: bool) -> object:
     owner, bone = getattr(form, name), getattr(form, f"{name}_bone")
     if not owner:
-        return _rounded(tuple(getattr(form, f"{name}_location"))) if has_point else None
+        return as_shown(tuple(getattr(form, f"{name}_location"))) if has_point else None
     if isinstance(owner, str):
         in_scene = bpy.context.scene.objects.get(owner) if bpy.context.scene else None
         return Subject(in_scene or look_up(bpy.data.objects, owner, "object"), bone)
@@ -229,9 +230,10 @@ def _refer(form: Form, name: str, block: ID | None) -> None:
     setattr(form, name, (block.name if block else "") if is_by_name else block)
 
 
-def _rounded(value: object) -> object:
+def as_shown(value: object) -> object:
+    """Return a value as a field would give it back, in single precision."""
     if isinstance(value, tuple | list):
-        return tuple(map(_rounded, value))
+        return tuple(map(as_shown, value))
     return _as_typed(value) if isinstance(value, float) else value
 
 

@@ -40,7 +40,10 @@ _NUMBERS: Mapping[Kind, dict[str, Any]] = {
     Kind.NUMBER: {"default": 1.0, "step": 5},
     Kind.COUNT: {"default": 10},
 }
-_DRAG_STEPS = {"delay": {"step": 100, "precision": 1}, "hang": {"step": 1}, "squash": {"step": 1}}
+_DRAG_STEPS = {
+    **{name: {"step": 100, "precision": 1} for name in ("delay", "ease", "stagger")},  # frames
+    **{name: {"step": 1} for name in ("hang", "squash")},
+}
 _LEAST_POSITIVE = 1e-3
 _LABELS = {"AUTO": "Automatic", "MASS": "Center of Mass", "TARGET": "Like Target"}
 _SWITCH_TIPS = {"copies": "Throw copies of the active object, in place of the selected objects"}

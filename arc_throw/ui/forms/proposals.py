@@ -132,6 +132,8 @@ def suit_turns(form: Form, flight: Flight | None) -> None:
     """Turn something large about as often as it would roll, and not as often as a knife."""
     if flight is None or form.spin not in ("TUMBLE", "FREE") or form.use_turns or flight.poses:
         return
+    if form.is_burst:  # whose Turns are by the second
+        return
     girth = math.tau * flight.release.shape.radius
     if girth * flight.world.metres > METRES_PER_TURN:
         turns = max(round(2 * _distance(flight) / girth), 1) / 2

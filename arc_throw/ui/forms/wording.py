@@ -33,10 +33,10 @@ def remedy_label(scene: Scene, remedy: Suggestion) -> str:
     setting, value = FIELDS[remedy.setting], remedy.value
     if value is None:
         return f"Leave Out {setting.label}"
+    if isinstance(value, bool):
+        return f"{'Enable' if value else 'Disable'} {setting.label}"
     if isinstance(value, str):
         shown = choice_label(setting, value)
-    elif isinstance(value, bool):
-        shown = "On" if value else "Off"
     elif not isinstance(value, int | float):
         return f"Set {setting.label}"
     elif setting.kind in (Kind.LENGTH, Kind.SPEED):
@@ -46,4 +46,4 @@ def remedy_label(scene: Scene, remedy: Suggestion) -> str:
         shown = f"{figure(round(math.degrees(value), 1))}°"
     else:
         shown = figure(value) + " s" * (setting.kind is Kind.TIME)
-    return f"Set {setting.label}: {shown}"
+    return f"Set {setting.label} to {shown}"

@@ -12,7 +12,7 @@ from ...core.settings.declarations import SPINNING, Kind
 from ...core.settings.letting_go import with_drop_defaults
 from ...scene.data.dependencies import ancestors
 from ...scene.data.subjects import Subject
-from ..forms import conversion, proposals
+from ..forms import conversion, modes, proposals
 from ..forms.arguments import exists, is_alive
 from ..forms.context import Form, group_on, scene_in
 from ..forms.properties import THROW_FIELDS
@@ -78,18 +78,22 @@ def _start_afresh(form: Form) -> None:
     conversion.fill(form, dict.fromkeys((*_PLACES, *_FRAMES, *SPINNING)))
 
 
-def keep_for_next(context: Context, picked: Listed, form: Form, is_held: bool) -> None:
-    """Let the next throw start from the settings of a keyed one, which the form shows."""
+def keep_for_next(context: Context, picked: Listed, is_held: bool) -> None:
+    """Let the next throw start from the settings of a keyed one that was just cleared."""
+    form, cursor = group_on(context.window_manager).picked, scene_in(context).cursor.location
     values = conversion.shown_values(form, THROW_FIELDS)
     if picked.stored.is_let_go:
         dropping = with_drop_defaults({})
         values = {name: value for name, value in values.items() if value != dropping.get(name, ...)}
+    if picked.stored.is_in_burst and values["target"] == conversion.as_shown(cursor[:]):
+        values["target"] = None  # so that it goes on following the cursor
     if not is_held:
         values["grip"] = "FREE"
     # A Land Frame only gives the same flight from the same release.
     if picked.is_in_volley or not form.use_land_frame:
         values |= dict.fromkeys(_FRAMES)
-    conversion.fill(group_on(context.scene).settings, values)
+    next_form, _options = modes.forms_of(scene_in(context), group_on(context.scene).mode)
+    conversion.fill(next_form, values)
 
 
 def tidy(scene: Scene) -> None:
@@ -99,7 +103,7 @@ def tidy(scene: Scene) -> None:
     for index, aim in reversed(list(enumerate(options.aims))):
         if _subject_of(scene, aim) is None:
             options.aims.remove(index)
-    for form in options.settings, *(aim.settings for aim in options.aims):
+    for form in options.settings, options.burst, *(aim.settings for aim in options.aims):
         for name in _PLACES:
             if getattr(form, name) and not is_alive(getattr(form, name)):
                 conversion.fill(form, {name: None})

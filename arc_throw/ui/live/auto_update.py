@@ -19,7 +19,7 @@ from ...core.errors import ThrowError
 from ...core.motion.crowd import typical_of
 from ...scene.data.subjects import Subject, as_subject, subject_in
 from ...scene.data.world import current_frame
-from ..forms import volley_form
+from ..forms import modes, volley_form
 from ..forms.arguments import exists
 from ..forms.context import group_on, scene_in
 from . import pending_edits
@@ -180,8 +180,8 @@ def _key_volley(context: Context, picked: Listed, overwrite: bool) -> None:
     if is_renewed and was_active:
         selection.make_active(context, first.owner)  # the one that was may have been deleted
     session.turn_to_volley(context, results, shows_first=is_renewed)
-    if not whole.is_burst:
-        volley_form.fill(group_on(context.scene).volley, options)  # the next goes on from these
+    _form, next_options = modes.forms_of(scene_in(context), session.mode(context))
+    volley_form.fill(next_options, options)  # the next goes on from these
     pending_edits.discard(context)
 
 

@@ -11,7 +11,7 @@ from bpy.types import Context
 from ... import api
 from ...scene.data.dependencies import closure
 from ...scene.data.subjects import Subject
-from ..forms import conversion
+from ..forms import conversion, modes
 from ..forms.arguments import ThrowArguments, exists
 from ..forms.context import group_on, scene_in
 from .tracking import SubjectKey, Tracked, key_of
@@ -105,7 +105,8 @@ def _thrown_with(context: Context, active: Subject, last: Subject | None) -> Sub
 
 def _is_being_aimed(context: Context, last: Subject, active: Subject) -> bool:
     """Tell whether the active one is the target of the next throw, or carries what is thrown."""
-    place = conversion.read(group_on(context.scene).settings).place
+    form, _options = modes.forms_of(scene_in(context), group_on(context.scene).mode)
+    place = conversion.read(form).place
     if place is None or place == active:
         return place is not None
     others = {link.owner for link in (*closure(last), place) if isinstance(link, Subject)}

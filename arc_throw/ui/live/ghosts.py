@@ -1,6 +1,6 @@
 """A light copy of the thrown object's shape, to draw along its flight."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -26,6 +26,23 @@ class Ghost:
     shades: Array  # a brightness for each corner
     lines: Array  # pairs of points: the sharp edges, or the axes of a thing with no surface
     frame: float | None  # the one that it was read on, if the shape changes over time
+    poses: dict[int, "Ghost"] = field(default_factory=dict)  # its shape on other frames
+
+    def on(self, frame: float) -> "Ghost":
+        """Return the shape that has been read for the nearest frame."""
+        nearest = min(self.poses, key=lambda read_on: abs(read_on - frame), default=None)
+        return self if nearest is None else self.poses[nearest]
+
+    def read_next_pose(self, subject: Subject, scene: Scene, frames: Array) -> bool:
+        """Read the shape on the first of the frames that lacks it. Tell whether there was one."""
+        wanted = [round(frame) for frame in frames.tolist()]
+        missing = [frame for frame in wanted if frame not in self.poses]
+        if self.frame is None or not missing:
+            return False
+        for unwanted in self.poses.keys() - wanted:
+            del self.poses[unwanted]
+        self.poses[missing[0]] = read_ghost(subject, scene, missing[0])
+        return True
 
     @cached_property
     def _spans(self) -> Array:

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Any
 
 import bpy
 from bpy.app.handlers import persistent
@@ -43,6 +44,18 @@ class _TimerState:
 _state = _TimerState()
 
 
+class ARC_THROW_OT_record_edit(bpy.types.Operator):
+    """Make the undo step for a change to a keyed throw"""
+
+    bl_idname = "arc_throw.record_edit"
+    bl_label = "Edit Throw"
+    # Unlike a bare undo step, this closes Adjust Last Operation, which would discard the change.
+    bl_options = {"REGISTER", "UNDO", "INTERNAL"}
+
+    def execute(self, _context: Context) -> set[Any]:
+        return {"FINISHED"}
+
+
 def wake() -> None:
     """Have the timer look at the scene. Safe from anywhere, drawing included."""
     _state.last_change = time.perf_counter()
@@ -72,7 +85,8 @@ def settle(context: Context, deadline: float = float("inf")) -> bool:
         # What a refusal rolled back is no change, or it would be tried again for ever.
         _state.is_working = not has_keyed
     if has_keyed or session.record_edit(context):
-        bpy.ops.ed.undo_push(message="Edit Throw")
+        operators: Any = bpy.ops
+        operators.arc_throw.record_edit("EXEC_DEFAULT", True)
         return False
     with _working(context):
         if watcher.find_targets(deadline):
@@ -91,7 +105,7 @@ def settle(context: Context, deadline: float = float("inf")) -> bool:
                 tracked.finish(preview, progress)
             if time.perf_counter() > deadline:
                 return False
-    return True
+        return not session.pose_ghost(context)
 
 
 def _unchecked(context: Context) -> list[tuple[Tracked, Preview]]:

@@ -34,6 +34,7 @@ class PickedForms:
         if loaded == [picked.args, picked.options]:
             return
         state = group_on(context.window_manager)
+        state.picked.is_burst = picked.stored.is_in_burst
         conversion.fill(state.picked, conversion.in_force(picked.args))
         volley_form.fill(state.picked_volley, picked.options)
         options = volley_form.read(state.picked_volley, picked.args, picked.stored.is_in_burst)

@@ -14,6 +14,7 @@ from ...core.motion.flight import Flight, Obstacle
 from ...core.motion.result import Contact, Throw
 from ...core.motion.time_warp import NO_WARP
 from ...core.notes import Note
+from ...core.settings.declarations import SPINNING
 from ..forms.arguments import ThrowArguments, position
 from ..forms.wording import for_sidebar
 
@@ -111,10 +112,10 @@ class Preview:
         is_warped = self.flight.warp.changes_time
         result = replace(self.flight, warp=NO_WARP).result() if is_warped else self.result
         solved = settings_that_give(result, self.sketch.marks, self.flight.world.up, height_from)
+        solved |= dict.fromkeys(SPINNING, 0.0)
         if isinstance(arc := self.flight.arc, AirArc):
             solved["curve"] = round(self.flight.bow[0], 3)
-            sidespin = float(arc.spin @ arc.up) / math.tau
-            solved |= {"sidespin": round(sidespin, 2)} if sidespin else {}
+            solved["sidespin"] = round(float(arc.spin @ arc.up) / math.tau, 2) + 0.0  # never -0
         return solved
 
 

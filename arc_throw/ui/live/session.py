@@ -17,7 +17,7 @@ from ...core.motion.result import Throw
 from ...scene.data.blender_types import Throwables
 from ...scene.data.subjects import Subject, as_subject
 from ...scene.data.world import current_frame
-from ..forms import conversion, volley_form
+from ..forms import conversion, modes, volley_form
 from ..forms.arguments import ThrowArguments, exists
 from ..forms.context import Form, group_on, scene_in
 from . import aims, pending_edits
@@ -32,7 +32,6 @@ from .watcher import watcher
 
 IN_PANEL = "arc_throw_panel"  # a context member that only the panel's buttons have
 NO_TARGET = "Pick a target, or select it together with the object"
-VOLLEY_PAGE = "VOLLEY"
 MOST_KEYED_UNASKED = 2000  # copies; with more, an edit waits for the Update button
 MOST_SHOWN = 50  # objects and bones with a preview at once
 
@@ -64,18 +63,28 @@ class Session:
 
     def form(self, context: Context) -> Form:
         """Return the settings that the panel shows: the picked throw's, or the next one's."""
-        state, options = group_on(context.window_manager), group_on(context.scene)
-        form: Form = state.picked if self.picked else options.settings
-        return form
+        if self.picked:
+            return cast(Form, group_on(context.window_manager).picked)
+        return modes.forms_of(scene_in(context), self.mode(context))[0]
+
+    def volley_form(self, context: Context) -> Form:
+        """Return the form of the picked volley's own settings, or of the next volley's."""
+        if self.is_in_volley:
+            return cast(Form, group_on(context.window_manager).picked_volley)
+        return modes.forms_of(scene_in(context), self.mode(context))[1]
+
+    def mode(self, context: Context) -> str:
+        """Return whether the panel is about a single throw, a volley or a burst."""
+        if self.picked is None:
+            return str(group_on(context.scene).mode)
+        if self.picked.stored.is_in_burst:
+            return modes.BURST
+        return modes.VOLLEY if self.picked.is_in_volley else modes.SINGLE
 
     @property
     def is_in_volley(self) -> bool:
         """Whether the panel shows one throw of a volley, whose settings are those of all."""
         return self.picked is not None and self.picked.is_in_volley
-
-    @property
-    def is_in_burst(self) -> bool:
-        return self.is_in_volley and bool(self.picked and self.picked.stored.is_in_burst)
 
     def args(self, context: Context) -> ThrowArguments:
         """Return the throw that the panel describes."""
@@ -89,17 +98,14 @@ class Session:
             args = args.changed(frame=frame)
         if self.picked and self.picked.stored.is_let_go:
             return args.let_go()
+        if not args.is_complete and self.form(context).is_burst:
+            return args.changed(target=scene_in(context).cursor.location[:])
         return args if args.is_complete else args.changed(target=self.second)
-
-    def volley_form(self, context: Context) -> Form:
-        """Return the form of the picked volley's own settings, or of the next volley's."""
-        state, options = group_on(context.window_manager), group_on(context.scene)
-        form: Form = state.picked_volley if self.is_in_volley else options.volley
-        return form
 
     def options(self, context: Context) -> ThrowArguments:
         """Return the settings of the volley that the panel describes."""
-        options = volley_form.read(self.volley_form(context), self.args(context), self.is_in_burst)
+        is_burst = self.form(context).is_burst
+        options = volley_form.read(self.volley_form(context), self.args(context), is_burst)
         if self.picked and (loaded := self._picked_forms.options) and options == loaded.shown:
             return self.picked.options  # in full precision
         return options
@@ -124,7 +130,8 @@ class Session:
 
     def offers_drop(self, context: Context) -> bool:
         """Tell whether the panel sets up a new throw with no target, with a Velocity or not."""
-        return self.picked is None and self.args(context).place is None
+        is_single = self.picked is None and self.mode(context) == modes.SINGLE
+        return is_single and self.args(context).place is None
 
     @property
     def preview(self) -> Preview | None:
@@ -132,6 +139,13 @@ class Session:
         if self.focus is None:
             return None
         return self.focus.trial or (self.picked.preview if self.picked else None)
+
+    def solved(self, context: Context) -> dict[str, float]:
+        """Return what the unticked fields show. In a volley, all can meet the longest flight's."""
+        form, crowd = self.form(context), self.focus.crowd.previews if self.focus else []
+        longest = max(crowd, key=lambda p: p.result.flight_time if p.result else 0, default=None)
+        preview = longest or self.preview
+        return preview.solved(form.height_from) if preview and not form.is_burst else {}
 
     def previews(self) -> Iterator[tuple[Tracked, Preview]]:
         """Yield all that the viewport shows, the panel's own throw first."""
@@ -162,6 +176,7 @@ class Session:
             self.second,
             self.companions,
             ghost,
+            ghost and len(ghost.poses),
             self.listing,
             *flights,
         ]
@@ -199,22 +214,20 @@ class Session:
         focus, args = self.focus, self.args(context)
         watcher.watch_target(args.place)
         is_trying = self.wants_trials and args.is_complete and not self.picked
-        many = self._next_volley(context, args) if is_trying else None
+        mode, going_along = self.mode(context), []
         if focus and self.picked and self.is_in_volley:
             focus.try_stored_volley(self.picked, args, self.options(context))
-        elif focus and many:
-            focus.try_volley(many, False, args, self.options(context))
         elif focus and self.picked:
             focus.try_out(args if args != self.picked.args else None, self.picked.stored.frame)
             if focus.trial is None:
                 focus.solve(self.picked)
+        elif focus and is_trying and mode == modes.SINGLE:
+            focus.try_out(args)
+            going_along = companions_of(context, focus, args, MOST_SHOWN - 1)
+        elif focus and is_trying and (members := self._next_members(context, focus, args)):
+            focus.try_volley(members, mode == modes.BURST, args, self.options(context))
         elif focus:
-            focus.try_out(args if is_trying else None)
-        going_along = (
-            companions_of(context, focus, args, MOST_SHOWN - 1)
-            if focus and is_trying and not many
-            else []
-        )
+            focus.try_out(None)
         self.companions = len(going_along)
         self._choose_shown(context, going_along)
         self.listing = list_scene(context, focus, self.picked)
@@ -224,20 +237,26 @@ class Session:
             for tracked in self.shown
         )
 
-    def _next_volley(self, context: Context, args: ThrowArguments) -> Throwables | None:
-        """Return what Throw Volley would throw, while its page is open."""
+    def _next_members(self, context: Context, focus: Tracked, args: ThrowArguments) -> Throwables:
+        """Return what the next volley or burst would throw."""
         form = self.volley_form(context)
-        if self.focus is None or group_on(context.window_manager).page != VOLLEY_PAGE:
-            return None
         if form.collection or form.use_copies:
-            return cast(Throwables, form.collection or self.focus.subject.data)
-        crowd = selection.crowd(context, args.place)
-        return [subject.data for subject in crowd] if len(crowd) > 1 else None
+            return cast(Throwables, form.collection or focus.subject.data)
+        return [subject.data for subject in selection.crowd(context, args.place)]
 
     def renew_ghost(self, context: Context) -> None:
         flight = self.preview.flight if self.preview else None
         if self.focus and flight and group_on(context.scene).ghosts:
             self.focus.read_ghost(flight.release_frame)
+
+    def pose_ghost(self, context: Context) -> bool:
+        """Read one more of the poses that a character's ghosts are in. Tell whether one was due."""
+        focus, preview, group = self.focus, self.preview, group_on(context.scene)
+        if not (focus and focus.ghost and preview and preview.flight and preview.flight.poses):
+            return False
+        radius = focus.ghost.radius(preview.flight.release.matrix)
+        frames, _matrices = preview.ghost_poses(group.ghosts * group.show_preview, radius)
+        return focus.ghost.read_next_pose(focus.subject, scene_in(context), frames)
 
     def _solve(
         self, context: Context, tracked: Tracked, args: ThrowArguments | None, deadline: float

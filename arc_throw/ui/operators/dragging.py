@@ -123,7 +123,7 @@ class Following(Polling):
             movers.append(place.owner)
         self._ignored = {obj for mover in movers for obj in (mover, *mover.children_recursive)}
         is_marker = self._object is None or self._object.type == "EMPTY"
-        may_rest = conversion.may_rest(session.args(context))
+        may_rest = conversion.may_rest(session.args(context)) and not session.form(context).is_burst
         self._may_rest = is_marker and may_rest and not thrown().owner.pose
 
     def put(self, context: Context, point: Vector) -> None:

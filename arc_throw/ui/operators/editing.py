@@ -90,8 +90,10 @@ class ARC_THROW_OT_clear(_OnStored):
         is_shown = focus and session.is_sound() and focus.subject == subject
         with showing_progress(context) as progress:
             api.clear(subject.data, _given_frame(self.properties), progress=progress)
+        if is_shown and session.picked:
+            group_on(context.scene).mode = session.mode(context)
         if is_shown and session.picked and exists(subject):
-            aims.keep_for_next(context, session.picked, session.form(context), is_held(subject))
+            aims.keep_for_next(context, session.picked, is_held(subject))
             pending_edits.discard(context)
 
 

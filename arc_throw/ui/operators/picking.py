@@ -56,7 +56,7 @@ class ARC_THROW_OT_pick_target(Following):
 
     def confirm(self, context: Context) -> None:
         form = session.form(context)
-        is_open = not proposals.is_ending_chosen(form)
+        is_open = not (form.is_burst or proposals.is_ending_chosen(form))
         if self._hand:
             conversion.fill(form, {"target": self._hand})
             self._put_back_empty()

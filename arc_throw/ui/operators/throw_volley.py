@@ -14,9 +14,9 @@ from ...core.settings.declarations import VOLLEY_SETTINGS
 from ...core.settings.letting_go import with_burst_defaults
 from ...scene.data.blender_types import Throwables
 from ...scene.data.subjects import Place
-from ..forms import conversion, volley_form
+from ..forms import conversion, modes, volley_form
 from ..forms.arguments import ThrowArguments
-from ..forms.context import group_on, scene_in
+from ..forms.context import Form, group_on, scene_in
 from ..forms.properties import form_properties, with_properties
 from ..live import aims
 from ..live.session import session
@@ -25,20 +25,11 @@ from ..live.user.progress import showing_progress
 from ..sidebar import fields
 from ..sidebar.property_groups import COLLECTION_TIP
 from .base import Status, argument, edit_mode, is_button, no_target
-from .throwing import THROW_PROPERTIES, Throwing, on_adjusted, report_warnings
-
-# Of the panel's settings for a throw, those that a burst takes.
-_OF_A_BURST = "target", "frame", "speed", "gravity_scale", "bounciness", "friction", "colliders"
-_BURST_VARIATION = 0.3
-
-
-def _already_keyed(context: Context) -> str:
-    reason = "The panel shows a keyed throw; clear it, or click New Throw"
-    return reason if is_button(context) and session.picked else ""
+from .throwing import THROW_PROPERTIES, Throwing, on_adjusted, refused, report_warnings
 
 
 def _other_selection(context: Context) -> str:
-    form, focus = group_on(context.scene).volley, session.focus
+    form, focus = session.volley_form(context), session.focus
     if not is_button(context) or form.use_copies or form.collection or focus is None:
         return ""
     is_selected = focus.subject.owner.select_get() or focus.subject == selection.active(context)
@@ -53,8 +44,6 @@ _PROPERTIES = {
 
 
 class _ThrowingMany(Throwing):
-    is_burst = False
-
     def invoke(self, context: Context, _event: Event) -> Status:
         self.properties.use_panel |= not (self.has_settings() or self._own_options())
         if not is_button(context) and (active := selection.active(context)):
@@ -64,18 +53,19 @@ class _ThrowingMany(Throwing):
     def throw(self, objects: Throwables, **arguments: Any) -> Sequence[Throw]:
         raise NotImplementedError
 
-    def panel_options(self, context: Context, args: ThrowArguments) -> ThrowArguments:
-        return volley_form.read(group_on(context.scene).volley, args, self.is_burst)
-
     def run(self, context: Context) -> None:
-        form, panel, own = self.properties, group_on(context.scene).volley, self._own_options()
+        form, panel = self.properties, self.panel_forms(context)[1]
+        form.is_burst = self.mode == modes.BURST
+        own = self._own_options()
         copies = own.get("copies", panel.copies if form.use_panel and panel.use_copies else None)
         is_chosen = form.collection or form.object or own.get("copies")
         if form.use_panel and panel.collection and not is_chosen:
             form.collection = panel.collection.name
         one = self.subject(context) if not form.collection and (form.object or copies) else None
         args = self.args(context, one)
-        options = self.panel_options(context, args) if form.use_panel else ThrowArguments({})
+        options = (
+            volley_form.read(panel, args, form.is_burst) if form.use_panel else ThrowArguments({})
+        )
         options = options.changed(**own)
         objects = one.data if one else self._crowd(context, args.place)
         with showing_progress(context) as progress:
@@ -84,7 +74,9 @@ class _ThrowingMany(Throwing):
             )
 
         session.turn_to_volley(context, results, shows_first=bool(copies) and session.wants_trials)
-        if self.options.is_repeat and not self.is_burst:  # the next volley goes on from these
+        if form.use_panel or self.options.is_repeat:
+            group_on(context.scene).mode = modes.SINGLE
+        if self.options.is_repeat:  # the next volley goes on from these
             volley_form.fill(panel, options)
         volley_form.fill(form, options)
         # Open fields start from the longest flight, whose values the others can meet too.
@@ -94,7 +86,7 @@ class _ThrowingMany(Throwing):
     def _own_options(self) -> dict[str, Any]:
         form = self.properties
         if form.is_filled:
-            return dict(volley_form.read(form, conversion.read(form), self.is_burst).given)
+            return dict(volley_form.read(form, conversion.read(form), form.is_burst).given)
         options = conversion.passed_values(form, VOLLEY_SETTINGS)
         options = {name: value for name, value in options.items() if value is not None}
         if form.is_property_set("use_copies"):  # the switch alone overrules the panel's
@@ -112,12 +104,8 @@ class _ThrowingMany(Throwing):
     def draw(self, context: Context) -> None:
         form = self.properties
         args = ThrowArguments.of(target=(0, 0, 0))  # its Spread is spelt out, whatever the target
-        fields.draw_each(
-            fields.split(self.layout),
-            context,
-            form,
-            volley_form.applying(form, args, self.is_burst),
-        )
+        settings = volley_form.applying(form, args, form.is_burst)
+        fields.draw_each(fields.split(self.layout), context, form, settings)
         super().draw(context)
 
 
@@ -127,7 +115,7 @@ class ARC_THROW_OT_volley(_ThrowingMany):
 
     bl_idname = "arc_throw.volley"
     bl_label = "Throw Volley"
-    checks = _already_keyed, _other_selection, no_target, edit_mode
+    checks = _other_selection, no_target, edit_mode, refused
 
     def throw(self, objects: Throwables, **arguments: Any) -> Sequence[Throw]:
         return api.volley(objects, **arguments)
@@ -135,29 +123,21 @@ class ARC_THROW_OT_volley(_ThrowingMany):
 
 @with_properties(**_PROPERTIES)
 class ARC_THROW_OT_burst(_ThrowingMany):
-    """Blow the selected objects away from the target or the 3D cursor, to tumble to rest"""
+    """Blow the selected objects away from a center or the 3D cursor, to tumble to rest"""
 
     bl_idname = "arc_throw.burst"
     bl_label = "Burst"
-    checks = _already_keyed, _other_selection, edit_mode
-    is_burst = True
+    checks = _other_selection, edit_mode, refused
+    mode = modes.BURST
 
     def throw(self, objects: Throwables, **arguments: Any) -> Sequence[Throw]:
         return api.burst(objects, arguments.pop("target"), **arguments)
 
-    def panel_args(self, context: Context) -> ThrowArguments:
-        given = super().panel_args(context).given
-        return ThrowArguments.of(**{name: given.get(name) for name in _OF_A_BURST})
-
-    def panel_options(self, context: Context, args: ThrowArguments) -> ThrowArguments:
-        """What a new volley starts with does not suit a burst."""
-        is_typed = group_on(context.scene).volley.is_property_set
-        own = {"stagger": None, "variation": _BURST_VARIATION}
-        options = super().panel_options(context, args)
-        return options.changed(**{name: own[name] for name in own if not is_typed(name)})
+    def panel_forms(self, context: Context) -> tuple[Form, Form]:
+        modes.prepare_burst(scene_in(context))
+        return super().panel_forms(context)
 
     def asked(self, context: Context) -> ThrowArguments:
         args = super().asked(context)
         centre = args.place or scene_in(context).cursor.location[:]
-        given = args.given if self.properties.is_filled else with_burst_defaults(args.given)
-        return ThrowArguments.of(**{**given, "target": centre})
+        return ThrowArguments.of(**with_burst_defaults(args.given) | {"target": centre})

@@ -15,9 +15,9 @@ from ...core.notes import figure
 from ...core.settings.declarations import VOLLEY_SETTINGS, WARPS
 from ...scene.data.subjects import Subject
 from ...scene.data.world import current_frame, read_world
-from ..forms import consistency, conversion
+from ..forms import consistency, conversion, modes
 from ..forms.arguments import ThrowArguments
-from ..forms.context import Form, group_on, manager_in, scene_in
+from ..forms.context import Form, manager_in, scene_in
 from ..forms.properties import THROW_FIELDS, form_properties, property_names, with_properties
 from ..live import aims
 from ..live.previews import settings_that_give
@@ -51,7 +51,7 @@ def on_adjusted(form: Form, changed: str) -> None:
 
 THROW_PROPERTIES = {
     **form_properties(THROW_FIELDS, on_adjusted),
-    **consistency.MEMORY,
+    **consistency.HIDDEN_PROPERTIES,
     **SUBJECT_PROPERTIES,
     "use_panel": argument(BoolProperty, "Use Panel", "Take the settings from the sidebar"),
     # Last, so that it is off while a script's arguments are set.
@@ -63,14 +63,17 @@ class Throwing(Refusing):
     """An operator with `THROW_PROPERTIES`, which Adjust Last Operation shows."""
 
     bl_options = {"REGISTER", "UNDO"}
-
+    mode = modes.SINGLE  # which of the panel's forms it starts from
     has_target = True
 
     def has_settings(self) -> bool:
         return any(map(self.properties.is_property_set, property_names(THROW_FIELDS)))
 
+    def panel_forms(self, context: Context) -> tuple[Form, Form]:
+        return modes.forms_of(scene_in(context), self.mode)
+
     def panel_args(self, context: Context) -> ThrowArguments:
-        return conversion.read(group_on(context.scene).settings)
+        return conversion.read(self.panel_forms(context)[0])
 
     def asked(self, context: Context) -> ThrowArguments:
         form = self.properties
@@ -83,7 +86,8 @@ class Throwing(Refusing):
     def args(self, context: Context, subject: Subject | None) -> ThrowArguments:
         """Return what it is asked for. Beside a lone `subject`, the target may be selected."""
         args = self.asked(context)
-        if not args.is_complete:
+        # In Adjust Last Operation, a target that was cleared must not come back from elsewhere.
+        if not (args.is_complete or self.properties.is_filled):
             second = selection.second(context, subject) if subject else None
             args = args.changed(target=second or self.panel_args(context).given.get("target"))
         if not args.is_complete and args.given.get("spin") != "INHERIT":
@@ -98,7 +102,7 @@ class Throwing(Refusing):
         """Fill in the properties, as Adjust Last Operation runs the operator from these alone."""
         form, values = self.properties, conversion.in_force(args)
         if form.use_panel:
-            panel = group_on(context.scene).settings
+            panel, _options = self.panel_forms(context)
             panel.use_frame = panel.use_land_frame = False  # no use to the next throw
         frames = result.release_frame, result.apex_frame, result.land_frame
         marks, up = list(map(result.position, frames)), read_world(scene_in(context)).up
@@ -114,14 +118,14 @@ class Throwing(Refusing):
         if self.has_target and not conversion.is_given(form, "apex"):
             fields.place(layout, context, form, "target")
         fields.draw_main(layout, context, form)
-        for label, sections in fields.QUESTIONS.items():
+        for label, sections in fields.PAGE_SECTIONS.items():
             header, body = layout.panel(f"arc_throw_{label.lower()}", default_closed=True)
             header.label(text=label)
             if body:
                 fields.draw(body, context, form, *sections)
 
 
-def _refused(context: Context) -> str:
+def refused(context: Context) -> str:
     return session.preview.refusal if is_button(context) and session.preview else ""
 
 
@@ -171,7 +175,7 @@ class ARC_THROW_OT_throw(ThrowingEach):
 
     bl_idname = "arc_throw.throw"
     bl_label = "Throw"
-    checks = edit_mode, no_target, _refused
+    checks = edit_mode, no_target, refused
 
 
 def confirm_overwrite(operator: Operator, context: Context, event: Event, frame: float) -> Status:

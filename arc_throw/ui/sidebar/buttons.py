@@ -4,7 +4,9 @@ from bpy.types import Context, Menu, UILayout
 
 from ... import api
 from ...scene.data.blender_types import not_none
+from ..forms import modes
 from ..forms.context import Form, Icon, scene_in
+from ..live.focus import chooser
 from ..live.listed import Listed
 from ..live.session import IN_PANEL, MOST_SHOWN, session
 from ..live.tracking import Tracked
@@ -31,6 +33,8 @@ def draw(layout: UILayout, context: Context, focus: Tracked) -> None:
     row.scale_y = 1.4
     if session.picked:
         _draw_update(row, context, focus, session.picked)
+    elif session.mode(context) != modes.SINGLE:
+        _draw_throw_many(row, context)
     else:
         count = session.companions + 1
         many = "Throw Selected" if count >= MOST_SHOWN else f"Throw {count} Objects"
@@ -40,6 +44,16 @@ def draw(layout: UILayout, context: Context, focus: Tracked) -> None:
         button(row, "edit", "Cancel").frame = scene_in(context).frame_current
     else:
         focus_button(row, context, "clear", "Clear")
+
+
+def _draw_throw_many(row: UILayout, context: Context) -> None:
+    form = session.volley_form(context)
+    name, text = "volley", f"Throw {form.copies:,} Copies" if form.use_copies else "Throw Volley"
+    if session.form(context).is_burst:
+        name, text = "burst", "Burst"
+    is_of_one = form.use_copies and not form.collection
+    made = focus_button(row, context, name, text) if is_of_one else button(row, name, text)
+    made.use_panel = True
 
 
 def _draw_update(row: UILayout, context: Context, focus: Tracked, picked: Listed) -> None:
@@ -73,3 +87,5 @@ class ARC_THROW_MT_more(Menu):
         focus_button(keyed, context, "add_markers", "Add Markers", "MARKER_HLT")
         layout.separator()
         focus_button(layout, context, "bake", "Bake a Copy", "DUPLICATE")
+        layout.separator()
+        button(layout, "pin", "Unpin" if chooser.is_pinned else "Pin", "PINNED")

@@ -8,6 +8,7 @@ from bpy.types import Armature, Context, UILayout
 
 from ...core.settings.declarations import (
     LAUNCH_SETTINGS,
+    STEERING,
     Kind,
     Section,
     Setting,
@@ -18,16 +19,17 @@ from ...scene.data.blender_types import not_none
 from ..forms import conversion
 from ..forms.context import Form, scene_in
 from ..forms.properties import FIELDS, has_switch
-from ..forms.text import scale_of
+from ..forms.text import paragraph, scale_of
 
-# The questions, in the order of the flight and then of the notes on it.
-QUESTIONS = {
+# The sections of each page of the sidebar, and of each sub-panel of Adjust Last Operation.
+PAGE_SECTIONS = {
     "From": (Section.RELEASE,),
     "Flight": (Section.LAUNCH, Section.SPIN, Section.AIR),
     "Path": (Section.PATH,),
     "Ending": (Section.ENDING,),
     "Style": (Section.STYLE,),
 }
+_NOT_WITH_BOUNCES = "bank", "via", "curve"
 _SHORT_LABELS = {"rolling_resistance": "Roll Resistance"}
 _NARROW_LABELS = {"max_height": "Height", "apex_time": "Apex", "land_frame": "Land"}
 _NARROW = 250  # pixels, at the interface's normal scale
@@ -51,25 +53,40 @@ def labelled(layout: UILayout, text: str) -> UILayout:
 
 
 def showing(form: Form, *sections: Section) -> list[Setting]:
-    """Return the settings of the sections that apply to the throw in the form, in order."""
+    """Return the settings of the sections that have a field for the throw in the form, in order."""
     values: Any = conversion.settings_in(form, Settings)
     unused: set[str] = set()
-    if values.sets_launch:
+    if form.is_burst:
+        unused = {*conversion.UNUSED_BY_BURST, "speed"}  # which is on top
+    elif values.sets_launch:
         unused = set(AIMING)
     elif conversion.is_given(form, "target"):
         unused = {*LAUNCH_SETTINGS, "apex"} if values.apex is None else set(LAUNCH_SETTINGS)
+
+    def has_field(setting: Setting) -> bool:
+        # Giving one of these switches on what it needs, and lets go of what it clashes with.
+        assumed: dict[str, Any] = {setting.needs: 1.0} if setting.needs else {}
+        if setting.name in STEERING:
+            assumed |= {**dict.fromkeys(STEERING), "bounces": 0}
+        return setting.applies(replace(values, **assumed) if assumed else values)
+
     return [
         setting
         for section in sections
         for setting in FIELDS.values()
-        if setting.section is section
-        and setting.name not in unused
-        and setting.applies(replace(values, **{setting.needs: 1.0}) if setting.needs else values)
+        if setting.section is section and setting.name not in unused and has_field(setting)
     ]
 
 
 def draw(layout: UILayout, context: Context, form: Form, *sections: Section) -> None:
-    draw_each(layout, context, form, showing(form, *sections))
+    settings = showing(form, *sections)
+    blocked = [s for s in settings if form.bounces and s.name in _NOT_WITH_BOUNCES]
+    if blocked:
+        greyed = layout.column()
+        greyed.enabled = False
+        draw_each(greyed, context, form, blocked)
+        paragraph(layout, context, "These need Bounces at 0, under Ending.", "INFO")
+    draw_each(layout, context, form, (setting for setting in settings if setting not in blocked))
 
 
 def draw_each(layout: UILayout, context: Context, form: Form, settings: Iterable[Setting]) -> None:
@@ -80,6 +97,9 @@ def draw_each(layout: UILayout, context: Context, form: Form, settings: Iterable
 
 def draw_main(layout: UILayout, context: Context, form: Form) -> None:
     """Draw the fields on top. They are dimmed and never hidden, as all else is below them."""
+    if form.is_burst:
+        draw_each(layout, context, form, (FIELDS["speed"], FIELDS["land_frame"]))
+        return
     column, applying = layout.column(), showing(form, Section.MAIN)
     for setting in FIELDS.values():
         if setting.section is Section.MAIN:
@@ -131,7 +151,11 @@ def is_narrow(context: Context) -> bool:
 
 
 def place(layout: UILayout, context: Context, form: Form, name: str, placeholder: str = "") -> None:
-    row, owner = labelled(layout, FIELDS[name].label), getattr(form, name)
+    is_centre = name == "target" and form.is_burst
+    row = labelled(layout, "Center" if is_centre else FIELDS[name].label)
+    owner, has_point = getattr(form, name), getattr(form, f"use_{name}_location")
+    if has_point or is_centre:
+        placeholder = "Point" if has_point else "3D Cursor"
     if isinstance(owner, str):
         row.prop_search(form, name, context.scene, "objects", text="")
         owner = scene_in(context).objects.get(owner)
@@ -139,7 +163,7 @@ def place(layout: UILayout, context: Context, form: Form, name: str, placeholder
         row.prop(form, name, text="", placeholder=placeholder)
     if owner and isinstance(owner.data, Armature):
         labelled(layout, "Bone").prop_search(form, f"{name}_bone", owner.data, "bones", text="")
-    elif not owner and getattr(form, f"use_{name}_location"):
+    elif not owner and has_point:
         _vector_row(layout, context, "Point").prop(form, f"{name}_location", text="")
 
 

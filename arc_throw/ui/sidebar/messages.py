@@ -22,7 +22,7 @@ from . import readout
 from .buttons import button
 
 _OF_THE_SET = OBSTACLE, *DEAD_STOPS
-_IN_VOLLEY = "These settings are those of its whole {}."
+_IN_VOLLEY = "The settings apply to the whole {}."
 _TOO_MANY = "Keying {:,} objects takes long, so it waits for Update. Instances are far quicker."
 _DROP_ADDS = "Drop also keeps the speed and the spin that it has, and lets it come to rest."
 
@@ -52,8 +52,7 @@ def current(context: Context) -> list[Message]:
         found += _surprises(context, preview)
     if session.is_in_volley:
         found = [message._replace(operator="") for message in found]
-        whole = "burst, whose centre is the Target" if session.is_in_burst else "volley"
-        found.append(Message(_IN_VOLLEY.format(whole), "LINKED"))
+        found.append(Message(_IN_VOLLEY.format(session.mode(context).lower()), "LINKED"))
     if preview is None and not session.args(context).is_complete:
         found.append(Message(f"{NO_TARGET}."))
     elif preview and session.offers_drop(context):  # the preview is of Throw

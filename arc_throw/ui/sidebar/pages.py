@@ -1,7 +1,6 @@
 """The pages below the panel's buttons. One is open at a time, so that all fits on a screen."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import NamedTuple
 
 from bpy.types import Armature, Context, UILayout
@@ -9,28 +8,35 @@ from bpy.types import Armature, Context, UILayout
 from ...core.settings.declarations import Section
 from ...scene.data.blender_types import not_none
 from ...scene.data.world import current_frame
-from ..forms import units, volley_form
+from ..forms import modes, units, volley_form
 from ..forms.context import group_on, scene_in
 from ..forms.hold_form import hold_form
+from ..forms.text import paragraph
 from ..live.scene_list import SCENE_PAGE
-from ..live.session import VOLLEY_PAGE, session
+from ..live.session import session
 from . import fields, readout
-from .buttons import button, focus_button
+from .buttons import focus_button
+
+_MODES = "A volley throws many things at the target. A burst blows them away from a point."
+_KEYED_ALONE = "This is a single throw. For a volley or a burst, click Clear or New Throw."
 
 
 class Page(NamedTuple):
     label: str
     description: str
     draw: Callable[[UILayout, Context], None]
+    message_lines: int = 4  # as many as fit on a screen below it at its fullest
 
 
-def _draw_question(layout: UILayout, context: Context, label: str) -> None:
-    fields.draw(layout, context, session.form(context), *fields.QUESTIONS[label])
+def _page_of(label: str) -> Callable[[UILayout, Context], None]:
+    """Return what draws a page's declared settings."""
+    sections = fields.PAGE_SECTIONS[label]
+    return lambda layout, context: fields.draw(layout, context, session.form(context), *sections)
 
 
 def _draw_from(layout: UILayout, context: Context) -> None:
     _draw_hold(layout.column(), context)
-    _draw_question(layout, context, "From")
+    _page_of("From")(layout, context)
     if readout.hand(layout, context, session.preview):
         layout.operator("arc_throw.find_release_frame", icon="VIEWZOOM")
 
@@ -56,24 +62,23 @@ def _draw_hold(column: UILayout, context: Context) -> None:
 
 
 def _draw_volley(layout: UILayout, context: Context) -> None:
-    form, is_burst = session.volley_form(context), session.is_in_burst
-    if not session.is_in_volley:
-        placeholder = "Active" if form.use_copies else "Selected"
-        fields.labelled(layout, "Objects").prop(
-            form, "collection", text="", placeholder=placeholder
-        )
-    fields.draw_each(
-        layout, context, form, volley_form.applying(form, session.args(context), is_burst)
-    )
-    if session.is_in_volley:
+    form, mode = session.volley_form(context), session.mode(context)
+    if session.picked is None:
+        row = layout.row()
+        row.use_property_split = False
+        row.prop(group_on(context.scene), "mode", expand=True)
+        layout.separator(factor=0.5)
+    if mode == modes.SINGLE:
+        paragraph(layout, context, _KEYED_ALONE if session.picked else _MODES, "INFO")
         return
-    row = layout.split(factor=0.66, align=True)
-    row.scale_y = 1.4
-    many = f"Throw {form.copies:,} Copies" if form.use_copies else "Throw Volley"
-    for name, text in ("volley", many), ("burst", "Burst"):
-        is_of_one = form.use_copies and not form.collection
-        made = focus_button(row, context, name, text) if is_of_one else button(row, name, text)
-        made.use_panel = True
+    if session.picked is None:
+        row, placeholder = (
+            fields.labelled(layout, "Objects"),
+            "Active" if form.use_copies else "Selected",
+        )
+        row.prop(form, "collection", text="", placeholder=placeholder)
+    applying = volley_form.applying(form, session.args(context), mode == modes.BURST)
+    fields.draw_each(layout, context, form, applying)
 
 
 def draw_scene(layout: UILayout, context: Context) -> None:
@@ -101,13 +106,13 @@ def _draw_view(layout: UILayout, context: Context) -> None:
 
 PAGES = {
     "FROM": Page("From", "Who holds it, and when it is let go", _draw_from),
-    "FLIGHT": Page("Flight", "Speed, spin and air", partial(_draw_question, label="Flight")),
-    "PATH": Page("Path", "Banks, curves and spin", partial(_draw_question, label="Path")),
-    "ENDING": Page("Ending", "What happens on arrival", partial(_draw_question, label="Ending")),
-    "STYLE": Page("Style", "Hang, slow motion and squash", partial(_draw_question, label="Style")),
-    VOLLEY_PAGE: Page("Volley", "Throw many objects at once, or blow them apart", _draw_volley),
-    SCENE_PAGE: Page("Scene", "All of the scene's throws, and Auto Update", draw_scene),
-    "VIEW": Page("View", "The preview and the obstacle check", _draw_view),
+    "FLIGHT": Page("Flight", "Speed, spin and air", _page_of("Flight")),
+    "PATH": Page("Path", "Banks, curves and spin", _page_of("Path"), 8),
+    "ENDING": Page("Ending", "What happens on arrival", _page_of("Ending")),
+    "STYLE": Page("Style", "Hang, slow motion and squash", _page_of("Style"), 8),
+    "VOLLEY": Page("Volley", "Throw many objects at once, or blow them apart", _draw_volley),
+    SCENE_PAGE: Page("Scene", "All of the scene's throws, and Auto Update", draw_scene, 8),
+    "VIEW": Page("View", "The preview and the obstacle check", _draw_view, 8),
 }
 
 

@@ -5,8 +5,8 @@ Whatever comes and goes by itself is at the bottom, so that no field moves under
 
 from bpy.types import Context, Panel, PropertyGroup, UILayout, UIList
 
-from ...core.settings.declarations import SETTINGS
 from ...scene.data.subjects import Subject
+from ..forms import modes
 from ..forms.context import Icon, group_on, scene_in
 from ..forms.text import paragraph
 from ..forms.wording import for_sidebar
@@ -18,7 +18,7 @@ from ..live.user import activity, selection
 from ..live.watcher import watcher
 from . import buttons, fields, messages, pages, preset_menu, readout
 
-_LINES, _LINES_BELOW_A_PAGE = 14, 4  # of messages, so that the panel fits on a screen
+_MESSAGE_LINES = 14  # with no page open
 
 
 def _short_name(subject: Subject | None) -> str:
@@ -52,7 +52,7 @@ class ARC_THROW_PT_main(Panel):
             return
         _draw_aim(layout.column(), context)
         buttons.draw(layout, context, focus)
-        if len(focus.throws) > 1:
+        if len(focus.throws) > 1 and (session.picked or session.mode(context) == modes.SINGLE):
             state = group_on(context.window_manager)
             name = ARC_THROW_UL_throws.__name__
             layout.template_list(name, "", state, "rows", state, "row", rows=2, maxrows=2)
@@ -64,8 +64,8 @@ def _draw_title(layout: UILayout, subject: Subject) -> None:
     row = layout.row(align=True)
     icon: Icon = "BONE_DATA" if subject.bone else "OBJECT_DATA"
     row.label(text=_short_name(subject), icon=icon, translate=False)
-    pin: Icon = "PINNED" if chooser.is_pinned else "UNPINNED"
-    row.operator("arc_throw.pin", text="", icon=pin, depress=chooser.is_pinned)
+    if chooser.is_pinned:
+        row.operator("arc_throw.pin", text="", icon="PINNED", depress=True)
     row.menu(buttons.ARC_THROW_MT_more.__name__, text="", icon="DOWNARROW_HLT")
 
 
@@ -77,24 +77,23 @@ def _draw_aim(column: UILayout, context: Context) -> None:
     second = session.second if target.active else None
     fields.place(target, context, form, "target", _short_name(second))
     row = column.row(align=True)
-    noun = "" if fields.is_narrow(context) else " Target"
+    noun = "" if fields.is_narrow(context) else " Center" if form.is_burst else " Target"
     buttons.button(row, "pick_target", f"Pick{noun}", "EYEDROPPER")
     buttons.button(row, "add_target", f"Add{noun}", "CURSOR")
     column.separator(factor=0.3)
-    if session.is_in_burst:
-        fields.draw_each(column, context, form, [SETTINGS["speed"]])
-    else:
-        fields.draw_main(column, context, form)
+    fields.draw_main(column, context, form)
 
 
 def _draw_outcome(layout: UILayout, context: Context, focus: Tracked) -> None:
     page = group_on(context.window_manager).page
-    if not (page or session.is_in_burst):  # one piece's figures say little
+    if not (page or session.form(context).is_burst):  # one piece's figures say little
         readout.figures(layout, context, session.preview)
     has_takes = session.preview and session.preview.has_takes
     if has_takes and page in ("", "ENDING"):
         layout.operator("arc_throw.next_take", icon="FILE_REFRESH")
-    messages.draw(layout, context, _LINES_BELOW_A_PAGE if page else _LINES)
+    messages.draw(
+        layout, context, pages.PAGES[page].message_lines if page in pages.PAGES else _MESSAGE_LINES
+    )
     if session.offers_drop(context) and page in ("", "FROM"):
         drop = buttons.focus_button(layout, context, "drop", "Drop")
         drop.use_panel = drop.use_selected = True

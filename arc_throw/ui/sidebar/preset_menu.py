@@ -45,6 +45,12 @@ class ARC_THROW_MT_presets(bpy.types.Menu):
         if any(any(Path(folder).glob("*.py")) for folder in bpy.utils.preset_paths(_FOLDER)):
             layout.separator()
             self.draw_preset(context)
+        layout.separator()
+        layout.operator_context, name = "INVOKE_DEFAULT", ARC_THROW_OT_preset_add.bl_idname
+        layout.operator(name, text="Save Preset\N{HORIZONTAL ELLIPSIS}", icon="ADD")
+        if (own := type(self).bl_label) != PRESETS_LABEL:
+            remove = layout.operator(name, text=f'Remove "{own}"', icon="REMOVE")
+            not_none(remove).remove_active = True
 
 
 class ARC_THROW_OT_preset_add(AddPresetBase, bpy.types.Operator):  # type: ignore[misc]
@@ -59,16 +65,9 @@ class ARC_THROW_OT_preset_add(AddPresetBase, bpy.types.Operator):  # type: ignor
 
 def draw(layout: UILayout, form: Form) -> None:
     own = ARC_THROW_MT_presets.bl_label
-    is_own = own != PRESETS_LABEL
     built_in = layout.enum_item_name(form, "preset", form.preset)
-    row = layout.row(align=True)
-    text = own if is_own or form.preset == NO_CHOICE else built_in
-    row.menu(ARC_THROW_MT_presets.__name__, text=text)
-    row.operator(ARC_THROW_OT_preset_add.bl_idname, text="", icon="ADD")
-    remove = row.row(align=True)
-    remove.enabled = is_own
-    button = remove.operator(ARC_THROW_OT_preset_add.bl_idname, text="", icon="REMOVE")
-    not_none(button).remove_active = True
+    text = own if own != PRESETS_LABEL or form.preset == NO_CHOICE else built_in
+    layout.menu(ARC_THROW_MT_presets.__name__, text=text)
 
 
 CLASSES = (ARC_THROW_MT_presets, ARC_THROW_OT_preset_add)

@@ -5,10 +5,18 @@ The groups have no methods, for the reason given in `forms/callbacks.py`.
 
 import weakref
 from collections.abc import Callable
-from typing import Any
+from contextlib import nullcontext
+from typing import Any, cast
 
 import bpy
-from bpy.props import BoolProperty, CollectionProperty, IntProperty, PointerProperty, StringProperty
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    EnumProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
 from bpy.types import Collection, PropertyGroup, Scene, WindowManager
 
 from ...core.settings.declarations import (
@@ -19,7 +27,7 @@ from ...core.settings.declarations import (
     Kind,
     Setting,
 )
-from ..forms import consistency, conversion, proposals, volley_form
+from ..forms import consistency, conversion, modes, proposals, volley_form
 from ..forms.arguments import exists
 from ..forms.callbacks import accessors, updater
 from ..forms.context import Form
@@ -47,18 +55,20 @@ def _chosen(form: Form, name: str) -> int:
 
 def _choose(form: Form, name: str, number: int) -> None:
     by_number = {choice_number(choice): choice for choice in SETTINGS[name].choices}
-    with proposals.renewed(form):
+    with nullcontext() if form.is_burst else proposals.renewed(form):
         consistency.apply_preset(form, by_number.get(number))
+    if form.is_burst and number not in by_number:
+        modes.fill_burst_defaults(form)
     handlers.wake()
     # Blender keeps the name of the user's preset as the label of the menu.
     types: Any = bpy.types
     types.ARC_THROW_MT_presets.bl_label = PRESETS_LABEL
 
 
-def _solved(form: Form, name: str) -> float | None:
+def _solved(_form: Form, name: str) -> float | None:
     if name == "frame" and bpy.context.scene and not session.picked:
         return float(bpy.context.scene.frame_current)
-    return session.preview.solved(form.height_from).get(name) if session.preview else None
+    return session.solved(bpy.context).get(name)
 
 
 def _on_change(form: Form, changed: str) -> None:
@@ -66,6 +76,8 @@ def _on_change(form: Form, changed: str) -> None:
     if conversion.is_being_filled():
         return
     handlers.wake()
+    if form.is_burst:
+        return
     is_aimed = changed in ("target", "apex") and conversion.is_given(form, changed)
     if is_aimed and isinstance(form.id_data, Scene):
         aims.disown(form.id_data)  # a script may have just selected what it is for
@@ -108,6 +120,12 @@ def _wake(_owner: Form) -> None:
     handlers.wake()
 
 
+def _on_mode(options: Form) -> None:
+    if options.mode == modes.BURST:
+        modes.prepare_burst(cast(Scene, options.id_data))
+    handlers.wake()
+
+
 def _on_auto_update(_owner: Form) -> None:
     for tracked in watcher.tracked.values():
         tracked.is_touched = True
@@ -144,14 +162,11 @@ def _on_scene_row_picked(state: Form) -> None:
     shown_preset=value_property(
         SETTINGS["preset"], clamp=True, options=set(), **accessors(_chosen, _choose, "preset")
     ),
-    **consistency.MEMORY,
+    **consistency.HIDDEN_PROPERTIES,
     proposed=StringProperty(default="{}", options={"HIDDEN"}),
 )
 class ArcThrowSettings(PropertyGroup):
     """The settings of one throw."""
-
-
-_WAKING: dict[str, Any] = {"update": updater(_wake)}
 
 
 def _on_volley_change(form: Form, changed: str) -> None:
@@ -173,7 +188,7 @@ def _shown_spread(form: Form, _name: str) -> float:
         **accessors(_shown_spread, consistency.hold, "spread"),
     ),
     collection=PointerProperty(
-        type=Collection, name="Collection", description=COLLECTION_TIP, **_WAKING
+        type=Collection, name="Collection", description=COLLECTION_TIP, update=updater(_wake)
     ),
 )
 class ArcThrowVolley(PropertyGroup):
@@ -195,6 +210,11 @@ class ArcThrowAim(PropertyGroup):
     aims=CollectionProperty(type=ArcThrowAim),
     pending_edit=StringProperty(options={"HIDDEN"}),
     volley=PointerProperty(type=ArcThrowVolley),
+    burst=PointerProperty(type=ArcThrowSettings),
+    burst_volley=PointerProperty(type=ArcThrowVolley),
+    mode=EnumProperty(
+        name="Next Throw", items=modes.ITEMS, options=set(), update=updater(_on_mode)
+    ),
     auto_update=_option(
         "Auto Update",
         "Key throws again when their target, rig or settings have changed. "

@@ -7,7 +7,6 @@ from bpy.types import Context
 from mathutils import Matrix
 
 from ...scene.data.blender_types import not_none
-from ..forms.context import group_on
 from ..live.session import session
 from . import overlay, pointing, targets
 
@@ -28,9 +27,8 @@ class ARC_THROW_GGT_handles(bpy.types.GizmoGroup):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        is_wanted = group_on(context.scene).show_handles and session.preview is not None
-        is_wanted = is_wanted and not session.is_in_volley
-        return bool(is_wanted and overlay.visible_previews(context) and session.is_sound())
+        is_shown = targets.has_handles(context) and overlay.visible_previews(context)
+        return bool(is_shown and session.is_sound())
 
     def setup(self, _context: Context) -> None:
         for operator, icon in _HANDLES:

@@ -14,7 +14,7 @@ from ...core.maths.vectors import Array, lengths
 from ...core.motion.flight import Flight
 from ...scene.data.blender_types import not_none
 from ...scene.data.world import current_frame
-from ..forms import text, units
+from ..forms import modes, text, units
 from ..forms.context import group_on, scene_in
 from ..live import handlers
 from ..live.ghosts import Ghost
@@ -84,9 +84,8 @@ def draw_paths(context: Context, previews: list[Preview], ghost: Ghost | None) -
     main = previews[0] if previews[0] is session.preview else None
     if main and ghost:
         with painter.blending("LESS_EQUAL"):
-            painter.ghosts(
-                ghost, ghost_poses(context, main, ghost), (*palette.pick(main), 0.13), scale
-            )
+            for frame, matrix in zip(*ghost_poses(context, main, ghost), strict=True):
+                painter.draw_ghost(ghost.on(frame), matrix, (*palette.pick(main), 0.13), scale)
 
     # One batch for each look keeps a crowd of flights as cheap as one.
     batches = defaultdict(list)
@@ -98,12 +97,7 @@ def draw_paths(context: Context, previews: list[Preview], ghost: Ghost | None) -
             with painter.blending(depth_test):
                 painter.lines(pairs, (*colour, alpha), width)
 
-    if (
-        main
-        and main.flight
-        and targets.handle_points(main)[2]
-        and group_on(context.scene).show_handles
-    ):
+    if main and main.flight and targets.has_handles(context) and targets.handle_points(main)[2]:
         with painter.blending("NONE"):
             painter.lines(_bow_line(main.flight), (*palette.pick(main), 0.45), scale)
 
@@ -116,17 +110,18 @@ def _bow_line(flight: Flight) -> Array:
     return np.asarray(points + np.outer(np.interp(shares, (0, 1), heights[[0, -1]]) - heights, up))
 
 
-def ghost_poses(context: Context, preview: Preview, ghost: Ghost) -> Array:
-    """Return the matrices of those that would not hide the object itself."""
+def ghost_poses(context: Context, preview: Preview, ghost: Ghost) -> tuple[Array, Array]:
+    """Return the frames and the matrices of the ghosts that would not hide the object itself."""
     if (flight := preview.flight) is None or activity.is_playing(context):
-        return np.empty((0, 4, 4))
+        return np.empty(0), np.empty((0, 4, 4))
     radius = ghost.radius(flight.release.matrix)
     frames, matrices = preview.ghost_poses(group_on(context.scene).ghosts, radius)
     if not preview.is_keyed or preview.is_edited or not len(frames):
-        return matrices
+        return frames, matrices
     now = min(max(current_frame(scene_in(context)), flight.release_frame), frames[-1])
     gaps = lengths(flight.positions(frames) - flight.positions(now))
-    return np.asarray(matrices[(gaps > radius) & (np.abs(frames - now) > 0.1)])
+    is_clear = (gaps > radius) & (np.abs(frames - now) > 0.1)
+    return frames[is_clear], matrices[is_clear]
 
 
 def draw_marks(context: Context, previews: list[Preview], view: View) -> None:
@@ -139,7 +134,7 @@ def draw_marks(context: Context, previews: list[Preview], view: View) -> None:
     labels = _Labels(context, view)
     for point in filter(None, targets.handle_points(session.preview)):
         labels.keep_clear(point)
-    if previews[0] is session.preview:
+    if previews[0] is session.preview and session.mode(context) == modes.SINGLE:
         _label_figures(context, previews[0], labels)
     # Each obstacle is named once, for the first flight that meets it.
     hits = {hit.name: hit for preview in reversed(previews) for hit in preview.obstacles}
@@ -176,8 +171,9 @@ def _label_figures(context: Context, preview: Preview, labels: "_Labels") -> Non
         landing = preview.sketch.lines[-1]
         arrival = f"Rigid body after frame {preview.flight.hand_over.frame}"
     labels.add(SEARCHING if preview.awaits_landing else arrival, landing, white, side=-1)
-    height = preview.solved(height_from)["max_height"]
-    labels.add(units.measure(scene_in(context), "LENGTH", height), apex, white)
+    if preview.flight.apex_frame > preview.flight.release_frame:
+        height = preview.solved(height_from)["max_height"]
+        labels.add(units.measure(scene_in(context), "LENGTH", height), apex, white)
 
 
 class _Labels:

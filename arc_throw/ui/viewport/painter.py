@@ -68,20 +68,19 @@ def strokes(pixel_pairs: Array, colour: Colour, width: float) -> None:
     lines(np.pad(pixel_pairs, ((0, 0), (0, 1))), colour, width)
 
 
-def ghosts(ghost: Ghost, matrices: Array, colour: Colour, width: float) -> None:
+def draw_ghost(ghost: Ghost, matrix: Array, colour: Colour, width: float) -> None:
     shader = gpu.shader.from_builtin("FLAT_COLOR")
     if len(ghost.corners) and _ghost_batches.get(ghost, [None])[0] != tuple(colour):
         colours = np.empty((len(ghost.corners), 4))
         colours[:, :3], colours[:, 3] = ghost.shades[:, None] * colour[:3], colour[3]
         content: Any = {"pos": _floats(ghost.corners), "color": _floats(colours)}
         _ghost_batches[ghost] = tuple(colour), batch_for_shader(shader, "TRIS", content)
-    for matrix in matrices:
-        with gpu.matrix.push_pop():  # type: ignore[attr-defined]
-            gpu.matrix.multiply_matrix(Matrix(matrix.tolist()))
-            lines(ghost.lines, (*colour[:3], 2.5 * colour[3]), width)
-            if len(ghost.corners):
-                shader.bind()
-                _ghost_batches[ghost][1].draw(shader)
+    with gpu.matrix.push_pop():  # type: ignore[attr-defined]
+        gpu.matrix.multiply_matrix(Matrix(matrix.tolist()))
+        lines(ghost.lines, (*colour[:3], 2.5 * colour[3]), width)
+        if len(ghost.corners):
+            shader.bind()
+            _ghost_batches[ghost][1].draw(shader)
 
 
 def label_size(rows: Sequence[str], scale: float) -> tuple[float, float]:

@@ -14,7 +14,7 @@ from ...scene.data.dependencies import moves
 from ...scene.data.subjects import Place, Subject
 from ...scene.data.versions import played_curves
 from ..forms.arguments import exists, position
-from ..forms.context import layer_in, scene_in
+from ..forms.context import group_on, layer_in, scene_in
 from ..live.previews import Preview
 from ..live.session import session
 
@@ -50,6 +50,11 @@ def is_movable(place: Place | None) -> bool:
     is_held = place.bone or owner.constraints or np.all(np.array(owner.lock_location))
     is_keyed = any(curve.data_path == "location" for curve in played_curves(owner.animation_data))
     return owner.is_editable and not (is_held or is_keyed or moves(place))
+
+
+def has_handles(context: Context) -> bool:
+    is_draggable = not (session.is_in_volley or session.form(context).is_burst)
+    return group_on(context.scene).show_handles and session.preview is not None and is_draggable
 
 
 def handle_points(preview: Preview | None) -> tuple[Vector | None, Vector | None, Vector | None]:

@@ -32,9 +32,9 @@ panel, cube = bpy.context.scene.arc_throw.settings, bpy.data.objects["Cube"]
 panel.target, panel.shown_thrust = bpy.data.objects["Camera"], 2
 bpy.ops.arc_throw.throw(use_panel=True)
 assert "thrust" not in arc_throw.stored(cube)[0].settings
-assert fields.showing(panel, *fields.QUESTIONS["Flight"])[-2].name != "thrust"
+assert fields.showing(panel, *fields.PAGE_SECTIONS["Flight"])[-2].name != "thrust"
 panel.shown_terminal_speed = 30
-assert fields.showing(panel, *fields.QUESTIONS["Flight"])[-2].name == "thrust"
+assert fields.showing(panel, *fields.PAGE_SECTIONS["Flight"])[-2].name == "thrust"
 bpy.ops.arc_throw.throw(use_panel=True)
 assert arc_throw.stored(cube)[0].settings["thrust"] == 2
 with pytest.raises(RuntimeError, match="Thrust needs air"):

@@ -64,6 +64,21 @@ def test_the_field_touched_last_wins(panel):
     assert given(panel) == {"angle": 1}
 
 
+def test_a_curve_shows_its_sidespin_and_the_two_take_turns(panel):
+    panel.shown_preset = "FOOTBALL"
+    look()
+    assert (panel.shown_curve, panel.shown_sidespin, panel.shown_topspin) == (0, 0, 0)
+    panel.shown_curve = 0.1
+    look()
+    assert "sidespin" in [s.name for s in fields.showing(panel, *fields.PAGE_SECTIONS["Path"])]
+    panel.use_sidespin = True
+    assert given(panel).keys() == {"preset", "sidespin"}
+    assert look().flight.bow[0] == pytest.approx(0.1, abs=1e-3)
+    panel.shown_preset = "FLYING_DISC"
+    panel.shown_sidespin, panel.shown_curve = 8, 0.1
+    assert given(panel).keys() == {"preset", "sidespin", "curve"}
+
+
 def test_an_apex_and_a_target_take_turns(panel, hoop):
     panel.apex = building.empty("Top", (3, 0, 4))
     assert look().result.apex == pytest.approx((3, 0, 4))
@@ -237,7 +252,7 @@ def test_in_adjust_last_operation_the_value_typed_last_counts(panel, operator):
 
 def test_only_the_fields_that_apply_are_shown(panel):
     def names(question):
-        return [setting.name for setting in fields.showing(panel, *fields.QUESTIONS[question])]
+        return [setting.name for setting in fields.showing(panel, *fields.PAGE_SECTIONS[question])]
 
     assert names("From") == ["frame", "ease"]
     assert names("Ending") == ["ending", "contact", "depth", "quiver", "bounces", "carry_on"]

@@ -72,11 +72,11 @@ def test_clear_keeps_what_was_set_after_the_throw(thrown):
 @pytest.mark.parametrize(
     ("typed", "label"),
     [
-        ({"shown_max_height": 0.1}, "Set Max Height: 2 m"),
-        ({"shown_speed": 1}, "Set Speed: 9.037 m/s"),
-        ({"shown_angle": 0.1}, "Set Angle: 18.4°"),
-        ({"shown_land_frame": -4}, "Set Land Frame: 2"),
-        ({"shown_depth": 5, "spin": "AIM"}, "Set Depth: 0.025 m"),
+        ({"shown_max_height": 0.1}, "Set Max Height to 2 m"),
+        ({"shown_speed": 1}, "Set Speed to 9.037 m/s"),
+        ({"shown_angle": 0.1}, "Set Angle to 18.4°"),
+        ({"shown_land_frame": -4}, "Set Land Frame to 2"),
+        ({"shown_depth": 5, "spin": "AIM"}, "Set Depth to 0.025 m"),
     ],
     ids=str,
 )

@@ -232,3 +232,8 @@ def test_unregister_leaves_nothing_behind(scene):
     ui.unregister()
     assert registered != before
     assert traces() == before
+
+
+def test_a_target_that_is_cleared_in_adjust_last_operation_is_not_replaced(panel):
+    with pytest.raises(RuntimeError, match="There is no target"):
+        bpy.ops.arc_throw.throw(is_filled=True)

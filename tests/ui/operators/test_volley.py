@@ -7,6 +7,7 @@ import pytest
 import arc_throw
 from arc_throw import api
 from arc_throw.core.settings.declarations import VOLLEY_SETTINGS
+from arc_throw.ui.forms import conversion
 from arc_throw.ui.live.session import MOST_SHOWN, session
 from arc_throw.ui.live.watcher import watcher
 from tests.support import building, playback
@@ -149,7 +150,7 @@ def test_a_member_edited_by_hand_is_overwritten_only_when_asked(balls):
 
 def test_copies_become_instances_and_follow_their_model(panel, ball):
     bpy.context.scene.arc_throw.volley.copies = 50
-    ops.open_page(page="VOLLEY")
+    bpy.context.scene.arc_throw.mode = "VOLLEY"
     look()
     assert len({preview.result.velocity for preview in session.focus.crowd.previews}) == 16
     ops.volley(use_panel=True)
@@ -184,6 +185,29 @@ def test_a_burst_from_the_cursor_is_edited_too(addon):
     shown().shown_speed = 10
     assert wait().is_keyed
     assert velocities(bricks) == pytest.approx(2 * slow, rel=0.2, abs=0.5)
+    shown().spin, shown().bounciness = "NONE", 0.6  # the defaults of a throw, but not of a burst
+    assert wait().is_keyed
+    assert (shown().spin, shown().bounciness) == ("NONE", pytest.approx(0.6))
+    assert arc_throw.stored(bricks[0])[0].whole_volley().settings["spin"] == "NONE"
+
+
+def test_a_burst_is_previewed_with_the_values_shown_and_leaves_the_next_throw_alone(addon):
+    building.floor()
+    select(*(bricks := wall(2, 1)))
+    options, bpy.context.scene.cursor.location = bpy.context.scene.arc_throw, (0, 1, -1)
+    options.mode = "BURST"
+    form = session.volley_form(bpy.context)
+    assert (shown().speed, form.stagger, form.variation) == pytest.approx((5, 0, 0.3))
+    look()
+    previewed = np.array([preview.result.speed for preview in session.focus.crowd.previews])
+    ops.burst(use_panel=True)
+    assert np.linalg.norm(velocities(bricks), axis=1) == pytest.approx(previewed, rel=0.05)
+    assert options.mode == "SINGLE"
+    look()
+    ops.clear()
+    assert options.mode == "BURST"
+    assert conversion.read(options.burst).place is None
+    assert not conversion.read(options.settings).given
 
 
 def test_auto_update_makes_one_call_and_reads_only_a_few(ball, hoop):

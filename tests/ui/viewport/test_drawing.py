@@ -6,6 +6,10 @@ from pathlib import Path
 
 import bpy  # before the modules that it provides
 
+import arc_throw
+from tests.support import figures
+from tests.ui.driving import select, wait
+
 # isort: split
 import bmesh
 import gpu
@@ -17,7 +21,7 @@ from arc_throw.ui.live import ghosts
 from arc_throw.ui.live.session import session
 from arc_throw.ui.viewport import overlay
 from tests.support import building, playback
-from tests.ui.driving import look, select
+from tests.ui.driving import look
 
 
 @pytest.fixture(scope="module")
@@ -40,7 +44,7 @@ def around(picture, x, z, reach=1):
 
 
 def ghost_poses():
-    return overlay.ghost_poses(bpy.context, look(), session.focus.ghost)
+    return overlay.ghost_poses(bpy.context, look(), session.focus.ghost)[1]
 
 
 def has_orange(pixels):
@@ -109,3 +113,12 @@ def test_ghosts_keep_clear_of_each_other_and_of_the_object(hoop, size):
     bpy.context.scene.frame_set(15)
     now = np.array(bpy.context.object.matrix_world.translation)
     assert np.linalg.norm(ghost_poses()[:, :3, 3] - now, axis=1).min() > 0.8 * size
+
+
+def test_the_ghosts_of_a_character_take_the_pose_of_their_frames(hoop):
+    select(rig := figures.acrobat())
+    arc_throw.throw(rig, hoop, pivot="BODY", land_frame=30)
+    preview, ghost = wait(), session.focus.ghost
+    frames, _matrices = overlay.ghost_poses(bpy.context, preview, ghost)
+    assert [ghost.on(frame).frame for frame in frames] == frames.round().tolist()
+    assert max(np.abs(ghost.on(frame).corners - ghost.corners).max() for frame in frames) > 0.1

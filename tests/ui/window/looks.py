@@ -26,21 +26,51 @@ def one_screen():
     for page in "", *robot.module("ui.sidebar.pages").PAGES:
         if page:
             yield from robot.open_page(page)
-        yield from robot.screenshot(f"page-{page.lower()}")
-        assert (yield from robot.fits()), page
+        yield from assert_fits(f"page-{page.lower()}")
     yield from robot.open_page("FLIGHT")
     shown = bpy.context.scene.arc_throw.shown
     shown.apex, shown.shown_depth = thing("Thrower"), 0.1
-    yield from robot.rest()
-    yield from robot.screenshot("fullest")
-    assert (yield from robot.fits())
+    yield from assert_fits("fullest")
     yield from robot.undo()
     yield from robot.open_page("ENDING")
     for ending in "BOUNCE", "SETTLE", "SIMULATE":
         bpy.context.scene.arc_throw.shown.ending = ending
-        yield from robot.rest()
-        yield from robot.screenshot(f"ending-{ending.lower()}")
-        assert (yield from robot.fits()), ending
+        yield from assert_fits(f"ending-{ending.lower()}")
+    yield from robot.open_page("PATH")
+    shown = bpy.context.scene.arc_throw.shown
+    shown.ending, shown.shown_topspin = "STOP", 5
+    shown.via, shown.bounces = thing("Thrower"), 1
+    yield from assert_fits("sport")
+
+
+def assert_fits(name):
+    yield from robot.rest()
+    yield from robot.screenshot(name)
+    assert (yield from robot.fits()), name
+
+
+def crowds_on_one_screen():
+    yield from stage()
+    add_character("Catcher", 5, {})
+    for frame in 1, 60:
+        robot.module().throw(thing("Cube"), (1 + frame / 60, 0, 1), frame=frame)
+    bpy.context.scene.frame_set(120)
+    yield from select("Cube")
+    yield from robot.click("arc_throw.edit")
+    yield from robot.open_page("VOLLEY")
+    options, rig = bpy.context.scene.arc_throw, thing("Catcher")
+    options.mode, options.settings.target, options.settings.shown_speed = "VOLLEY", rig, 1
+    volley = options.volley
+    volley.copies, volley.instances, volley.close_up, volley.spread = 30, True, 2, 0
+    volley.close_up_at, volley.source = rig, thing("Floor")
+    yield from assert_fits("fullest-volley")
+    assert robot.session().preview.refusal
+    options.mode = "BURST"
+    options.burst.target, options.burst_volley.copies = rig, 5
+    yield from assert_fits("fullest-burst")
+    for page in "FLIGHT", "ENDING":
+        yield from robot.open_page(page)
+        yield from assert_fits(f"burst-{page.lower()}")
 
 
 def narrow_and_light():
@@ -67,7 +97,7 @@ def pin_and_lists():
     robot.module().throw(thing("Cube"), (6, 0, 1), frame=240, turns=40)
     robot.module().throw(thing("Crate"), (5, -3, 0), frame=30, ending="BOUNCE", contact="BOTTOM")
     yield from select("Cube")
-    yield from robot.tap("LEFTMOUSE", (more()[0] - 22, more()[1]))
+    yield from robot.choose(more(), -1)
     yield from select("Floor")
     assert robot.session().preview.flight.release.name == "Cube"
     yield from robot.open_page("SCENE")

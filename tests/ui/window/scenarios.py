@@ -206,6 +206,9 @@ def menus_and_presets():
     assert keyed().result.apex[2] > previous.apex[2] + 0.1
     yield from robot.enter("apex_time", "0.3", 0.75, "HUD")
     assert keyed().settings["apex_time"] == 0.3
+    yield from robot.enter("shown_max_height", "2")
+    assert robot.region("HUD").width <= 1, "Adjusting would now discard that edit"
+    yield from robot.undo()
     yield from robot.undo()
     assert not throws()
 
@@ -219,7 +222,7 @@ def menus_and_presets():
     menu = robot.region("UI").x + 80, robot.region("UI").y + robot.region("UI").height - 72
     yield from robot.tap("LEFTMOUSE", menu)
     yield from robot.screenshot("presets")
-    for key in "UP_ARROW", "RET":
+    for key in "UP_ARROW", "UP_ARROW", "RET":
         yield from robot.send(key, "PRESS", menu)
         yield from robot.send(key, "RELEASE", menu)
     yield from robot.rest()
@@ -246,6 +249,7 @@ def volley():
     push("Set Up")
     yield from robot.rest()
     yield from robot.open_page("VOLLEY")
+    yield from robot.click("mode", 0.45)
     yield from robot.screenshot("volley")
     yield from robot.click("arc_throw.volley")
     assert len(bpy.data.collections["Cube Volley"].objects) == 12
@@ -277,6 +281,24 @@ def volley():
     assert near(played_end("Cube.001"), before)
     yield from robot.click("arc_throw.clear", 0.7)
     assert len(bpy.data.objects) == 2
+
+
+def burst():
+    yield from stage()
+    add_box("Crate", (0.4, 0.4, 0.4), (1, 0, 0.2))
+    yield from select("Crate", "Cube")
+    yield from robot.open_page("VOLLEY")
+    yield from robot.click("mode", 0.75)
+    assert len(robot.session().focus.crowd.previews) == 2
+    yield from robot.click("arc_throw.burst")
+    hud = robot.region("HUD")
+    yield from robot.tap("LEFTMOUSE", (hud.x + 40, hud.y + 12))
+    yield 0.5
+    yield from robot.enter("speed", "3", 0.75, "HUD")
+    yield from robot.screenshot("burst")
+    assert keyed().is_in_burst
+    assert keyed().settings["speed"] == 3
+    assert bpy.context.scene.arc_throw.mode == "SINGLE"
 
 
 def along_x(key, **modifiers):
@@ -379,7 +401,7 @@ def holding():
     yield from robot.click("arc_throw.hold", 0.75)
     assert near(thing("Cube").matrix_world.translation, (2, 0, 0.5))
     yield from robot.screenshot("held")
-    yield from robot.choose(more(), -1)
+    yield from robot.choose(more(), -2)
     assert "Cube Baked" in bpy.data.objects
     yield from robot.undo()
     yield from robot.click("arc_throw.clear_hold", 0.83)
