@@ -3,7 +3,6 @@
 import bpy
 
 from . import operators
-from .forms import hold_form
 from .live import handlers
 from .live.user import activity
 from .sidebar import menus, panels, preset_menu, property_groups
@@ -11,7 +10,6 @@ from .viewport import gizmos, overlay, timeline
 
 _CLASSES: tuple[type, ...] = (
     *property_groups.CLASSES,
-    hold_form.ArcThrowHold,
     activity.ARC_THROW_OT_sense_mouse,
     handlers.ARC_THROW_OT_record_edit,
     *operators.CLASSES,
@@ -19,7 +17,7 @@ _CLASSES: tuple[type, ...] = (
     *panels.CLASSES,
     gizmos.ARC_THROW_GGT_handles,
 )
-_PARTS = (property_groups, hold_form, menus, overlay, timeline, handlers)
+_PARTS = (property_groups, menus, overlay, timeline, handlers)
 
 
 def register() -> None:

@@ -35,7 +35,7 @@ class ThrowArguments:
 
     @property
     def is_let_go(self) -> bool:
-        """Whether it is meant to have no target. Spin does not tell: a target may be deleted."""
+        """Whether it has no target on purpose, and not because that was deleted."""
         return self.place is None and any(name in self.given for name in LAUNCH_SETTINGS)
 
     @property

@@ -55,16 +55,16 @@ class _PresetFile:
 preset_file = _PresetFile()
 
 
-def hold(form: Form, name: str, value: object) -> None:
-    """Give a setting as the user would, which switches off those that clash with it."""
+def give(form: Form, name: str, value: object) -> None:
+    """Set and tick a field as the user would, which unticks those that clash with it."""
     if has_switch(FIELDS[name]):
         setattr(form, f"use_{name}", value is not None)
     if value is not None or not has_switch(FIELDS[name]):
         setattr(form, name, value)
 
 
-def count_typed(form: Form, changed: str) -> None:
-    """Tick the field that was typed in, and one that it needs."""
+def tick_typed(form: Form, changed: str) -> None:
+    """Tick the field that was typed in, and the one that it needs, such as Wind's air."""
     setting = FIELDS.get(changed)
     if setting is None or conversion.is_being_filled() or preset_file.is_running:
         return
@@ -77,22 +77,22 @@ def count_typed(form: Form, changed: str) -> None:
             setattr(form, f"use_{setting.needs}", True)
 
 
-def answer(
+def reconcile(
     form: Form, changed: str, solved: Callable[[Form, str], float | None] | None = None
 ) -> None:
-    """Take the name of the changed property. A field that is ticked starts from `solved`."""
+    """Bring the other fields into line with the changed one. A newly ticked one takes `solved`."""
     if not conversion.is_being_filled():
-        count_typed(form, changed)
+        tick_typed(form, changed)
         old_conditions = json.loads(form.last_conditions)
         with conversion.filling():
-            _let_it_win(form, changed, solved)
+            _resolve_clashes(form, changed, solved)
         _follow_preset(form, old_conditions)
     elif changed.removeprefix("use_") not in PRESET_CONDITIONS:
         return
     form.last_conditions = json.dumps(conversion.preset_conditions(form))
 
 
-def _let_it_win(
+def _resolve_clashes(
     form: Form, changed: str, solved: Callable[[Form, str], float | None] | None
 ) -> None:
     name = changed.removeprefix("use_")

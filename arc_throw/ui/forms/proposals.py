@@ -57,7 +57,7 @@ class Occasion(NamedTuple):
 
 
 def endings(form: Form, occasion: Occasion) -> list[Proposal]:
-    """Return them in order of preference, as the first may be impossible. The last is nothing."""
+    """Return the endings to propose, the best first, as any but the last may be impossible."""
     if occasion.target == "HAND":
         catch = {"ending": "STICK"} | ({"spin": "TUMBLE"} if occasion.leads_with else {})
         same = catch | {"grip": "SAME"}
@@ -100,7 +100,7 @@ def propose(form: Form, proposal: Proposal, occasion: Occasion) -> None:
     unset, shown = consistency.unset_values(form), conversion.shown_values(form, SETTINGS)
     made = [name for name in proposal if name == "ending" or shown[name] == unset[name]]
     for name in made:
-        consistency.hold(form, name, proposal[name])
+        consistency.give(form, name, proposal[name])
     values = conversion.shown_values(form, {name: SETTINGS[name] for name in ("ending", *made)})
     _note(values=values, occasion=occasion)
 
@@ -109,7 +109,7 @@ def withdraw(form: Form) -> None:
     """Take back what is left of the last proposal. The ending that remains is open to the next."""
     for name, value in reversed(_noted()["values"].items()):
         if conversion.shown_value(form, SETTINGS[name]) == value:
-            consistency.hold(form, name, consistency.unset_values(form)[name])
+            consistency.give(form, name, consistency.unset_values(form)[name])
     _note(values={"ending": form.ending}, occasion=None)
 
 

@@ -20,7 +20,7 @@ _DEFAULTS = {name: setting.default for name, setting in VOLLEY_SETTINGS.items()}
 
 
 def spread_of(form: Form, args: ThrowArguments) -> float:
-    """Until it is typed in, there is none for a mesh, which is landed all over."""
+    """Return the Spread in force. Until one is typed in, a mesh has 0 and is landed all over."""
     place = args.given.get("target")
     is_mesh = isinstance(place, Subject) and place.is_mesh
     is_needless = args.place is None or (is_mesh and form.scatter)
@@ -35,7 +35,7 @@ def applying(form: Form, args: ThrowArguments, is_burst: bool = False) -> list[S
 
 
 def read(form: Form, args: ThrowArguments, is_burst: bool = False) -> ThrowArguments:
-    """Return those that apply beside a throw's arguments, and are off their defaults."""
+    """Return the volley's settings that apply to this throw and differ from their defaults."""
     shown = conversion.shown_values(form, {s.name: s for s in applying(form, args, is_burst)})
     if "spread" in shown and not spread_of(form, args):
         del shown["spread"]

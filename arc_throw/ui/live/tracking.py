@@ -136,7 +136,7 @@ class Tracked:
             preview.is_checked = listed.is_in_volley
 
     def confirm(self, listed: Listed) -> None:
-        """Make sure that a throw is stale. A draft can be wrong, as it runs no simulation."""
+        """Check by a fuller solve whether a throw is stale, as a draft runs no simulation."""
         self.solve(listed)
         if listed.is_stale and not listed.is_confirmed:
             listed.is_confirmed = True

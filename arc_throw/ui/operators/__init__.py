@@ -8,19 +8,9 @@ from . import (
     holding,
     navigating,
     picking,
-    throw_volley,
     throwing,
+    volleys,
 )
 
-_MODULES = (
-    throwing,
-    dropping,
-    throw_volley,
-    editing,
-    holding,
-    assisting,
-    dragging,
-    picking,
-    navigating,
-)
+_MODULES = throwing, dropping, volleys, editing, holding, assisting, dragging, picking, navigating
 CLASSES = [cls for m in _MODULES for name, cls in vars(m).items() if name.startswith("ARC_THROW_")]

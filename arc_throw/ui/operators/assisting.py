@@ -10,7 +10,7 @@ from ...core.settings.declarations import VOLLEY_SETTINGS
 from ...scene.data.world import read_world
 from ..forms import units
 from ..forms.arguments import position
-from ..forms.consistency import hold
+from ..forms.consistency import give
 from ..forms.context import scene_in
 from ..forms.properties import with_properties
 from ..live.session import session
@@ -55,7 +55,7 @@ class ARC_THROW_OT_find_release_frame(OnPanel):
     def run(self, context: Context) -> None:
         settings = session.args(context).keywords()
         frame, warning = api.find_release(thrown().data, within=None, step=0.25, **settings)
-        hold(session.form(context), "frame", frame)
+        give(session.form(context), "frame", frame)
         key_changes(context)
         if warning:
             self.say("WARNING", str(warning))
@@ -77,7 +77,7 @@ class ARC_THROW_OT_clear_obstacles(OnPanel):
             # A time that set the arc alone would now change gravity, so it is switched off.
             form.use_apex_time = form.use_land_frame = False
             form.height_from = "RELEASE"
-        hold(form, "max_height", height)
+        give(form, "max_height", height)
         key_changes(context)
         self.report({"INFO"}, f"Max Height is now {units.measure(scene, 'LENGTH', height)}")
 
@@ -109,5 +109,5 @@ class ARC_THROW_OT_remedy(OnPanel):
         if remedy is None:
             raise ThrowError("No message suggests a value for that setting.")
         is_of_volley = remedy.setting in VOLLEY_SETTINGS
-        hold((session.volley_form if is_of_volley else session.form)(context), *remedy)
+        give((session.volley_form if is_of_volley else session.form)(context), *remedy)
         key_changes(context)

@@ -52,11 +52,8 @@ def no_target(context: Context) -> str:
 
 
 def in_volley(_context: Context) -> str:
-    return (
-        "It is part of a volley, whose members differ; use the fields"
-        if session.is_in_volley
-        else ""
-    )
+    reason = "It is part of a volley, whose members differ; use the fields"
+    return reason if session.is_in_volley else ""
 
 
 class Polling(Operator):

@@ -1,8 +1,7 @@
-"""The Drop operator, and Add Markers."""
+"""The Drop operator."""
 
 from bpy.types import Context
 
-from ... import api
 from ...core.settings.ending_kinds import ending_kind
 from ...core.settings.letting_go import AIMING, with_drop_defaults
 from ...scene.data.subjects import Subject
@@ -11,7 +10,7 @@ from ..forms import conversion
 from ..forms.arguments import ThrowArguments
 from ..forms.context import scene_in
 from ..forms.properties import with_properties
-from .base import SUBJECT_PROPERTIES, Refusing, edit_mode
+from .base import edit_mode
 from .throwing import EACH_PROPERTIES, ThrowingEach
 
 
@@ -39,17 +38,3 @@ class ARC_THROW_OT_drop(ThrowingEach):
         if form.is_filled:
             return ThrowArguments.of(**unset | dict(conversion.read(form).given))
         return ThrowArguments.of(**unset | with_drop_defaults(self.asked(context).given))
-
-
-@with_properties(**SUBJECT_PROPERTIES)
-class ARC_THROW_OT_add_markers(Refusing):
-    """Put a timeline marker on each frame where the thrown object hits something"""
-
-    bl_idname = "arc_throw.add_markers"
-    bl_label = "Add Markers"
-    bl_options = {"UNDO"}
-    checks = (edit_mode,)
-
-    def run(self, context: Context) -> None:
-        count = len(api.add_markers(self.subject(context).data))
-        self.report({"INFO"}, f"Frames marked: {count}" if count else "It hits nothing")

@@ -1,14 +1,15 @@
-"""Operators that update, clear, forget and edit stored throws."""
+"""Operators on stored throws: to update, clear, forget, edit, mark and bake them."""
 
 from bpy.props import BoolProperty, FloatProperty
 from bpy.types import Context, Event
 
 from ... import api
 from ...core.errors import ThrowError
+from ...core.notes import figure
 from ...core.settings.ending_kinds import ending_kind
 from ..forms import conversion
 from ..forms.arguments import exists
-from ..forms.context import Form, group_on
+from ..forms.context import Form, group_on, scene_in
 from ..forms.properties import with_properties
 from ..live import aims, handlers, pending_edits
 from ..live.auto_update import key_picked_throw
@@ -154,3 +155,32 @@ class ARC_THROW_OT_apply(OnPanel):
                 f'No throw of "{base.thrown().name}" is picked; use Throw to make one.'
             )
         key_picked_throw(context, overwrite=True)
+
+
+@with_properties(**SUBJECT_PROPERTIES)
+class ARC_THROW_OT_add_markers(Refusing):
+    """Put a timeline marker on each frame where the thrown object hits something"""
+
+    bl_idname = "arc_throw.add_markers"
+    bl_label = "Add Markers"
+    bl_options = {"UNDO"}
+    checks = (edit_mode,)
+
+    def run(self, context: Context) -> None:
+        count = len(api.add_markers(self.subject(context).data))
+        self.report({"INFO"}, f"Frames marked: {count}" if count else "It hits nothing")
+
+
+@with_properties(**SUBJECT_PROPERTIES)
+class ARC_THROW_OT_bake(Refusing):
+    """Make an unparented copy that moves the same by plain keys, for export to glTF or FBX"""
+
+    bl_idname = "arc_throw.bake"
+    bl_label = "Bake a Copy"
+    bl_options = {"UNDO"}
+    checks = (edit_mode,)
+
+    def run(self, context: Context) -> None:
+        baked, scene = api.bake(self.subject(context).data), scene_in(context)
+        frames = f"{figure(scene.frame_start)} to {figure(scene.frame_end)}"
+        self.report({"INFO"}, f'Made "{baked.name}", with keys for frames {frames}')

@@ -1,24 +1,23 @@
-"""Operators that put an object in a hand, take it out again, and bake it for export."""
+"""Operators that put an object in a hand, and take it out again."""
 
 from bpy.props import BoolProperty, FloatProperty, StringProperty
 from bpy.types import Context
 
 from ... import api
 from ...core.errors import ThrowError
-from ...core.notes import figure
 from ...scene.data.blender_types import Throwable
-from ..forms.context import scene_in
+from ..forms.context import group_on, scene_in
 from ..forms.conversion import look_up
-from ..forms.hold_form import SNAP_TIP, hold_form
 from ..forms.properties import with_properties
 from ..live.watcher import watcher
+from ..sidebar.property_groups import SNAP_TIP
 from .base import SUBJECT_PROPERTIES, Refusing, argument, edit_mode, is_button
 
 _NO_HOLDER = "Pick the object or the bone that holds it"
 
 
 def _no_holder(context: Context) -> str:
-    return _NO_HOLDER if is_button(context) and not hold_form(context).holder else ""
+    return _NO_HOLDER if is_button(context) and not group_on(context.scene).holder else ""
 
 
 @with_properties(
@@ -70,18 +69,3 @@ class ARC_THROW_OT_clear_hold(Refusing):
         subject = self.subject(context)
         api.clear_hold(subject.data, self.properties.frame)
         watcher.note_changed([subject.owner])
-
-
-@with_properties(**SUBJECT_PROPERTIES)
-class ARC_THROW_OT_bake(Refusing):
-    """Make an unparented copy that moves the same by plain keys, for export to glTF or FBX"""
-
-    bl_idname = "arc_throw.bake"
-    bl_label = "Bake a Copy"
-    bl_options = {"UNDO"}
-    checks = (edit_mode,)
-
-    def run(self, context: Context) -> None:
-        baked, scene = api.bake(self.subject(context).data), scene_in(context)
-        frames = f"{figure(scene.frame_start)} to {figure(scene.frame_end)}"
-        self.report({"INFO"}, f'Made "{baked.name}", with keys for frames {frames}')

@@ -10,20 +10,18 @@ from ..live.focus import chooser
 from ..live.session import session
 from ..live.user import activity, selection
 from ..sidebar.pages import PAGES
-from .base import OnPanel, argument, edit_mode, no_object
+from .base import OnPanel, Status, argument, edit_mode, no_object
 
 
 class _Showing(OnPanel):
     bl_options = {"INTERNAL"}
     checks = no_object, edit_mode
 
-    def change(self, context: Context) -> None:
-        raise NotImplementedError
-
-    def run(self, context: Context) -> None:
-        self.change(context)
+    def execute(self, context: Context) -> Status:
+        status = super().execute(context)
         handlers.refresh(context, budget=0.0)
         activity.redraw(context)
+        return status
 
 
 @with_properties(page=argument(StringProperty, "Page", "The page to open, or to close if it is"))
@@ -37,7 +35,7 @@ class ARC_THROW_OT_open_page(_Showing):
     def description(cls, _context: Context, properties: Form) -> str:
         return PAGES[properties.page].description if properties.page in PAGES else ""
 
-    def change(self, context: Context) -> None:
+    def run(self, context: Context) -> None:
         state, page = group_on(context.window_manager), self.properties.page
         state.page = "" if state.page == page else page
 
@@ -48,7 +46,7 @@ class ARC_THROW_OT_pin(_Showing):
     bl_idname = "arc_throw.pin"
     bl_label = "Pin"
 
-    def change(self, _context: Context) -> None:
+    def run(self, _context: Context) -> None:
         chooser.is_pinned = not chooser.is_pinned
 
 
@@ -58,6 +56,6 @@ class ARC_THROW_OT_show_active(_Showing):
     bl_idname = "arc_throw.show_active"
     bl_label = "Throw the Active One"
 
-    def change(self, context: Context) -> None:
+    def run(self, context: Context) -> None:
         if active := selection.active(context):
             session.show(context, active)

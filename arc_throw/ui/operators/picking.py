@@ -18,7 +18,7 @@ from ..viewport import targets
 from ..viewport.hands import hand_under
 from ..viewport.pointing import Pointer
 from .base import thrown
-from .dragging import Following
+from .following import Following
 
 
 class ARC_THROW_OT_pick_target(Following):

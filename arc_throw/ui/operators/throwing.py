@@ -44,9 +44,9 @@ def on_adjusted(form: Form, changed: str) -> None:
     if not form.is_filled:
         return
     if changed.removeprefix("use_") in VOLLEY_SETTINGS:
-        consistency.count_typed(form, changed)
+        consistency.tick_typed(form, changed)
     else:
-        consistency.answer(form, changed)
+        consistency.reconcile(form, changed)
 
 
 THROW_PROPERTIES = {

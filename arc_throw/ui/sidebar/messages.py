@@ -36,7 +36,7 @@ class Message(NamedTuple):
 
 
 def current(context: Context) -> list[Message]:
-    """Return them, the most pressing first."""
+    """Return the messages about the panel's throw, the most pressing first."""
     preview, found = session.preview, []
     if preview and preview.note:
         found.append(Message(preview.refusal, "ERROR", preview.note.suggestion, is_refusal=True))

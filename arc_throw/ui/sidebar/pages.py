@@ -10,7 +10,6 @@ from ...scene.data.blender_types import not_none
 from ...scene.data.world import current_frame
 from ..forms import modes, units, volley_form
 from ..forms.context import group_on, scene_in
-from ..forms.hold_form import hold_form
 from ..forms.text import paragraph
 from ..live.scene_list import SCENE_PAGE
 from ..live.session import session
@@ -42,7 +41,7 @@ def _draw_from(layout: UILayout, context: Context) -> None:
 
 
 def _draw_hold(column: UILayout, context: Context) -> None:
-    form = hold_form(context)
+    form = group_on(context.scene)
     fields.labelled(column, "Holder").prop(form, "holder", text="")
     rig = form.holder.data if form.holder and isinstance(form.holder.data, Armature) else None
     if rig:

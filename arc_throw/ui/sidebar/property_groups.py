@@ -17,7 +17,7 @@ from bpy.props import (
     PointerProperty,
     StringProperty,
 )
-from bpy.types import Collection, PropertyGroup, Scene, WindowManager
+from bpy.types import Collection, Object, PropertyGroup, Scene, WindowManager
 
 from ...core.settings.declarations import (
     LAST_FRAME,
@@ -46,6 +46,7 @@ from ..live.tracking import is_held
 from ..live.watcher import watcher
 
 COLLECTION_TIP = "Throw this collection's objects, in place of the selected ones"
+SNAP_TIP = "Move it onto the holder and turn it the same way. Otherwise it is taken as it lies"
 PRESETS_LABEL = "Presets"
 
 
@@ -72,7 +73,7 @@ def _solved(_form: Form, name: str) -> float | None:
 
 
 def _on_change(form: Form, changed: str) -> None:
-    consistency.answer(form, changed, _solved)
+    consistency.reconcile(form, changed, _solved)
     if conversion.is_being_filled():
         return
     handlers.wake()
@@ -103,7 +104,7 @@ def _shown_number(setting: Setting) -> object:
     """Return a field that shows what the throw worked out, until it is touched and so given."""
     options: dict[str, Any] = {
         "options": set(),
-        **accessors(_shown, consistency.hold, setting.name),
+        **accessors(_shown, consistency.give, setting.name),
     }
     if setting.kind is not Kind.FRAME:
         return value_property(setting, clamp=True, **options)
@@ -170,7 +171,7 @@ class ArcThrowSettings(PropertyGroup):
 
 
 def _on_volley_change(form: Form, changed: str) -> None:
-    consistency.count_typed(form, changed)
+    consistency.tick_typed(form, changed)
     if not conversion.is_being_filled():
         handlers.wake()
 
@@ -185,7 +186,7 @@ def _shown_spread(form: Form, _name: str) -> float:
         VOLLEY_SETTINGS["spread"],
         clamp=True,
         options=set(),
-        **accessors(_shown_spread, consistency.hold, "spread"),
+        **accessors(_shown_spread, consistency.give, "spread"),
     ),
     collection=PointerProperty(
         type=Collection, name="Collection", description=COLLECTION_TIP, update=updater(_wake)
@@ -215,6 +216,9 @@ class ArcThrowAim(PropertyGroup):
     mode=EnumProperty(
         name="Next Throw", items=modes.ITEMS, options=set(), update=updater(_on_mode)
     ),
+    holder=PointerProperty(type=Object, name="Holder", description="The object that carries it"),
+    holder_bone=StringProperty(name="Bone", description="The holder's bone that carries it"),
+    snap=BoolProperty(name="Snap to Holder", description=SNAP_TIP, options=set()),
     auto_update=_option(
         "Auto Update",
         "Key throws again when their target, rig or settings have changed. "
@@ -235,7 +239,7 @@ class ArcThrowAim(PropertyGroup):
     ),
 )
 class ArcThrowScene(PropertyGroup):
-    """The next throw's settings, and the options of the preview."""
+    """The settings of the next throw and the next hold, and the options of the preview."""
 
     shown = property(weakref.proxy(_panel_settings))  # preset files are written against this name
 

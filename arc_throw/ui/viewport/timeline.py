@@ -48,11 +48,7 @@ def _draw() -> None:
     context = bpy.context
     if not (group_on(context.scene).show_preview and watcher.is_for(scene_in(context))):
         return
-    view, scale, palette = (
-        not_none(context.region).view2d,
-        text.scale_of(context),
-        Palette.of(context),
-    )
+    view, scale = not_none(context.region).view2d, text.scale_of(context)
     top = not_none(context.region).height - _HEIGHT_OF_RULER * scale
     y = min((_HEIGHT + _HEIGHT_OF_MARKERS * bool(scene_in(context).timeline_markers)) * scale, top)
 
@@ -64,7 +60,7 @@ def _draw() -> None:
     for _tracked, preview in reversed(list(islice(session.previews(), _MOST_SHOWN))):
         if not (preview.flight and (found := moments(preview))):
             continue
-        colour = *palette.pick(preview), 1.0
+        colour = *Palette.of(context).pick(preview), 1.0
         with painter.blending():
             painter.strokes(pixels([found[0].frame, last_drawn(preview.flight)]), colour, 2 * scale)
             for moment, pixel in zip(found, pixels([m.frame for m in found]), strict=True):

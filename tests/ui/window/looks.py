@@ -19,7 +19,7 @@ def one_screen():
     api.throw(cube, catcher["hand"], frame=12, ending="STICK", **fullest, **controls)
     for frame in 60, 120, 180:
         api.throw(cube, (frame / 60, 0, 1), frame=frame)
-    hold = bpy.context.scene.arc_throw_hold
+    hold = bpy.context.scene.arc_throw
     hold.holder, hold.holder_bone = thing("Thrower"), "hand"
     bpy.context.scene.arc_throw.auto_update = False
     yield from select("Cube")

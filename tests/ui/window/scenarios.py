@@ -395,7 +395,7 @@ def holding():
     push("Rig")
     yield from select("Cube")
     yield from robot.open_page("FROM")
-    form = bpy.context.scene.arc_throw_hold
+    form = bpy.context.scene.arc_throw
     form.holder, form.holder_bone, form.snap = thing("Armature"), "Bone", True
     push("Pick")
     yield from robot.click("arc_throw.hold", 0.75)
