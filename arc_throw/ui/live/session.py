@@ -5,8 +5,8 @@
 
 import math
 import time
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import cast
 
 from bpy.types import Context
@@ -17,22 +17,23 @@ from ...core.motion.result import Throw
 from ...scene.data.blender_types import Throwables
 from ...scene.data.subjects import Subject, as_subject
 from ...scene.data.world import current_frame
-from ..forms import conversion, volley_form
+from ..forms import conversion, modes, volley_form
 from ..forms.arguments import ThrowArguments, exists
 from ..forms.context import Form, group_on, scene_in
-from . import aims, pending_edits, selection
-from .focus import chooser
+from . import aims, pending_edits
+from .focus import chooser, companions_of, selected_throws
+from .listed import Listed
+from .picked_forms import PickedForms, list_rows
 from .previews import Preview
 from .scene_list import Entry, list_scene
-from .tracking import Listed, SubjectKey, Tracked, key_of
+from .tracking import SubjectKey, Tracked, key_of
+from .user import selection
 from .watcher import watcher
 
 IN_PANEL = "arc_throw_panel"  # a context member that only the panel's buttons have
 NO_TARGET = "Pick a target, or select it together with the object"
-VOLLEY_PAGE = "VOLLEY"
 MOST_KEYED_UNASKED = 2000  # copies; with more, an edit waits for the Update button
 MOST_SHOWN = 50  # objects and bones with a preview at once
-_MOST_LOOKED_AT = 500  # of the selection, in search of those
 
 
 class Session:
@@ -58,29 +59,37 @@ class Session:
         self.listing: list[Entry] = []  # the scene's throws, while the panel lists them
         self.companions = 0  # other selected things that Throw would send along
         self.second: Subject | None = None  # the selected thing that serves as the target
-        # The picked throw's arguments as stored, and as its form gives them back.
-        self._loaded: tuple[ThrowArguments, ThrowArguments] | None = None
-        self._loaded_options: tuple[ThrowArguments, ThrowArguments] | None = None  # likewise
+        self._picked_forms = PickedForms()
 
     def form(self, context: Context) -> Form:
         """Return the settings that the panel shows: the picked throw's, or the next one's."""
-        state, options = group_on(context.window_manager), group_on(context.scene)
-        form: Form = state.picked if self.picked else options.settings
-        return form
+        if self.picked:
+            return cast(Form, group_on(context.window_manager).picked)
+        return modes.forms_of(scene_in(context), self.mode(context))[0]
+
+    def volley_form(self, context: Context) -> Form:
+        """Return the form of the picked volley's own settings, or of the next volley's."""
+        if self.is_in_volley:
+            return cast(Form, group_on(context.window_manager).picked_volley)
+        return modes.forms_of(scene_in(context), self.mode(context))[1]
+
+    def mode(self, context: Context) -> str:
+        """Return whether the panel is about a single throw, a volley or a burst."""
+        if self.picked is None:
+            return str(group_on(context.scene).mode)
+        if self.picked.stored.is_in_burst:
+            return modes.BURST
+        return modes.VOLLEY if self.picked.is_in_volley else modes.SINGLE
 
     @property
     def is_in_volley(self) -> bool:
         """Whether the panel shows one throw of a volley, whose settings are those of all."""
         return self.picked is not None and self.picked.is_in_volley
 
-    @property
-    def is_in_burst(self) -> bool:
-        return self.is_in_volley and bool(self.picked and self.picked.stored.is_in_burst)
-
     def args(self, context: Context) -> ThrowArguments:
         """Return the throw that the panel describes."""
         args = conversion.read(self.form(context))
-        if self.picked and self._loaded and args == self._loaded[1]:
+        if self.picked and (loaded := self._picked_forms.args) and args == loaded.shown:
             return self.picked.args  # in full precision
         if "frame" not in args.given:
             frame = (
@@ -89,18 +98,15 @@ class Session:
             args = args.changed(frame=frame)
         if self.picked and self.picked.stored.is_let_go:
             return args.let_go()
+        if not args.is_complete and self.form(context).is_burst:
+            return args.changed(target=scene_in(context).cursor.location[:])
         return args if args.is_complete else args.changed(target=self.second)
-
-    def volley_form(self, context: Context) -> Form:
-        """Return the form of the picked volley's own settings, or of the next volley's."""
-        state, options = group_on(context.window_manager), group_on(context.scene)
-        form: Form = state.picked_volley if self.is_in_volley else options.volley
-        return form
 
     def options(self, context: Context) -> ThrowArguments:
         """Return the settings of the volley that the panel describes."""
-        options = volley_form.read(self.volley_form(context), self.args(context), self.is_in_burst)
-        if self.picked and self._loaded_options and options == self._loaded_options[1]:
+        is_burst = self.form(context).is_burst
+        options = volley_form.read(self.volley_form(context), self.args(context), is_burst)
+        if self.picked and (loaded := self._picked_forms.options) and options == loaded.shown:
             return self.picked.options  # in full precision
         return options
 
@@ -124,7 +130,8 @@ class Session:
 
     def offers_drop(self, context: Context) -> bool:
         """Tell whether the panel sets up a new throw with no target, with a Velocity or not."""
-        return self.picked is None and self.args(context).place is None
+        is_single = self.picked is None and self.mode(context) == modes.SINGLE
+        return is_single and self.args(context).place is None
 
     @property
     def preview(self) -> Preview | None:
@@ -133,11 +140,18 @@ class Session:
             return None
         return self.focus.trial or (self.picked.preview if self.picked else None)
 
+    def solved(self, context: Context) -> dict[str, float]:
+        """Return what the unticked fields show. In a volley, all can meet the longest flight's."""
+        form, crowd = self.form(context), self.focus.crowd.previews if self.focus else []
+        longest = max(crowd, key=lambda p: p.result.flight_time if p.result else 0, default=None)
+        preview = longest or self.preview
+        return preview.solved(form.height_from) if preview and not form.is_burst else {}
+
     def previews(self) -> Iterator[tuple[Tracked, Preview]]:
         """Yield all that the viewport shows, the panel's own throw first."""
         if self.focus and self.preview:
             yield self.focus, self.preview
-            others = (p for p in self.focus.crowd if p is not self.preview and p.flight)
+            others = (p for p in self.focus.crowd.previews if p is not self.preview and p.flight)
             yield from ((self.focus, preview) for preview in others)
         for tracked in self.shown:
             if tracked.trial and tracked is not self.focus:
@@ -162,6 +176,7 @@ class Session:
             self.second,
             self.companions,
             ghost,
+            ghost and len(ghost.poses),
             self.listing,
             *flights,
         ]
@@ -174,7 +189,8 @@ class Session:
         """Turn the panel to a thing, and to its throw from a frame, whatever is selected."""
         chooser.visit(context, subject)
         self._focus_key, self._picked_frame, self._frames = key_of(subject), frame, []
-        self.is_adding, self._loaded = False, None
+        self.is_adding = False
+        self._picked_forms.forget()
 
     def turn_to_volley(self, context: Context, results: Sequence[Throw], shows_first: bool) -> None:
         """Take note of a volley that was just thrown. Its first member may be new, and be shown."""
@@ -195,22 +211,24 @@ class Session:
         watcher.catch_up(scene_in(context), self.shown, not self.is_sound())
         self._choose_focus(context)
         self._choose_throw(context)
-        focus, self.companions = self.focus, 0
-        args = self.args(context)
+        focus, args = self.focus, self.args(context)
         watcher.watch_target(args.place)
         is_trying = self.wants_trials and args.is_complete and not self.picked
-        many = self._next_volley(context, args) if is_trying else None
+        mode, going_along = self.mode(context), []
         if focus and self.picked and self.is_in_volley:
             focus.try_stored_volley(self.picked, args, self.options(context))
-        elif focus and many:
-            focus.try_volley(many, args, self.options(context))
         elif focus and self.picked:
             focus.try_out(args if args != self.picked.args else None, self.picked.stored.frame)
             if focus.trial is None:
                 focus.solve(self.picked)
+        elif focus and is_trying and mode == modes.SINGLE:
+            focus.try_out(args)
+            going_along = companions_of(context, focus, args, MOST_SHOWN - 1)
+        elif focus and is_trying and (members := self._next_members(context, focus, args)):
+            focus.try_volley(members, mode == modes.BURST, args, self.options(context))
         elif focus:
-            focus.try_out(args if is_trying else None)
-        going_along = self._companions(context, args) if is_trying and not many else []
+            focus.try_out(None)
+        self.companions = len(going_along)
         self._choose_shown(context, going_along)
         self.listing = list_scene(context, focus, self.picked)
         deadline = time.perf_counter() + budget  # from here, or a large scene might use it all up
@@ -219,20 +237,26 @@ class Session:
             for tracked in self.shown
         )
 
-    def _next_volley(self, context: Context, args: ThrowArguments) -> Throwables | None:
-        """Return what Throw Volley would throw, while its page is open."""
+    def _next_members(self, context: Context, focus: Tracked, args: ThrowArguments) -> Throwables:
+        """Return what the next volley or burst would throw."""
         form = self.volley_form(context)
-        if self.focus is None or group_on(context.window_manager).page != VOLLEY_PAGE:
-            return None
         if form.collection or form.use_copies:
-            return cast(Throwables, form.collection or self.focus.subject.data)
-        crowd = selection.crowd(context, args.place)
-        return [subject.data for subject in crowd] if len(crowd) > 1 else None
+            return cast(Throwables, form.collection or focus.subject.data)
+        return [subject.data for subject in selection.crowd(context, args.place)]
 
     def renew_ghost(self, context: Context) -> None:
         flight = self.preview.flight if self.preview else None
         if self.focus and flight and group_on(context.scene).ghosts:
             self.focus.read_ghost(flight.release_frame)
+
+    def pose_ghost(self, context: Context) -> bool:
+        """Read one more of the poses that a character's ghosts are in. Tell whether one was due."""
+        focus, preview, group = self.focus, self.preview, group_on(context.scene)
+        if not (focus and focus.ghost and preview and preview.flight and preview.flight.poses):
+            return False
+        radius = focus.ghost.radius(preview.flight.release.matrix)
+        frames, _matrices = preview.ghost_poses(group.ghosts * group.show_preview, radius)
+        return focus.ghost.read_next_pose(focus.subject, scene_in(context), frames)
 
     def _solve(
         self, context: Context, tracked: Tracked, args: ThrowArguments | None, deadline: float
@@ -256,7 +280,7 @@ class Session:
         key = key_of(subject) if subject else None
         if key != self._focus_key:
             self._picked_frame, self._frames, self.is_adding = None, [], False
-            self._loaded = None
+            self._picked_forms.forget()
         self.focus, self._focus_key = watcher.track(subject) if subject else None, key
         is_active = subject == selection.active(context)
         self.second = selection.second(context, subject) if subject and is_active else None
@@ -280,65 +304,23 @@ class Session:
             self._picked_frame = self.picked.stored.frame
 
         state = group_on(context.window_manager)
-        _list_rows(state, len(throws), throws.index(self.picked) if self.picked else -1)
-        if self._loaded_options and self.picked and self._loaded_options[0] != self.picked.options:
-            self._loaded = None
-        if self.focus and self.picked and (not self._loaded or self._loaded[0] != self.picked.args):
-            conversion.fill(state.picked, conversion.in_force(self.picked.args))
-            self._loaded = self.picked.args, conversion.read(state.picked)
-            self._load_options(state.picked_volley, self.picked)
-            pending_edits.restore(context, self.focus, self.picked, state.picked)
-        elif self.picked is None:
-            self._loaded = None
-            conversion.release_objects(state.picked)
-            if self._loaded_options:
-                volley_form.fill(state.picked_volley, ThrowArguments({}))
-                self._loaded_options = None
-
-    def _load_options(self, form: Form, picked: Listed) -> None:
-        volley_form.fill(form, picked.options)
-        shown = volley_form.read(form, picked.args, picked.stored.is_in_burst)
-        self._loaded_options = picked.options, shown
-
-    def _companions(self, context: Context, args: ThrowArguments) -> list[Tracked]:
-        if self.focus is None or self.focus.throws or "target" not in args.given:
-            return []
-        if self.focus.subject != selection.active(context):
-            return []
-        others = selection.companions(context, self.focus.subject, args.place)
-        unthrown = (s for s in islice(others, _MOST_LOOKED_AT) if not api.has_throws(s.data))
-        found = [watcher.track(subject) for subject in islice(unthrown, MOST_SHOWN - 1)]
-        self.companions = len(found)
-        return found
+        list_rows(state, len(throws), throws.index(self.picked) if self.picked else -1)
+        if self.focus and self.picked:
+            self._picked_forms.load(context, self.focus, self.picked)
+        else:
+            self._picked_forms.unload(context)
 
     def _choose_shown(self, context: Context, companions: list[Tracked]) -> None:
-        others: Iterable[Tracked] = ()
-        if group_on(context.scene).show_preview:
-            chosen = set(map(key_of, islice(selection.selected(context), _MOST_LOOKED_AT)))
-            owners = {uid for uid, _bone in chosen}
-            if active := selection.active(context):
-                owners |= selection.stands_for(active.owner) - {active.owner.session_uid}
-            thrown = (
-                tracked
-                for key, tracked in watcher.tracked.items()
-                if (key in chosen or (key[0], "") in chosen or tracked.involved & owners)
-                and (tracked.throws or not tracked.is_read)
-            )
-            others = chain(companions, islice(thrown, MOST_SHOWN))
-        shown = dict.fromkeys(chain([self.focus] if self.focus else [], others))
+        others = (
+            [*companions, *islice(selected_throws(context), MOST_SHOWN)]
+            if group_on(context.scene).show_preview
+            else []
+        )
+        shown = dict.fromkeys([self.focus, *others] if self.focus else others)
         for tracked in self.shown:
             if tracked not in shown:
                 tracked.put_away()
         self.shown = list(shown)[:MOST_SHOWN]
-
-
-def _list_rows(state: Form, count: int, picked: int) -> None:
-    if (len(state.rows), state.row) != (count, picked):
-        with conversion.filling():
-            state.rows.clear()
-            for _ in range(count):
-                state.rows.add()
-            state.row = picked
 
 
 session = Session()

@@ -6,19 +6,19 @@ from bpy.types import Context, Event
 from ...core.settings.ending_kinds import ending_kind
 from ...scene.data.blender_types import not_none
 from ...scene.data.subjects import Place, Subject
-from ..forms import conversion
+from ..forms import conversion, proposals
 from ..forms.arguments import position
 from ..forms.context import layer_in
-from ..live import handlers, proposals
-from ..live.progress import showing_progress
+from ..live import handlers
 from ..live.session import session
 from ..live.tracking import is_held
+from ..live.user.progress import showing_progress
 from ..live.watcher import watcher
 from ..viewport import targets
 from ..viewport.hands import hand_under
 from ..viewport.pointing import Pointer
 from .base import thrown
-from .dragging import Following
+from .following import Following
 
 
 class ARC_THROW_OT_pick_target(Following):
@@ -56,7 +56,7 @@ class ARC_THROW_OT_pick_target(Following):
 
     def confirm(self, context: Context) -> None:
         form = session.form(context)
-        is_open = not proposals.is_ending_chosen(form)
+        is_open = not (form.is_burst or proposals.is_ending_chosen(form))
         if self._hand:
             conversion.fill(form, {"target": self._hand})
             self._put_back_empty()

@@ -22,7 +22,7 @@ from . import readout
 from .buttons import button
 
 _OF_THE_SET = OBSTACLE, *DEAD_STOPS
-_IN_VOLLEY = "These settings are those of its whole {}."
+_IN_VOLLEY = "The settings apply to the whole {}."
 _TOO_MANY = "Keying {:,} objects takes long, so it waits for Update. Instances are far quicker."
 _DROP_ADDS = "Drop also keeps the speed and the spin that it has, and lets it come to rest."
 
@@ -36,7 +36,7 @@ class Message(NamedTuple):
 
 
 def current(context: Context) -> list[Message]:
-    """Return them, the most pressing first."""
+    """Return the messages about the panel's throw, the most pressing first."""
     preview, found = session.preview, []
     if preview and preview.note:
         found.append(Message(preview.refusal, "ERROR", preview.note.suggestion, is_refusal=True))
@@ -52,8 +52,7 @@ def current(context: Context) -> list[Message]:
         found += _surprises(context, preview)
     if session.is_in_volley:
         found = [message._replace(operator="") for message in found]
-        whole = "burst, whose centre is the Target" if session.is_in_burst else "volley"
-        found.append(Message(_IN_VOLLEY.format(whole), "LINKED"))
+        found.append(Message(_IN_VOLLEY.format(session.mode(context).lower()), "LINKED"))
     if preview is None and not session.args(context).is_complete:
         found.append(Message(f"{NO_TARGET}."))
     elif preview and session.offers_drop(context):  # the preview is of Throw
@@ -79,8 +78,8 @@ def _surprises(context: Context, preview: Preview) -> Iterator[Message]:
 
 def _notes(preview: Preview) -> list[Note]:
     notes = list(preview.flight_notes)
-    if session.is_in_volley and session.focus and session.focus.crowd:
-        notes += (n for n in session.focus.crowd[0].flight_notes if n.kind == UNDER_GROUND)
+    if session.is_in_volley and session.focus and (crowd := session.focus.crowd.previews):
+        notes += (n for n in crowd[0].flight_notes if n.kind == UNDER_GROUND)
     if session.picked and preview.is_keyed:
         # Only writing the keys finds some things out. The rest is known better now, with today's
         # names and units, and what is in the way may have changed.
