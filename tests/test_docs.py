@@ -259,6 +259,18 @@ def test_relative_links_resolve(page):
     assert not broken
 
 
+@pytest.mark.parametrize("page", ["architecture.md", "development.md"])
+def test_the_source_files_that_a_page_names_exist(page):
+    files = [
+        path.as_posix()
+        for top in ("arc_throw", "scripts", "tests")
+        for path in (ROOT / top).rglob("*.py")
+    ]
+    named = re.findall(r"`([\w/]+\.py)`", (ROOT / "docs" / page).read_text(encoding="utf-8"))
+    assert named
+    assert [name for name in named if not any(file.endswith(f"/{name}") for file in files)] == []
+
+
 def anchors(page):
     headings = re.findall(r"^#+ (.*)", read(page), re.MULTILINE)
     return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}

@@ -52,8 +52,8 @@ def render_close_up(folder: Path) -> None:
     frames = [Image.open(file).convert("RGB").crop((0, 110, 800, 360)) for file in files]
     milliseconds = [500, *[42] * (len(frames) - 2), 1000]
     # An animated PNG. A viewer that cannot play it shows the die at rest.
-    animation = {"append_images": frames, "duration": milliseconds, "default_image": True}
-    frames[-1].save(DOCS / "images" / "die-roll.png", save_all=True, **animation)
+    still, path = frames[-1], DOCS / "images" / "die-roll.png"
+    still.save(path, save_all=True, append_images=frames, duration=milliseconds, default_image=True)
 
 
 def render_recipe(name: str, folder: Path) -> None:

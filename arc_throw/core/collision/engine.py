@@ -4,7 +4,7 @@ from collections.abc import Callable, Generator, Sequence
 from typing import NamedTuple, Protocol
 
 from ..maths.vectors import Array
-from ..motion.forces import Force
+from ..motion.paths.forces import Force
 from ..motion.situation import Release
 from ..motion.takes import Landing, Take
 from .hull import Hull

@@ -14,7 +14,7 @@ from ..notes import POPS, Note
 from .blends import Blend
 from .characters.character import Poses
 from .clock import Clock
-from .forces import Path, summit_of
+from .paths.forces import Path, summit_of
 from .result import Contact, Throw
 from .segments import Segment, end_rotation
 from .shape import Shape

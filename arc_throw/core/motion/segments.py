@@ -9,7 +9,7 @@ import numpy as np
 
 from ..maths import quaternions
 from ..maths.vectors import Array, Triple, cross, length, triple
-from .forces import Path
+from .paths.forces import Path
 from .sampled import Spline
 from .spins.spin import Spin, final_spin
 

@@ -8,7 +8,7 @@ from ..collision.movers import Movers
 from ..maths.float_vectors import plus, scaled
 from ..maths.vectors import Array, length, triple, unit
 from ..motion.flight import Flight
-from ..motion.forces import Path
+from ..motion.paths.forces import Path
 from ..motion.sampled import Spline
 from ..motion.segments import MotionState, end_state
 from .first_arc import ArcSolver

@@ -9,10 +9,10 @@ from ..errors import ThrowError
 from ..maths import quaternions
 from ..maths.roots import fixed_point, rising_root
 from ..maths.vectors import Array, across, length
-from ..motion.air import Drag
-from ..motion.forces import Force, Path
-from ..motion.lift import likely_glide
-from ..motion.parabola import Arc
+from ..motion.paths.air import Drag
+from ..motion.paths.forces import Force, Path
+from ..motion.paths.lift import likely_glide
+from ..motion.paths.parabola import Arc
 from ..motion.segments import SpunArc, end_rotation
 from ..notes import Note, Suggestion
 from ..settings.declarations import EARTH_GRAVITY, MAX_FRAMES

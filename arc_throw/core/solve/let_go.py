@@ -14,7 +14,7 @@ from ..maths import quaternions
 from ..maths.vectors import across, length, triple
 from ..motion.clock import SHORTEST_FLIGHT, Clock
 from ..motion.flight import Flight
-from ..motion.forces import Path
+from ..motion.paths.forces import Path
 from ..motion.segments import SpunArc
 from ..motion.spins.free_spin import FreeSpin
 from ..motion.spins.spin import NoSpin, Spin, Tumble

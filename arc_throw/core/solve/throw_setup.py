@@ -12,9 +12,9 @@ from ..collision.bodies import Body, Surroundings
 from ..collision.engine import LandingSource
 from ..maths import quaternions
 from ..maths.vectors import Array, length
-from ..motion.air import AirArc
 from ..motion.flight import Flight
-from ..motion.forces import Force, Path, force_of
+from ..motion.paths.air import AirArc
+from ..motion.paths.forces import Force, Path, force_of
 from ..motion.segments import Leg, SpunArc
 from ..motion.situation import Course, Destination, Release, Variation, World, orientation_of
 from ..motion.time_warp import TimeWarp

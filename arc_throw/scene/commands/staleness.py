@@ -12,8 +12,8 @@ from ...core.curves.flight_keys import POSITION_PROMISE, promise_for
 from ...core.curves.splice import STEP_DELAY
 from ...core.curves.squash_keys import IN_THE_AIR
 from ...core.maths.vectors import Array, lengths
-from ...core.motion.air import AirArc
 from ...core.motion.flight import Flight
+from ...core.motion.paths.air import AirArc
 from ...core.settings.declarations import CATCHER_CONTROL
 from ..data.channels import Channel
 from ..data.dependencies import depends_on_simulation, is_carried, is_rigged

@@ -9,8 +9,8 @@ from mathutils import Vector
 from numpy.typing import ArrayLike
 
 from ...core.maths.vectors import Array, lengths
-from ...core.motion.air import AirArc
 from ...core.motion.flight import Flight, Obstacle
+from ...core.motion.paths.air import AirArc
 from ...core.motion.result import Contact, Throw
 from ...core.motion.time_warp import NO_WARP
 from ...core.notes import Note

@@ -7,8 +7,8 @@ import pytest
 from pytest import approx  # noqa: PT013
 from scipy.integrate import solve_ivp
 
-from arc_throw.core.motion.air import Drag
-from arc_throw.core.motion.lift import Magnus, Wing
+from arc_throw.core.motion.paths.air import Drag
+from arc_throw.core.motion.paths.lift import Magnus, Wing
 from arc_throw.core.settings.presets import BALLS
 
 UP, CALM = np.array([0.0, 0.0, 1.0]), np.zeros(3)

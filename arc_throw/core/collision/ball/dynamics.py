@@ -11,8 +11,8 @@ import numpy as np
 from ...maths.cubics import Cubic
 from ...maths.float_vectors import ZERO, across, cross, dot, length, minus, plus, scaled
 from ...maths.vectors import Triple, triple
-from ...motion.forces import Force, Path
-from ...motion.parabola import Arc
+from ...motion.paths.forces import Force, Path
+from ...motion.paths.parabola import Arc
 from ...motion.segments import Leg, MotionState
 from .supports import Support, deflected
 

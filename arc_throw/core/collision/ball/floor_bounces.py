@@ -8,7 +8,7 @@ import numpy as np
 from ...errors import ThrowError
 from ...maths.float_vectors import dot
 from ...maths.vectors import triple
-from ...motion.forces import Path
+from ...motion.paths.forces import Path
 from ...motion.segments import Leg, MotionState
 from ...notes import Note, Suggestion
 from ...settings.declarations import MAX_BOUNCES

@@ -11,7 +11,7 @@ import numpy as np
 from ...maths.cubics import Cubic
 from ...maths.float_vectors import ZERO, cross, dot, length, minus, plus, scaled
 from ...maths.vectors import Triple
-from ...motion.parabola import Gravity
+from ...motion.paths.parabola import Gravity
 from ...motion.segments import MotionState
 from ..movers import STANDING, Movers
 from .dynamics import Ball, Roll

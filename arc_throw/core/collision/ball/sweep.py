@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ...maths.cubics import Cubic, hermite
 from ...maths.float_vectors import dot, length, minus, scaled
 from ...maths.vectors import Triple
-from ...motion.forces import Path
+from ...motion.paths.forces import Path
 from ..bodies import Mesh, Surroundings
 from ..movers import Mover, MoverPose, Movers, Stretch
 from ..triangles import TOUCH, Facet, rises_above, time_to_leave, time_to_meet

@@ -10,7 +10,7 @@ import numpy as np
 from ...maths import quaternions
 from ...maths.vectors import Array, length, lengths, triple
 from ...motion.clock import Clock
-from ...motion.forces import Path
+from ...motion.paths.forces import Path
 from ..bodies import Body, box_distances, boxes_of
 from ..triangles import TOUCH
 from .hull_gaps import MOST_FOLLOWED, Gap, Outline, gaps, move_of, nearest, triangles_near

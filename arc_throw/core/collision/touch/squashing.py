@@ -8,7 +8,7 @@ import numpy as np
 
 from ...maths.vectors import Array
 from ...motion.flight import Flight
-from ...motion.parabola import Arc
+from ...motion.paths.parabola import Arc
 from ...motion.result import Contact
 from ...motion.segments import Leg
 from ...motion.squash import Flattening, Plane, Squash

@@ -24,7 +24,7 @@ from ...maths.vectors import (
     triple,
     unit,
 )
-from ..parabola import Arc
+from ..paths.parabola import Arc
 
 _FREQUENCY = 6.0  # Hz
 _FEWEST_FRAMES = 2  # from one extreme to the next; with one, it would flicker

@@ -12,9 +12,9 @@ import numpy as np
 from ...maths import quaternions as quat
 from ...maths.cubics import smoothstep
 from ...maths.vectors import Array, Numbers, cross, dot, interpolated, unit
-from ..air import AirArc
-from ..forces import Path
-from ..parabola import Arc
+from ..paths.air import AirArc
+from ..paths.forces import Path
+from ..paths.parabola import Arc
 
 METRES_PER_TURN = 2.0  # as knives and axes are thrown in competition
 _AIM_EASE_FRAMES = 4.0

@@ -5,7 +5,7 @@ from typing import Protocol
 
 from ...maths.float_vectors import across, cross, dot, length, minus, scaled
 from ...maths.vectors import Array, Triple, triple
-from ...motion.air import AirArc
+from ...motion.paths.air import AirArc
 
 
 class Bend(Protocol):

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...errors import ThrowError
 from ...maths.vectors import length, perpendicular
-from ...motion.air import Drag
+from ...motion.paths.air import Drag
 from ...notes import Note, Suggestion, rounded_up
 from ...settings.declarations import SETTINGS, Settings
 from .shooter import Shooter

@@ -6,7 +6,7 @@ from math import inf
 from typing import NamedTuple
 
 from ...maths.roots import rising_root
-from ...motion.air import AirArc
+from ...motion.paths.air import AirArc
 from ...notes import Note
 from .refusals import out_of_reach
 from .shooter import Shooter, Trajectory

@@ -11,10 +11,10 @@ import numpy as np
 
 from ...maths.roots import Broyden
 from ...maths.vectors import Array, across, cross, length, perpendicular, unit
-from ...motion.air import AirArc, Drag
 from ...motion.clock import SHORTEST_FLIGHT, Clock
-from ...motion.forces import Path, summit_of
-from ...motion.lift import Wing
+from ...motion.paths.air import AirArc, Drag
+from ...motion.paths.forces import Path, summit_of
+from ...motion.paths.lift import Wing
 from ...motion.segments import Leg
 from ...settings.declarations import MAX_FRAMES
 from .bends import Bend

@@ -12,10 +12,10 @@ import numpy as np
 from ...errors import ThrowError
 from ...maths.roots import bisect, fixed_point, golden_minimum
 from ...maths.vectors import Array, cross, length, lengths, triple, unit
-from ...motion.air import AirArc, Drag
 from ...motion.clock import Clock
 from ...motion.flight import Flight
-from ...motion.forces import Force, Path
+from ...motion.paths.air import AirArc, Drag
+from ...motion.paths.forces import Force, Path
 from ...motion.segments import SpunArc
 from ...motion.situation import Destination
 from ...motion.time_warp import TimeWarp, WarpedTime

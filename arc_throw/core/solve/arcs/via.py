@@ -4,8 +4,8 @@ import math
 
 from ...errors import ThrowError
 from ...maths.vectors import Array, across, length, triple, unit
-from ...motion.air import AirArc
-from ...motion.forces import Path
+from ...motion.paths.air import AirArc
+from ...motion.paths.forces import Path
 from ...notes import Note, Suggestion
 from . import search
 from .goals import Reach

@@ -14,8 +14,8 @@ from ...collision.bodies import Surroundings
 from ...collision.swept_volume import SweptVolume
 from ...maths.vectors import Array, Triple, length, triple
 from ...motion.flight import Flight, HandOver
-from ...motion.forces import Path
-from ...motion.parabola import Arc
+from ...motion.paths.forces import Path
+from ...motion.paths.parabola import Arc
 from ...motion.segments import Leg, end_state
 from ...notes import Note
 from ..first_arc import ArcSolver

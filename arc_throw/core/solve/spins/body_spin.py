@@ -9,7 +9,7 @@ import numpy as np
 from ...maths import quaternions as quat
 from ...maths.vectors import Array, Numbers, length, unit
 from ...motion.characters.posed_inertia import PosedInertia
-from ...motion.forces import Path
+from ...motion.paths.forces import Path
 from ...motion.sampled import spins_between
 from ...motion.segments import SpunArc
 from ...motion.situation import Release, World

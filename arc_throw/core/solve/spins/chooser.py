@@ -8,9 +8,9 @@ import numpy as np
 from ...errors import ThrowError
 from ...maths import quaternions as quat
 from ...maths.vectors import Array, Numbers, across, cross, dot, lengths, unit
-from ...motion.air import AirArc
 from ...motion.axe_edge import Edge
-from ...motion.forces import Path
+from ...motion.paths.air import AirArc
+from ...motion.paths.forces import Path
 from ...motion.situation import Release, World
 from ...motion.spins.free_spin import FreeSpin, Inertia
 from ...motion.spins.spin import (

@@ -10,7 +10,7 @@ from ...collision.movers import Movers
 from ...errors import ThrowError
 from ...maths.vectors import unit
 from ...motion.flight import Flight
-from ...motion.forces import Path
+from ...motion.paths.forces import Path
 from ...notes import Note, Suggestion
 from ...settings.declarations import SETTINGS
 from ...settings.validation import without_setting

@@ -11,9 +11,9 @@ from ...collision.bodies import Surroundings
 from ...collision.movers import Movers
 from ...errors import ThrowError
 from ...maths.vectors import Array, Triple, across, length, triple
-from ...motion.air import Drag
 from ...motion.flight import Flight
-from ...motion.parabola import Gravity
+from ...motion.paths.air import Drag
+from ...motion.paths.parabola import Gravity
 from ...notes import Note, Suggestion, listed
 from ...settings.declarations import EARTH_GRAVITY, SETTINGS, SPINNING
 from ..arcs import search

@@ -11,7 +11,7 @@ from ...collision.ball.floor_bounces import bounce_on_floor
 from ...maths.roots import Broyden
 from ...maths.vectors import Array, length, plane_axes, triple
 from ...motion.clock import SHORTEST_FLIGHT, Clock
-from ...motion.forces import Path
+from ...motion.paths.forces import Path
 from ...motion.segments import MotionState
 from ...settings.declarations import EARTH_GRAVITY
 from ..arcs.goals import Goal

@@ -19,7 +19,7 @@ from ...errors import ThrowError
 from ...maths.roots import Broyden
 from ...maths.vectors import Array, Triple, length, lengths, plane_axes, triple, unit
 from ...motion.clock import SHORTEST_FLIGHT
-from ...motion.parabola import Arc
+from ...motion.paths.parabola import Arc
 from ...motion.segments import MotionState
 from ..arcs.goals import Goal, Reach
 from ..arcs.rule import Rule

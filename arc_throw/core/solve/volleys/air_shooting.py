@@ -3,9 +3,9 @@
 import numpy as np
 
 from ...maths.vectors import Array, Indices, Mask, cross, dot, lengths
-from ...motion.air import Drag
-from ...motion.air_arcs import AirArcs
-from ...motion.parabola import Arc
+from ...motion.paths.air import Drag
+from ...motion.paths.air_arcs import AirArcs
+from ...motion.paths.parabola import Arc
 from .rules import Rules, taken
 
 _PRECISION = 2e-7

@@ -12,11 +12,11 @@ from ...curves.flight_samples import MOST_TURNS_PER_FRAME
 from ...maths import quaternions
 from ...maths.roots import fixed_point
 from ...maths.vectors import Array, Mask
-from ...motion.air import Drag
-from ...motion.air_arcs import AirArcs
 from ...motion.clock import SHORTEST_FLIGHT
-from ...motion.forces import force_of
-from ...motion.parabola import Arc
+from ...motion.paths.air import Drag
+from ...motion.paths.air_arcs import AirArcs
+from ...motion.paths.forces import force_of
+from ...motion.paths.parabola import Arc
 from ...motion.situation import Release, Variation, World, orientation_of
 from ...motion.spins.quiver import Quivers, quiver_axis
 from ...motion.spins.spin import Spin, arrival_heading, final_spin

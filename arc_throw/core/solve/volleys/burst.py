@@ -11,7 +11,7 @@ from ...errors import ThrowError
 from ...maths import quaternions
 from ...maths.vectors import Array, length, lengths, triple, unit
 from ...motion.flight import Flight
-from ...motion.parabola import Arc
+from ...motion.paths.parabola import Arc
 from ...motion.sampled import spins_between
 from ...motion.segments import SpunArc
 from ...motion.situation import Destination, Release, World

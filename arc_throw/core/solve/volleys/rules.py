@@ -7,7 +7,7 @@ from typing import Self, TypeVar
 import numpy as np
 
 from ...maths.vectors import Array, Indices, Mask, across, lengths, rows
-from ...motion.air_arcs import AirArcs
+from ...motion.paths.air_arcs import AirArcs
 from ...settings.declarations import Settings
 from ..arcs.goals import Reach
 from ..arcs.rules import choose_rule

@@ -9,8 +9,8 @@ from ...curves.fitting import Timeline
 from ...curves.flight_samples import ANGLE_STEP, EASE_SAMPLES, top_frames
 from ...maths import quaternions
 from ...maths.vectors import Array, Indices, across, lengths
-from ...motion.air_arcs import AirArcs
-from ...motion.parabola import Arc
+from ...motion.paths.air_arcs import AirArcs
+from ...motion.paths.parabola import Arc
 from ...motion.situation import Release, World
 from ...motion.spins.quiver import Quivers
 from ...motion.spins.spin import AlongVelocity, Spin

@@ -16,7 +16,8 @@ from ....core.motion.result import Contact, Throw, throws_from
 from ....core.motion.situation import Destination, Variation
 from ....core.motion.takes import Landing
 from ....core.notes import Note
-from ....core.solve.solver import common_notes, gravity_notes, notes_of, solve_flight
+from ....core.solve.flight_notes import common_notes, gravity_notes, notes_of
+from ....core.solve.solver import solve_flight
 from ....core.solve.volleys.array_solver import is_plain, solve_salvo
 from ....core.solve.volleys.salvo import Salvo
 from ...data.change import Change

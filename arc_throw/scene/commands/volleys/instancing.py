@@ -11,7 +11,7 @@ from ....core.motion.crowd import Crowd
 from ....core.motion.result import Throw, throws_from
 from ....core.notes import listed
 from ....core.settings.declarations import SETTINGS
-from ....core.solve.solver import common_notes, notes_of
+from ....core.solve.flight_notes import common_notes, notes_of
 from ....core.solve.volleys.array_solver import beyond_arrays, solve_salvo
 from ....core.solve.volleys.grounding import landing_spots
 from ....core.solve.volleys.salvo import Salvo

@@ -10,8 +10,8 @@ from bpy.types import Mesh
 from numpy.polynomial import chebyshev
 
 from ....core.maths.vectors import Array, lengths
-from ....core.motion.air_arcs import AirArcs
-from ....core.motion.parabola import Arc
+from ....core.motion.paths.air_arcs import AirArcs
+from ....core.motion.paths.parabola import Arc
 from ....core.motion.spins.spin import AlongVelocity, Tumble
 from ....core.solve.volleys.salvo import Salvo
 

@@ -8,9 +8,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..maths.cubics import Cubic
-from ..maths.float_vectors import ZERO, dot, length, minus, plus, scaled
-from ..maths.vectors import Array, Triple, unit
+from ...maths.cubics import Cubic
+from ...maths.float_vectors import ZERO, dot, length, minus, plus, scaled
+from ...maths.vectors import Array, Triple, unit
 from .air_integrator import AirIntegrator
 from .lift import Air, Lift
 from .parabola import Arc

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..maths.cubics import (
+from ...maths.cubics import (
     Cubic,
     Polynomial,
     evaluate,
@@ -16,8 +16,8 @@ from ..maths.cubics import (
     hermite_spline,
     turning_point,
 )
-from ..maths.float_vectors import ZERO
-from ..maths.vectors import Array, Triple
+from ...maths.float_vectors import ZERO
+from ...maths.vectors import Array, Triple
 
 _STEADY = 1e-9  # m/s²
 _FOR_EVER = 1e6  # seconds

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..maths.cubics import Cubic
-from ..maths.float_vectors import ZERO, dot, plus, scaled
-from ..maths.vectors import Array, Numbers, Triple
+from ...maths.cubics import Cubic
+from ...maths.float_vectors import ZERO, dot, plus, scaled
+from ...maths.vectors import Array, Numbers, Triple
 
 
 @dataclass

@@ -7,9 +7,9 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..maths.cubics import Polynomial, evaluate, hermite
-from ..maths.float_vectors import ZERO
-from ..maths.vectors import Array, Indices
+from ...maths.cubics import Polynomial, evaluate, hermite
+from ...maths.float_vectors import ZERO
+from ...maths.vectors import Array, Indices
 from .air import Drag
 from .lift import Air
 

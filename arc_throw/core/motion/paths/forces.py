@@ -6,13 +6,13 @@ from typing import Protocol
 
 import numpy as np
 
-from ..maths.vectors import Array, Triple, triple
-from ..settings.declarations import Settings
-from ..settings.presets import ANY_BALL, BALLS
+from ...maths.vectors import Array, Triple, triple
+from ...settings.declarations import Settings
+from ...settings.presets import ANY_BALL, BALLS
+from ..situation import Release, World
 from .air import AirArc, Drag
 from .lift import Lift, Magnus, Wing
 from .parabola import Arc, Gravity
-from .situation import Release, World
 
 Path = Arc | AirArc
 

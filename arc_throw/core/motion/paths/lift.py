@@ -15,10 +15,10 @@ from typing import Protocol, Self
 
 import numpy as np
 
-from ..maths.float_vectors import ZERO, across, cross, dot, length, plus, scaled
-from ..maths.vectors import Triple
-from ..settings.declarations import MAX_SPIN
-from ..settings.presets import DISC_FLAT_DRAG, BallFigures
+from ...maths.float_vectors import ZERO, across, cross, dot, length, plus, scaled
+from ...maths.vectors import Triple
+from ...settings.declarations import MAX_SPIN
+from ...settings.presets import DISC_FLAT_DRAG, BallFigures
 from .air_integrator import Model
 
 # A step is a share of the time in which drag would take all of the speed. Its error is that share
