@@ -181,6 +181,16 @@ class Destination:
 
         return Destination(self.name, matrix_at, self.moves)
 
+    def moved_back(self, shift_at: Callable[[float], Array]) -> "Destination":
+        """Return it as it would move without a shift that is part of its motion."""
+
+        def matrix_at(frame: float) -> Array:
+            matrix = self.matrix_at(frame).copy()
+            matrix[:3, 3] -= shift_at(frame)
+            return matrix
+
+        return replace(self, matrix_at=matrix_at)
+
 
 # Stands for the destination of a throw that has none. Nothing is aimed at it.
 NO_DESTINATION = Destination("no target", lambda _frame: np.eye(4), moves=False)

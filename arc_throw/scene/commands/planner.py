@@ -11,7 +11,7 @@ from ...core.collision.engine import LandingSource
 from ...core.curves.splice import STEP_DELAY
 from ...core.motion.flight import Flight
 from ...core.motion.situation import UNVARIED, Release
-from ...core.settings.declarations import Settings
+from ...core.settings.declarations import CATCHER_CONTROL, Settings
 from ...core.settings.ending_kinds import EndingKind
 from ...core.solve.solver import solve_flight
 from ..data.dependencies import depends_on_simulation
@@ -24,6 +24,7 @@ from ..read.release import read_course, read_destination, read_release
 from ..read.sampling import Sampler
 from ..read.surroundings.colliders import Colliders
 from ..read.unsquashed import unsquashed
+from ..write.hands.hand_offset import offset_of
 from .impacts import Impacts
 from .request import Request
 
@@ -78,6 +79,10 @@ class Planner:
             self.destination = self.destination.held(member.volley.frame)
         elif request.strikes_after is not None:
             self.destination = self.destination.undisturbed(request.strikes_after)
+        elif (control := request.given.get(CATCHER_CONTROL)) and (offset := offset_of(control)):
+            # A hand that keeps pace with the flight has no one instant at which they meet.
+            track = sampler.track(Subject(offset))
+            self.destination = self.destination.moved_back(lambda frame: track(frame)[:3, 3])
         self._course = read_course(request.given, subject, sampler)
         self._request, self._aim = request, self.destination
         if member and request.place is not NOWHERE:

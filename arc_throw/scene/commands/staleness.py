@@ -44,6 +44,7 @@ _UNNOTICED_IF_STRUCK = 0.02  # where such a target would have been can only be e
 _UNNOTICED_IF_GIVING = 0.05
 _SAME_POSE = 2e-4
 _SEARCHES_AGREE = 1e-4  # as a share of the speed or of the frames
+_FLAT_MINIMUM = 5e-4  # of the speed: how far single precision can move the gentlest launch
 _MOST_SAMPLES = 24
 _MOST_SAMPLES_ON_MOVERS = 250
 
@@ -90,9 +91,12 @@ def _has_same_figures(record: Record, flight: Flight, slack: float) -> bool:
     old = np.hstack([record.poses, *(record.result[name] for name in names)])
     new = np.hstack([end_poses(flight), *(result[name] for name in names)])
     if CATCHER_CONTROL in record.controls:
-        # The hand keeps pace with it, so they meet over a short while and not at one instant.
+        # An arm follows its offset only roughly, so the arrival cannot be found again exactly.
         # The launch still tells, and `_plays_flight` checks where the hand is.
-        if math.dist(record.result["velocity"], result["velocity"]) > 4 * _UNNOTICED:
+        if (
+            math.dist(record.result["velocity"], result["velocity"])
+            > _FLAT_MINIMUM * result["speed"]
+        ):
             return False
         slack = _UNNOTICED_IF_GIVING
     if flight.poses:  # they are read through the throw, in single precision

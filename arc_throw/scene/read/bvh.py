@@ -26,7 +26,9 @@ class MeshTree:
 
     def __init__(self, mesh: Part, matrix: Array) -> None:
         own = merged(mesh)
-        part = Part(own.points @ matrix[:3, :3].T + matrix[:3, 3], own.triangles)
+        # A mirror image would turn the faces inward.
+        corners = own.triangles if np.linalg.det(matrix[:3, :3]) >= 0 else own.triangles[:, ::-1]
+        part = Part(own.points @ matrix[:3, :3].T + matrix[:3, 3], corners)
         self._part, self._facets = part, np.empty((len(part.triangles), 4, 3))
         self.triangles = self._facets[:, :3]
         self.triangles[:] = part.points[part.triangles]

@@ -12,6 +12,7 @@ from arc_throw import ThrowError
 from arc_throw.core.settings.declarations import CONTROLS, SETTINGS, VOLLEY_SETTINGS
 from tests.support.building import ball, box, empty, floor, fresh_scene, rig
 from tests.support.editing import reload
+from tests.support.hands import circle, put_in, two_hands
 from tests.support.playback import poses, snapshot
 
 VALUES = {name: list(setting.choices) for name, setting in SETTINGS.items() if setting.choices} | {
@@ -22,7 +23,7 @@ VALUES = {name: list(setting.choices) for name, setting in SETTINGS.items() if s
     "rolling_resistance": [0.5], "absorb": [0.8], "mass": [2], "carry_on": [True], "hang": [0.4],
     "delay": [3, -2], "squash": [0.3], "slow_motion": [(0.3, 0.7, 0.5)], "terminal_speed": [20],
     "wind": [(0, 2, 0)], "bank": ["Wall"], "via": [(3, 0, 3)], "curve": [0.2], "sidespin": [4],
-    "topspin": [-3], "lift": [2],
+    "topspin": [-3], "lift": [2], "colliders": ["Set"],
 }  # fmt: skip
 OF_A_VOLLEY = {
     "copies": [3], "instances": [True], "close_up": [1], "close_up_at": [(6, 1, 0)], "seed": [7],
@@ -43,7 +44,25 @@ def drawn(draw, values, count):
     for name in names:
         names += [NEEDS[name]] if name in NEEDS else []
     chosen = {name: draw.choice(values[name]) for name in names}
-    return {name: bpy.data.objects["Wall"] if v == "Wall" else v for name, v in chosen.items()}
+    named = {"Wall": bpy.data.objects["Wall"], "Set": bpy.data.collections["Set"]}
+    return {name: named.get(value, value) for name, value in chosen.items()}
+
+
+def build_set(scene):
+    scene.collection.children.link(collection := bpy.data.collections.new("Set"))
+    collection.objects.link(floor(size=60))
+    collection.objects.link(box("Wall", (14, 0.2, 5), (3, 3, 2)))
+
+
+def juggled(draw, thing, target):
+    """Put the thing in a hand. Return its target, which may be the other hand, and settings."""
+    circle(juggler := two_hands(), 100)
+    right, left = (juggler.pose.bones[name] for name in ("hand.R", "hand.L"))
+    thing.location = 0, 0, 0
+    put_in(thing, right, draw.choice(["constraint", "parent"]))
+    eased = {"ease": 3, "thrower_control": right}
+    caught = {"ending": "STICK", "ease": 3, "catcher_control": left}
+    return draw.choice([(target, {}), (target, eased), (left, caught), (left, caught | eased)])
 
 
 def thing_in_file(is_bone):
@@ -53,13 +72,15 @@ def thing_in_file(is_bone):
 
 def outcome_of(seed, folder):
     draw, scene = random.Random(seed), fresh_scene()
-    kind = draw.choice(["ball", "box", "bone", "volley", "burst"])
-    floor(size=60)
-    box("Wall", (14, 0.2, 5), (3, 3, 2))
+    kind = draw.choice(["ball", "box", "bone", "held", "volley", "burst"])
+    build_set(scene)
     target = empty("Target", (6, 0, draw.choice([0, 1])))
     maker = {"ball": ball, "bone": rig}.get(kind, box)
     maker("Thing", location=(0, 0, 1))
     thing, settings = thing_in_file(kind == "bone"), drawn(draw, VALUES, draw.randint(2, 4))
+    if kind == "held":
+        target, of_hands = juggled(draw, thing, target)
+        settings |= of_hands
     if kind in ("volley", "burst"):
         settings |= drawn(draw, OF_A_VOLLEY, draw.randint(1, 3))
     call = getattr(arc_throw, kind, arc_throw.throw)
@@ -85,7 +106,7 @@ def outcome_of(seed, folder):
 
 
 def test_every_setting_is_drawn():
-    assert {*VALUES, *CONTROLS, "colliders", *OF_A_VOLLEY} == {*SETTINGS, *VOLLEY_SETTINGS}
+    assert {*VALUES, *CONTROLS, *OF_A_VOLLEY} == {*SETTINGS, *VOLLEY_SETTINGS}
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from ...maths.convex_distance import separation
 from ...maths.vectors import Array, across, length, plane_axes, triple
 from ...motion.flight import Flight
 from ...notes import Note, Suggestion
+from ..ball.clear_centre import encloses
 from ..bodies import Body, box_distances, boxes_of, boxes_on_ray
 from .contacts import NearSurface, Proximity
 from .hull_gaps import Outline
@@ -41,7 +42,8 @@ def dead_stop_notes(
     if under is None:
         return []
     sunk = [surface.name for surface in touched if surface.gap < -outline.tolerance]
-    sunk += [body.name for body in bodies if body.name == target and _encloses(body, outline, up)]
+    around = [b for b in bodies if b.name == target and not box_distances(outline.centre, b.box)]
+    sunk += [body.name for body in around if encloses(body.load(), triple(outline.centre))]
     if tip_leads and (touched or sunk):
         return []  # a knife or an arrow is meant to stay in what it hits
     if sunk:
@@ -68,13 +70,6 @@ def _body_under(bodies: Sequence[Body], outline: Outline, up: Array) -> str | No
         if hit and hit[0] < distance:
             name, distance = bodies[index].name, hit[0]
     return name
-
-
-def _encloses(body: Body, outline: Outline, up: Array) -> bool:
-    centre = outline.centre
-    ways = (triple(sign * axis) for axis in (up, *plane_axes(up)) for sign in (1, -1))
-    is_in_box = not box_distances(centre, body.box)
-    return is_in_box and all(body.load().cast(triple(centre), way) for way in ways)
 
 
 def _would_tip(outline: Outline, floor: NearSurface, up: Array) -> bool:

@@ -38,17 +38,11 @@ class HandOffset:
         empty = constraint.target
         if empty is None and constraint.name == _NAME:
             self._name = constraint.name
-        elif empty and has_property(empty, _TAG) and self._is_as_written(constraint, empty):
+        elif empty and _is_as_written(self._control, constraint):
             self._name = constraint.name
             # A duplicate of the rig keeps the one that they share.
             if self._change.users_of(empty) <= {self._control.owner}:
                 self.empty = empty
-
-    def _is_as_written(self, constraint: CopyLocationConstraint, empty: Object) -> bool:
-        strength = influence(self._control, constraint)
-        is_turned_down = strength.value() != 1 or strength.fcurve() or strength.driver()
-        is_rigged = empty.parent or empty.constraints
-        return not (is_turned_down or is_rigged) and _has_its_keys(empty)
 
     def muted(self) -> str:
         """Return the constraint's name if that is switched off."""
@@ -94,6 +88,21 @@ def is_offset(obj: Object) -> bool:
 
 def has_offset(control: Subject) -> bool:
     return any(map(is_offset, _copied_by(control)))
+
+
+def offset_of(control: Subject) -> Object | None:
+    """Return the empty that moves this control now, if an update would key it again."""
+    stack = (c for c in control.data.constraints if isinstance(c, CopyLocationConstraint))
+    return next((c.target for c in stack if not c.mute and _is_as_written(control, c)), None)
+
+
+def _is_as_written(control: Subject, constraint: CopyLocationConstraint) -> bool:
+    empty, strength = constraint.target, influence(control, constraint)
+    if empty is None or not has_property(empty, _TAG):
+        return False
+    is_turned_down = strength.value() != 1 or strength.fcurve() or strength.driver()
+    is_rigged = empty.parent or empty.constraints
+    return not (is_turned_down or is_rigged) and _has_its_keys(empty)
 
 
 def offsets_in(change: Change, scene: Scene) -> Iterator[tuple[Object, list[Subject]]]:

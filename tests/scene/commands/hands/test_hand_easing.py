@@ -120,6 +120,26 @@ def test_an_offset_that_the_user_has_taken_over_is_kept(hands, change):
     assert gap(path(hands[0], frames), played) < 1e-6
 
 
+@pytest.mark.parametrize(
+    "arc",
+    [
+        {},
+        {"depth": 0.03},
+        {"apex_time": 0.6, "hang": 0.4, "slow_motion": (0.3, 0.7, 0.5)},
+        {"speed": 8, "lob": True, "whole_frames": True},
+    ],
+)
+def test_a_hand_that_gives_is_aimed_at_as_the_user_keyed_it(hands, arc):
+    prop = put_in(ball(), hands[0])
+    settings = {"frame": 1, "ending": "STICK", "ease": 3, "catcher_control": hands[1], **arc}
+    keyed = arc_throw.throw(prop, hands[1], **settings)
+    assert not arc_throw.stored(prop)[0].is_stale()
+    previewed = arc_throw.solve(prop, hands[1], **settings)
+    assert previewed.land_frame == pytest.approx(keyed.land_frame, abs=2e-3)
+    hands[1].id_data.location.x += 0.01
+    assert arc_throw.stored(prop)[0].is_stale()
+
+
 def test_a_control_that_the_hand_barely_follows_is_named(hands):
     control = empty("Control")
     constrain(hands[0], "COPY_LOCATION", control, use_offset=True, use_z=False)

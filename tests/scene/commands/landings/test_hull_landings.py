@@ -365,6 +365,16 @@ def test_a_mesh_that_is_the_target_is_solid(size, thickness):
     assert front == approx(2 - thickness / 2, abs=0.005)
 
 
+@pytest.mark.parametrize("thing", [ball, box])
+def test_a_mirrored_target_is_solid_too(thing):
+    floor()
+    crate = box("Crate", (2, 2, 1), (4, 0, 0.5), scale=(-1, 1, 1))
+    obj = thing(location=(0, 0, 1))
+    throw = arc_throw.throw(obj, crate, max_height=3, ending="BOUNCE", frame=1)
+    assert throw.contacts[0].position[2] == approx(1, abs=0.005)
+    assert not throw.warnings
+
+
 def test_at_rest_it_goes_along_with_what_moves_later():
     lift, obj = box("Lift", (3, 2, 0.2), (0, 0, -0.1)), book()
     rested = arc_throw.drop(obj, frame=1, preset="BOOK")
