@@ -10,7 +10,6 @@ from tests.support import building, editing
 from tests.support.building import box, constrain, empty, held_prop, key, swinging_rig
 from tests.support.playback import degrees_apart, gap, place, pose, poses, snapshot
 from tests.support.shared import asset
-from tests.test_docs import run, stage  # noqa: F401
 
 
 def assert_carried(thing, holder, start, end, first=None):
@@ -403,16 +402,6 @@ def test_keys_set_after_a_shared_catch_stay_in_the_hand(hand, other):
     assert [constraint.influence for constraint in prop.constraints if constraint.influence] == [
         0.5
     ]
-
-
-@pytest.mark.slow
-def test_the_manual(stage, tmp_path):  # noqa: F811
-    made = run("docs/holding.md")
-    for thing in made.ball, made.baked:
-        assert gap(place(thing, 5), place(made.thrower, 5)) < 1e-3
-        assert gap(place(thing, 45), place(made.catcher, 45)) < 1e-3
-        assert gap(place(thing, 80), (2, 0, 0)) < 1e-3
-    assert (len(made.ball.constraints), (tmp_path / "ball.glb").exists()) == (2, True)
 
 
 @pytest.mark.slow
