@@ -22,7 +22,7 @@ AIMING = (
     "bank",
     "curve",
 )
-NEEDING_A_TARGET = (*AIMING, "depth", "absorb")
+NEEDING_A_TARGET = (*AIMING, "depth", "absorb", "rest_up", "grip")
 
 
 def with_drop_defaults(given: Mapping[str, Any]) -> dict[str, Any]:

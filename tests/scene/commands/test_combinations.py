@@ -10,6 +10,7 @@ import pytest
 import arc_throw
 from arc_throw import ThrowError
 from arc_throw.core.settings.declarations import CONTROLS, SETTINGS, VOLLEY_SETTINGS
+from arc_throw.core.settings.letting_go import NEEDING_A_TARGET, NOT_IN_BURST
 from tests.support.building import ball, box, empty, floor, fresh_scene, rig
 from tests.support.editing import reload
 from tests.support.hands import circle, put_in, two_hands
@@ -36,6 +37,8 @@ NEEDS = {
     **dict.fromkeys(("instances", "source"), "copies"),
     "lob": "speed", "height_from": "max_height", "close_up": "instances", "close_up_at": "close_up",
 }  # fmt: skip
+ENDING_FOR = {"absorb": "BOUNCE", "rest_up": "SETTLE", "grip": "STICK"}
+OF_A_BURST = {name: VALUES[name] for name in VALUES.keys() - {*NEEDING_A_TARGET}}
 FRAMES = np.arange(9, 90, 7.3)  # Blender does not move what is hidden before then
 
 
@@ -44,6 +47,8 @@ def drawn(draw, values, count):
     for name in names:
         names += [NEEDS[name]] if name in NEEDS else []
     chosen = {name: draw.choice(values[name]) for name in names}
+    for name in filter(ENDING_FOR.get, names):
+        chosen["ending"] = ENDING_FOR[name]
     named = {"Wall": bpy.data.objects["Wall"], "Set": bpy.data.collections["Set"]}
     return {name: named.get(value, value) for name, value in chosen.items()}
 
@@ -77,12 +82,16 @@ def outcome_of(seed, folder):
     target = empty("Target", (6, 0, draw.choice([0, 1])))
     maker = {"ball": ball, "bone": rig}.get(kind, box)
     maker("Thing", location=(0, 0, 1))
-    thing, settings = thing_in_file(kind == "bone"), drawn(draw, VALUES, draw.randint(2, 4))
+    thing = thing_in_file(kind == "bone")
+    settings = drawn(draw, OF_A_BURST if kind == "burst" else VALUES, draw.randint(2, 4))
     if kind == "held":
         target, of_hands = juggled(draw, thing, target)
         settings |= of_hands
     if kind in ("volley", "burst"):
-        settings |= drawn(draw, OF_A_VOLLEY, draw.randint(1, 3))
+        options = {
+            n: v for n, v in OF_A_VOLLEY.items() if kind == "volley" or n not in NOT_IN_BURST
+        }
+        settings |= drawn(draw, options, draw.randint(1, 3))
     call = getattr(arc_throw, kind, arc_throw.throw)
     aim = None if settings.keys() & {"apex", "velocity", "inherit"} else target
     before = snapshot()

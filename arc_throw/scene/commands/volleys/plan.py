@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any
 
@@ -20,10 +20,11 @@ from ....core.settings.declarations import (
     MAX_OBJECTS,
     SETTINGS,
     VOLLEY_SETTINGS,
+    Settings,
     VolleySettings,
 )
 from ....core.settings.letting_go import NOT_IN_BURST, needing_a_target, with_burst_defaults
-from ....core.settings.validation import check_settings, check_values
+from ....core.settings.validation import check_values
 from ....core.solve.volleys.variation import Draws
 from ...data.dependencies import ancestors, moves
 from ...data.refusals import refusal
@@ -169,7 +170,8 @@ def _checked_for_burst(
     given: Mapping[str, Any], options: dict[str, Any]
 ) -> tuple[dict[str, Any], dict[str, Any]]:
     given = with_burst_defaults(check_values(given))
-    unused = needing_a_target(check_settings(given | {"speed": None, "preset": None}))
+    # Before any check of how they combine, whose advice a burst could not follow.
+    unused = needing_a_target(replace(Settings(**given), speed=None))
     unused |= {n: SETTINGS[n].label for n in ("velocity", "inherit") if given.get(n)}
     unused |= {n: VOLLEY_SETTINGS[n].label for n in NOT_IN_BURST if options.get(n)}
     for label in unused.values():

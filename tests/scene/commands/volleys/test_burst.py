@@ -103,6 +103,10 @@ def test_with_nothing_below_they_fall_and_say_so():
     [
         ({"max_height": 2}, "takes no Max Height"),
         ({"spread": 2}, "takes no Spread"),
+        ({"lob": True}, "takes no Lob"),
+        ({"rest_up": "Z"}, "takes no Rest Up"),
+        ({"grip": "SAME"}, "takes no Grip"),
+        ({"angle": 1, "apex_time": 1}, "takes no Apex Time"),
         ({"ending": "SETTLE"}, "takes no ending SETTLE"),
         ({"speed": 0}, "Speed must be more than 0"),
         ({"gravity_scale": 0}, "Without gravity nothing lands"),
