@@ -65,8 +65,10 @@ def clear(obj: Throwables, frame: float | None = None, *, progress: Progress | N
 def forget(obj: Throwables, frame: float | None = None) -> None:
     """Keep the keys as your own, and drop the stored throws, or only the one from `frame`."""
     with Change() as change:
-        for subject in thrown_subjects(obj)[0] if frame is None else [as_subject(obj)]:
-            forget_throws(change, subject, None if frame is None else checked_frame(frame))
+        if frame is None:
+            forget_throws(change, thrown_subjects(obj)[0], None)
+        else:
+            forget_throws(change, [as_subject(obj)], checked_frame(frame))
 
 
 def bake(obj: Throwable) -> Object:

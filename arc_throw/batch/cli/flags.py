@@ -8,13 +8,12 @@ from typing import Any
 from ...core.notes import listed
 from ...core.settings.declarations import (
     CONTROLS,
-    LAUNCH_SETTINGS,
     SETTINGS,
     VOLLEY_SETTINGS,
     Kind,
     Setting,
 )
-from ...core.settings.letting_go import NEEDING_A_TARGET, NOT_IN_BURST
+from ...core.settings.letting_go import NEEDING_A_TARGET, NOT_IN_BURST, UNUSED_BY_BURST
 from ..common.shots import DEVICES, ENGINES, FRAME_SUFFIXES, HOLD_AND_BAKE
 from ..common.wording import flag_for
 from ..shot_list.quantities import Notation
@@ -72,8 +71,7 @@ def _add_burst(parser: ArgumentParser) -> None:
     _add_many(parser)
     _add_settings(parser, _without(VOLLEY_SETTINGS, NOT_IN_BURST))
     _add_place(parser, "What they fly away from", "--centre", "--center", required=True)
-    unused = {*NEEDING_A_TARGET, *LAUNCH_SETTINGS, "land_frame"} - {"speed"}
-    _add_scene(parser, _without(SETTINGS, unused))
+    _add_scene(parser, _without(SETTINGS, UNUSED_BY_BURST))
     parser.epilog = f"It starts from --speed 5 --spin tumble --ending bounce. {parser.epilog}"
 
 

@@ -23,6 +23,8 @@ AIMING = (
     "curve",
 )
 NEEDING_A_TARGET = (*AIMING, "depth", "absorb", "rest_up", "grip")
+# Its Speed decides the whole launch.
+UNUSED_BY_BURST = {*NEEDING_A_TARGET, *LAUNCH_SETTINGS, "land_frame"} - {"speed"}
 
 
 def with_drop_defaults(given: Mapping[str, Any]) -> dict[str, Any]:

@@ -81,8 +81,14 @@ def clear_from_frame(change: Change, subject: Subject, frame: float) -> None:
     keyed.hide_until_release(change, scene, were_hidden)
 
 
-def forget_throws(change: Change, subject: Subject, frame: float | None) -> None:
-    """Drop all its records, or the one from a frame, and keep the keys. Damaged ones go too."""
+def forget_throws(change: Change, subjects: Sequence[Subject], frame: float | None) -> None:
+    """Drop all their records, or the one from a frame, and keep the keys. Damaged ones go too."""
+    for subject in subjects:
+        _forget(change, subject, frame)
+    hiding.leave_to_user(change, (s.owner for s in subjects if not storage.volleys_on(s)))
+
+
+def _forget(change: Change, subject: Subject, frame: float | None) -> None:
     preconditions.check_editable(subject)
     is_unreadable = storage.has_records(subject) and not storage.readable(subject)
     if is_instancer(subject.owner) or (is_unreadable and not storage.is_newer(subject)):

@@ -53,13 +53,20 @@ def reveal(change: Change, owners: Iterable[Object]) -> list[Object]:
     return hidden
 
 
+def leave_to_user(change: Change, owners: Iterable[Object]) -> None:
+    """Let the children of forgotten members keep their drivers, wherever they go."""
+    for _root, obj in _families(filter(_hiding_drivers, owners)):
+        if has_property(obj, _CHILD_TAG):
+            change.set_property(obj, _CHILD_TAG, None)
+
+
 def _hiding_drivers(obj: Object) -> list[FCurve]:
     return list(filter(is_hiding, drivers_on(obj)))
 
 
 def _may_hide_children(obj: Object | None) -> bool:
     return obj is not None and bool(
-        has_property(obj, _CHILD_TAG) or _hiding_drivers(obj) or storage.volleys_on(Subject(obj))
+        _hiding_drivers(obj) or storage.volleys_on(Subject(obj)) or _may_hide_children(obj.parent)
     )
 
 

@@ -146,8 +146,7 @@ def _users_now(empties: list[Object]) -> Iterable[set[ID]]:
 
 
 def _turn_between(first: Array, second: Array) -> Array:
-    start, end = orientation_of(first), orientation_of(second)
-    turn = quaternions.multiply(end, quaternions.conjugate(start))
+    turn = quaternions.between(orientation_of(first), orientation_of(second))
     is_turned = quaternions.angle_between(turn, quaternions.IDENTITY) >= _UNTURNED
     return turn if is_turned else quaternions.IDENTITY
 

@@ -56,6 +56,7 @@ def throw_all(
         # These need checks or scene data that only a throw of their own has.
         settings = request.settings
         is_apart = settings.ending_kind.simulates or settings.squash > 0 or settings.is_body
+        is_apart |= settings.keeps_grip
         is_apart |= subject in followers.values() or not request.given.keys().isdisjoint(WAYPOINTS)
         if is_apart or request.place is NOWHERE or (kind := grouper.kind_of(subject)) is None:
             alone.append(index)

@@ -167,6 +167,8 @@ def test_what_cannot_work_is_refused(hands, settings, words):
 
 
 def test_a_volley_has_no_hand(hands):
+    with pytest.raises(ThrowError, match="no grip to keep"):
+        arc_throw.volley(ball(), hands[1], copies=2, ending="STICK", grip="SAME")
     with pytest.raises(ThrowError, match="cannot ease a hand"):
         arc_throw.volley(ball(), (3, 0, 0), copies=2, ease=2, thrower_control=hands[0])
 

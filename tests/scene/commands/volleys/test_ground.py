@@ -112,6 +112,24 @@ def test_no_child_stays_hidden_after_a_clear(case):
     assert (feather.hide_render, feather.animation_data, list(feather.keys())) == (False, None, [])
 
 
+@pytest.mark.parametrize("case", ["regrouped", "forgotten"])
+def test_another_object_s_update_leaves_a_child_hidden(case):
+    member = arrow("Arrow", (0, 0, 1))
+    feather, group = box("Feather", parent=member), empty("Group")
+    arc_throw.volley([member], (9, 0, 0), frame=5, hide_before=True)
+    feather.parent = group
+    if case == "regrouped":
+        group.parent = member
+    else:
+        feather.parent = member
+        arc_throw.forget(member)
+        feather.parent = None
+    arc_throw.throw(other := box("Other"), (3, 0, 0))
+    arc_throw.update(other)
+    go_to(2)
+    assert feather.hide_render
+
+
 @pytest.mark.parametrize(
     "arc",
     [
