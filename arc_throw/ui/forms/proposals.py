@@ -20,7 +20,7 @@ from ...core.settings.declarations import ARC_SETTINGS, SETTINGS
 from ...core.solve.hands.switches import USUAL_EASE
 from ...scene.data.dependencies import carried_bones
 from ...scene.data.subjects import Subject
-from . import consistency, conversion
+from . import consistency, conversion, modes
 from .context import Form, group_on
 
 Proposal = Mapping[str, Any]
@@ -43,6 +43,8 @@ class Occasion(NamedTuple):
     is_ball: bool = False
     leads_with: str = ""  # a blade's Land Rotation
     lands_by: str = ""  # a character's Contact
+    is_volley: bool = False
+    is_steered: bool = False  # in a way that seldom or never comes to rest on a mark
 
     @classmethod
     def of(cls, target: str, is_held: bool, flight: Flight | None) -> "Occasion":
@@ -54,6 +56,15 @@ class Occasion(NamedTuple):
             leads_with = "EDGE_FIRST" if release.edge("AUTO") else "TIP_FIRST"
         is_ball = bool(size and release.shape.is_ball)
         return cls(target, is_held, size, _distance(flight), is_ball, leads_with)
+
+    def under(self, form: Form) -> "Occasion":
+        """Return it with what the form now asks for."""
+        group = group_on(bpy.context.scene)
+        steering = ("bank", "via", "curve") if self.is_ball else ("bank",)
+        return self._replace(
+            is_volley=form == group.settings and group.mode == modes.VOLLEY,
+            is_steered=any(conversion.is_given(form, name) for name in steering),
+        )
 
 
 def endings(form: Form, occasion: Occasion) -> list[Proposal]:
@@ -71,9 +82,13 @@ def endings(form: Form, occasion: Occasion) -> list[Proposal]:
         return [bite, {}]
     if occasion.target == "WALL" and occasion.leads_with:
         return [bite | {"spin": "TUMBLE", "land_rotation": occasion.leads_with}, {}]
+    if occasion.is_volley:  # a landing for each member takes long, and instances have none
+        return [{"contact": "BOTTOM"} if occasion.target == "FLOOR" else {}]
     if occasion.target == "WALL":
         return [{"ending": "BOUNCE"}, {}]
     settle, bounce = ({"ending": name, "contact": "BOTTOM"} for name in ("SETTLE", "BOUNCE"))
+    if occasion.is_steered:
+        return [bounce, {"contact": "BOTTOM"}]
     has_arc = any(conversion.is_given(form, name) for name in ARC_SETTINGS)
     lob = settle | {"max_height": _rounded(_LOB * occasion.distance)}
     return [*[lob] * (occasion.is_ball and not has_arc), settle, bounce, {"contact": "BOTTOM"}]
@@ -126,6 +141,17 @@ def renewed(form: Form) -> Iterator[None]:
     # One that was passed over before would be impossible again.
     like_before = (each for each in offered if each.get("ending") == ending)
     propose(form, next(like_before, offered[0]), occasion)
+
+
+def reconsider(form: Form) -> None:
+    """Propose again if a volley, a bank, a via or a curve has come or gone, and that matters."""
+    noted = _noted()["occasion"]
+    if noted is None or is_ending_chosen(form):
+        return
+    before = Occasion(*noted)
+    offered = endings(form, occasion := before.under(form))
+    if offered != endings(form, before):
+        propose(form, offered[0], occasion)
 
 
 def suit_turns(form: Form, flight: Flight | None) -> None:

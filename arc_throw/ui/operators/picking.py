@@ -63,7 +63,7 @@ class ARC_THROW_OT_pick_target(Following):
         if is_open:
             proposals.withdraw(form)
             handlers.refresh(context, budget=0.0)
-            occasion = self._occasion()
+            occasion = self._occasion().under(form)
             for proposal in proposals.endings(form, occasion):
                 proposals.propose(form, proposal, occasion)
                 if _is_possible(context):

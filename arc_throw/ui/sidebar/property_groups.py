@@ -89,6 +89,8 @@ def _on_change(form: Form, changed: str) -> None:
         return
     if changed in ("spin", "land_rotation") and session.preview:
         proposals.suit_turns(form, session.preview.flight)
+    if changed in ("bank", "via", "use_curve"):
+        proposals.reconsider(form)
     if changed == "target_bone" and form.target_bone and not proposals.is_ending_chosen(form):
         occasion = proposals.Occasion("HAND", is_held(session.focus.subject))
         proposals.propose(form, proposals.endings(form, occasion)[0], occasion)
@@ -124,6 +126,7 @@ def _wake(_owner: Form) -> None:
 def _on_mode(options: Form) -> None:
     if options.mode == modes.BURST:
         modes.prepare_burst(cast(Scene, options.id_data))
+    proposals.reconsider(options.settings)
     handlers.wake()
 
 

@@ -26,7 +26,7 @@ def given(settings):
 def pick(settings, surface):
     if not proposals.is_ending_chosen(settings):
         proposals.withdraw(settings)
-        occasion = proposals.Occasion.of(surface, False, look().flight)
+        occasion = proposals.Occasion.of(surface, False, look().flight).under(settings)
         proposals.propose(settings, proposals.endings(settings, occasion)[0], occasion)
     return given(settings)
 
@@ -93,3 +93,35 @@ def test_a_bend_stays_with_its_object(ball, hoop, name):
     select(ball)
     look()
     assert given(settings)[name] == 0.125
+
+
+@pytest.mark.parametrize("is_picked_first", [True, False])
+def test_a_volley_is_proposed_an_ending_that_instances_can_have(ball, hoop, is_picked_first):
+    settings, options = aimed(ball, hoop), bpy.context.scene.arc_throw
+    options.mode = "SINGLE" if is_picked_first else "VOLLEY"
+    pick(settings, "FLOOR")
+    options.mode, options.volley.copies, options.volley.instances = "VOLLEY", 50, True
+    assert given(settings) == {"contact": "BOTTOM"}
+    assert not look().refusal
+    options.mode = "SINGLE"
+    assert settings.ending == "SETTLE"
+
+
+@pytest.mark.parametrize("name", ["bank", "shown_curve"])
+def test_a_proposed_rest_gives_way_to_a_bank_or_a_curve(ball, hoop, name):
+    building.floor()
+    hoop.location, wall = (5, 0, 0), building.box("Wall", (8, 0.1, 3), (3, 2, 1.5))
+    settings = aimed(ball, hoop)
+    before = pick(settings, "FLOOR")
+    setattr(settings, name, wall if name == "bank" else 0.05)
+    assert (settings.ending, look().refusal) == ("BOUNCE", "")
+    settings.bank, settings.use_curve, settings.use_terminal_speed = None, False, False
+    assert given(settings) == before
+
+
+def test_a_chosen_rest_stays_for_a_bank_and_a_volley(ball, hoop):
+    settings = aimed(ball, hoop)
+    pick(settings, "WALL")
+    settings.ending, settings.bank = "SETTLE", building.box("Wall")
+    bpy.context.scene.arc_throw.mode = "VOLLEY"
+    assert settings.ending == "SETTLE"
