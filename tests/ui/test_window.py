@@ -13,6 +13,7 @@ BLENDER = os.environ.get("ARC_THROW_BLENDER", "")
 SCENARIOS = {
     "jobs": ["first_throw", "die", "axe", "cup", "knife"],
     "looks": ["one_screen", "crowds_on_one_screen", "narrow_and_light", "pin_and_lists"],
+    "shots": ["kick", "bank_in_slow_motion", "jump", "instances", "target_cleared_in_adjust"],
     "scenarios": [
         "dragging",
         "bending",

@@ -1,5 +1,7 @@
 """Measure and wrap text, which Blender does neither for labels nor in the viewport."""
 
+import re
+
 import blf
 from bpy.types import Context, UILayout
 
@@ -9,6 +11,7 @@ from .context import Icon
 FONT = 0
 _MARGINS = 74  # of the sidebar's tabs, a panel and a box, in unscaled pixels
 _ICON = 22
+_BREAK = re.compile(r"(?<!\d)\s+|\s+(?=\w{3})")  # any space but that before a unit
 
 
 def scale_of(context: Context) -> float:
@@ -25,7 +28,7 @@ def width_of(text: str) -> float:
 
 def wrapped(text: str, width: float) -> list[str]:
     lines: list[str] = []
-    for word in text.split():
+    for word in _BREAK.split(text):
         if lines and width_of(f"{lines[-1]} {word}") <= width:
             lines[-1] += f" {word}"
         else:

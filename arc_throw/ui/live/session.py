@@ -145,7 +145,9 @@ class Session:
         form, crowd = self.form(context), self.focus.crowd.previews if self.focus else []
         longest = max(crowd, key=lambda p: p.result.flight_time if p.result else 0, default=None)
         preview = longest or self.preview
-        return preview.solved(form.height_from) if preview and not form.is_burst else {}
+        solved = preview.solved(form.height_from) if preview else {}
+        # A burst's Speed and Turns are not those of any one piece.
+        return {n: v for n, v in solved.items() if n == "land_frame" or not form.is_burst}
 
     def previews(self) -> Iterator[tuple[Tracked, Preview]]:
         """Yield all that the viewport shows, the panel's own throw first."""

@@ -37,6 +37,7 @@ from .base import (
 )
 
 _MOST_WARNINGS = 5
+_TARGET_CLEARED = "There is no target, so the throw stays as it was. Choose another in the sidebar."
 
 
 def on_adjusted(form: Form, changed: str) -> None:
@@ -91,6 +92,8 @@ class Throwing(Refusing):
             second = selection.second(context, subject) if subject else None
             args = args.changed(target=second or self.panel_args(context).given.get("target"))
         if not args.is_complete and args.given.get("spin") != "INHERIT":
+            if self.properties.is_filled:
+                raise ThrowError(_TARGET_CLEARED)
             way = "select it together with the object" if subject else "name one"
             raise ThrowError(
                 f"There is no target; {way}, or pick one in the sidebar's Arc Throw tab. "

@@ -30,6 +30,7 @@ PAGE_SECTIONS = {
     "Style": (Section.STYLE,),
 }
 _NOT_WITH_BOUNCES = "bank", "via", "curve"
+_MAIN_OF_BURST = "speed", "gravity_scale", "land_frame"  # as many as a throw has, so nothing moves
 _SHORT_LABELS = {"rolling_resistance": "Roll Resistance"}
 _NARROW_LABELS = {"max_height": "Height", "apex_time": "Apex", "land_frame": "Land"}
 _NARROW = 250  # pixels, at the interface's normal scale
@@ -57,7 +58,7 @@ def showing(form: Form, *sections: Section) -> list[Setting]:
     values: Any = conversion.settings_in(form, Settings)
     unused: set[str] = set()
     if form.is_burst:
-        unused = {*conversion.UNUSED_BY_BURST, "speed"}  # which is on top
+        unused = {*conversion.UNUSED_BY_BURST, *_MAIN_OF_BURST}
     elif values.sets_launch:
         unused = set(AIMING)
     elif conversion.is_given(form, "target"):
@@ -98,7 +99,7 @@ def draw_each(layout: UILayout, context: Context, form: Form, settings: Iterable
 def draw_main(layout: UILayout, context: Context, form: Form) -> None:
     """Draw the fields on top. They are dimmed and never hidden, as all else is below them."""
     if form.is_burst:
-        draw_each(layout, context, form, (FIELDS["speed"], FIELDS["land_frame"]))
+        draw_each(layout, context, form, (FIELDS[name] for name in _MAIN_OF_BURST))
         return
     column, applying = layout.column(), showing(form, Section.MAIN)
     for setting in FIELDS.values():
@@ -140,9 +141,10 @@ def _vector_row(layout: UILayout, context: Context, label: str) -> UILayout:
         return labelled(layout, label).column()
     column = layout.column(align=True)
     column.use_property_split = False
-    heading = column.row()
-    heading.scale_y = 0.8
-    heading.label(text=label)
+    if label:
+        heading = column.row()
+        heading.scale_y = 0.8
+        heading.label(text=label)
     return column.row(align=True)
 
 
@@ -164,7 +166,7 @@ def place(layout: UILayout, context: Context, form: Form, name: str, placeholder
     if owner and isinstance(owner.data, Armature):
         labelled(layout, "Bone").prop_search(form, f"{name}_bone", owner.data, "bones", text="")
     elif not owner and has_point:
-        _vector_row(layout, context, "Point").prop(form, f"{name}_location", text="")
+        _vector_row(layout, context, "").prop(form, f"{name}_location", text="")
 
 
 def _optional(layout: UILayout, context: Context, form: Form, setting: Setting) -> None:

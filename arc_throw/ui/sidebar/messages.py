@@ -12,7 +12,7 @@ from bpy.types import Context, Panel, UILayout
 from ...core.collision.touch.dead_stop import DEAD_STOPS
 from ...core.notes import OBSTACLE, UNDER_GROUND, Note, Suggestion
 from ...scene.data.blender_types import not_none
-from ..forms import units
+from ..forms import modes, units
 from ..forms.context import Icon, scene_in
 from ..forms.text import draw_lines, lines_of
 from ..forms.wording import for_sidebar, remedy_label
@@ -24,6 +24,7 @@ from .buttons import button
 _OF_THE_SET = OBSTACLE, *DEAD_STOPS
 _IN_VOLLEY = "The settings apply to the whole {}."
 _TOO_MANY = "Keying {:,} objects takes long, so it waits for Update. Instances are far quicker."
+_ALONE = "Only one object flies. Select more, or tick Copies."
 _DROP_ADDS = "Drop also keeps the speed and the spin that it has, and lets it come to rest."
 
 
@@ -48,6 +49,7 @@ def current(context: Context) -> list[Message]:
     if preview and preview.awaits_landing:
         found.append(Message(SEARCHING, "TIME"))
     if preview and not preview.note:
+        found += [Message(_ALONE)] if _is_volley_of_one(context) else []
         found += dict.fromkeys(map(_of_note, _notes(preview)))
         found += _surprises(context, preview)
     if session.is_in_volley:
@@ -58,6 +60,12 @@ def current(context: Context) -> list[Message]:
     elif preview and session.offers_drop(context):  # the preview is of Throw
         found.append(Message(_DROP_ADDS))
     return found
+
+
+def _is_volley_of_one(context: Context) -> bool:
+    is_set_up = session.picked is None and session.mode(context) == modes.VOLLEY
+    has_one = session.focus is not None and len(session.focus.crowd.previews) == 1
+    return is_set_up and has_one and not session.volley_form(context).use_copies
 
 
 def _surprises(context: Context, preview: Preview) -> Iterator[Message]:

@@ -7,6 +7,7 @@ import pytest
 
 import arc_throw
 from arc_throw.core.settings.declarations import SETTINGS
+from arc_throw.ui.forms.text import wrapped
 from arc_throw.ui.forms.wording import for_sidebar, remedy_label
 from arc_throw.ui.live.session import session
 from arc_throw.ui.sidebar import messages
@@ -108,6 +109,22 @@ def test_the_sidebar_does_not_speak_python():
     text = 'It sinks into "STOP (ease)"; use the ending SETTLE, or give Ease (ease=3).'
     plain = 'It sinks into "STOP (ease)"; use the ending Rest on Target, or give Ease.'
     assert for_sidebar(text) == plain
+
+
+def test_a_fast_spin_is_told_by_what_will_be_seen(panel):
+    panel.shown_turns = 40
+    assert any("may seem to turn backward" in message.text for message in said())
+
+
+def test_a_figure_stays_on_the_line_of_its_unit():
+    assert wrapped("At 3 m/s, 2 turns in 0.5 s.", -1) == [
+        "At",
+        "3 m/s,",
+        "2",
+        "turns",
+        "in",
+        "0.5 s.",
+    ]
 
 
 def test_a_script_is_still_refused_in_pythons_words(ball, hoop):

@@ -235,5 +235,5 @@ def test_unregister_leaves_nothing_behind(scene):
 
 
 def test_a_target_that_is_cleared_in_adjust_last_operation_is_not_replaced(panel):
-    with pytest.raises(RuntimeError, match="There is no target"):
+    with pytest.raises(RuntimeError, match="There is no target, so the throw stays as it was"):
         bpy.ops.arc_throw.throw(is_filled=True)

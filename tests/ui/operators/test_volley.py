@@ -10,6 +10,7 @@ from arc_throw.core.settings.declarations import VOLLEY_SETTINGS
 from arc_throw.ui.forms import conversion
 from arc_throw.ui.live.session import MOST_SHOWN, session
 from arc_throw.ui.live.watcher import watcher
+from arc_throw.ui.sidebar import messages
 from tests.support import building, playback
 from tests.support.crowds import instances_on, wall
 from tests.ui.driving import calls_of, look, select, shown, wait
@@ -200,6 +201,8 @@ def test_a_burst_is_previewed_with_the_values_shown_and_leaves_the_next_throw_al
     assert (shown().speed, form.stagger, form.variation) == pytest.approx((5, 0, 0.3))
     look()
     previewed = np.array([preview.result.speed for preview in session.focus.crowd.previews])
+    ends = [round(preview.result.land_frame) for preview in session.focus.crowd.previews]
+    assert shown().shown_land_frame == max(ends)
     ops.burst(use_panel=True)
     assert np.linalg.norm(velocities(bricks), axis=1) == pytest.approx(previewed, rel=0.05)
     assert options.mode == "SINGLE"
@@ -208,6 +211,18 @@ def test_a_burst_is_previewed_with_the_values_shown_and_leaves_the_next_throw_al
     assert options.mode == "BURST"
     assert conversion.read(options.burst).place is None
     assert not conversion.read(options.settings).given
+
+
+def test_a_volley_of_one_says_how_to_get_more(panel, ball):
+    def is_said():
+        look()
+        return any("tick Copies" in message.text for message in messages.current(bpy.context))
+
+    assert not is_said()
+    bpy.context.scene.arc_throw.mode = "VOLLEY"
+    assert is_said()
+    select(building.ball("Other", location=(0, 1, 1)), ball)
+    assert not is_said()
 
 
 def test_auto_update_makes_one_call_and_reads_only_a_few(ball, hoop):

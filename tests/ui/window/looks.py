@@ -5,12 +5,15 @@ import robot
 from jobs import add_character
 from staging import add_box, more, select, stage, thing
 
+_LONG_NAME = "Western Wall Of The Workshop With A Name That Fills A Message"
+
 
 def one_screen():
     yield from stage()
     add_character("Thrower", 0, {1: 0, 8: 1.3, 18: -1.2})
     add_character("Catcher", 5, {25: 0.6, 50: -0.3})
-    add_box("Wall", (0.2, 3, 9), (2.5, 0, 4))
+    add_box(_LONG_NAME, (0.2, 3, 9), (2.5, 0, 4))
+    bpy.context.scene.frame_end = 20  # for one more message
     thrower, catcher = (thing(name).pose.bones for name in ("Thrower", "Catcher"))
     api, cube = robot.module(), thing("Cube")
     api.hold(cube, thrower["hand"], 1, snap=True)
@@ -39,8 +42,25 @@ def one_screen():
     yield from robot.open_page("PATH")
     shown = bpy.context.scene.arc_throw.shown
     shown.ending, shown.shown_topspin = "STOP", 5
-    shown.via, shown.bounces = thing("Thrower"), 1
+    shown.bank, shown.via, shown.bounces = thing("Catcher"), thing("Thrower"), 1
     yield from assert_fits("sport")
+    yield from _fullest_without_a_bone()
+
+
+def _fullest_without_a_bone():
+    """A new throw from the hand: at a point, and then with a velocity and no target."""
+    bpy.context.scene.frame_set(8)
+    robot.session().pick(None)
+    yield from robot.open_page("FLIGHT")
+    shown, fill = bpy.context.scene.arc_throw.shown, robot.module("ui.forms.conversion").fill
+    fill(shown, {"target": (5, 0, 2), "max_height": 1, "spin": "TUMBLE", "ease": 3})
+    shown.thrower_control, shown.thrower_control_bone = thing("Thrower"), "arm"
+    yield from assert_fits("fullest-point")
+    yield from robot.open_page("FROM")
+    shown.use_target_location, shown.velocity = False, (6, 0, 4)
+    yield from assert_fits("fullest-from")
+    shown.ending, shown.catcher_control = "STICK", thing("Catcher")
+    yield from assert_fits("fullest-from-refused")
 
 
 def assert_fits(name):

@@ -207,7 +207,8 @@ def menus_and_presets():
     yield from robot.enter("apex_time", "0.3", 0.75, "HUD")
     assert keyed().settings["apex_time"] == 0.3
     yield from robot.enter("shown_max_height", "2")
-    assert robot.region("HUD").width <= 1, "Adjusting would now discard that edit"
+    last = bpy.context.window_manager.operators[-1]
+    assert last.name == "Edit Throw", "Adjusting the throw would now discard that edit"
     yield from robot.undo()
     yield from robot.undo()
     assert not throws()
@@ -288,7 +289,11 @@ def burst():
     add_box("Crate", (0.4, 0.4, 0.4), (1, 0, 0.2))
     yield from select("Crate", "Cube")
     yield from robot.open_page("VOLLEY")
-    yield from robot.click("mode", 0.75)
+    switch = yield from robot.find("mode", 0.75)
+    yield from robot.tap("LEFTMOUSE", switch)
+    yield from robot.rest()
+    yield from robot.screenshot("next-burst")
+    assert abs((yield from robot.find("mode", 0.75))[1] - switch[1]) < 5, "The switch stays put"
     assert len(robot.session().focus.crowd.previews) == 2
     yield from robot.click("arc_throw.burst")
     hud = robot.region("HUD")
