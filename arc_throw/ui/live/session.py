@@ -140,6 +140,14 @@ class Session:
             return None
         return self.focus.trial or (self.picked.preview if self.picked else None)
 
+    @property
+    def ghosted(self) -> Preview | None:
+        """The preview that gets the ghosts. Of a volley's, only one is the panel's object's."""
+        if self.focus is None or self.preview not in self.focus.crowd.previews:
+            return self.preview
+        name, flown = self.focus.subject.name, self.focus.crowd.previews
+        return next((p for p in flown if p.flight and p.flight.release.name == name), None)
+
     def solved(self, context: Context) -> dict[str, float]:
         """Return what the unticked fields show. In a volley, all can meet the longest flight's."""
         form, crowd = self.form(context), self.focus.crowd.previews if self.focus else []
@@ -253,7 +261,7 @@ class Session:
 
     def pose_ghost(self, context: Context) -> bool:
         """Read one more of the poses that a character's ghosts are in. Tell whether one was due."""
-        focus, preview, group = self.focus, self.preview, group_on(context.scene)
+        focus, preview, group = self.focus, self.ghosted, group_on(context.scene)
         if not (focus and focus.ghost and preview and preview.flight and preview.flight.poses):
             return False
         radius = focus.ghost.radius(preview.flight.release.matrix)

@@ -82,9 +82,9 @@ def draw_paths(context: Context, previews: list[Preview], ghost: Ghost | None) -
     """Draw what lies in the scene, with the view's matrices loaded."""
     palette, scale = Palette.of(context), text.scale_of(context)
     main = previews[0] if previews[0] is session.preview else None
-    if main and ghost:
+    if main and ghost and (own := session.ghosted):
         with painter.blending("LESS_EQUAL"):
-            for frame, matrix in zip(*ghost_poses(context, main, ghost), strict=True):
+            for frame, matrix in zip(*ghost_poses(context, own, ghost), strict=True):
                 painter.draw_ghost(ghost.on(frame), matrix, (*palette.pick(main), 0.13), scale)
 
     # One batch for each look keeps a crowd of flights as cheap as one.

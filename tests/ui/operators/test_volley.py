@@ -225,6 +225,14 @@ def test_a_volley_of_one_says_how_to_get_more(panel, ball):
     assert not is_said()
 
 
+@pytest.mark.parametrize("use_copies", [False, True])
+def test_ghosts_are_on_the_flight_of_the_object_whose_shape_they_have(balls, hoop, use_copies):
+    options = bpy.context.scene.arc_throw
+    options.settings.target, options.mode, options.volley.use_copies = hoop, "VOLLEY", use_copies
+    look()
+    assert session.ghosted.sketch.marks[0] == pytest.approx(balls[-1].location[:])
+
+
 def test_auto_update_makes_one_call_and_reads_only_a_few(ball, hoop):
     count = 3 * MOST_SHOWN
     ops.volley(target="Hoop", copies=count, **VARIED)

@@ -5,7 +5,7 @@ import robot
 from jobs import add_character
 from staging import add_box, more, select, stage, thing
 
-_LONG_NAME = "Western Wall Of The Workshop With A Name That Fills A Message"
+_LONG_NAME = "WESTERN WALL OF THE WORKSHOP WITH A NAME THAT FILLS A MESSAGE"
 
 
 def one_screen():
@@ -42,7 +42,7 @@ def one_screen():
     yield from robot.open_page("PATH")
     shown = bpy.context.scene.arc_throw.shown
     shown.ending, shown.shown_topspin = "STOP", 5
-    shown.bank, shown.via, shown.bounces = thing("Catcher"), thing("Thrower"), 1
+    shown.via, shown.bounces = thing("Thrower"), 1
     yield from assert_fits("sport")
     yield from _fullest_without_a_bone()
 
