@@ -6,6 +6,7 @@ from contextlib import contextmanager
 import addon_utils
 import bpy
 import numpy as np
+import pytest
 from mathutils import Matrix
 
 from . import building
@@ -69,6 +70,8 @@ def play(rig, name):
 @contextmanager
 def rigify_bones():
     """Yield the pose bones of a generated Rigify rig."""
+    if bpy.app.version < (4, 3):
+        pytest.skip("After Rigify has made a rig, the 4.2 module crashes in later imports")
     addon_utils.enable("rigify", default_set=True)
     kinds = bpy.types.Operator, bpy.types.Panel
     known = {each for kind in kinds for each in kind.__subclasses__()}

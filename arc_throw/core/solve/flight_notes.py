@@ -67,10 +67,7 @@ def timing_notes(world: World, start: float, end: float, turns_per_frame: float)
         frames = {"start": start, "end": round(end, 2), "first": first, "last": last}
         notes.append(Note("out_of_range", template, **frames))
     if turns_per_frame >= 0.5 - 1e-9:
-        template = (
-            "It makes {turns} turns in a frame; from half a turn, viewers and exporters that "
-            "sample each frame lose the direction."
-        )
+        template = "At {turns} turns a frame it may seem to turn backward, and do so in an export."
         notes.append(Note("spin_aliases", template, turns=turns_per_frame))
     return notes
 

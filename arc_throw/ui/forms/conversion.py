@@ -17,7 +17,6 @@ from ...core.errors import ThrowError
 from ...core.notes import did_you_mean
 from ...core.settings.declarations import (
     ARC_SETTINGS,
-    LAUNCH_SETTINGS,
     SETTINGS,
     SPINNING,
     TRIPLES,
@@ -25,7 +24,7 @@ from ...core.settings.declarations import (
     Setting,
     Settings,
 )
-from ...core.settings.letting_go import AIMING, NEEDING_A_TARGET, with_burst_defaults
+from ...core.settings.letting_go import AIMING, UNUSED_BY_BURST, with_burst_defaults
 from ...core.settings.presets import PRESET_CONDITIONS, with_preset
 from ...scene.data.subjects import Subject
 from ...scene.data.world import metres_per_unit
@@ -33,7 +32,6 @@ from .arguments import ThrowArguments, is_alive
 from .context import Form, scene_in
 from .properties import FIELDS, NO_CHOICE, TARGET, THROW_FIELDS, has_switch
 
-UNUSED_BY_BURST = {*NEEDING_A_TARGET, *LAUNCH_SETTINGS} - {"speed"}
 _DEFAULTS = {name: setting.default for name, setting in THROW_FIELDS.items()}
 _being_filled: list[bool] = []
 _Item = TypeVar("_Item")
@@ -56,6 +54,8 @@ def read(form: Form) -> ThrowArguments:
     if not form.is_burst:
         return _fewest(shown)
     shown |= {name: _DEFAULTS[name] for name in UNUSED_BY_BURST}
+    if shown["land_rotation"] == "TARGET":  # as a bottle's preset has it
+        shown["land_rotation"] = "ANY"
     # A burst has other defaults for these, so leaving one out would change it.
     return _fewest(shown).changed(**{name: shown[name] for name in with_burst_defaults({})})
 

@@ -42,6 +42,12 @@ def read(form: Form, args: ThrowArguments, is_burst: bool = False) -> ThrowArgum
     return unusual(shown)
 
 
+def as_set(form: Form, options: ThrowArguments) -> ThrowArguments:
+    """Return the options without the values that the panel only starts from."""
+    untouched = {name for name in _TO_START_WITH if not form.is_property_set(name)}
+    return ThrowArguments.of(**{n: v for n, v in options.given.items() if n not in untouched})
+
+
 def unusual(options: dict[str, Any]) -> ThrowArguments:
     return ThrowArguments.of(**{n: v for n, v in options.items() if v != _DEFAULTS[n]})
 

@@ -22,12 +22,9 @@ _PYTHON = re.compile(
     rf"|(?P<aside> \((?:{_ARGUMENT})(?:=[^)]*)?\)| \(in Python[^)]*\))"
     rf"|\b(?P<word>{'|'.join(map(re.escape, _WORDS))})(?!\w)"
 )
-_FAST_SPIN = re.compile(r"It makes \S+ turns in a frame;.*")
-_FAST_SPIN_PLAINLY = "It spins so fast that it may seem to turn backward, and do so in an export."
 
 
 def for_sidebar(message: str) -> str:
-    message = _FAST_SPIN.sub(_FAST_SPIN_PLAINLY, message)
     return _PYTHON.sub(lambda at: "" if at["aside"] else _WORDS.get(at["word"], at[0]), message)
 
 

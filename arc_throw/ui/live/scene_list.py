@@ -48,7 +48,7 @@ def _entries() -> list[Entry]:
     sizes = Counter(token for tracked in present for token in tracked.volleys)
     throws, volleys = [], {}
     for tracked in present:
-        subject, name = tracked.subject, tracked.subject.bone or tracked.subject.owner.name
+        subject, name = tracked.subject, tracked.subject.short_name
         for token in tracked.volleys:
             if token not in volleys:
                 volleys[token] = Entry(f"{name}: {_size_of(subject, sizes[token])}", subject, None)

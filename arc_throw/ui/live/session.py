@@ -14,6 +14,7 @@ from bpy.types import Context
 from ... import api
 from ...core.motion.crowd import typical_of
 from ...core.motion.result import Throw
+from ...core.settings.letting_go import BURST_DEFAULTS
 from ...scene.data.blender_types import Throwables
 from ...scene.data.subjects import Subject, as_subject
 from ...scene.data.world import current_frame
@@ -143,25 +144,27 @@ class Session:
     @property
     def ghosted(self) -> Preview | None:
         """The preview that gets the ghosts. Of a volley's, only one is the panel's object's."""
-        if self.focus is None or self.preview not in self.focus.crowd.previews:
+        if self.focus is None or self.preview not in self.focus.volley_preview.previews:
             return self.preview
-        name, flown = self.focus.subject.name, self.focus.crowd.previews
+        name, flown = self.focus.subject.name, self.focus.volley_preview.previews
         return next((p for p in flown if p.flight and p.flight.release.name == name), None)
 
     def solved(self, context: Context) -> dict[str, float]:
         """Return what the unticked fields show. In a volley, all can meet the longest flight's."""
-        form, crowd = self.form(context), self.focus.crowd.previews if self.focus else []
-        longest = max(crowd, key=lambda p: p.result.flight_time if p.result else 0, default=None)
+        if (form := self.form(context)).is_burst:  # whose figures are not those of any one piece
+            return {"speed": BURST_DEFAULTS["speed"]}
+        flown = self.focus.volley_preview.previews if self.focus else []
+        longest = max(flown, key=lambda p: p.result.flight_time if p.result else 0, default=None)
         preview = longest or self.preview
-        solved = preview.solved(form.height_from) if preview else {}
-        # A burst's Speed and Turns are not those of any one piece.
-        return {n: v for n, v in solved.items() if n == "land_frame" or not form.is_burst}
+        return preview.solved(form.height_from) if preview else {}
 
     def previews(self) -> Iterator[tuple[Tracked, Preview]]:
         """Yield all that the viewport shows, the panel's own throw first."""
         if self.focus and self.preview:
             yield self.focus, self.preview
-            others = (p for p in self.focus.crowd.previews if p is not self.preview and p.flight)
+            others = (
+                p for p in self.focus.volley_preview.previews if p is not self.preview and p.flight
+            )
             yield from ((self.focus, preview) for preview in others)
         for tracked in self.shown:
             if tracked.trial and tracked is not self.focus:

@@ -16,10 +16,10 @@ from ...scene.data.dependencies import closure
 from ...scene.data.subjects import Subject
 from ..forms.arguments import ThrowArguments, position
 from ..forms.context import scene_in
-from .crowd import Crowd
 from .ghosts import Ghost, read_ghost
 from .listed import Listed
 from .previews import Preview
+from .volley_preview import VolleyPreview
 
 SubjectKey = tuple[int, str]
 
@@ -44,7 +44,7 @@ class Tracked:
         self.problem = ""  # why its stored throws cannot be read
         self.trial: Preview | None = None  # what the panel's settings would give
         self.trial_target = 0  # the `session_uid` of its target, like those in `aimed_at`
-        self.crowd = Crowd(subject)  # of the volley that the panel describes
+        self.volley_preview = VolleyPreview(subject)  # of what the panel describes
         self.ghost: Ghost | None = None
         self.aimed_at: set[int] = set()
         self.made_from: set[int] = set()  # an instancer's models and source
@@ -62,7 +62,7 @@ class Tracked:
         self.is_known = self.is_read = self._is_ghost_current = False
         self._drafts.clear()
         self._volley_drafts.clear()
-        self.crowd.forget_members()
+        self.volley_preview.forget_members()
         self.forget_flights()
 
     def forget_flights(self) -> None:
@@ -72,11 +72,11 @@ class Tracked:
 
     def forget_trial(self) -> None:
         self._trial_key = None
-        self.crowd.forget()
+        self.volley_preview.forget()
 
     def forget_surroundings(self) -> None:
         """Drop what other objects bear on: the obstacles, and flights that bounce."""
-        if self.crowd.previews:
+        if self.volley_preview.previews:
             self.forget_trial()
         elif self.trial:
             self.trial.is_checked = False
@@ -91,7 +91,7 @@ class Tracked:
     def put_away(self) -> None:
         """Free what only a preview needs."""
         self.trial = self._trial_key = self.ghost = None
-        self.crowd.clear()
+        self.volley_preview.clear()
         self._drafts.clear()
 
     def needs_solving(self, trial: ThrowArguments | None) -> bool:
@@ -161,7 +161,7 @@ class Tracked:
 
     def try_out(self, args: ThrowArguments | None, instead_of: float | None = None) -> None:
         """Preview a throw that is not stored, or a stored one with other settings."""
-        self.crowd.clear()
+        self.volley_preview.clear()
         if args is None:
             self.trial = self._trial_key = None
         elif (args, instead_of) != self._trial_key:
@@ -172,8 +172,8 @@ class Tracked:
         self, objects: Throwables, is_burst: bool, args: ThrowArguments, options: ThrowArguments
     ) -> None:
         """Preview some flights of a volley or a burst that is not stored."""
-        self.crowd.solve_new(objects, is_burst, args, options)
-        self._show_trial(self.crowd.previews[0])
+        self.volley_preview.solve_new(objects, is_burst, args, options)
+        self._show_trial(self.volley_preview.previews[0])
 
     def try_stored_volley(
         self, listed: Listed, args: ThrowArguments, options: ThrowArguments
@@ -181,15 +181,15 @@ class Tracked:
         """Preview some flights of a stored volley, with its own settings or with others."""
         is_edited = (args, options) != (listed.args, listed.options)
         if is_edited or not listed.stored.is_in_burst:
-            self.crowd.solve_stored(listed, args, options)
+            self.volley_preview.solve_stored(listed, args, options)
         else:  # a keyed burst is best seen by playing it; a quick solve knows only how it starts
-            self.crowd.clear()
+            self.volley_preview.clear()
         if is_edited:
-            self._show_trial(self.crowd.previews[0])
+            self._show_trial(self.volley_preview.previews[0])
         else:
             self.trial = self._trial_key = None
             self.solve(listed)
-        for preview in self.crowd.previews:
+        for preview in self.volley_preview.previews:
             preview.is_keyed = not (is_edited or listed.is_stale)
 
     def _show_trial(self, preview: Preview) -> None:

@@ -66,6 +66,9 @@ class _ThrowingMany(Throwing):
         options = (
             volley_form.read(panel, args, form.is_burst) if form.use_panel else ThrowArguments({})
         )
+        # A script gets only what was set, unless the panel shows a volley.
+        if not (self.options.is_invoke or group_on(context.scene).mode == self.mode):
+            options = volley_form.as_set(panel, options)
         options = options.changed(**own)
         objects = one.data if one else self._crowd(context, args.place)
         with showing_progress(context) as progress:
@@ -116,6 +119,7 @@ class ARC_THROW_OT_volley(_ThrowingMany):
     bl_idname = "arc_throw.volley"
     bl_label = "Throw Volley"
     checks = _other_selection, no_target, edit_mode, refused
+    mode = modes.VOLLEY
 
     def throw(self, objects: Throwables, **arguments: Any) -> Sequence[Throw]:
         return api.volley(objects, **arguments)

@@ -14,7 +14,7 @@ from ...core.settings.declarations import (
     Setting,
     Settings,
 )
-from ...core.settings.letting_go import AIMING
+from ...core.settings.letting_go import AIMING, UNUSED_BY_BURST
 from ...scene.data.blender_types import not_none
 from ..forms import conversion
 from ..forms.context import Form, scene_in
@@ -30,7 +30,7 @@ PAGE_SECTIONS = {
     "Style": (Section.STYLE,),
 }
 _NOT_WITH_BOUNCES = "bank", "via", "curve"
-_MAIN_OF_BURST = "speed", "gravity_scale", "land_frame"  # as many as a throw has, so nothing moves
+_MAIN_OF_BURST = "speed", "gravity_scale", "frame"  # as many as a throw has, so nothing moves
 _SHORT_LABELS = {"rolling_resistance": "Roll Resistance"}
 _NARROW_LABELS = {"max_height": "Height", "apex_time": "Apex", "land_frame": "Land"}
 _NARROW = 250  # pixels, at the interface's normal scale
@@ -58,7 +58,7 @@ def showing(form: Form, *sections: Section) -> list[Setting]:
     values: Any = conversion.settings_in(form, Settings)
     unused: set[str] = set()
     if form.is_burst:
-        unused = {*conversion.UNUSED_BY_BURST, *_MAIN_OF_BURST}
+        unused = {*UNUSED_BY_BURST, *_MAIN_OF_BURST}
     elif values.sets_launch:
         unused = set(AIMING)
     elif conversion.is_given(form, "target"):

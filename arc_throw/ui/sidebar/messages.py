@@ -64,7 +64,7 @@ def current(context: Context) -> list[Message]:
 
 def _is_volley_of_one(context: Context) -> bool:
     is_set_up = session.picked is None and session.mode(context) == modes.VOLLEY
-    has_one = session.focus is not None and len(session.focus.crowd.previews) == 1
+    has_one = session.focus is not None and len(session.focus.volley_preview.previews) == 1
     return is_set_up and has_one and not session.volley_form(context).use_copies
 
 
@@ -86,7 +86,7 @@ def _surprises(context: Context, preview: Preview) -> Iterator[Message]:
 
 def _notes(preview: Preview) -> list[Note]:
     notes = list(preview.flight_notes)
-    if session.is_in_volley and session.focus and (crowd := session.focus.crowd.previews):
+    if session.is_in_volley and session.focus and (crowd := session.focus.volley_preview.previews):
         notes += (n for n in crowd[0].flight_notes if n.kind == UNDER_GROUND)
     if session.picked and preview.is_keyed:
         # Only writing the keys finds some things out. The rest is known better now, with today's

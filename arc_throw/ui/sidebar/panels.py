@@ -22,7 +22,7 @@ _MESSAGE_LINES = 14  # with no page open
 
 
 def _short_name(subject: Subject | None) -> str:
-    return subject.bone or subject.name if subject else ""
+    return subject.short_name if subject else ""
 
 
 class ARC_THROW_PT_main(Panel):

@@ -7,6 +7,7 @@ import pytest
 import arc_throw
 from arc_throw import api
 from arc_throw.core.settings.declarations import VOLLEY_SETTINGS
+from arc_throw.core.settings.presets import PRESETS
 from arc_throw.ui.forms import conversion
 from arc_throw.ui.live.session import MOST_SHOWN, session
 from arc_throw.ui.live.watcher import watcher
@@ -128,10 +129,12 @@ def test_a_keyed_volley_is_edited_from_any_member(balls):
     before = velocities(balls)
     assert wait().is_keyed
     assert look().result.velocity == pytest.approx(before[-1], abs=1e-4)
-    assert [preview.is_keyed for preview in session.focus.crowd.previews] == [True] * 4
+    assert [preview.is_keyed for preview in session.focus.volley_preview.previews] == [True] * 4
     shown().shown_max_height, session.volley_form(bpy.context).shown_spread = 5, 0.5
     assert not look().is_keyed
-    previewed = np.array([preview.result.velocity for preview in session.focus.crowd.previews])
+    previewed = np.array(
+        [preview.result.velocity for preview in session.focus.volley_preview.previews]
+    )
     assert wait().is_keyed
     assert velocities(balls) == pytest.approx(previewed, abs=1e-4)
     whole = arc_throw.stored(balls[0])[0].whole_volley().settings
@@ -153,7 +156,7 @@ def test_copies_become_instances_and_follow_their_model(panel, ball):
     bpy.context.scene.arc_throw.volley.copies = 50
     bpy.context.scene.arc_throw.mode = "VOLLEY"
     look()
-    assert len({preview.result.velocity for preview in session.focus.crowd.previews}) == 16
+    assert len({preview.result.velocity for preview in session.focus.volley_preview.previews}) == 16
     ops.volley(use_panel=True)
     wait()
     session.volley_form(bpy.context).instances = True
@@ -200,9 +203,11 @@ def test_a_burst_is_previewed_with_the_values_shown_and_leaves_the_next_throw_al
     form = session.volley_form(bpy.context)
     assert (shown().speed, form.stagger, form.variation) == pytest.approx((5, 0, 0.3))
     look()
-    previewed = np.array([preview.result.speed for preview in session.focus.crowd.previews])
-    ends = [round(preview.result.land_frame) for preview in session.focus.crowd.previews]
-    assert shown().shown_land_frame == max(ends)
+    previewed = np.array(
+        [preview.result.speed for preview in session.focus.volley_preview.previews]
+    )
+    shown().shown_speed, shown().use_speed = 9, False
+    assert shown().shown_speed == 5
     ops.burst(use_panel=True)
     assert np.linalg.norm(velocities(bricks), axis=1) == pytest.approx(previewed, rel=0.05)
     assert options.mode == "SINGLE"
@@ -211,6 +216,23 @@ def test_a_burst_is_previewed_with_the_values_shown_and_leaves_the_next_throw_al
     assert options.mode == "BURST"
     assert conversion.read(options.burst).place is None
     assert not conversion.read(options.settings).given
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_a_burst_takes_every_preset(addon, preset):
+    select(*wall(2, 1))
+    bpy.context.scene.arc_throw.mode = "BURST"
+    shown().shown_preset = preset
+    look()
+    assert session.preview.flight is not None
+
+
+def test_a_script_gets_no_stagger_from_an_untouched_panel(addon):
+    select(*(bricks := wall(2, 1)))
+    ops.volley(use_panel=True, target_location=(5, 0, 0))
+    throws = [arc_throw.stored(brick)[0].result for brick in bricks]
+    assert [throw.release_frame for throw in throws] == [1, 1]
+    assert [throw.position(200) for throw in throws] == [pytest.approx((5, 0, 0), abs=1e-3)] * 2
 
 
 def test_a_volley_of_one_says_how_to_get_more(panel, ball):

@@ -294,7 +294,7 @@ def burst():
     yield from robot.rest()
     yield from robot.screenshot("next-burst")
     assert abs((yield from robot.find("mode", 0.75))[1] - switch[1]) < 5, "The switch stays put"
-    assert len(robot.session().focus.crowd.previews) == 2
+    assert len(robot.session().focus.volley_preview.previews) == 2
     yield from robot.click("arc_throw.burst")
     hud = robot.region("HUD")
     yield from robot.tap("LEFTMOUSE", (hud.x + 40, hud.y + 12))

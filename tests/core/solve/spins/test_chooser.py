@@ -47,7 +47,7 @@ def test_straight_up_has_a_finite_axis_and_no_drift():
 
 
 def test_half_a_turn_per_frame_warns():
-    assert "lose the direction" in solve(BOX, TARGET, land_frame=21, turns=10).warnings[0]
+    assert "turn backward" in solve(BOX, TARGET, land_frame=21, turns=10).warnings[0]
     assert not solve(BOX, (0, 8, 0), land_frame=31, turns=10).warnings
 
 

@@ -11,7 +11,7 @@ from .listed import Listed
 from .previews import Preview
 
 
-class Crowd:
+class VolleyPreview:
     """It solves again only when it is asked for something else, or has been told to `forget`."""
 
     def __init__(self, subject: Subject) -> None:
