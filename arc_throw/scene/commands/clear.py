@@ -83,9 +83,10 @@ def clear_from_frame(change: Change, subject: Subject, frame: float) -> None:
 
 def forget_throws(change: Change, subjects: Sequence[Subject], frame: float | None) -> None:
     """Drop all their records, or the one from a frame, and keep the keys. Damaged ones go too."""
+    members = list(filter(storage.volleys_on, subjects))
     for subject in subjects:
         _forget(change, subject, frame)
-    hiding.leave_to_user(change, (s.owner for s in subjects if not storage.volleys_on(s)))
+    hiding.leave_to_user(change, (s.owner for s in members if not storage.volleys_on(s)))
 
 
 def _forget(change: Change, subject: Subject, frame: float | None) -> None:

@@ -54,8 +54,6 @@ def read(form: Form) -> ThrowArguments:
     if not form.is_burst:
         return _fewest(shown)
     shown |= {name: _DEFAULTS[name] for name in UNUSED_BY_BURST}
-    if shown["land_rotation"] == "TARGET":  # as a bottle's preset has it
-        shown["land_rotation"] = "ANY"
     # A burst has other defaults for these, so leaving one out would change it.
     return _fewest(shown).changed(**{name: shown[name] for name in with_burst_defaults({})})
 

@@ -45,6 +45,7 @@ class Occasion(NamedTuple):
     lands_by: str = ""  # a character's Contact
     is_volley: bool = False
     is_steered: bool = False  # in a way that seldom or never comes to rest on a mark
+    can_rest: bool = True  # not known to be impossible, as it is in a cup
 
     @classmethod
     def of(cls, target: str, is_held: bool, flight: Flight | None) -> "Occasion":
@@ -63,7 +64,7 @@ class Occasion(NamedTuple):
         steering = ("bank", "via", "curve") if self.is_ball else ("bank",)
         return self._replace(
             is_volley=form == group.settings and group.mode == modes.VOLLEY,
-            is_steered=any(conversion.is_given(form, name) for name in steering),
+            is_steered=not conversion.read(form).given.keys().isdisjoint(steering),
         )
 
 
@@ -87,7 +88,7 @@ def endings(form: Form, occasion: Occasion) -> list[Proposal]:
     if occasion.target == "WALL":
         return [{"ending": "BOUNCE"}, {}]
     settle, bounce = ({"ending": name, "contact": "BOTTOM"} for name in ("SETTLE", "BOUNCE"))
-    if occasion.is_steered:
+    if occasion.is_steered or not occasion.can_rest:
         return [bounce, {"contact": "BOTTOM"}]
     has_arc = any(conversion.is_given(form, name) for name in ARC_SETTINGS)
     lob = settle | {"max_height": _rounded(_LOB * occasion.distance)}
@@ -148,10 +149,18 @@ def reconsider(form: Form) -> None:
     noted = _noted()["occasion"]
     if noted is None or is_ending_chosen(form):
         return
-    before = Occasion(*noted)
+    before, values = Occasion(*noted), _noted()["values"]
+    if endings(form, before)[0].get("ending") == "SETTLE" != form.ending:
+        before = before._replace(can_rest=False)
     offered = endings(form, occasion := before.under(form))
-    if offered != endings(form, before):
-        propose(form, offered[0], occasion)
+    if offered == endings(form, before):
+        return
+    # The note also speaks for the next throw's form, while a keyed throw's is shown.
+    upcoming = group_on(bpy.context.scene).settings
+    for each in [form] if form == upcoming or is_ending_chosen(upcoming) else [form, upcoming]:
+        _note(values=values)
+        turns = {"turns": values["turns"]} if "turns" in values and each.use_turns else {}
+        propose(each, {**offered[0], **turns}, occasion)
 
 
 def suit_turns(form: Form, flight: Flight | None) -> None:

@@ -143,11 +143,13 @@ class Session:
 
     @property
     def ghosted(self) -> Preview | None:
-        """The preview that gets the ghosts. Of a volley's, only one is the panel's object's."""
+        """The preview that gets the ghosts. They have the shape of the panel's object."""
         if self.focus is None or self.preview not in self.focus.volley_preview.previews:
             return self.preview
-        name, flown = self.focus.subject.name, self.focus.volley_preview.previews
-        return next((p for p in flown if p.flight and p.flight.release.name == name), None)
+        releases = [(p, p.flight.release) for p in self.focus.volley_preview.previews if p.flight]
+        own = (preview for preview, release in releases if release.name == self.focus.subject.name)
+        are_alike = len({round(release.shape.radius, 4) for _, release in releases}) == 1
+        return next(own, self.preview if are_alike else None)
 
     def solved(self, context: Context) -> dict[str, float]:
         """Return what the unticked fields show. In a volley, all can meet the longest flight's."""

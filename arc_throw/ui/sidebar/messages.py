@@ -65,7 +65,8 @@ def current(context: Context) -> list[Message]:
 def _is_volley_of_one(context: Context) -> bool:
     is_set_up = session.picked is None and session.mode(context) == modes.VOLLEY
     has_one = session.focus is not None and len(session.focus.volley_preview.previews) == 1
-    return is_set_up and has_one and not session.volley_form(context).use_copies
+    form = session.volley_form(context)
+    return is_set_up and has_one and not (form.use_copies or form.collection)
 
 
 def _surprises(context: Context, preview: Preview) -> Iterator[Message]:

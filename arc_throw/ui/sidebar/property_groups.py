@@ -60,6 +60,8 @@ def _choose(form: Form, name: str, number: int) -> None:
         consistency.apply_preset(form, by_number.get(number))
     if form.is_burst and number not in by_number:
         modes.fill_burst_defaults(form)
+    if form.is_burst and form.land_rotation == "TARGET":  # as a bottle has it
+        form.land_rotation = "ANY"
     handlers.wake()
     # Blender keeps the name of the user's preset as the label of the menu.
     types: Any = bpy.types
@@ -89,7 +91,7 @@ def _on_change(form: Form, changed: str) -> None:
         return
     if changed in ("spin", "land_rotation") and session.preview:
         proposals.suit_turns(form, session.preview.flight)
-    if changed in ("bank", "via", "use_curve"):
+    if changed in ("bank", "via", "use_curve", "use_terminal_speed"):
         proposals.reconsider(form)
     if changed == "target_bone" and form.target_bone and not proposals.is_ending_chosen(form):
         occasion = proposals.Occasion("HAND", is_held(session.focus.subject))

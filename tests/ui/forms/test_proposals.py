@@ -7,7 +7,7 @@ from arc_throw.ui.forms import conversion, proposals
 from arc_throw.ui.forms.properties import NO_CHOICE
 from arc_throw.ui.live.session import session
 from tests.support import building
-from tests.ui.driving import look, select
+from tests.ui.driving import look, select, shown, wait
 
 
 def aimed(thing, target):
@@ -125,3 +125,27 @@ def test_a_chosen_rest_stays_for_a_bank_and_a_volley(ball, hoop):
     settings.ending, settings.bank = "SETTLE", building.box("Wall")
     bpy.context.scene.arc_throw.mode = "VOLLEY"
     assert settings.ending == "SETTLE"
+
+
+def test_a_visit_to_the_volley_keeps_the_turns_and_a_rest_that_was_passed_over(hoop):
+    settings = aimed(building.box("Crate", (1, 1, 1), (0, 0, 1)), hoop)
+    settings.spin, occasion = "TUMBLE", proposals.Occasion.of("FLOOR", False, look().flight)
+    proposals.propose(settings, proposals.endings(settings, occasion)[1], occasion)
+    proposals.suit_turns(settings, look().flight)
+    before = given(settings)
+    assert (before["ending"], before["turns"]) == ("BOUNCE", 1)
+    for mode in "VOLLEY", "SINGLE":
+        bpy.context.scene.arc_throw.mode = mode
+    assert given(settings) == before
+
+
+def test_a_bank_on_a_keyed_throw_leaves_nothing_to_the_next_object(ball, hoop):
+    building.floor()
+    hoop.location = 5, 0, 0
+    pick(aimed(ball, hoop), "FLOOR")
+    bpy.ops.arc_throw.throw(use_panel=True)
+    wait()
+    shown().bank = building.box("Wall", (8, 0.1, 3), (3, 2, 1.5))
+    assert shown().ending == "BOUNCE"
+    wait()
+    assert given(aimed(building.ball("Other"), building.empty("Mark", (4, 0, 0)))) == {}

@@ -157,9 +157,12 @@ def test_copies_become_instances_and_follow_their_model(panel, ball):
     bpy.context.scene.arc_throw.mode = "VOLLEY"
     look()
     assert len({preview.result.velocity for preview in session.focus.volley_preview.previews}) == 16
+    assert session.ghosted
     ops.volley(use_panel=True)
     wait()
     session.volley_form(bpy.context).instances = True
+    look()
+    assert session.ghosted
     assert wait().is_keyed
     assert sorted(bpy.data.objects.keys()) == ["Ball", "Ball Instances", "Hoop"]
     assert session.focus.subject.name == "Ball Instances"

@@ -16,6 +16,7 @@ from ....core.maths.vectors import Array
 from ....core.motion.situation import Variation
 from ....core.notes import Note, Suggestion
 from ....core.settings.declarations import (
+    CATCHER_CONTROL,
     MAX_INSTANCES,
     MAX_OBJECTS,
     SETTINGS,
@@ -172,7 +173,8 @@ def _checked_for_burst(
     given = with_burst_defaults(check_values(given))
     # Before any check of how they combine, whose advice a burst could not follow.
     unused = needing_a_target(replace(Settings(**given), speed=None))
-    unused |= {n: SETTINGS[n].label for n in ("velocity", "inherit", "land_frame") if given.get(n)}
+    unused |= {n: SETTINGS[n].label for n in ("velocity", "inherit") if given.get(n)}
+    unused |= {n: SETTINGS[n].label for n in ("land_frame", CATCHER_CONTROL) if n in given}
     unused |= {n: VOLLEY_SETTINGS[n].label for n in NOT_IN_BURST if options.get(n)}
     for label in unused.values():
         raise refusal("not_in_burst", label=label.replace("The ending", "ending"))

@@ -103,7 +103,7 @@ def test_with_nothing_below_they_fall_and_say_so():
     [
         ({"max_height": 2}, "takes no Max Height"),
         ({"spread": 2}, "takes no Spread"),
-        ({"land_frame": 20}, "takes no Land Frame"),
+        ({"frame": -9, "land_frame": 0}, "takes no Land Frame"),
         ({"lob": True}, "takes no Lob"),
         ({"rest_up": "Z"}, "takes no Rest Up"),
         ({"grip": "SAME"}, "takes no Grip"),

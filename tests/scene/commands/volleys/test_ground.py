@@ -112,6 +112,17 @@ def test_no_child_stays_hidden_after_a_clear(case):
     assert (feather.hide_render, feather.animation_data, list(feather.keys())) == (False, None, [])
 
 
+def test_a_child_whose_own_throw_is_forgotten_is_shown_again():
+    feather = box("Feather", parent=(member := arrow("Arrow", (0, 0, 1))))
+    arc_throw.volley([member], (9, 0, 0), frame=5, hide_before=True)
+    arc_throw.throw(feather, (3, 0, 0), frame=90)
+    arc_throw.forget(feather)
+    feather.parent = None
+    arc_throw.clear(member)
+    go_to(2)
+    assert not feather.hide_render
+
+
 @pytest.mark.parametrize("case", ["regrouped", "forgotten"])
 def test_another_object_s_update_leaves_a_child_hidden(case):
     member = arrow("Arrow", (0, 0, 1))
