@@ -5,7 +5,14 @@ from typing import Any
 
 from ..errors import ThrowError
 from ..notes import Note, Suggestion
-from .declarations import ARC_SETTINGS, LAUNCH_SETTINGS, SETTINGS, SPINNING, Settings
+from .declarations import (
+    ARC_SETTINGS,
+    CATCHER_CONTROL,
+    LAUNCH_SETTINGS,
+    SETTINGS,
+    SPINNING,
+    Settings,
+)
 from .validation import combine, without_setting
 
 DROP_DEFAULTS: Mapping[str, Any] = {"inherit": 1.0, "spin": "INHERIT", "ending": "BOUNCE"}
@@ -23,8 +30,9 @@ AIMING = (
     "curve",
 )
 NEEDING_A_TARGET = (*AIMING, "depth", "absorb", "rest_up", "grip")
-# Its Speed decides the whole launch.
-UNUSED_BY_BURST = {*NEEDING_A_TARGET, *LAUNCH_SETTINGS, "land_frame"} - {"speed"}
+# Its Speed decides the whole launch, and pieces that were each retimed would overlap.
+BEYOND_A_BURST = (*LAUNCH_SETTINGS, "land_frame", "hang", "delay", "slow_motion", CATCHER_CONTROL)
+UNUSED_BY_BURST = {*NEEDING_A_TARGET, *BEYOND_A_BURST} - {"speed"}
 
 
 def with_drop_defaults(given: Mapping[str, Any]) -> dict[str, Any]:

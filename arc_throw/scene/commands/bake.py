@@ -17,7 +17,7 @@ from ..data.subjects import Subject, subjects_of
 from ..read.sampling import Sampler
 from ..read.world_keys import world_keys
 from ..store import storage
-from ..store.additions import is_helper
+from ..store.additions import BAKED_TAG, is_helper
 from ..store.history import EditState, read_history
 from ..store.volley_tags import is_instancer
 from ..write.hands.hand_offset import is_offset
@@ -87,6 +87,7 @@ def _copy_with_children(change: Change, obj: Object, scene: Scene) -> Object:
         for part in parts:
             for key in [key for key in part.keys() if key.startswith(_OUR_PROPERTIES)]:  # noqa: SIM118
                 del part[key]
+        change.set_property(copy, BAKED_TAG, True)
         for user in (*copy.modifiers, *(c for part in parts for c in part.constraints)):
             for pointer in "object", "target", "pole_target", "space_object":
                 if (other := getattr(user, pointer, None)) in copies:

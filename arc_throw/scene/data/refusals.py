@@ -44,7 +44,7 @@ _TEMPLATES = {
     "more height, time or speed.",
     "is_instancer": '"{name}" holds a volley of instances, which is only updated or cleared whole.',
     "original_gone": 'What "{name}" is a copy of has been deleted.',
-    "not_in_burst": "A burst has no target, so it takes no {label}; leave that out.",
+    "not_in_burst": "A burst has no one arrival, so it takes no {label}; leave that out.",
     "bone_hidden": '"{name}" is a bone, which Hide Before cannot hide; leave one of them out.',
     "member_edited": 'The keys of "{name}" were edited by hand; overwrite them to change it.',
     "no_volley": '"{name}" flies in no volley.',

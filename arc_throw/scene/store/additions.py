@@ -1,10 +1,10 @@
-"""Recognise the helpers and constraints that a throw added, and any change made to them."""
+"""Recognise the add-on's helpers, constraints and baked copies, and any change made to them."""
 
 import re
 import zlib
 
 import numpy as np
-from bpy.types import ChildOfConstraint, Constraint, Object
+from bpy.types import ChildOfConstraint, Constraint, Object, Scene
 
 from ...core.curves.spaces import Pose, decompose
 from ...core.maths import quaternions
@@ -16,6 +16,7 @@ from ..data.dependencies import has_deltas
 from ..data.subjects import Place, Subject
 
 HELPER_TAG = "_arc_throw_helper"
+BAKED_TAG = "_arc_throw_baked"
 # The ways to follow a helper, with each one's type of constraint.
 FOLLOWS = {
     "ALL": "COPY_TRANSFORMS",  # in place of the subject's own transform
@@ -36,6 +37,17 @@ _SWITCHES: dict[str, dict[str, object]] = {
 
 def is_helper(obj: Object) -> bool:
     return has_property(obj, HELPER_TAG)
+
+
+def baked_doubles(scene: Scene) -> set[Object]:
+    """Return the baked copies whose originals are still there.
+
+    The shared mesh tells, as a name can change and a pointer would keep a deleted original.
+    """
+    baked = {obj for obj in scene.objects if has_property(obj, BAKED_TAG)}
+    others = (obj for obj in scene.objects if obj not in baked) if baked else ()
+    shown = {obj.data or obj.instance_collection for obj in others}
+    return {obj for obj in baked if (obj.data or obj.instance_collection) in shown}
 
 
 def squash_empties(constraint: Constraint) -> tuple[Object, Object] | None:

@@ -35,7 +35,8 @@ def test_the_copy_is_plain_and_plays_the_same(scene, grip):
     baked = arc_throw.bake(prop)
     assert snapshot()["Prop"] == before["Prop"]
     assert (baked.name, baked.data, baked.parent) == ("Prop Baked", prop.data, None)
-    assert not any([baked.constraints, baked.keys(), baked.animation_data.action.keys()])
+    assert not any([baked.constraints, baked.animation_data.action.keys()])
+    assert list(baked.keys()) == ["_arc_throw_baked"]
     assert {c.data_path for c in curves(baked)} == {"location", "rotation_quaternion", "scale"}
     assert max(len(curve.keyframe_points) for curve in curves(baked)) < 40
     assert_alike(poses(baked, FRAMES), poses(prop, FRAMES))
@@ -134,3 +135,23 @@ def test_a_baked_rig_has_helpers_and_offsets_of_its_own(scene):
     rig.location.x += 1
     arc_throw.update()
     assert np.abs(poses(copy, frames) - played).max() < 1e-4
+
+
+@pytest.mark.parametrize("make", [building.ball, building.box])
+def test_a_baked_copy_is_no_collider_beside_its_original(make):
+    building.floor()
+    thing = make("Thing", location=(0, 0, 1))
+    arc_throw.throw(thing, (4, 0, 0), max_height=1, ending="BOUNCE")
+    played = poses(thing, frames := range(1, 100, 7))
+    arc_throw.bake(thing)
+    thing.name = "Renamed"
+    assert not arc_throw.stored(thing)[0].is_stale()
+    arc_throw.update()
+    assert np.abs(poses(thing, frames) - played).max() < 1e-4
+
+
+def test_a_baked_copy_is_a_collider_once_its_original_is_gone():
+    baked = arc_throw.bake(table := building.box("Table", (2, 2, 1)))
+    bpy.data.objects.remove(table)
+    fall = arc_throw.drop(building.ball(location=(0, 0, 2)))
+    assert fall.contacts[0].other == baked.name

@@ -10,7 +10,7 @@ import pytest
 import arc_throw
 from arc_throw import ThrowError
 from arc_throw.core.settings.declarations import CONTROLS, SETTINGS, VOLLEY_SETTINGS
-from arc_throw.core.settings.letting_go import NEEDING_A_TARGET, NOT_IN_BURST
+from arc_throw.core.settings.letting_go import NOT_IN_BURST, UNUSED_BY_BURST
 from tests.support.building import ball, box, empty, floor, fresh_scene, rig
 from tests.support.editing import reload
 from tests.support.hands import circle, put_in, two_hands
@@ -38,7 +38,7 @@ NEEDS = {
     "lob": "speed", "height_from": "max_height", "close_up": "instances", "close_up_at": "close_up",
 }  # fmt: skip
 ENDING_FOR = {"absorb": "BOUNCE", "rest_up": "SETTLE", "grip": "STICK"}
-OF_A_BURST = {name: VALUES[name] for name in VALUES.keys() - {*NEEDING_A_TARGET}}
+OF_A_BURST = {name: VALUES[name] for name in VALUES.keys() - UNUSED_BY_BURST}
 FRAMES = np.arange(9, 90, 7.3)  # Blender does not move what is hidden before then
 
 
@@ -104,7 +104,9 @@ def outcome_of(seed, folder):
     assert not arc_throw.stored(flying)[0].is_stale(), settings
     played = poses(thing, FRAMES)
     scene.frame_set(1)
+    baked = [] if kind in ("volley", "burst") else [arc_throw.bake(thing)]
     arc_throw.update()
+    bpy.data.batch_remove([*baked, *(each.animation_data.action for each in baked)])
     reload(folder)
     thing = thing_in_file(kind == "bone")
     assert np.abs(poses(thing, FRAMES) - played).max() < 2e-3, settings

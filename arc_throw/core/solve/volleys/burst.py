@@ -44,7 +44,7 @@ def is_simulated_together(settings: Settings) -> bool:
         and settings.spin in ("NONE", "TUMBLE")
         and (settings.spin_axis, settings.land_rotation) == ("AUTO", "ANY")
         and settings.shape != "BALL"
-        and settings.terminal_speed is settings.land_frame is None
+        and settings.terminal_speed is None
         and not settings.whole_frames
     )
 

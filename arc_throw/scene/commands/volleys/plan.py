@@ -16,7 +16,6 @@ from ....core.maths.vectors import Array
 from ....core.motion.situation import Variation
 from ....core.notes import Note, Suggestion
 from ....core.settings.declarations import (
-    CATCHER_CONTROL,
     MAX_INSTANCES,
     MAX_OBJECTS,
     SETTINGS,
@@ -24,7 +23,12 @@ from ....core.settings.declarations import (
     Settings,
     VolleySettings,
 )
-from ....core.settings.letting_go import NOT_IN_BURST, needing_a_target, with_burst_defaults
+from ....core.settings.letting_go import (
+    BEYOND_A_BURST,
+    NOT_IN_BURST,
+    needing_a_target,
+    with_burst_defaults,
+)
 from ....core.settings.validation import check_values
 from ....core.solve.volleys.variation import Draws
 from ...data.dependencies import ancestors, moves
@@ -173,8 +177,8 @@ def _checked_for_burst(
     given = with_burst_defaults(check_values(given))
     # Before any check of how they combine, whose advice a burst could not follow.
     unused = needing_a_target(replace(Settings(**given), speed=None))
-    unused |= {n: SETTINGS[n].label for n in ("velocity", "inherit") if given.get(n)}
-    unused |= {n: SETTINGS[n].label for n in ("land_frame", CATCHER_CONTROL) if n in given}
+    beyond = (SETTINGS[name] for name in BEYOND_A_BURST if name in given)
+    unused |= {each.name: each.label for each in beyond if given[each.name] != each.default}
     unused |= {n: VOLLEY_SETTINGS[n].label for n in NOT_IN_BURST if options.get(n)}
     for label in unused.values():
         raise refusal("not_in_burst", label=label.replace("The ending", "ending"))

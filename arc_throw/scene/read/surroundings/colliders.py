@@ -17,7 +17,7 @@ from ...data.dependencies import closure, moves
 from ...data.simulation import is_simulated
 from ...data.subjects import Place, Subject
 from ...store import storage
-from ...store.additions import is_helper
+from ...store.additions import baked_doubles, is_helper
 from ...store.volley_tags import sources_of
 from ..bvh import MeshTree, tree_of
 from ..meshes import check_matrix
@@ -62,6 +62,8 @@ class Colliders:
                 excluded |= _with_children(Subject(source))
             if self._volley_objects:
                 excluded |= {obj for obj in self._sampler.scene.objects if obj.parent in excluded}
+            if doubles := baked_doubles(self._sampler.scene):
+                excluded |= doubles - self._aimed_at()
             self._seen = Scenery(self._collection, excluded, self._sampler, self._poses)
         return self._seen
 

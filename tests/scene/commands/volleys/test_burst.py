@@ -104,6 +104,7 @@ def test_with_nothing_below_they_fall_and_say_so():
         ({"max_height": 2}, "takes no Max Height"),
         ({"spread": 2}, "takes no Spread"),
         ({"frame": -9, "land_frame": 0}, "takes no Land Frame"),
+        ({"slow_motion": (0.1, 0.9, 0.2)}, "takes no Slow Motion"),
         ({"lob": True}, "takes no Lob"),
         ({"rest_up": "Z"}, "takes no Rest Up"),
         ({"grip": "SAME"}, "takes no Grip"),
