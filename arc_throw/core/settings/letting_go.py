@@ -1,6 +1,7 @@
 """What a throw with no target may be asked for."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 from ..errors import ThrowError
@@ -31,8 +32,8 @@ AIMING = (
 )
 NEEDING_A_TARGET = (*AIMING, "depth", "absorb", "rest_up", "grip")
 # Its Speed decides the whole launch, and pieces that were each retimed would overlap.
-BEYOND_A_BURST = (*LAUNCH_SETTINGS, "land_frame", "hang", "delay", "slow_motion", CATCHER_CONTROL)
-UNUSED_BY_BURST = {*NEEDING_A_TARGET, *BEYOND_A_BURST} - {"speed"}
+_BEYOND_A_BURST = (*LAUNCH_SETTINGS, "land_frame", "hang", "delay", "slow_motion", CATCHER_CONTROL)
+UNUSED_BY_BURST = {*NEEDING_A_TARGET, *_BEYOND_A_BURST} - {"speed"}
 
 
 def with_drop_defaults(given: Mapping[str, Any]) -> dict[str, Any]:
@@ -65,19 +66,29 @@ def combine_for(checked: Mapping[str, Any], has_target: bool, metres: float = 1.
         return combine({n: v for n, v in checked.items() if n not in LAUNCH_SETTINGS}, metres)
     # Naming a launch setting takes the preset's arc away.
     settings = combine({"inherit": 0.0, **checked}, metres)
-    for name, label in needing_a_target(settings).items():
+    for name, label in _needing_a_target(settings).items():
         text = "{label} needs a target: give one in place of Velocity and Inherit, or leave it out."
         instead = Suggestion(name, "BOUNCE" if name == "ending" else SETTINGS[name].default)
         raise ThrowError(Note("clash", text, instead, settings=(name,), label=label))
     return settings
 
 
-def needing_a_target(settings: Settings) -> dict[str, str]:
+def unused_by_burst(checked: Mapping[str, Any]) -> dict[str, str]:
+    """Return the given settings that a burst does not take, each with its label for a message."""
+    # Not combined, as a burst could not follow the advice about a clash.
+    settings = replace(Settings(**checked), speed=None)
+    return _needing_a_target(settings) | _labels_of_given(settings, _BEYOND_A_BURST)
+
+
+def _needing_a_target(settings: Settings) -> dict[str, str]:
     """Return the given settings that need a target, each with its label for a message."""
-    given = (n for n in NEEDING_A_TARGET if getattr(settings, n) != SETTINGS[n].default)
-    found = {name: SETTINGS[name].label for name in given}
+    found = _labels_of_given(settings, NEEDING_A_TARGET)
     if settings.land_rotation == "TARGET":
         found["land_rotation"] = "Land Rotation TARGET"
     if settings.ending_kind.rests_on_target or settings.ending_kind.follows_target:
         found["ending"] = f"The ending {settings.ending}"
     return found
+
+
+def _labels_of_given(settings: Settings, names: Iterable[str]) -> dict[str, str]:
+    return {n: SETTINGS[n].label for n in names if getattr(settings, n) != SETTINGS[n].default}

@@ -146,11 +146,12 @@ def renewed(form: Form) -> Iterator[None]:
 
 def reconsider(form: Form) -> None:
     """Propose again if a volley, a bank, a via or a curve has come or gone, and that matters."""
-    noted = _noted()["occasion"]
-    if noted is None or is_ending_chosen(form):
+    noted = _noted()
+    if noted["occasion"] is None or is_ending_chosen(form):
         return
-    before, values = Occasion(*noted), _noted()["values"]
-    if endings(form, before)[0].get("ending") == "SETTLE" != form.ending:
+    before, values = Occasion(*noted["occasion"]), noted["values"]
+    # A rest that came first and was not proposed is one that picking found impossible.
+    if endings(form, before)[0].get("ending") == "SETTLE" and form.ending != "SETTLE":
         before = before._replace(can_rest=False)
     offered = endings(form, occasion := before.under(form))
     if offered == endings(form, before):

@@ -44,8 +44,8 @@ def read(form: Form, args: ThrowArguments, is_burst: bool = False) -> ThrowArgum
 
 def as_set(form: Form, options: ThrowArguments) -> ThrowArguments:
     """Return the options without the values that the panel only starts from."""
-    untouched = {name for name in _TO_START_WITH if not form.is_property_set(name)}
-    return ThrowArguments.of(**{n: v for n, v in options.given.items() if n not in untouched})
+    untouched = (name for name in _TO_START_WITH if not form.is_property_set(name))
+    return options.changed(**dict.fromkeys(untouched))
 
 
 def unusual(options: dict[str, Any]) -> ThrowArguments:

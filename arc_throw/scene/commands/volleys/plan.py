@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from numbers import Real
 from typing import Any
 
@@ -18,17 +18,10 @@ from ....core.notes import Note, Suggestion
 from ....core.settings.declarations import (
     MAX_INSTANCES,
     MAX_OBJECTS,
-    SETTINGS,
     VOLLEY_SETTINGS,
-    Settings,
     VolleySettings,
 )
-from ....core.settings.letting_go import (
-    BEYOND_A_BURST,
-    NOT_IN_BURST,
-    needing_a_target,
-    with_burst_defaults,
-)
+from ....core.settings.letting_go import NOT_IN_BURST, unused_by_burst, with_burst_defaults
 from ....core.settings.validation import check_values
 from ....core.solve.volleys.variation import Draws
 from ...data.dependencies import ancestors, moves
@@ -175,10 +168,7 @@ def _checked_for_burst(
     given: Mapping[str, Any], options: dict[str, Any]
 ) -> tuple[dict[str, Any], dict[str, Any]]:
     given = with_burst_defaults(check_values(given))
-    # Before any check of how they combine, whose advice a burst could not follow.
-    unused = needing_a_target(replace(Settings(**given), speed=None))
-    beyond = (SETTINGS[name] for name in BEYOND_A_BURST if name in given)
-    unused |= {each.name: each.label for each in beyond if given[each.name] != each.default}
+    unused = unused_by_burst(given)
     unused |= {n: VOLLEY_SETTINGS[n].label for n in NOT_IN_BURST if options.get(n)}
     for label in unused.values():
         raise refusal("not_in_burst", label=label.replace("The ending", "ending"))
